@@ -1,0 +1,120 @@
+/* libqtrace records where a simulated accelerator's cycles go, for qprof to read.
+ *
+ *     qtrace_error error;
+ *     qtrace_writer *writer = qtrace_open("run.qtr", NULL, &error);
+ *     qtrace_id conv = qtrace_define(writer, QTRACE_REGION, "conv1");
+ *     qtrace_id mac = qtrace_define(writer, QTRACE_EXEC, "MAC");
+ *     qtrace_core *core = qtrace_get_core(writer, 0);
+ *
+ *     qtrace_begin(core, conv, 0);
+ *     qtrace_slice(core, mac, 0, 12);
+ *     qtrace_end(core, 12);
+ *
+ *     if (!qtrace_close(writer, &error))
+ *         fprintf(stderr, "%s\n", error.message);
+ *
+ * Time. On one core, begins, ends and exec and stall slices come in order: none starts before the
+ * one before it has ended. Gaps are allowed, and show as unattributed cycles. Busy slices and
+ * amounts may lie anywhere in time. Every event counts towards the regions open at its call.
+ *
+ * Errors. The first misuse or failed write sticks, and qtrace_flush and qtrace_close report it. The
+ * file keeps what came before, and is marked as incomplete. Every call accepts a NULL writer or
+ * core and then records nothing, so one check at the end is enough. `error` may be NULL. The
+ * library never prints, exits or installs a signal handler, and a closed pipe raises no SIGPIPE.
+ *
+ * Threads. Different cores may be recorded at once, each by one thread at a time. Recording takes
+ * no lock, except to hand a full block to the library's compression threads. If those fall behind,
+ * it waits: no event is dropped, and memory stays bounded. A writer does not survive fork().
+ */
+#ifndef QTRACE_H
+#define QTRACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define QTRACE_API __attribute__((visibility("default")))
+
+typedef struct qtrace_writer qtrace_writer;
+typedef struct qtrace_core qtrace_core;
+
+/* A defined name. 0 is none. */
+typedef uint32_t qtrace_id;
+
+typedef enum qtrace_kind {
+    QTRACE_REGION, /* a layer, kernel or phase; regions nest */
+    QTRACE_EXEC,   /* a category of work that the core issues */
+    QTRACE_STALL,  /* a reason for which the core waits */
+    QTRACE_BUSY,   /* a unit that works beside the core, such as a DMA engine */
+    QTRACE_AMOUNT, /* a quantity: macs, vector_ops, instructions, ext_load_bytes, ext_store_bytes,
+                      ocm_load_bytes, ocm_store_bytes, or your own */
+    QTRACE_SITE    /* a source line or instruction, best written "file:line: text" */
+} qtrace_kind;
+
+typedef struct qtrace_error {
+    char message[1024];
+} qtrace_error;
+
+/* Zero every field that you do not set. Texts are copied. */
+typedef struct qtrace_options {
+    const char *machine;  /* a machine description in JSON, such as {"clock_ghz": 1.7} */
+    const char *buckets;  /* a bucket map in JSON, as for qprof --buckets */
+    const char *producer; /* the program that records, and its version */
+    const char *workload; /* what it ran */
+    const char *command;  /* how it was started */
+    unsigned threads;     /* compression threads; by default one per processor, up to 4 */
+} qtrace_options;
+
+/* Starts a trace, replacing any file at `path`; "-" is standard output. `options` may be NULL.
+ * Returns NULL on failure. */
+QTRACE_API qtrace_writer *qtrace_open(const char *path, const qtrace_options *options,
+                                      qtrace_error *error);
+
+/* Gives a name its id, for all cores. The same kind and name give the same id again. Any thread
+ * may call it at any time; it takes a lock, so keep the id. */
+QTRACE_API qtrace_id qtrace_define(qtrace_writer *writer, qtrace_kind kind, const char *name);
+
+/* The handle of a core, valid until the writer closes. Any thread may call it at any time. */
+QTRACE_API qtrace_core *qtrace_get_core(qtrace_writer *writer, uint32_t index);
+
+/* Opens a region inside those that are open; ends the innermost. */
+QTRACE_API void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle);
+QTRACE_API void qtrace_end(qtrace_core *core, uint64_t cycle);
+
+/* Records `cycles` cycles of an exec or stall category, or of a busy unit. */
+QTRACE_API void qtrace_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles);
+
+/* The same, with the site that the slice belongs to and, for a stall, the site that it waited for.
+ * Either may be 0. */
+QTRACE_API void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles,
+                                qtrace_id site, qtrace_id waits_for);
+
+QTRACE_API void qtrace_amount(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t quantity);
+
+/* Hands everything recorded so far to the system, so that it survives a crash of this process and
+ * qprof can read it now. No other thread may be recording. Returns false after any error. */
+QTRACE_API bool qtrace_flush(qtrace_writer *writer, qtrace_error *error);
+
+/* The same for one core, from the thread that records it, while others go on. */
+QTRACE_API bool qtrace_flush_core(qtrace_core *core, qtrace_error *error);
+
+/* Whether an error has stuck, so that a long run can stop early. Any thread may ask; it is cheap. */
+QTRACE_API bool qtrace_failed(const qtrace_writer *writer);
+
+/* Finishes the file and frees the writer and its cores, whatever the result. All recording must
+ * have stopped, and every region must have ended. With a NULL writer it returns false and leaves
+ * the message of qtrace_open in place. */
+QTRACE_API bool qtrace_close(qtrace_writer *writer, qtrace_error *error);
+
+/* The same for a run that stops early: ends the open regions, and marks the trace as interrupted,
+ * so that qprof never takes it for a whole run. Not for use inside a signal handler. */
+QTRACE_API bool qtrace_close_interrupted(qtrace_writer *writer, qtrace_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

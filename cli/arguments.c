@@ -1,0 +1,125 @@
+#include "cli/arguments.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_OPTIONS = 32, FIRST_LONG_CODE = 256, OPERAND_CODE = 1 };
+
+static const struct option_spec *find_spec(const struct option_spec *const *specs, int code) {
+    for (int i = 0; specs[i]; i++)
+        if (code == FIRST_LONG_CODE + i || (code && code == specs[i]->letter))
+            return specs[i];
+    return NULL;
+}
+
+static bool refuse(const struct option_spec *spec, const char *word, struct error *error) {
+    if (!spec)
+        return FAIL(error, "unknown option %s", word);
+    if (spec->value)
+        return FAIL(error, "--%s needs a value: %s", spec->name, spec->value);
+    return FAIL(error, "--%s takes no value", spec->name);
+}
+
+bool arguments_parse(struct arguments *arguments, const struct option_spec *const *specs, int count,
+                     char **words, struct error *error) {
+    struct option longs[MOST_OPTIONS + 1] = {{0}};
+    char letters[2 * MOST_OPTIONS + 3] = "-:"; /* keep the order; print nothing */
+    char *letter = letters + 2;
+    for (int i = 0; i < MOST_OPTIONS && specs[i]; i++) {
+        longs[i] = (struct option){specs[i]->name, specs[i]->value != NULL, NULL,
+                                   FIRST_LONG_CODE + i};
+        if (specs[i]->letter)
+            *letter++ = specs[i]->letter;
+        if (specs[i]->letter && specs[i]->value)
+            *letter++ = ':';
+    }
+    optind = 0;
+    for (int code, word = 1; (code = getopt_long(count, words, letters, longs, NULL)) != -1;
+         word = optind) {
+        if (code == '?' || code == ':')
+            return refuse(find_spec(specs, optopt), words[word], error);
+        struct given_option given = {find_spec(specs, code), optarg};
+        if (code == OPERAND_CODE ? !ARRAY_PUSH(&arguments->operands, error, optarg)
+                                 : !ARRAY_PUSH(&arguments->options, error, given))
+            return false;
+    }
+    for (int i = optind; i < count; i++)
+        if (!ARRAY_PUSH(&arguments->operands, error, words[i]))
+            return false;
+    return true;
+}
+
+void arguments_release(struct arguments *arguments) {
+    free(arguments->options.items);
+    free(arguments->operands.items);
+}
+
+static const struct given_option *find_last(const struct arguments *arguments,
+                                            const struct option_spec *spec) {
+    for (size_t i = arguments->options.count; i-- > 0;)
+        if (arguments->options.items[i].spec == spec)
+            return &arguments->options.items[i];
+    return NULL;
+}
+
+bool arguments_have(const struct arguments *arguments, const struct option_spec *spec) {
+    return find_last(arguments, spec) != NULL;
+}
+
+const char *arguments_text(const struct arguments *arguments, const struct option_spec *spec,
+                           const char *otherwise) {
+    const struct given_option *given = find_last(arguments, spec);
+    return given ? given->value : otherwise;
+}
+
+static bool parse_count(const char *text, uint64_t *value) {
+    *value = 0;
+    for (const char *at = text; *at; at++) {
+        if (*at == ',' && at > text && strspn(at + 1, "0123456789") == 3)
+            continue;
+        if (!isdigit((unsigned char)*at) || __builtin_mul_overflow(*value, 10, value) ||
+            __builtin_add_overflow(*value, *at - '0', value))
+            return false;
+    }
+    return *text != '\0';
+}
+
+bool arguments_count(const struct arguments *arguments, const struct option_spec *spec,
+                     uint64_t least, uint64_t most, uint64_t *value, struct error *error) {
+    const char *text = arguments_text(arguments, spec, NULL);
+    if (text && (!parse_count(text, value) || *value < least || *value > most))
+        return FAIL(error, "--%s is '%s'; it must be a whole number from %" PRIu64 " to %" PRIu64,
+                    spec->name, text, least, most);
+    return true;
+}
+
+bool arguments_percent(const struct arguments *arguments, const struct option_spec *spec,
+                       double *value, struct error *error) {
+    const char *text = arguments_text(arguments, spec, NULL);
+    if (!text)
+        return true;
+    char *end;
+    *value = strtod(text, &end);
+    if (end == text || (*end && strcmp(end, "%") != 0) || !isfinite(*value) || *value < 0)
+        return FAIL(error, "--%s is '%s'; it must be a percentage of 0 or more, such as 2.5",
+                    spec->name, text);
+    return true;
+}
+
+bool arguments_choice(const struct arguments *arguments, const struct option_spec *spec,
+                      unsigned *value, struct error *error) {
+    const char *text = arguments_text(arguments, spec, NULL);
+    if (!text)
+        return true;
+    const char *choice = spec->value;
+    for (*value = 0; *choice; ++*value) {
+        size_t size = strcspn(choice, "|");
+        if (strlen(text) == size && strncasecmp(text, choice, size) == 0)
+            return true;
+        choice += size + (choice[size] == '|');
+    }
+    return FAIL(error, "--%s is '%s'; it must be one of %s", spec->name, text, spec->value);
+}

@@ -1,0 +1,49 @@
+/* The one option parser. */
+#pragma once
+
+#include <stdint.h>
+
+#include "format/array.h"
+
+struct option_spec {
+    const char *name;  /* without the dashes */
+    char letter;       /* or 0 */
+    const char *value; /* what it takes, as in the help: "FILE", "name|order"; NULL for a flag */
+    const char *help;
+};
+
+struct given_option {
+    const struct option_spec *spec;
+    const char *value;
+};
+
+struct arguments {
+    ARRAY(struct given_option) options; /* in the order given */
+    ARRAY(const char *) operands;
+    char *const *words; /* the program's whole command line, ending with NULL */
+};
+
+/* Parses the `count` words of a subcommand, whose name is the first. `specs` ends with NULL. */
+bool arguments_parse(struct arguments *arguments, const struct option_spec *const *specs, int count,
+                     char **words, struct error *error);
+void arguments_release(struct arguments *arguments);
+
+bool arguments_have(const struct arguments *arguments, const struct option_spec *spec);
+
+/* The option's last value, or `otherwise`. */
+const char *arguments_text(const struct arguments *arguments, const struct option_spec *spec,
+                           const char *otherwise);
+
+/* The next three leave `value` alone if the option was not given. */
+
+/* A whole number from `least` to `most`. Digits may be grouped in threes, as tables print them. */
+bool arguments_count(const struct arguments *arguments, const struct option_spec *spec,
+                     uint64_t least, uint64_t most, uint64_t *value, struct error *error);
+
+/* A number that is not negative, with or without a % after it. */
+bool arguments_percent(const struct arguments *arguments, const struct option_spec *spec,
+                       double *value, struct error *error);
+
+/* The position of the value among the spec's "first|second|third". */
+bool arguments_choice(const struct arguments *arguments, const struct option_spec *spec,
+                      unsigned *value, struct error *error);

@@ -1,0 +1,35 @@
+/* What a subcommand is, and how a program runs one. Help, manual pages and shell completion are
+ * all made from these tables. */
+#pragma once
+
+#include <stddef.h>
+
+#include "cli/arguments.h"
+
+enum exit_status {
+    STATUS_DONE = 0,
+    STATUS_GATE_FAILED = 1,
+    STATUS_FAILED = 2, /* bad usage, unreadable input or a failed write */
+    STATUS_INCOMPLETE = 3, /* a result was printed from an incomplete or damaged input */
+};
+
+struct command {
+    const char *name;
+    const char *operands; /* as in the usage line */
+    size_t least_operands, most_operands;
+    const char *summary;     /* one line, without a full stop */
+    const char *description; /* paragraphs, one to a line; they are wrapped when printed */
+    const struct option_spec *const *options; /* ends with NULL */
+    const char *examples;                     /* command lines, one to a line */
+    /* Fills `error` when it returns STATUS_FAILED. The caller flushes and checks standard output. */
+    enum exit_status (*run)(const struct arguments *arguments, struct error *error);
+};
+
+struct program {
+    const char *name;
+    const char *summary;
+    const struct command *const *commands; /* ends with NULL */
+};
+
+/* The whole of main(). */
+int program_run(const struct program *program, int count, char **words);

@@ -1,0 +1,50 @@
+# How a source folder becomes a target.
+
+# Finds a C library and makes it the target qtrace_needs::NAME.
+function(qtrace_find name header debian_package)
+  find_path(QTRACE_${name}_INCLUDE ${header})
+  find_library(QTRACE_${name}_LIBRARY ${name})
+  if(NOT QTRACE_${name}_INCLUDE OR NOT QTRACE_${name}_LIBRARY)
+    message(FATAL_ERROR "lib${name} and its headers are missing (Debian: ${debian_package})")
+  endif()
+  add_library(qtrace_needs::${name} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(qtrace_needs::${name} PROPERTIES
+    IMPORTED_LOCATION "${QTRACE_${name}_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${QTRACE_${name}_INCLUDE}")
+endfunction()
+
+function(qtrace_warnings target)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${QTRACE_STRICT}>:-Werror>)
+endfunction()
+
+# Makes a library of the sources that match GLOBS. Its users see this folder's headers, as
+# "folder/name.h", and those of the targets in USES: any other include fails to build.
+function(qtrace_folder target type)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "GLOBS;USES")
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_GLOBS})
+  get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
+  set(view "${PROJECT_BINARY_DIR}/views/${target}")
+  file(MAKE_DIRECTORY "${view}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${folder}" SYMBOLIC)
+  add_library(${target} ${type} ${sources})
+  target_include_directories(${target} PUBLIC "${view}")
+  target_link_libraries(${target} PUBLIC ${arg_USES})
+  qtrace_warnings(${target})
+endfunction()
+
+# Builds the files that match the globs into TARGET, as `const struct embedded_file SYMBOL[]`
+# (format/embedded.h).
+function(qtrace_embed target symbol)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(code "#include \"format/embedded.h\"\nconst struct embedded_file ${symbol}[] = {\n")
+  foreach(file IN LISTS files)
+    get_filename_component(name "${file}" NAME_WLE)
+    file(READ "${file}" bytes HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+    string(APPEND code "{\"${name}\", (const char *)(const unsigned char[]){${bytes}0}},\n")
+  endforeach()
+  file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c" CONTENT "${code}{0, 0}};\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c")
+endfunction()

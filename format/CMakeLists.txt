@@ -1,0 +1,6 @@
+qtrace_folder(qtrace_format STATIC GLOBS *.c USES qtrace_needs::zstd Threads::Threads)
+
+if(QTRACE_TOOLS)
+  qtrace_folder(qtrace_text STATIC GLOBS text/*.c
+    USES qtrace_format qtrace_needs::jansson qtrace_needs::csv m)
+endif()

@@ -1,0 +1,62 @@
+#include "format/buffer.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "format/array.h"
+
+char *buffer_reserve(struct buffer *buffer, size_t size) {
+    size_t wanted = buffer->size + size + 1; /* buffer_text needs the last byte */
+    struct error ignored;
+    if (wanted > buffer->capacity &&
+        !array_grow(&buffer->bytes, &buffer->capacity, MAX(wanted, 64), 1, &ignored))
+        buffer->failed = true;
+    return buffer->failed ? NULL : buffer->bytes + buffer->size;
+}
+
+void buffer_append(struct buffer *buffer, const void *bytes, size_t size) {
+    char *room = buffer_reserve(buffer, size);
+    if (room && size) {
+        memcpy(room, bytes, size);
+        buffer->size += size;
+    }
+}
+
+void buffer_append_text(struct buffer *buffer, const char *text) {
+    buffer_append(buffer, text, strlen(text));
+}
+
+void buffer_printf_list(struct buffer *buffer, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    char *room = buffer_reserve(buffer, size);
+    if (room) {
+        vsnprintf(room, size + 1, format, again);
+        buffer->size += size;
+    }
+    va_end(again);
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_printf_list(buffer, format, arguments);
+    va_end(arguments);
+}
+
+const char *buffer_text(struct buffer *buffer) {
+    if (!buffer->bytes)
+        return "";
+    buffer->bytes[buffer->size] = '\0';
+    return buffer->bytes;
+}
+
+bool buffer_check(const struct buffer *buffer, struct error *error) {
+    return !buffer->failed || FAIL_MEMORY(error);
+}
+
+void buffer_release(struct buffer *buffer) {
+    free(buffer->bytes);
+    *buffer = (struct buffer){0};
+}

@@ -1,0 +1,33 @@
+#include "format/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "format/array.h"
+
+bool file_write(int descriptor, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
+int file_open_scratch(struct error *error) {
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder)
+        folder = P_tmpdir;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/qtrace-XXXXXX", folder);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        error_set_system(error, "cannot make a scratch file in %s", folder);
+    else
+        unlink(path);
+    return descriptor;
+}

@@ -1,0 +1,15 @@
+/* Every limit on input, in one place. docs/limits.md states them for users. */
+#pragma once
+
+enum {
+    LIMIT_CORES = 65536,
+    LIMIT_NAME_BYTES = 4096,
+    LIMIT_NESTING = 1024,
+    LIMIT_REGIONS = 4000000, /* region names in a trace, and paths in a profile */
+    LIMIT_SITES = 4000000,
+    LIMIT_CATEGORIES = 16000, /* exec, stall and unit names together; as many amount names */
+    LIMIT_BLOCK_EVENTS = 65536,
+    LIMIT_RECORD_BYTES = 16 << 20,
+    LIMIT_DESCRIPTION_BYTES = 1 << 20, /* a machine, a bucket map or a command line */
+    LIMIT_THREADS = 256,
+};

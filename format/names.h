@@ -1,0 +1,26 @@
+/* A set of distinct strings, numbered from 0 in order of arrival. */
+#pragma once
+
+#include "format/array.h"
+#include "format/map.h"
+
+/* The same text under another tag, such as a kind or a parent, is another name. */
+struct name {
+    char *text; /* ends in NUL, and never moves */
+    uint32_t size, tag;
+};
+
+/* All zero is an empty set. */
+struct names {
+    ARRAY(struct name) list;
+    struct map by_hash;
+};
+
+/* The name's number, or NO_INDEX. */
+uint32_t names_find(const struct names *names, uint32_t tag, const char *text, size_t size);
+
+/* Gives the name's number, adding a copy of the text if it is new. */
+bool names_add(struct names *names, uint32_t tag, const char *text, size_t size, uint32_t *index,
+               struct error *error);
+
+void names_release(struct names *names);

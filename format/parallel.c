@@ -1,0 +1,42 @@
+#include "format/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include "format/array.h"
+#include "format/limits.h"
+
+struct worker {
+    void (*work)(void *context, unsigned worker);
+    void *context;
+    pthread_t thread;
+    unsigned index;
+    bool started;
+};
+
+unsigned parallel_processors(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return 1;
+    return (unsigned)MIN(CPU_COUNT(&allowed), LIMIT_THREADS);
+}
+
+static void *run_worker(void *argument) {
+    struct worker *worker = argument;
+    worker->work(worker->context, worker->index);
+    return NULL;
+}
+
+void parallel_run(unsigned workers, void (*work)(void *context, unsigned worker), void *context) {
+    struct worker team[LIMIT_THREADS];
+    for (unsigned i = 0; i < workers; i++) {
+        team[i] = (struct worker){.work = work, .context = context, .index = i};
+        team[i].started = i > 0 && pthread_create(&team[i].thread, NULL, run_worker, &team[i]) == 0;
+    }
+    for (unsigned i = 0; i < workers; i++) {
+        if (team[i].started)
+            pthread_join(team[i].thread, NULL);
+        else
+            run_worker(&team[i]);
+    }
+}

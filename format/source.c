@@ -1,0 +1,79 @@
+#include "format/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "format/array.h"
+#include "format/file.h"
+
+/* Copies the stream to a scratch file, which takes its place. */
+static bool spool(struct source *source, struct error *error) {
+    int copy = file_open_scratch(error);
+    if (copy < 0)
+        return false;
+    bool ok = true;
+    ssize_t size;
+    while (ok && (size = read(source->descriptor, source->head, SOURCE_HEAD_BYTES)) != 0) {
+        if (size < 0) {
+            ok = errno == EINTR || FAIL_SYSTEM(error, "cannot read %s", source->name);
+        } else {
+            ok = file_write(copy, source->head, (size_t)size) ||
+                 FAIL_SYSTEM(error, "cannot keep a copy of %s in $TMPDIR", source->name);
+            source->size += (uint64_t)size;
+        }
+    }
+    close(source->descriptor);
+    source->descriptor = copy;
+    return ok;
+}
+
+static bool read_head(struct source *source, struct error *error) {
+    struct stat status;
+    if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
+        return FAIL_SYSTEM(error, "cannot open %s", source->name);
+    if (S_ISREG(status.st_mode) && lseek(source->descriptor, 0, SEEK_CUR) == 0)
+        source->size = (uint64_t)status.st_size;
+    else if (!spool(source, error))
+        return false;
+    source->head_size = (size_t)MIN(source->size, SOURCE_HEAD_BYTES);
+    source->head[source->head_size] = '\0';
+    return source_read(source, 0, source->head, source->head_size, error);
+}
+
+bool source_open(struct source *source, const char *path, struct error *error) {
+    bool standard = strcmp(path, "-") == 0;
+    *source = (struct source){.name = standard ? "standard input" : path};
+    source->head = allocate(SOURCE_HEAD_BYTES + 1, 1, error);
+    if (!source->head)
+        return false;
+    source->descriptor =
+        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (read_head(source, error))
+        return true;
+    source_close(source);
+    return false;
+}
+
+bool source_read(const struct source *source, uint64_t offset, void *bytes, size_t size,
+                 struct error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got =
+            pread(source->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return FAIL(error, "%s shrank while it was being read", source->name);
+        if (got < 0 && errno != EINTR)
+            return FAIL_SYSTEM(error, "cannot read %s", source->name);
+        done += (size_t)MAX(got, 0);
+    }
+    return true;
+}
+
+void source_close(struct source *source) {
+    if (source->head && source->descriptor >= 0)
+        close(source->descriptor);
+    free(source->head);
+    source->head = NULL;
+}

@@ -1,0 +1,32 @@
+/* A machine description: JSON that the simulator runs from and that a trace embeds. */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "format/error.h"
+
+/* The figures are those that reports use. A description need not be whole enough to simulate: a
+ * user's own simulator may give only a clock. What it does not give is NaN. */
+struct machine {
+    json_t *json;     /* the description itself, settings applied */
+    const char *name; /* or NULL */
+    uint32_t cores;   /* or 0 */
+    double clock_ghz;
+    /* Peaks of one core, per cycle. */
+    double macs_per_cycle, vector_ops_per_cycle;
+    double ocm_bytes_per_cycle, ext_read_bytes_per_cycle, ext_write_bytes_per_cycle;
+};
+
+/* A machine of which nothing is known, and `json` is NULL. */
+void machine_init(struct machine *machine);
+
+/* Reads and validates a description into an initialised machine. `origin` names it in errors.
+ * Unknown keys are errors if `strict`; a trace's own machine may come from a later release. */
+bool machine_parse(struct machine *machine, const char *text, const char *origin, bool strict,
+                   struct error *error);
+
+/* Applies one KEY=VALUE of --set. An unknown key or a senseless value is an error. */
+bool machine_set(struct machine *machine, const char *assignment, struct error *error);
+
+void machine_release(struct machine *machine);
