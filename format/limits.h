@@ -12,4 +12,7 @@ enum {
     LIMIT_RECORD_BYTES = 16 << 20,
     LIMIT_DESCRIPTION_BYTES = 1 << 20, /* a machine, a bucket map or a command line */
     LIMIT_THREADS = 256,
+    LIMIT_LINE_BYTES = 16 << 20, /* a line of text, or a row of CSV */
+    LIMIT_TITLE_ROWS = 200,      /* above a CSV header */
+    LIMIT_JSON_BYTES = 256 << 20,
 };

@@ -1,0 +1,103 @@
+/* The one CSV reader, for tables as spreadsheets and people save them. It finds the header, and
+ * with it the separator, below any title; knows columns by name; and passes over empty rows.
+ *
+ *     bool ok = csv_reader_open(&reader, source, &LAYOUT, error);
+ *     while (ok && csv_reader_next(&reader, error))
+ *         ok = csv_reader_count(&reader, COLUMN_STRIDE, &stride, error);
+ *     ok = ok && !reader.failed;
+ *     csv_reader_close(&reader);
+ */
+#pragma once
+
+#include <csv.h>
+
+#include "format/array.h"
+#include "format/text/decimal.h"
+#include "format/text/lines.h"
+
+enum { CSV_MOST_COLUMNS = 128 };
+#define CSV_ABSENT SIZE_MAX
+
+struct csv_column {
+    /* For text_match(), which ignores case and punctuation: "Op Name|Name". Messages use the
+     * first; where a file has two of them, the earlier spelling counts. */
+    const char *spellings;
+    bool required;
+};
+
+struct csv_reader;
+
+/* The columns that a reader wants. Below, a `column` is an index into them. */
+struct csv_layout {
+    const struct csv_column *columns;
+    size_t column_count;
+    /* Optional. The header is the first row that has the required columns and passes this. */
+    bool (*is_header)(const struct csv_reader *reader);
+    bool has_notes; /* a row whose first cell starts with # is passed over */
+};
+
+struct csv_cell {
+    uint32_t start, size;
+    bool quoted;
+};
+
+struct csv_reader {
+    size_t places[CSV_MOST_COLUMNS]; /* of each column in a row, or CSV_ABSENT */
+    size_t header_width;             /* cells, less the empty ones at the end */
+    ARRAY(struct csv_cell) cells;    /* of the current row, which is the header after opening */
+    uint64_t line;                   /* on which it starts */
+    char mark;                       /* the file's decimal mark, or 0 if nothing shows it */
+    bool failed;
+    bool headerless; /* why opening failed: no row is this layout's header */
+    struct lines lines;
+
+    const struct csv_layout *layout;
+    struct csv_parser parser;
+    struct buffer row;
+    bool row_ended;
+};
+
+/* Close the reader whatever this returns. */
+bool csv_reader_open(struct csv_reader *reader, const struct source *source,
+                     const struct csv_layout *layout, struct error *error);
+
+/* Moves to the next row that holds anything. False at the end, and on an error, which also sets
+ * `failed`. */
+bool csv_reader_next(struct csv_reader *reader, struct error *error);
+
+static inline bool csv_reader_has(const struct csv_reader *reader, size_t column) {
+    return reader->places[column] != CSV_ABSENT;
+}
+
+/* The cell at a place in the row, followed by a NUL; empty if there is none. Padding is gone, but
+ * what was inside quotes is exact. */
+static inline struct text csv_reader_cell(const struct csv_reader *reader, size_t place) {
+    if (place >= reader->cells.count)
+        return (struct text){"", 0};
+    struct csv_cell cell = reader->cells.items[place];
+    return (struct text){reader->row.bytes + cell.start, cell.size};
+}
+
+static inline struct text csv_reader_text(const struct csv_reader *reader, size_t column) {
+    return csv_reader_cell(reader, reader->places[column]);
+}
+
+/* A column's cell as a whole number from 0 up, or as any number. An empty cell is an error. */
+bool csv_reader_count(const struct csv_reader *reader, size_t column, uint64_t *count,
+                      struct error *error);
+bool csv_reader_decimal(const struct csv_reader *reader, size_t column, struct decimal *number,
+                        struct error *error);
+
+/* Sets the error to `net.csv:7: stride is "0"; PROBLEM`. */
+void csv_reader_reject(const struct csv_reader *reader, size_t column, const char *problem,
+                       struct error *error);
+
+/* Puts "file:line: " before the error's message. */
+void csv_reader_locate(const struct csv_reader *reader, struct error *error);
+
+/* For `return CSV_FAIL(reader, error, format, ...)` and `return CSV_REJECT(...)`. */
+#define CSV_FAIL(reader, error, ...)                                                               \
+    (error_set(error, __VA_ARGS__), csv_reader_locate(reader, error), false)
+#define CSV_REJECT(...) (csv_reader_reject(__VA_ARGS__), false)
+
+void csv_reader_close(struct csv_reader *reader);

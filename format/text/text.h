@@ -1,0 +1,53 @@
+/* A stretch of text that lives in someone else's memory. */
+#pragma once
+
+#include <stddef.h>
+#include <string.h>
+
+#include "format/error.h"
+
+struct text {
+    const char *bytes;
+    size_t size;
+};
+
+/* For "%.*s" in a message: as much of the text as a message has room for. */
+#define TEXT_SHOWN(text) (int)((text).size < 120 ? (text).size : 120), (text).bytes
+
+static inline struct text text_of(const char *string) {
+    return (struct text){string, strlen(string)};
+}
+
+/* What follows the first `count` bytes. */
+static inline struct text text_after(struct text text, size_t count) {
+    return (struct text){text.bytes + count, text.size - count};
+}
+
+static inline bool text_equals(struct text text, struct text other) {
+    return text.size == other.size && memcmp(text.bytes, other.bytes, text.size) == 0;
+}
+
+/* If the text starts with `prefix`, takes it off. */
+static inline bool text_take(struct text *text, const char *prefix) {
+    size_t size = strlen(prefix);
+    if (text->size < size || memcmp(text->bytes, prefix, size) != 0)
+        return false;
+    *text = text_after(*text, size);
+    return true;
+}
+
+static inline bool text_is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+/* Without the spaces, tabs and non-breaking spaces at either end. */
+struct text text_trim(struct text text);
+
+/* Compares as people do: by letters and digits alone, in either case, so that "Op Name" is
+ * "op_name". `spellings` are parted by '|'. Gives the place of the first that matches, from 1,
+ * or 0. */
+unsigned text_match(struct text text, const char *spellings);
+
+/* Takes a byte order mark off the start of a file. Fails, naming the cause, if the file is UTF-16
+ * or not text at all. */
+bool text_check_start(struct text *start, const char *origin, struct error *error);
