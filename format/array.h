@@ -24,9 +24,8 @@ void *allocate(size_t count, size_t size, struct error *error) __attribute__((ma
 
 /* Makes room for `wanted` items in all. Items may move. */
 #define ARRAY_RESERVE(array, wanted, error)                                                        \
-    ((wanted) <= (array)->capacity ||                                                              \
-     array_grow(&(array)->items, &(array)->capacity, wanted, sizeof(__typeof__(*(array)->items)),  \
-                error))
+    ((wanted) <= (array)->capacity || array_grow(&(array)->items, &(array)->capacity, wanted,      \
+                                                 sizeof(__typeof__(*(array)->items)), error))
 
 /* Adds the value that follows `error`; false if there is no memory for it. */
 #define ARRAY_PUSH(array, error, ...)                                                              \

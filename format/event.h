@@ -20,9 +20,9 @@ enum { NAME_SPACES = SPACE_SITE + 1 };
 
 struct event {
     uint64_t cycle;
-    uint64_t value;     /* a slice's length or an amount's quantity; for an end, its begin's cycle */
-    uint32_t name;      /* in event_space(kind) */
-    uint32_t site;      /* 0 for none, or 1 + a number in SPACE_SITE */
+    uint64_t value; /* a slice's length or an amount's quantity; for an end, its begin's cycle */
+    uint32_t name;  /* in event_space(kind) */
+    uint32_t site;  /* 0 for none, or 1 + a number in SPACE_SITE */
     uint32_t waits_for; /* likewise: the site that a stall waited for */
     enum event_kind kind;
 };

@@ -1,0 +1,93 @@
+/* The block codec. A block holds a stretch of one core's events as two tables of integers, one of
+ * amounts and one of everything else ("steps"). Each column is split into byte planes, which are
+ * compressed one by one. Every row then has a fixed place, so neither side branches on the size of
+ * a number, and a plane of zeros is not stored at all. */
+#pragma once
+
+#include <zstd.h>
+
+#include "format/bytes.h"
+#include "format/limits.h"
+
+enum column {
+    COLUMN_CODE,
+    COLUMN_VALUE,
+    COLUMN_OFFSET,
+    COLUMN_AMOUNT_CODE,
+    COLUMN_AMOUNT_VALUE,
+    COLUMN_AMOUNT_OFFSET,
+    COLUMN_SITE,
+    COLUMN_WAITS_FOR,
+};
+enum { COLUMNS = COLUMN_WAITS_FOR + 1, PLANES = 8 * COLUMNS };
+#define PLANE(column, byte) ((byte)*COLUMNS + (unsigned)(column))
+
+/* A step's code is its operation, shifted by STEP_SHIFT, and CODE_AMOUNT_FOLLOWS.
+ * An amount's is its name, shifted by AMOUNT_SHIFT, and both flags. */
+enum { CODE_AMOUNT_FOLLOWS = 1, CODE_FROM_STEP = 2, STEP_SHIFT = 1, AMOUNT_SHIFT = 2 };
+enum { OPERATION_END, OPERATION_BEGIN, OPERATION_FIRST_SLICE };
+
+/* What a block says of itself first, and the index repeats. */
+struct block_summary {
+    uint64_t sequence;                /* among its core's blocks, from 0 */
+    uint64_t first_cycle, last_cycle; /* no event lies outside them */
+    uint32_t core;
+    uint32_t steps, amounts;
+};
+
+struct open_region {
+    uint64_t begin;
+    uint32_t name;
+};
+
+struct block {
+    struct block_summary summary;
+    uint64_t clock; /* before the block: the end of the last begin, end, exec or stall */
+    uint8_t lead;   /* CODE_AMOUNT_FOLLOWS if the first event is an amount */
+    uint32_t depth;
+    const struct open_region *open; /* before the block, outermost first */
+    const uint8_t *planes[PLANES];
+    unsigned widths[COLUMNS]; /* planes from here up are all zero */
+};
+
+static inline uint32_t block_rows(const struct block_summary *summary, enum column column) {
+    bool amount = column >= COLUMN_AMOUNT_CODE && column <= COLUMN_AMOUNT_OFFSET;
+    return amount ? summary->amounts : summary->steps;
+}
+
+/* One number of a decoded block. The `eager` lowest planes are read without asking. */
+static inline uint64_t block_get(const struct block *block, enum column column, size_t row,
+                                 unsigned eager) {
+    uint64_t value = 0;
+    for (unsigned byte = 0; byte < eager; byte++)
+        value |= (uint64_t)block->planes[PLANE(column, byte)][row] << 8 * byte;
+    if (__builtin_expect(block->widths[column] > eager, 0))
+        for (unsigned byte = eager; byte < block->widths[column]; byte++)
+            value |= (uint64_t)block->planes[PLANE(column, byte)][row] << 8 * byte;
+    return value;
+}
+
+void block_summary_put(struct buffer *buffer, const struct block_summary *summary);
+struct block_summary block_summary_get(struct byte_reader *reader);
+
+/* A compressor tuned to planes, or NULL. */
+ZSTD_CCtx *block_new_compressor(void);
+
+/* Appends the payload of a block record. Only want of memory fails it, which sticks in `payload`.
+ */
+void block_encode(const struct block *block, ZSTD_CCtx *compressor, struct buffer *payload);
+
+/* Holds one decoded block, until the next. */
+struct block_decoder {
+    struct block block;
+    struct open_region open[LIMIT_NESTING];
+    ZSTD_DCtx *decompressor;
+    uint8_t zeros[LIMIT_BLOCK_EVENTS];
+    uint8_t planes[PLANES * LIMIT_BLOCK_EVENTS];
+};
+
+struct block_decoder *block_decoder_new(struct error *error);
+void block_decoder_free(struct block_decoder *decoder);
+
+/* False if the payload is malformed. The numbers in the planes are not checked here. */
+bool block_decode(struct block_decoder *decoder, const void *payload, size_t size);

@@ -1,0 +1,31 @@
+/* The framing of a .qtr file, which is nothing but records. docs/format.md is the specification. */
+#pragma once
+
+#include <stdint.h>
+
+#include "format/buffer.h"
+
+#define RECORD_MARKER "\x89QTR\r\n\x1a\n"
+enum { TRACE_VERSION = 1, RECORD_MARKER_BYTES = 8, RECORD_HEADER_BYTES = 24 };
+
+enum record_type {
+    RECORD_DESCRIPTION = 1,
+    RECORD_NAMES = 2,
+    RECORD_BLOCK = 3,
+    RECORD_INDEX = 4,
+    RECORD_END = 5,
+};
+
+struct record_header {
+    unsigned version, type;
+    uint32_t size, checksum; /* of the payload */
+};
+
+/* Empties the buffer and leaves room for a header. Append the payload, then finish. */
+void record_start(struct buffer *record);
+void record_finish(struct buffer *record, enum record_type type);
+
+/* False unless the RECORD_HEADER_BYTES hold a marker, a sound checksum and an allowed size. */
+bool record_parse_header(const void *bytes, struct record_header *header);
+
+bool record_payload_is_sound(const struct record_header *header, const void *payload);
