@@ -29,8 +29,8 @@ bool arguments_parse(struct arguments *arguments, const struct option_spec *cons
     char letters[2 * MOST_OPTIONS + 3] = "-:"; /* keep the order; print nothing */
     char *letter = letters + 2;
     for (int i = 0; i < MOST_OPTIONS && specs[i]; i++) {
-        longs[i] = (struct option){specs[i]->name, specs[i]->value != NULL, NULL,
-                                   FIRST_LONG_CODE + i};
+        longs[i] =
+            (struct option){specs[i]->name, specs[i]->value != NULL, NULL, FIRST_LONG_CODE + i};
         if (specs[i]->letter)
             *letter++ = specs[i]->letter;
         if (specs[i]->letter && specs[i]->value)

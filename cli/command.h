@@ -9,7 +9,7 @@
 enum exit_status {
     STATUS_DONE = 0,
     STATUS_GATE_FAILED = 1,
-    STATUS_FAILED = 2, /* bad usage, unreadable input or a failed write */
+    STATUS_FAILED = 2,     /* bad usage, unreadable input or a failed write */
     STATUS_INCOMPLETE = 3, /* a result was printed from an incomplete or damaged input */
 };
 
@@ -21,7 +21,8 @@ struct command {
     const char *description; /* paragraphs, one to a line; they are wrapped when printed */
     const struct option_spec *const *options; /* ends with NULL */
     const char *examples;                     /* command lines, one to a line */
-    /* Fills `error` when it returns STATUS_FAILED. The caller flushes and checks standard output. */
+    /* Fills `error` when it returns STATUS_FAILED. The caller flushes and checks standard output.
+     */
     enum exit_status (*run)(const struct arguments *arguments, struct error *error);
 };
 

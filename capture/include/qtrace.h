@@ -101,7 +101,8 @@ QTRACE_API bool qtrace_flush(qtrace_writer *writer, qtrace_error *error);
 /* The same for one core, from the thread that records it, while others go on. */
 QTRACE_API bool qtrace_flush_core(qtrace_core *core, qtrace_error *error);
 
-/* Whether an error has stuck, so that a long run can stop early. Any thread may ask; it is cheap. */
+/* Whether an error has stuck, so that a long run can stop early. Any thread may ask; it is cheap.
+ */
 QTRACE_API bool qtrace_failed(const qtrace_writer *writer);
 
 /* Finishes the file and frees the writer and its cores, whatever the result. All recording must

@@ -1,0 +1,77 @@
+/* A core's blocks: starting one, and handing it over. */
+#include <inttypes.h>
+
+#include "capture/writer.h"
+
+/* All cores' blocks together hold about SHARED_ROWS rows, which bounds memory. A core's first block
+ * is small, since the number of cores may not be known yet. */
+enum { SHARED_ROWS = 1 << 22, LEAST_ROWS = 512, FIRST_ROWS = 4096 };
+
+void core_settle_busy(qtrace_core *core) {
+    extent_cover(&core->block, core->busy.first, core->busy.last);
+    if (core->frames.count > 0)
+        extent_cover(&core->frames.items[core->frames.count - 1].busy, core->busy.first,
+                     core->busy.last);
+    core->busy = EXTENT_EMPTY;
+}
+
+void core_submit(qtrace_core *core) {
+    if (!core->staging)
+        return;
+    core_settle_busy(core);
+    core->staging->block.summary = (struct block_summary){
+        .core = core->index,
+        .sequence = core->sequence++,
+        .first_cycle = core->block.first,
+        .last_cycle = MAX(core->block.last, core->clock),
+        .steps = core->steps,
+        .amounts = core->amounts,
+    };
+    pool_submit(&core->writer->pool, core->staging);
+    core->staging = NULL;
+    core->capacity = 0;
+}
+
+static uint32_t choose_capacity(const qtrace_core *core) {
+    uint32_t capacity = core->sequence == 0 ? FIRST_ROWS : LIMIT_BLOCK_EVENTS;
+    while (capacity > LEAST_ROWS && (uint64_t)capacity * core->writer->core_count > SHARED_ROWS)
+        capacity /= 2;
+    return capacity;
+}
+
+bool core_make_room(qtrace_core *core) {
+    core_submit(core);
+    if (core->writer->failure.happened)
+        return false;
+    struct error ignored;
+    struct staging *staging = pool_take_staging(&core->writer->pool, choose_capacity(core));
+    if (!staging || !ARRAY_RESERVE(&staging->open, core->frames.count, &ignored)) {
+        staging_free(staging);
+        core_misused(core, "out of memory");
+        return false;
+    }
+    for (size_t i = 0; i < core->frames.count; i++)
+        staging->open.items[i] = core->frames.items[i].region;
+    staging->block.open = staging->open.items;
+    staging->block.depth = (uint32_t)core->frames.count;
+    staging->block.clock = core->step_cycle = core->clock;
+    core->staging = staging;
+    core->bytes = staging->bytes;
+    core->stride = staging->stride;
+    core->capacity = staging->capacity;
+    core->last_code = &staging->block.lead;
+    core->steps = core->amounts = 0;
+    /* Inside a region, a core's blocks leave no cycle uncovered, so any window meets one. */
+    core->block = core->frames.count ? (struct extent){core->clock, core->clock} : EXTENT_EMPTY;
+    return true;
+}
+
+void core_misused(qtrace_core *core, const char *format, ...) {
+    struct error error;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&error, format, arguments);
+    va_end(arguments);
+    failure_note(&core->writer->failure, "core %" PRIu32 ": %s", core->index, error.message);
+    core->capacity = 0;
+}

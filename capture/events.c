@@ -1,0 +1,195 @@
+/* The recording calls. They run once for each event, so the usual case is a few predictable checks
+ * and four byte stores, with everything else behind a call. */
+#include <inttypes.h>
+
+#include "capture/writer.h"
+
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define HOT static inline __attribute__((always_inline))
+
+static __attribute__((noinline)) void put_wide_row(qtrace_core *core, enum column first, size_t row,
+                                                   uint64_t code, uint64_t value, uint64_t offset) {
+    staging_put_wide(core->staging, first, row, EAGER_CODE, code);
+    staging_put_wide(core->staging, first + COLUMN_VALUE, row, EAGER_VALUE, value);
+    staging_put_wide(core->staging, first + COLUMN_OFFSET, row, EAGER_OFFSET, offset);
+}
+
+/* Writes a row of the table whose code column is `first`. */
+HOT void put_row(qtrace_core *core, enum column first, size_t row, uint64_t code, uint64_t value,
+                 uint64_t offset) {
+    size_t stride = core->stride;
+    uint8_t *bytes = core->last_code = core->bytes + PLANE(first, 0) * stride + row;
+    bytes[0] = (uint8_t)code;
+    bytes[PLANE(COLUMN_VALUE, 0) * stride] = (uint8_t)value;
+    bytes[PLANE(COLUMN_VALUE, 1) * stride] = (uint8_t)(value >> 8);
+    bytes[PLANE(COLUMN_OFFSET, 0) * stride] = (uint8_t)offset;
+    if (UNLIKELY(code >> 8 * EAGER_CODE | value >> 8 * EAGER_VALUE | offset >> 8 * EAGER_OFFSET))
+        put_wide_row(core, first, row, code, value, offset);
+}
+
+static __attribute__((cold)) void refuse_id(qtrace_core *core, qtrace_id id, const char *wanted) {
+    core_misused(core, "%" PRIu32 " is not the id of %s; use one that qtrace_define gave", id,
+                 wanted);
+}
+
+static __attribute__((cold)) void refuse_cycle(qtrace_core *core, enum event_kind kind,
+                                               uint32_t name, uint64_t cycle) {
+    core_misused(core,
+                 "%s '%s' is at cycle %" PRIu64 ", but the core has reached cycle %" PRIu64
+                 "; regions and exec and stall slices must come in order, and not overlap",
+                 EVENT_KIND_NAMES[kind],
+                 dictionary_text(&core->writer->dictionary, event_space(kind), name), cycle,
+                 core->clock);
+}
+
+static __attribute__((cold, noinline)) void refuse_slice(qtrace_core *core, qtrace_id id,
+                                                         uint64_t start, uint64_t cycles) {
+    enum event_kind kind = id < SLICE_ID_END ? core->dictionary->slice_kinds[id] : 0;
+    if (!kind)
+        refuse_id(core, id, "an exec category, a stall category or a unit");
+    else if (start + cycles < start)
+        core_misused(core, "a slice of %" PRIu64 " cycles from cycle %" PRIu64 " passes 64 bits",
+                     cycles, start);
+    else
+        refuse_cycle(core, kind, id - FIRST_SLICE_ID, start);
+}
+
+HOT bool slice_is_sound(const qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles) {
+    if (UNLIKELY(id >= SLICE_ID_END))
+        return false;
+    enum event_kind kind = core->dictionary->slice_kinds[id];
+    return kind && start + cycles >= start && (kind == EVENT_BUSY || start >= core->clock);
+}
+
+HOT void put_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles) {
+    uint64_t offset = start - core->clock;
+    if (core->dictionary->slice_kinds[id] == EVENT_BUSY) {
+        offset = zigzag(offset);
+        extent_cover(&core->busy, start, start + cycles);
+    } else {
+        core->clock = start + cycles;
+        if (UNLIKELY(start < core->block.first))
+            core->block.first = start;
+    }
+    core->step_cycle = start;
+    put_row(core, COLUMN_CODE, core->steps++, id << STEP_SHIFT, cycles, offset);
+}
+
+HOT bool site_is_sound(const qtrace_core *core, qtrace_id site) {
+    return site == 0 || site - FIRST_SITE_ID < dictionary_count(core->dictionary, SPACE_SITE);
+}
+
+HOT void put_site(qtrace_core *core, enum column column, qtrace_id site) {
+    if (site == 0)
+        return;
+    uint32_t number = site - FIRST_SITE_ID + 1;
+    size_t stride = core->stride;
+    struct staging *staging = core->staging;
+    uint8_t *bytes = core->bytes + PLANE(column, 0) * stride + core->steps;
+    if (UNLIKELY(number >> 16 || staging->block.widths[column] < 2)) {
+        staging_put_wide(staging, column, core->steps, 0, number);
+        staging->block.widths[column] = MAX(staging->block.widths[column], 2);
+    } else {
+        bytes[0] = (uint8_t)number;
+        bytes[COLUMNS * stride] = (uint8_t)(number >> 8);
+    }
+}
+
+void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles,
+                     qtrace_id site, qtrace_id waits_for) {
+    if (UNLIKELY(!core))
+        return;
+    if (UNLIKELY(!slice_is_sound(core, id, start, cycles))) {
+        refuse_slice(core, id, start, cycles);
+    } else if (UNLIKELY(!site_is_sound(core, site) || !site_is_sound(core, waits_for))) {
+        refuse_id(core, site_is_sound(core, site) ? waits_for : site, "a site");
+    } else if (!UNLIKELY(core->steps >= core->capacity) || core_make_room(core)) {
+        put_site(core, COLUMN_SITE, site);
+        put_site(core, COLUMN_WAITS_FOR, waits_for);
+        put_slice(core, id, start, cycles);
+    }
+}
+
+void qtrace_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles) {
+    if (UNLIKELY(!core || !slice_is_sound(core, id, start, cycles) ||
+                 core->steps >= core->capacity))
+        qtrace_slice_at(core, id, start, cycles, 0, 0);
+    else
+        put_slice(core, id, start, cycles);
+}
+
+HOT void put_amount(qtrace_core *core, uint32_t name, uint64_t cycle, uint64_t quantity) {
+    bool from_step = (cycle == core->step_cycle) & (cycle != core->clock);
+    uint64_t offset = from_step ? 0 : zigzag(cycle - core->clock);
+    extent_cover(&core->block, cycle, cycle);
+    *core->last_code |= CODE_AMOUNT_FOLLOWS;
+    put_row(core, COLUMN_AMOUNT_CODE, core->amounts++,
+            name << AMOUNT_SHIFT | (from_step ? CODE_FROM_STEP : 0), quantity, offset);
+}
+
+static __attribute__((noinline)) void put_amount_in_new_block(qtrace_core *core, uint32_t name,
+                                                              uint64_t cycle, uint64_t quantity) {
+    if (core_make_room(core))
+        put_amount(core, name, cycle, quantity);
+}
+
+void qtrace_amount(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t quantity) {
+    if (UNLIKELY(!core))
+        return;
+    uint32_t name = id - FIRST_AMOUNT_ID;
+    if (UNLIKELY(name >= dictionary_count(core->dictionary, SPACE_AMOUNT)))
+        refuse_id(core, id, "an amount");
+    else if (UNLIKELY(core->amounts >= core->capacity))
+        put_amount_in_new_block(core, name, cycle, quantity);
+    else
+        put_amount(core, name, cycle, quantity);
+}
+
+static void put_region(qtrace_core *core, unsigned operation, uint64_t cycle, uint64_t value) {
+    uint64_t offset = cycle - core->clock;
+    core->clock = core->step_cycle = cycle;
+    core->block.first = MIN(core->block.first, cycle);
+    put_row(core, COLUMN_CODE, core->steps++, operation << STEP_SHIFT, value, offset);
+}
+
+void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle) {
+    if (!core)
+        return;
+    struct error error;
+    uint32_t name = region - FIRST_REGION_ID;
+    if (name >= dictionary_count(core->dictionary, SPACE_REGION)) {
+        refuse_id(core, region, "a region");
+    } else if (cycle < core->clock) {
+        refuse_cycle(core, EVENT_BEGIN, name, cycle);
+    } else if (core->frames.count == LIMIT_NESTING) {
+        core_misused(core, "regions are nested more than %d deep; is an end missing?",
+                     LIMIT_NESTING);
+    } else if (!ARRAY_RESERVE(&core->frames, core->frames.count + 1, &error)) {
+        core_misused(core, "%s", error.message);
+    } else if (core->steps < core->capacity || core_make_room(core)) {
+        core_settle_busy(core);
+        core->frames.items[core->frames.count++] =
+            (struct region_frame){{cycle, name}, EXTENT_EMPTY};
+        put_region(core, OPERATION_BEGIN, cycle, name);
+    }
+}
+
+void qtrace_end(qtrace_core *core, uint64_t cycle) {
+    if (!core)
+        return;
+    if (core->frames.count == 0) {
+        core_misused(core, "a region ends at cycle %" PRIu64 ", but none is open", cycle);
+        return;
+    }
+    const struct region_frame *frame = &core->frames.items[core->frames.count - 1];
+    if (cycle < core->clock) {
+        refuse_cycle(core, EVENT_END, frame->region.name, cycle);
+    } else if (core->steps < core->capacity || core_make_room(core)) {
+        core_settle_busy(core);
+        bool outlived = frame->busy.first < frame->region.begin || frame->busy.last > cycle;
+        if (--core->frames.count > 0)
+            extent_cover(&core->frames.items[core->frames.count - 1].busy, frame->busy.first,
+                         frame->busy.last);
+        put_region(core, OPERATION_END, cycle, outlived);
+    }
+}

@@ -1,0 +1,39 @@
+/* The threads that compress blocks and write the file. They block every signal, so a closed pipe
+ * or a file size limit comes back as a failed write, and the user's handlers never run on them. */
+#pragma once
+
+#include "capture/sink.h"
+#include "capture/staging.h"
+
+enum { POOL_MOST_THREADS = 16 };
+
+struct pool {
+    struct sink *sink;
+    pthread_t threads[POOL_MOST_THREADS];
+    unsigned thread_count;
+
+    pthread_mutex_t lock; /* guards all below */
+    pthread_cond_t work_arrived, work_done;
+    struct staging *first, *last; /* waiting to be compressed */
+    struct staging *spare;
+    unsigned spare_count, running;
+    /* Writes take turns, in order of arrival. Turn 0 is the file's opening. */
+    uint64_t submitted, taken, written;
+    bool stopping;
+    enum trace_ending ending;
+};
+
+/* Starts the threads, which write the opening. If none starts, that is noted as the failure. */
+void pool_start(struct pool *pool, struct sink *sink, unsigned threads);
+
+/* A clear staging area of this capacity, or NULL for want of memory. */
+struct staging *pool_take_staging(struct pool *pool, uint32_t capacity);
+
+/* Takes over a finished block. Waits while too many are in hand. */
+void pool_submit(struct pool *pool, struct staging *staging);
+
+/* Waits until everything submitted so far is written. */
+void pool_drain(struct pool *pool);
+
+/* Writes the rest and the closing records, and ends the threads. */
+void pool_stop(struct pool *pool, enum trace_ending ending);

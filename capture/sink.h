@@ -1,0 +1,32 @@
+/* Puts a trace's records into its file, in order. One thread at a time. */
+#pragma once
+
+#include "capture/dictionary.h"
+#include "capture/failure.h"
+
+/* A failed write is noted in `failure`, and nothing is written after it. */
+struct sink {
+    int descriptor;
+    char *name;
+    struct dictionary *dictionary;
+    struct failure *failure;
+    struct buffer description, plain, record;
+    ARRAY(struct block_entry) index;
+    size_t names_written[NAME_SPACES];
+    uint64_t offset;
+    bool broken;
+};
+
+/* Opens the file but writes nothing. Close the sink whatever the result. */
+bool sink_open(struct sink *sink, const char *path, const qtrace_options *options,
+               struct dictionary *dictionary, struct failure *failure);
+
+void sink_write_opening(struct sink *sink);
+
+/* Writes the names that are new, then the finished record of a block. */
+void sink_write_block(struct sink *sink, const struct buffer *record,
+                      const struct block_summary *summary);
+
+void sink_write_closing(struct sink *sink, enum trace_ending ending);
+
+void sink_close(struct sink *sink);

@@ -1,0 +1,58 @@
+#include "capture/staging.h"
+
+#include <sys/mman.h>
+
+enum { CACHE_LINE = 64 };
+
+static const unsigned EAGER_WIDTHS[COLUMNS] = {
+    [COLUMN_CODE] = EAGER_CODE,          [COLUMN_VALUE] = EAGER_VALUE,
+    [COLUMN_OFFSET] = EAGER_OFFSET,      [COLUMN_AMOUNT_CODE] = EAGER_CODE,
+    [COLUMN_AMOUNT_VALUE] = EAGER_VALUE, [COLUMN_AMOUNT_OFFSET] = EAGER_OFFSET,
+};
+
+struct staging *staging_new(uint32_t capacity) {
+    struct staging *staging = calloc(1, sizeof *staging);
+    if (!staging)
+        return NULL;
+    staging->capacity = capacity;
+    staging->stride =
+        capacity + CACHE_LINE; /* so that a row's bytes fall in different cache sets */
+    size_t size = PLANES * staging->stride;
+    staging->bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (staging->bytes == MAP_FAILED) {
+        free(staging);
+        return NULL;
+    }
+    madvise(staging->bytes, size, MADV_NOHUGEPAGE);
+    for (size_t plane = 0; plane < PLANES; plane++)
+        staging->block.planes[plane] = staging->bytes + plane * staging->stride;
+    staging_clear(staging);
+    return staging;
+}
+
+void staging_free(struct staging *staging) {
+    if (!staging)
+        return;
+    munmap(staging->bytes, PLANES * staging->stride);
+    free(staging->open.items);
+    free(staging);
+}
+
+void staging_clear(struct staging *staging) {
+    struct block *block = &staging->block;
+    for (enum column column = 0; column < (int)COLUMNS; column++) {
+        for (unsigned byte = EAGER_WIDTHS[column]; byte < block->widths[column]; byte++)
+            memset(staging->bytes + PLANE(column, byte) * staging->stride, 0,
+                   block_rows(&block->summary, column));
+        block->widths[column] = EAGER_WIDTHS[column];
+    }
+    block->lead = 0;
+}
+
+void staging_put_wide(struct staging *staging, enum column column, size_t row, unsigned byte,
+                      uint64_t value) {
+    for (value >>= 8 * byte; value; value >>= 8, byte++)
+        staging->bytes[PLANE(column, byte) * staging->stride + row] = (uint8_t)value;
+    staging->block.widths[column] = MAX(staging->block.widths[column], byte);
+}

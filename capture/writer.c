@@ -1,0 +1,158 @@
+/* A writer's life: open, define, flush and close. */
+#include "capture/writer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "format/parallel.h"
+
+enum { DEFAULT_MOST_THREADS = 4 };
+
+static bool refuse(qtrace_error *error, const char *message) {
+    if (error)
+        snprintf(error->message, sizeof error->message, "%s", message);
+    return false;
+}
+
+static bool report(const qtrace_writer *writer, qtrace_error *error) {
+    return !writer->failure.happened || refuse(error, writer->failure.error.message);
+}
+
+static bool finish(qtrace_writer *writer, qtrace_error *error) {
+    sink_close(&writer->sink);
+    bool ok = report(writer, error);
+    for (size_t i = 0; i < writer->cores.count; i++) {
+        if (writer->cores.items[i])
+            free(writer->cores.items[i]->frames.items);
+        free(writer->cores.items[i]);
+    }
+    free(writer->cores.items);
+    dictionary_release(&writer->dictionary);
+    free(writer);
+    return ok;
+}
+
+qtrace_writer *qtrace_open(const char *path, const qtrace_options *options, qtrace_error *error) {
+    static const qtrace_options DEFAULTS = {0};
+    options = options ? options : &DEFAULTS;
+    qtrace_writer *writer = calloc(1, sizeof *writer);
+    if (!writer) {
+        refuse(error, "out of memory");
+        return NULL;
+    }
+    pthread_mutex_init(&writer->dictionary.lock, NULL);
+    pthread_mutex_init(&writer->failure.lock, NULL);
+    pthread_mutex_init(&writer->cores_lock, NULL);
+    if (sink_open(&writer->sink, path, options, &writer->dictionary, &writer->failure)) {
+        unsigned threads = options->threads ? options->threads : parallel_processors();
+        pool_start(&writer->pool, &writer->sink,
+                   options->threads ? threads : MIN(threads, DEFAULT_MOST_THREADS));
+        pool_drain(&writer->pool);
+        if (!writer->failure.happened)
+            return writer;
+        pool_stop(&writer->pool, ENDING_FAILED);
+    }
+    finish(writer, error);
+    return NULL;
+}
+
+qtrace_id qtrace_define(qtrace_writer *writer, qtrace_kind kind, const char *name) {
+    if (!writer)
+        return 0;
+    struct error error;
+    qtrace_id id = dictionary_define(&writer->dictionary, kind, name, &error);
+    if (!id)
+        failure_note(&writer->failure, "%s", error.message);
+    return id;
+}
+
+static qtrace_core *find_or_add_core(qtrace_writer *writer, uint32_t index) {
+    struct error ignored;
+    while (writer->cores.count <= index)
+        if (!ARRAY_PUSH(&writer->cores, &ignored, NULL))
+            return NULL;
+    qtrace_core **core = &writer->cores.items[index];
+    if (!*core && (*core = aligned_alloc(_Alignof(qtrace_core), sizeof(qtrace_core)))) {
+        **core = (qtrace_core){.dictionary = &writer->dictionary,
+                               .busy = EXTENT_EMPTY,
+                               .writer = writer,
+                               .index = index};
+        writer->core_count++;
+    }
+    return *core;
+}
+
+qtrace_core *qtrace_get_core(qtrace_writer *writer, uint32_t index) {
+    if (!writer)
+        return NULL;
+    if (index >= LIMIT_CORES) {
+        failure_note(&writer->failure, "core %" PRIu32 " is past the limit of %d cores", index,
+                     LIMIT_CORES);
+        return NULL;
+    }
+    pthread_mutex_lock(&writer->cores_lock);
+    qtrace_core *core = find_or_add_core(writer, index);
+    pthread_mutex_unlock(&writer->cores_lock);
+    if (!core)
+        failure_note(&writer->failure, "out of memory");
+    return core;
+}
+
+bool qtrace_failed(const qtrace_writer *writer) {
+    return !writer || writer->failure.happened;
+}
+
+static void for_each_core(qtrace_writer *writer, void (*action)(qtrace_core *core)) {
+    pthread_mutex_lock(&writer->cores_lock);
+    for (size_t i = 0; i < writer->cores.count; i++)
+        if (writer->cores.items[i])
+            action(writer->cores.items[i]);
+    pthread_mutex_unlock(&writer->cores_lock);
+}
+
+bool qtrace_flush(qtrace_writer *writer, qtrace_error *error) {
+    if (!writer)
+        return false;
+    for_each_core(writer, core_submit);
+    pool_drain(&writer->pool);
+    return report(writer, error);
+}
+
+bool qtrace_flush_core(qtrace_core *core, qtrace_error *error) {
+    if (!core)
+        return false;
+    core_submit(core);
+    pool_drain(&core->writer->pool);
+    return report(core->writer, error);
+}
+
+static void refuse_open_regions(qtrace_core *core) {
+    if (core->frames.count == 0)
+        return;
+    const struct open_region *region = &core->frames.items[core->frames.count - 1].region;
+    core_misused(core, "the region '%s', begun at cycle %" PRIu64 ", never ends",
+                 dictionary_text(&core->writer->dictionary, SPACE_REGION, region->name),
+                 region->begin);
+}
+
+static void end_open_regions(qtrace_core *core) {
+    for (size_t depth = core->frames.count; depth > 0; depth--)
+        qtrace_end(core, core->clock);
+}
+
+static bool close_as(qtrace_writer *writer, enum trace_ending ending, qtrace_error *error) {
+    if (!writer)
+        return false;
+    for_each_core(writer, ending == ENDING_WHOLE ? refuse_open_regions : end_open_regions);
+    for_each_core(writer, core_submit);
+    pool_stop(&writer->pool, writer->failure.happened ? ENDING_FAILED : ending);
+    return finish(writer, error);
+}
+
+bool qtrace_close(qtrace_writer *writer, qtrace_error *error) {
+    return close_as(writer, ENDING_WHOLE, error);
+}
+
+bool qtrace_close_interrupted(qtrace_writer *writer, qtrace_error *error) {
+    return close_as(writer, ENDING_INTERRUPTED, error);
+}

@@ -1,0 +1,64 @@
+/* What lies behind the public handles. */
+#pragma once
+
+#include "capture/pool.h"
+
+struct qtrace_writer {
+    struct dictionary dictionary;
+    struct failure failure;
+    struct sink sink;
+    struct pool pool;
+
+    pthread_mutex_t cores_lock;
+    ARRAY(qtrace_core *) cores; /* by index; NULL where unused */
+    _Atomic uint32_t core_count;
+};
+
+/* The cycles that some events cover. */
+struct extent {
+    uint64_t first, last;
+};
+#define EXTENT_EMPTY ((struct extent){UINT64_MAX, 0})
+
+struct region_frame {
+    struct open_region region;
+    struct extent busy; /* of the busy slices inside, up to the last begin or end */
+};
+
+struct qtrace_core {
+    /* What every event touches. A core has its cache lines to itself. */
+    _Alignas(64) uint8_t *bytes;
+    size_t stride;
+    uint8_t *last_code; /* of the previous event, to be told if an amount follows */
+    const struct dictionary *dictionary;
+    uint32_t steps, amounts;
+    uint32_t capacity; /* 0 sends every event to core_make_room */
+    uint64_t clock;    /* the end of the last begin, end, exec or stall */
+    uint64_t step_cycle;
+    struct extent block; /* of this block's events, less `busy` and the clock */
+    struct extent busy;  /* of the busy slices since the last begin or end */
+
+    struct staging *staging;
+    ARRAY(struct region_frame) frames;
+    qtrace_writer *writer;
+    uint64_t sequence;
+    uint32_t index;
+};
+
+static inline void extent_cover(struct extent *extent, uint64_t first, uint64_t last) {
+    extent->first = MIN(extent->first, first);
+    extent->last = MAX(extent->last, last);
+}
+
+/* Moves `core->busy` into the block's extent and the innermost region's. */
+void core_settle_busy(qtrace_core *core);
+
+/* Hands over the block in hand, if there is one. */
+void core_submit(qtrace_core *core);
+
+/* Starts a new block. False, and the event is dropped, once the writer has failed. */
+bool core_make_room(qtrace_core *core);
+
+/* Notes the misuse, and stops the core. */
+void core_misused(qtrace_core *core, const char *format, ...) PRINTF_LIKE(2, 3)
+    __attribute__((cold));
