@@ -11,94 +11,34 @@ enum { MARK_ROWS = 100 };
 
 /* ---- Rows ---- */
 
-static void add_cell(void *bytes, size_t size, void *context) {
-    struct csv_reader *reader = context;
-    struct text text = {size ? bytes : "", size};
-    bool quoted = reader->parser.quoted;
-    if (!quoted)
-        text = text_trim(text);
-    struct error error;
-    struct csv_cell cell = {(uint32_t)reader->row.size, (uint32_t)text.size, quoted};
-    char *room = buffer_reserve(&reader->row, text.size + 1);
-    if (!room || !ARRAY_PUSH(&reader->cells, &error, cell)) {
-        reader->row.failed = true;
-        return;
-    }
-    memcpy(room, text.bytes, text.size);
-    room[text.size] = '\0';
-    reader->row.size += text.size + 1;
-}
-
-static void end_row(int ending, void *context) {
-    (void)ending;
-    ((struct csv_reader *)context)->row_ended = true;
-}
-
-static bool parse(struct csv_reader *reader, struct text text, struct error *error) {
-    if (csv_parse(&reader->parser, text.bytes, text.size, add_cell, end_row, reader) == text.size)
-        return buffer_check(&reader->row, error);
-    if (csv_error(&reader->parser) != CSV_EPARSE)
-        return FAIL_MEMORY(error);
-    return CSV_FAIL(reader, error, "a quote opens here and is not closed at the end of a cell");
-}
-
-/* Reads a row, of several lines if a quoted cell holds line breaks. It has no cells at the end. */
 static bool read_row(struct csv_reader *reader, struct error *error) {
-    struct lines *lines = &reader->lines;
-    reader->cells.count = reader->row.size = 0;
-    reader->row_ended = false;
-    reader->line = lines->number + 1;
-    uint64_t start = lines_offset(lines);
-    /* A stray quote within one line is just text, but one that swallows lines is an error. */
-    csv_set_opts(&reader->parser, CSV_REPALL_NL);
-    while (lines_next(lines, error)) {
-        if (!parse(reader, lines->line, error) ||
-            !parse(reader, (struct text){lines_cut(lines) ? "\n" : lines->ending, 1}, error))
-            return false;
-        if (reader->row_ended)
-            return true;
-        csv_set_opts(&reader->parser, CSV_REPALL_NL | CSV_STRICT);
-        if (strlen(lines->ending) == 2 && !parse(reader, text_of("\n"), error))
-            return false;
-        if (lines_offset(lines) - start > LIMIT_LINE_BYTES)
-            break;
-    }
-    if (lines->failed)
-        return false;
-    return lines_offset(lines) == start ||
-           CSV_FAIL(reader, error, "a quote opens here and is never closed");
-}
-
-/* How many cells the row has, less the empty ones at its end. */
-static size_t row_width(const struct csv_reader *reader) {
-    size_t width = reader->cells.count;
-    while (width > 0 && reader->cells.items[width - 1].size == 0)
-        width--;
-    return width;
-}
-
-/* Moves to the next row that is not empty, even if it is a note. */
-static bool next_row(struct csv_reader *reader, struct error *error) {
-    do {
-        reader->failed = !read_row(reader, error);
-        if (reader->failed || !reader->row_ended)
-            return false;
-    } while (row_width(reader) == 0);
-    return true;
+    enum csv_row_status status = csv_row_read(&reader->row, &reader->lines, error);
+    if (status == CSV_ROW_BAD_QUOTES)
+        return CSV_FAIL(reader, error, "a quote opens here, and does not close at a cell's end");
+    return status == CSV_ROW_READ;
 }
 
 bool csv_reader_next(struct csv_reader *reader, struct error *error) {
-    while (next_row(reader, error))
-        if (!reader->layout->has_notes || reader->row.bytes[0] != '#')
+    while (lines_next(&reader->lines, error)) {
+        if (reader->layout->has_notes && *text_trim(reader->lines.line).bytes == '#')
+            continue;
+        reader->failed = !read_row(reader, error);
+        if (reader->failed)
+            return false;
+        bool is_note = reader->layout->has_notes && *csv_reader_cell(reader, 0).bytes == '#';
+        if (!is_note && csv_reader_width(reader) > 0)
             return true;
+    }
+    reader->failed = reader->lines.failed;
     return false;
 }
 
-static void rewind_to(struct csv_reader *reader, uint64_t offset, uint64_t line) {
-    csv_set_opts(&reader->parser, 0);
-    csv_fini(&reader->parser, NULL, NULL, NULL);
-    lines_seek(&reader->lines, offset, line);
-    reader->failed = false;
+/* Makes the line at `offset` the current one again. */
+static bool return_to(struct lines *lines, uint64_t offset, uint64_t number, struct error *error) {
+    if (lines->number == number)
+        return true;
+    lines_seek(lines, offset, number - 1);
+    return lines_next(lines, error);
 }
 
 /* ---- The header ---- */
@@ -117,11 +57,11 @@ struct candidate {
 
 static struct candidate place_columns(struct csv_reader *reader) {
     const struct csv_layout *layout = reader->layout;
-    struct candidate row = {.missing = CSV_ABSENT, .doubled = CSV_ABSENT, .line = reader->line};
+    struct candidate row = {.missing = CSV_ABSENT, .doubled = CSV_ABSENT, .line = reader->row.line};
     for (size_t column = layout->column_count; column-- > 0;) {
         unsigned best = 0, times = 0;
         reader->places[column] = CSV_ABSENT;
-        for (size_t place = 0; place < reader->cells.count; place++) {
+        for (size_t place = 0; place < reader->row.cells.count; place++) {
             struct text cell = csv_reader_cell(reader, place);
             unsigned rank = text_match(cell, layout->columns[column].spellings);
             if (rank == 0 || (best != 0 && rank > best))
@@ -139,27 +79,10 @@ static struct candidate place_columns(struct csv_reader *reader) {
     return row;
 }
 
-/* Looks for the header with the parser's separator. Keeps the nearest miss in `best`. */
-static bool find_header(struct csv_reader *reader, struct candidate *best, struct error *error) {
-    const struct csv_layout *layout = reader->layout;
-    for (int rows = 0; rows < LIMIT_TITLE_ROWS && next_row(reader, error); rows++) {
-        if (reader->cells.count < 2)
-            continue;
-        struct candidate row = place_columns(reader);
-        bool is_header = row.found > 0 && row.missing == CSV_ABSENT &&
-                         (!layout->is_header || layout->is_header(reader));
-        if (is_header || row.found > best->found)
-            *best = row;
-        if (is_header)
-            return true;
-    }
-    return false;
-}
-
 static bool fail_headerless(struct csv_reader *reader, const struct candidate *best,
                             struct error *error) {
     reader->headerless = true;
-    reader->line = best->line;
+    reader->row.line = best->line;
     if (best->found >= 2 && best->missing != CSV_ABSENT)
         return CSV_FAIL(reader, error, "the header has no column \"%.*s\"",
                         TEXT_SHOWN(column_name(reader, best->missing)));
@@ -174,9 +97,33 @@ static bool fail_headerless(struct csv_reader *reader, const struct candidate *b
     return false;
 }
 
-/* An error that another separator would not cure. */
-static bool cannot_read(const struct csv_reader *reader) {
-    return reader->lines.failed || reader->row.failed || reader->parser.status == CSV_ENOMEM;
+/* Tries each separator on each of the first lines. Leaves `offset` at the header. */
+static bool find_header(struct csv_reader *reader, uint64_t *offset, struct error *error) {
+    const struct csv_layout *layout = reader->layout;
+    struct lines *lines = &reader->lines;
+    struct candidate best = {0};
+    for (uint64_t number = 1; number <= LIMIT_TITLE_ROWS + 1; number++) {
+        *offset = lines_offset(lines);
+        if (!lines_next(lines, error))
+            break;
+        for (size_t i = 0; i < COUNT_OF(SEPARATORS); i++) {
+            reader->row.separator = SEPARATORS[i];
+            enum csv_row_status status = csv_row_read(&reader->row, lines, error);
+            if (status == CSV_ROW_FAILED || !return_to(lines, *offset, number, error))
+                return false;
+            if (status != CSV_ROW_READ || reader->row.cells.count < 2)
+                continue;
+            struct candidate row = place_columns(reader);
+            if (row.found > 0 && row.missing == CSV_ABSENT &&
+                (!layout->is_header || layout->is_header(reader)))
+                return row.doubled == CSV_ABSENT ||
+                       CSV_FAIL(reader, error, "the header has two columns \"%.*s\"; remove one",
+                                TEXT_SHOWN(column_name(reader, row.doubled)));
+            if (row.found > best.found)
+                best = row;
+        }
+    }
+    return !lines->failed && fail_headerless(reader, &best, error);
 }
 
 /* Learns from the first rows whether 1,234 is more than a thousand. */
@@ -193,46 +140,28 @@ static bool find_mark(struct csv_reader *reader, struct error *error) {
     }
     if (point != comma)
         reader->mark = point ? '.' : ',';
-    else if (csv_get_delim(&reader->parser) == ',')
+    else if (reader->row.separator == ',')
         reader->mark = '.';
-    return !cannot_read(reader);
+    return !reader->failed;
 }
 
 bool csv_reader_open(struct csv_reader *reader, const struct source *source,
                      const struct csv_layout *layout, struct error *error) {
     *reader = (struct csv_reader){.layout = layout};
-    csv_init(&reader->parser, 0);
-    csv_set_blk_size(&reader->parser, 64 << 10);
-    if (!lines_open(&reader->lines, source, error))
+    csv_row_init(&reader->row);
+    uint64_t offset;
+    if (!lines_open(&reader->lines, source, error) || !find_header(reader, &offset, error))
         return false;
-    uint64_t start = lines_offset(&reader->lines);
-    struct candidate header = {0};
-    for (size_t i = 0;; i++) {
-        if (i == COUNT_OF(SEPARATORS))
-            return fail_headerless(reader, &header, error);
-        rewind_to(reader, start, 0);
-        csv_set_delim(&reader->parser, (unsigned char)SEPARATORS[i]);
-        if (find_header(reader, &header, error))
-            break;
-        if (cannot_read(reader))
-            return false;
-    }
-    if (header.doubled != CSV_ABSENT)
-        return CSV_FAIL(reader, error, "the header has two columns \"%.*s\"; remove one",
-                        TEXT_SHOWN(column_name(reader, header.doubled)));
-    reader->header_width = row_width(reader);
-    if (!find_mark(reader, error))
-        return false;
-    rewind_to(reader, start, 0);
-    while (next_row(reader, error) && reader->line < header.line)
-        continue;
-    return !reader->failed;
+    uint64_t line = reader->row.line;
+    reader->header_width = csv_reader_width(reader);
+    return read_row(reader, error) && find_mark(reader, error) &&
+           return_to(&reader->lines, offset, line, error) && read_row(reader, error);
 }
 
 /* ---- Cells ---- */
 
 void csv_reader_locate(const struct csv_reader *reader, struct error *error) {
-    error_prefix(error, "%s:%" PRIu64, reader->lines.source->name, reader->line);
+    error_prefix(error, "%s:%" PRIu64, reader->lines.source->name, reader->row.line);
 }
 
 void csv_reader_reject(const struct csv_reader *reader, size_t column, const char *problem,
@@ -262,9 +191,7 @@ bool csv_reader_decimal(const struct csv_reader *reader, size_t column, struct d
 }
 
 void csv_reader_close(struct csv_reader *reader) {
-    csv_free(&reader->parser);
     lines_close(&reader->lines);
-    buffer_release(&reader->row);
-    free(reader->cells.items);
+    csv_row_release(&reader->row);
     *reader = (struct csv_reader){0};
 }

@@ -9,11 +9,8 @@
  */
 #pragma once
 
-#include <csv.h>
-
-#include "format/array.h"
+#include "format/text/csv_row.h"
 #include "format/text/decimal.h"
-#include "format/text/lines.h"
 
 enum { CSV_MOST_COLUMNS = 128 };
 #define CSV_ABSENT SIZE_MAX
@@ -36,25 +33,15 @@ struct csv_layout {
     bool has_notes; /* a row whose first cell starts with # is passed over */
 };
 
-struct csv_cell {
-    uint32_t start, size;
-    bool quoted;
-};
-
 struct csv_reader {
     size_t places[CSV_MOST_COLUMNS]; /* of each column in a row, or CSV_ABSENT */
     size_t header_width;             /* cells, less the empty ones at the end */
-    ARRAY(struct csv_cell) cells;    /* of the current row, which is the header after opening */
-    uint64_t line;                   /* on which it starts */
+    struct csv_row row;              /* the current one, which after opening is the header */
     char mark;                       /* the file's decimal mark, or 0 if nothing shows it */
     bool failed;
     bool headerless; /* why opening failed: no row is this layout's header */
     struct lines lines;
-
     const struct csv_layout *layout;
-    struct csv_parser parser;
-    struct buffer row;
-    bool row_ended;
 };
 
 /* Close the reader whatever this returns. */
@@ -65,6 +52,11 @@ bool csv_reader_open(struct csv_reader *reader, const struct source *source,
  * `failed`. */
 bool csv_reader_next(struct csv_reader *reader, struct error *error);
 
+/* How many cells the row has, less the empty ones at its end. */
+static inline size_t csv_reader_width(const struct csv_reader *reader) {
+    return csv_row_width(&reader->row);
+}
+
 static inline bool csv_reader_has(const struct csv_reader *reader, size_t column) {
     return reader->places[column] != CSV_ABSENT;
 }
@@ -72,10 +64,10 @@ static inline bool csv_reader_has(const struct csv_reader *reader, size_t column
 /* The cell at a place in the row, followed by a NUL; empty if there is none. Padding is gone, but
  * what was inside quotes is exact. */
 static inline struct text csv_reader_cell(const struct csv_reader *reader, size_t place) {
-    if (place >= reader->cells.count)
+    if (place >= reader->row.cells.count)
         return (struct text){"", 0};
-    struct csv_cell cell = reader->cells.items[place];
-    return (struct text){reader->row.bytes + cell.start, cell.size};
+    struct csv_cell cell = reader->row.cells.items[place];
+    return (struct text){reader->row.bytes.bytes + cell.start, cell.size};
 }
 
 static inline struct text csv_reader_text(const struct csv_reader *reader, size_t column) {

@@ -6,7 +6,7 @@
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 
-struct text text_trim(struct text text) {
+struct text text_trim_blanks(struct text text) {
     while (text_take(&text, " ") || text_take(&text, "\t") || text_take(&text, NO_BREAK_SPACE))
         continue;
     for (;;) {

@@ -40,8 +40,15 @@ static inline bool text_is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
 
+/* The slow part of text_trim(). */
+struct text text_trim_blanks(struct text text);
+
 /* Without the spaces, tabs and non-breaking spaces at either end. */
-struct text text_trim(struct text text);
+static inline struct text text_trim(struct text text) {
+    bool bare = text.size == 0 ||
+                ((signed char)text.bytes[0] > ' ' && (signed char)text.bytes[text.size - 1] > ' ');
+    return bare ? text : text_trim_blanks(text);
+}
 
 /* Compares as people do: by letters and digits alone, in either case, so that "Op Name" is
  * "op_name". `spellings` are parted by '|'. Gives the place of the first that matches, from 1,
