@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-#include "format/error.h"
+#include "format/text/text.h"
 
 /* The figures are those that reports use. A description need not be whole enough to simulate: a
  * user's own simulator may give only a clock. What it does not give is NaN. */
@@ -26,7 +26,14 @@ void machine_init(struct machine *machine);
 bool machine_parse(struct machine *machine, const char *text, const char *origin, bool strict,
                    struct error *error);
 
+/* The same for JSON that is already loaded. Takes over the caller's reference, whatever happens. */
+bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bool strict,
+                   struct error *error);
+
 /* Applies one KEY=VALUE of --set. An unknown key or a senseless value is an error. */
 bool machine_set(struct machine *machine, const char *assignment, struct error *error);
+
+/* Reads a size as machines and programs write it: 4096, 64kB or 1.5MB, in powers of two. */
+bool machine_parse_bytes(struct text text, uint64_t *bytes);
 
 void machine_release(struct machine *machine);

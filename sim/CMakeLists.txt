@@ -1,0 +1,2 @@
+qtrace_folder(qtrace_sim STATIC GLOBS *.c */*.c USES qtrace_capture qtrace_text)
+qtrace_embed(qtrace_sim BUILT_IN_MACHINES machines/*.json)

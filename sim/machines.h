@@ -1,0 +1,13 @@
+/* The built-in machines, and machine files. */
+#pragma once
+
+#include "format/embedded.h"
+#include "format/text/machine.h"
+
+#define DEFAULT_MACHINE "qc-p"
+
+extern const struct embedded_file BUILT_IN_MACHINES[];
+
+/* Loads a built-in machine, or else a file, into an initialised machine. A description whose
+ * "base" names a built-in machine starts from that one's settings. */
+bool machines_load(struct machine *machine, const char *name_or_path, struct error *error);
