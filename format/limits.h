@@ -16,4 +16,11 @@ enum {
     LIMIT_LINE_BYTES = 16 << 20, /* a line of text, or a row of CSV */
     LIMIT_TITLE_ROWS = 200,      /* above a CSV header */
     LIMIT_JSON_BYTES = 256 << 20,
+    LIMIT_PROGRAM_STEPS = 4000000, /* instructions and block lines, as written */
+    LIMIT_PROGRAM_NESTING = 128,
+    LIMIT_WORKLOAD_NESTING = 48,
+    LIMIT_OPERATORS = 1000000,
+    LIMIT_DIMENSION = 2000000000, /* of a tensor; and repeats, tokens and layers */
 };
+
+#define LIMIT_SIMULATED_STEPS 100000000000000LL /* instructions in one run, over all cores */

@@ -1,0 +1,61 @@
+/* One in-order core. It knows when things are ready, and nothing of their values. */
+#pragma once
+
+#include "sim/engine/program.h"
+
+/* When a register, a unit or a queued instruction is ready, and what a wait for it is blamed on. */
+struct slot {
+    uint64_t ready;
+    model_name stall, site;
+};
+
+/* The latest completions of a queue, latest last. Earlier ones can never be waited for. */
+struct completions {
+    struct slot ring[QUEUE_MOST_AWAITED + 1];
+    uint64_t count;
+};
+
+enum core_state { CORE_RUNNING, CORE_AT_BARRIER, CORE_STOPPED };
+
+struct core {
+    _Alignas(128) uint64_t now; /* aligned so that threads share no cache line */
+    uint64_t completion;        /* of the instruction that completes last */
+    struct slot *slots;
+    qtrace_core *trace;
+    const qtrace_id *ids; /* by model_name */
+    const struct model *model;
+
+    /* Without sites, equal neighbours are recorded as one slice. These are not recorded yet: */
+    model_name open_name;
+    uint64_t open_start;
+    uint64_t *busy_starts; /* by unit */
+    uint64_t tally[AMOUNT_VECTOR_OPS + 1], tally_start;
+
+    uint64_t issued; /* instructions, for progress */
+    uint32_t index, mode, lowest_page, highest_page;
+    enum core_state state;
+    bool has_sites;
+    size_t position;
+    uint64_t port_free[PORTS];
+    struct slot last_transfer;
+    struct completions *queues;
+    uint64_t passes_left[LIMIT_PROGRAM_NESTING];
+};
+
+/* Release the core whatever this returns. Set `ids` before it runs. */
+bool core_init(struct core *core, const struct model *model, qtrace_writer *writer, uint32_t index,
+               bool has_sites, struct error *error);
+void core_release(struct core *core);
+
+/* Runs from `position` until `state` changes, or for a few milliseconds. */
+void core_run(struct core *core, const struct program *program);
+
+/* Lets a core at a barrier go on, at a cycle that is not before its own. */
+void core_leave_barrier(struct core *core, const struct program *program, uint64_t cycle);
+
+/* Opens and closes a region between programs. */
+void core_begin(struct core *core, model_name region);
+void core_end(struct core *core);
+
+/* Waits for all that is in flight, and records all that is held back. */
+void core_drain(struct core *core);

@@ -1,0 +1,131 @@
+/* Turns an instruction into a step. */
+#include <math.h>
+
+#include "format/text/number.h"
+#include "sim/engine/steps.h"
+
+void instruction_init(struct instruction *instruction, const struct instruction_class *class,
+                      model_name site) {
+    memset(instruction, 0, offsetof(struct instruction, reads));
+    instruction->class = class;
+    instruction->site = site;
+    instruction->steps = 1;
+}
+
+void instruction_read(struct instruction *instruction, uint32_t slot) {
+    if (instruction->read_count++ < INSTRUCTION_MOST_SLOTS)
+        instruction->reads[instruction->read_count - 1] = slot;
+}
+
+void instruction_write_as(struct instruction *instruction, struct slot_use write) {
+    if (instruction->write_count++ < INSTRUCTION_MOST_SLOTS)
+        instruction->writes[instruction->write_count - 1] = write;
+}
+
+void instruction_write(struct instruction *instruction, uint32_t slot) {
+    const struct instruction_class *class = instruction->class;
+    instruction_write_as(instruction, (struct slot_use){slot, class->latency, class->stall});
+}
+
+void instruction_await(struct instruction *instruction, uint32_t queue, uint32_t most) {
+    if (instruction->await_count++ < INSTRUCTION_MOST_AWAITS)
+        instruction->awaits[instruction->await_count - 1] = (struct await){queue, most};
+}
+
+static bool plan_transfer(const struct machine *machine, struct traffic *traffic,
+                          struct error *error) {
+    traffic->port = traffic->moves == AMOUNT_EXT_LOAD    ? PORT_DMA_IN
+                    : traffic->moves == AMOUNT_EXT_STORE ? PORT_DMA_OUT
+                                                         : PORT_OCM;
+    const struct {
+        double bytes_per_cycle;
+        const char *keys;
+    } rates[PORTS] = {
+        {machine->ext_read_bytes_per_cycle, "ext_read_gbps and clock_ghz"},
+        {machine->ext_write_bytes_per_cycle, "ext_write_gbps and clock_ghz"},
+        {machine->ocm_bytes_per_cycle, "ocm_bytes_per_cycle"},
+    };
+    double cycles = ceil((double)traffic->bytes / rates[traffic->port].bytes_per_cycle);
+    if (isnan(cycles))
+        return FAIL(error, "the machine must give %s for this transfer", rates[traffic->port].keys);
+    if (cycles > UINT32_MAX)
+        return FAIL(error, "a transfer of %s would take over 4 billion cycles; check %s",
+                    number_bytes((double)traffic->bytes).text, rates[traffic->port].keys);
+    traffic->cycles = (uint64_t)cycles;
+    return true;
+}
+
+static bool add_traffic(struct program *program, const struct instruction *instruction,
+                        struct step *step, struct error *error) {
+    const struct instruction_class *class = instruction->class;
+    if (!instruction->mode && !instruction->bytes && !instruction->await_count &&
+        !class->queue_count)
+        return true;
+    struct traffic traffic = {.class = class,
+                              .mode = instruction->mode,
+                              .await_count = instruction->await_count,
+                              .moves = instruction->moves,
+                              .bytes = instruction->bytes};
+    memcpy(traffic.awaits, instruction->awaits, traffic.await_count * sizeof *traffic.awaits);
+    for (uint32_t i = 0; i < class->queue_count; i++) {
+        uint32_t depth = program->model->queues[class->queues[i]].depth;
+        if (depth)
+            traffic.awaits[traffic.await_count++] = (struct await){class->queues[i], depth - 1};
+    }
+    step->kind = STEP_ISSUE_QUEUED;
+    step->traffic = (uint32_t)program->traffic.count;
+    return (!traffic.bytes || plan_transfer(program->model->machine, &traffic, error)) &&
+           ARRAY_PUSH(&program->traffic, error, traffic);
+}
+
+/* `longer` is what the instruction's further steps add to its latency. */
+static bool add_uses(struct program *program, const struct instruction *instruction,
+                     uint32_t longer, struct step *step, struct error *error) {
+    const struct instruction_class *class = instruction->class;
+    size_t most = instruction->read_count + instruction->write_count + 2 * class->unit_count;
+    if (!ARRAY_RESERVE(&program->uses, program->uses.count + most + 1, error))
+        return false;
+    struct slot_use *first = program->uses.items + program->uses.count, *use = first;
+    for (uint32_t i = 0; i < instruction->read_count; i++)
+        *use++ = (struct slot_use){.slot = instruction->reads[i]};
+    for (uint32_t i = 0; i < class->unit_count; i++)
+        *use++ = (struct slot_use){.slot = class->units[i].unit};
+    step->read_count = (uint8_t)(use - first);
+    for (uint32_t i = 0; i < instruction->write_count; i++, use++) {
+        *use = instruction->writes[i];
+        use->cycles += longer;
+    }
+    for (uint32_t i = 0; i < class->unit_count; i++)
+        *use++ = (struct slot_use){class->units[i].unit, class->units[i].hold * instruction->steps,
+                                   class->unit_stall};
+    step->write_count = (uint8_t)instruction->write_count;
+    step->hold_count = (uint8_t) class->unit_count;
+    step->uses = (uint32_t)program->uses.count;
+    program->uses.count += (size_t)(use - first);
+    return true;
+}
+
+bool program_add(struct program *program, const struct instruction *instruction,
+                 struct error *error) {
+    if (MAX(instruction->read_count, instruction->write_count) > INSTRUCTION_MOST_SLOTS ||
+        instruction->await_count > INSTRUCTION_MOST_AWAITS)
+        return FAIL(error, "the instruction has too many operands");
+    const struct instruction_class *class = instruction->class;
+    uint32_t longer = 0;
+    for (uint32_t i = 0; i < class->unit_count; i++)
+        longer = MAX(longer, class->units[i].hold * (instruction->steps - 1));
+    double elements = program->model->machine->vector_ops_per_cycle;
+    struct step step = {
+        .kind = STEP_ISSUE,
+        .name = class->exec,
+        .site = instruction->site,
+        .stall = class->stall,
+        .blocked = class->blocks ? class->latency + longer - class->issue : 0,
+        .issue = class->issue,
+        .latency = class->latency + longer,
+        .vector_ops = class->vector && !isnan(elements) ? (uint32_t)elements : 0,
+        .macs = instruction->macs,
+    };
+    return add_uses(program, instruction, longer, &step, error) &&
+           add_traffic(program, instruction, &step, error) && steps_add_issue(program, step, error);
+}

@@ -1,0 +1,191 @@
+#include "sim/engine/model.h"
+
+#include "format/limits.h"
+
+static const char *const HAZARD_KEYS[HAZARDS] = {"pointer", "sprf", "neighbour", "mode", "fetch"};
+static const char *const PORT_NAMES[PORTS] = {"DMA_IN", "DMA_OUT", "OCM_PORT"};
+static const char *const AMOUNT_NAMES[AMOUNTS] = {
+    "instructions",    "macs",           "vector_ops",     "ext_load_bytes",
+    "ext_store_bytes", "ocm_load_bytes", "ocm_store_bytes"};
+
+bool model_add_name(struct model *model, qtrace_kind kind, struct text text, model_name *name,
+                    struct error *error) {
+    if (text.size == 0 || text.size > LIMIT_NAME_BYTES)
+        return FAIL(error, "a name must have from 1 to %d bytes", LIMIT_NAME_BYTES);
+    if (model->names.list.count >= LIMIT_SITES)
+        return FAIL(error, "more than %d regions and instructions", LIMIT_SITES);
+    uint32_t index;
+    if (!names_add(&model->names, kind, text.bytes, text.size, &index, error))
+        return false;
+    *name = index + 1;
+    return true;
+}
+
+uint32_t model_add_slots(struct model *model, uint32_t count) {
+    model->slot_count += count;
+    return model->slot_count - count;
+}
+
+const struct instruction_class *model_class(const struct model *model, const char *name,
+                                            struct error *error) {
+    uint32_t index = names_find(&model->class_names, 0, name, strlen(name));
+    if (index != NO_INDEX)
+        return &model->classes.items[index];
+    error_set(error, "the machine has no instruction class \"%s\"; choose another with --machine",
+              name);
+    return NULL;
+}
+
+bool model_queue(const struct model *model, struct text name, uint32_t *queue,
+                 struct error *error) {
+    *queue = names_find(&model->queue_names, 0, name.bytes, name.size);
+    return *queue != NO_INDEX || FAIL(error, "the machine has no queue \"%.*s\"", TEXT_SHOWN(name));
+}
+
+bool model_setting(const struct model *model, const char *key, uint64_t *value,
+                   struct error *error) {
+    const json_t *setting = json_object_get(model->machine->json, key);
+    *value = (uint64_t)json_integer_value(setting);
+    return setting || FAIL(error, "the machine does not give %s, which this workload needs", key);
+}
+
+static uint32_t whole(const json_t *object, const char *key, uint32_t otherwise) {
+    const json_t *value = json_object_get(object, key);
+    return value ? (uint32_t)json_integer_value(value) : otherwise;
+}
+
+/* Without `otherwise`, the key is required. */
+static bool read_name(struct model *model, const json_t *object, const char *key, qtrace_kind kind,
+                      const char *otherwise, model_name *name, struct error *error) {
+    const char *text = json_string_value(json_object_get(object, key));
+    if (!text && !otherwise)
+        return FAIL(error, "\"%s\" is missing", key);
+    return model_add_name(model, kind, text_of(text ? text : otherwise), name, error);
+}
+
+static bool read_queue(struct model *model, const char *name, const json_t *json,
+                       struct error *error) {
+    uint32_t index;
+    if (model->queue_names.list.count == MODEL_MOST_QUEUES)
+        return FAIL(error, "a machine may have %d queues at most", MODEL_MOST_QUEUES);
+    if (!names_add(&model->queue_names, 0, name, strlen(name), &index, error))
+        return false;
+    model->queues[index].depth = whole(json, "depth", 0);
+    return read_name(model, json, "stall", QTRACE_STALL, NULL, &model->queues[index].stall, error);
+}
+
+static bool use_unit(struct model *model, struct instruction_class *class, const char *text,
+                     uint32_t hold, struct error *error) {
+    model_name name;
+    if (!model_add_name(model, QTRACE_BUSY, text_of(text), &name, error))
+        return false;
+    for (size_t port = 0; port < PORTS; port++)
+        if (name == model->ports[port])
+            return FAIL(error, "%s is held by transfers alone; give the unit another name", text);
+    uint32_t unit = 0;
+    while (unit < model->unit_count && model->units[unit] != name)
+        unit++;
+    if (unit == MODEL_MOST_UNITS || class->unit_count == CLASS_MOST_UNITS)
+        return FAIL(error, "a machine may have %d units at most, and a class %d", MODEL_MOST_UNITS,
+                    CLASS_MOST_UNITS);
+    model->units[unit] = name;
+    model->unit_count = MAX(model->unit_count, unit + 1);
+    class->units[class->unit_count++] = (struct unit_use){unit, hold};
+    return true;
+}
+
+static bool read_class_resources(struct model *model, struct instruction_class *class,
+                                 const json_t *json, struct error *error) {
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(json, "units"), name, value)
+        if (!use_unit(model, class, name, (uint32_t)json_integer_value(value), error))
+            return false;
+    size_t index;
+    json_array_foreach (json_object_get(json, "queues"), index, value) {
+        if (index == CLASS_MOST_QUEUES)
+            return FAIL(error, "a class may join %d queues at most", CLASS_MOST_QUEUES);
+        if (!model_queue(model, text_of(json_string_value(value)),
+                         &class->queues[class->queue_count++], error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_class(struct model *model, const char *name, const json_t *json,
+                       struct error *error) {
+    struct instruction_class class = {
+        .issue = whole(json, "issue", 1),
+        .blocks = json_is_true(json_object_get(json, "blocks")),
+        .vector = json_is_true(json_object_get(json, "vector")),
+    };
+    class.latency = MAX(whole(json, "latency", 0), class.issue);
+    if (!read_name(model, json, "exec", QTRACE_EXEC, NULL, &class.exec, error) ||
+        !read_name(model, json, "stall", QTRACE_STALL, "DEPENDENCY", &class.stall, error))
+        return false;
+    const char *stall = model->names.list.items[class.stall - 1].text;
+    uint32_t index;
+    return read_name(model, json, "unit_stall", QTRACE_STALL, stall, &class.unit_stall, error) &&
+           read_class_resources(model, &class, json, error) &&
+           names_add(&model->class_names, 0, name, strlen(name), &index, error) &&
+           ARRAY_PUSH(&model->classes, error, class);
+}
+
+static bool read_hazard(struct model *model, const char *name, const json_t *json,
+                        struct error *error) {
+    for (size_t kind = 0; kind < HAZARDS; kind++) {
+        struct hazard *hazard = &model->hazards[kind];
+        if (strcmp(name, HAZARD_KEYS[kind]) == 0) {
+            hazard->cycles = whole(json, "cycles", 0);
+            return read_name(model, json, "stall", QTRACE_STALL, NULL, &hazard->stall, error);
+        }
+    }
+    return true;
+}
+
+static bool read_group(struct model *model, const char *key,
+                       bool (*read)(struct model *, const char *, const json_t *, struct error *),
+                       struct error *error) {
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(model->machine->json, key), name, value)
+        if (!read(model, name, value, error))
+            return FAIL_AT(error, "the machine's %s.%s", key, name);
+    return true;
+}
+
+static bool add_own_names(struct model *model, struct error *error) {
+    bool ok = model_add_name(model, QTRACE_STALL, text_of("DRAIN"), &model->drain, error) &&
+              model_add_name(model, QTRACE_STALL, text_of("CORE_SYNC"), &model->core_sync, error);
+    for (size_t i = 0; ok && i < PORTS; i++)
+        ok = model_add_name(model, QTRACE_BUSY, text_of(PORT_NAMES[i]), &model->ports[i], error);
+    for (size_t i = 0; ok && i < AMOUNTS; i++)
+        ok = model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_NAMES[i]), &model->amounts[i],
+                            error);
+    return ok;
+}
+
+bool model_init(struct model *model, const struct machine *machine, struct error *error) {
+    *model = (struct model){
+        .machine = machine,
+        .page_instructions = whole(machine->json, "page_instructions", UINT32_MAX),
+        .instruction_pages = whole(machine->json, "instruction_pages", UINT32_MAX),
+        .retire_cycles = whole(machine->json, "retire_cycles", 0),
+    };
+    if (machine->cores == 0 || json_object_size(json_object_get(machine->json, "classes")) == 0)
+        return FAIL(error, "a machine needs \"cores\" and \"classes\" to be simulated; start from "
+                           "`qtrace machines qc-p`, or add \"base\": \"qc-p\"");
+    bool ok = add_own_names(model, error) && read_group(model, "queues", read_queue, error) &&
+              read_group(model, "classes", read_class, error) &&
+              read_group(model, "hazards", read_hazard, error);
+    model->slot_count = model->unit_count;
+    return ok;
+}
+
+void model_release(struct model *model) {
+    names_release(&model->names);
+    names_release(&model->class_names);
+    names_release(&model->queue_names);
+    free(model->classes.items);
+    *model = (struct model){0};
+}

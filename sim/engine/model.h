@@ -1,0 +1,97 @@
+/* A machine description in the form that the engine runs from. */
+#pragma once
+
+#include <qtrace.h>
+
+#include "format/names.h"
+#include "format/text/machine.h"
+
+/* A name in the model's table, which becomes a qtrace_id when a simulation starts. 0 is none. */
+typedef uint32_t model_name;
+
+enum { CLASS_MOST_UNITS = 8, CLASS_MOST_QUEUES = 4, MODEL_MOST_UNITS = 64, MODEL_MOST_QUEUES = 32 };
+
+struct unit_use {
+    uint32_t unit, hold;
+};
+
+/* What every instruction of one kind costs. */
+struct instruction_class {
+    model_name exec;
+    model_name stall;      /* of whatever waits for its result */
+    model_name unit_stall; /* of whatever waits for a unit that it holds */
+    uint32_t issue;        /* the cycles for which the core issues it */
+    uint32_t latency;      /* from the start of issue to its result; at least `issue` */
+    bool blocks;           /* nothing else issues until it completes */
+    bool vector;           /* it is one operation on every PE */
+    uint32_t unit_count, queue_count;
+    struct unit_use units[CLASS_MOST_UNITS];
+    uint32_t queues[CLASS_MOST_QUEUES];
+};
+
+/* Counts instructions from issue to completion, so that a program can wait for them. */
+struct queue {
+    model_name stall;
+    uint32_t depth; /* an instruction that would exceed it waits; 0 is no limit */
+};
+
+enum hazard_kind {
+    HAZARD_POINTER,
+    HAZARD_SPRF,
+    HAZARD_NEIGHBOUR,
+    HAZARD_MODE,
+    HAZARD_FETCH,
+    HAZARDS
+};
+
+/* No cycles means that the machine does not have it. */
+struct hazard {
+    model_name stall;
+    uint32_t cycles;
+};
+
+enum port { PORT_DMA_IN, PORT_DMA_OUT, PORT_OCM, PORTS };
+
+enum amount {
+    AMOUNT_INSTRUCTIONS,
+    AMOUNT_MACS,
+    AMOUNT_VECTOR_OPS,
+    AMOUNT_EXT_LOAD,
+    AMOUNT_EXT_STORE,
+    AMOUNT_OCM_LOAD,
+    AMOUNT_OCM_STORE,
+    AMOUNTS
+};
+
+struct model {
+    const struct machine *machine;
+    struct names names; /* tagged with their qtrace_kind */
+    struct names class_names, queue_names;
+    ARRAY(struct instruction_class) classes;
+    struct queue queues[MODEL_MOST_QUEUES];
+    model_name units[MODEL_MOST_UNITS];
+    uint32_t unit_count;
+    struct hazard hazards[HAZARDS];
+    model_name ports[PORTS], amounts[AMOUNTS], drain, core_sync;
+    uint32_t slot_count; /* of the scoreboard: the units, then what model_add_slots() gave out */
+    uint32_t page_instructions, instruction_pages, retire_cycles;
+};
+
+/* `machine` must outlive the model. Release it whatever this returns. */
+bool model_init(struct model *model, const struct machine *machine, struct error *error);
+void model_release(struct model *model);
+
+/* Adds a region, site or category to the names, unless it is there already. */
+bool model_add_name(struct model *model, qtrace_kind kind, struct text text, model_name *name,
+                    struct error *error);
+
+/* Gives the first of `count` new scoreboard slots, one for each register of an instruction set.
+ * Call it before a simulation starts. */
+uint32_t model_add_slots(struct model *model, uint32_t count);
+
+/* These fail with a message that says what the machine lacks. */
+const struct instruction_class *model_class(const struct model *model, const char *name,
+                                            struct error *error);
+bool model_queue(const struct model *model, struct text name, uint32_t *queue, struct error *error);
+bool model_setting(const struct model *model, const char *key, uint64_t *value,
+                   struct error *error);

@@ -1,0 +1,200 @@
+/* The structure of a program: blocks, pages and barriers. */
+#include "format/text/number.h"
+#include "sim/engine/steps.h"
+
+void program_init(struct program *program, const struct model *model) {
+    *program = (struct program){.model = model};
+    program_clear(program);
+}
+
+void program_clear(struct program *program) {
+    program->steps.count = program->uses.count = program->traffic.count = 0;
+    program->barrier_changes.count = 0;
+    program->instructions = program->work = program->barriers = 0;
+    program->address = program->kernels = program->depth = 0;
+    program->blocks[0] = (struct block){.runs = 1, .core_count = program->model->machine->cores};
+}
+
+void program_release(struct program *program) {
+    free(program->steps.items);
+    free(program->uses.items);
+    free(program->traffic.items);
+    free(program->barrier_changes.items);
+    *program = (struct program){0};
+}
+
+static struct block *innermost(struct program *program) {
+    return &program->blocks[program->depth];
+}
+
+static uint32_t current_page(const struct program *program) {
+    return program->address / program->model->page_instructions;
+}
+
+static bool fail_too_long(struct error *error) {
+    return FAIL(error, "the program would run more than %s instructions",
+                number_grouped(LIMIT_SIMULATED_STEPS).text);
+}
+
+static bool add_step(struct program *program, struct step step, struct error *error) {
+    program->work += innermost(program)->runs * innermost(program)->core_count;
+    if (program->work > LIMIT_SIMULATED_STEPS)
+        return fail_too_long(error);
+    if (program->steps.count == LIMIT_PROGRAM_STEPS)
+        return FAIL(error, "the program is longer than %s instructions",
+                    number_grouped(LIMIT_PROGRAM_STEPS).text);
+    return ARRAY_PUSH(&program->steps, error, step);
+}
+
+static bool add_fetch(struct program *program, model_name site, struct error *error) {
+    struct step fetch = {.kind = STEP_FETCH, .site = site, .page = current_page(program)};
+    return add_step(program, fetch, error);
+}
+
+bool steps_add_issue(struct program *program, struct step step, struct error *error) {
+    bool new_page = program->address % program->model->page_instructions == 0;
+    if (new_page && program->address > 0 && !add_fetch(program, step.site, error))
+        return false;
+    program->address++;
+    program->instructions += innermost(program)->runs * innermost(program)->core_count;
+    return add_step(program, step, error);
+}
+
+/* The new block starts as a copy of the one around it. */
+static bool open_block(struct program *program, struct step step, struct error *error) {
+    if (program->depth == LIMIT_PROGRAM_NESTING)
+        return FAIL(error, "blocks are nested more than %d deep", LIMIT_PROGRAM_NESTING);
+    struct block block = *innermost(program);
+    block.start = program->steps.count;
+    block.page = current_page(program);
+    block.kernels = program->kernels;
+    step.depth = program->depth;
+    if (!add_step(program, step, error))
+        return false;
+    program->blocks[++program->depth] = block;
+    return true;
+}
+
+bool program_loop(struct program *program, uint64_t count, const struct instruction_class *jump,
+                  struct error *error) {
+    if (count == 0)
+        return FAIL(error, "a loop's count must be at least 1");
+    if (count > LIMIT_SIMULATED_STEPS / innermost(program)->runs)
+        return fail_too_long(error);
+    if (!open_block(program, (struct step){.kind = STEP_REPEAT, .count = count}, error))
+        return false;
+    innermost(program)->runs *= count;
+    innermost(program)->jump = jump;
+    return true;
+}
+
+bool program_region(struct program *program, model_name region, struct error *error) {
+    return open_block(program, (struct step){.kind = STEP_BEGIN, .name = region}, error);
+}
+
+bool program_cores(struct program *program, uint64_t first, uint64_t last, struct error *error) {
+    uint32_t cores = program->model->machine->cores;
+    if (first > last)
+        return FAIL(error, "the first core comes after the last");
+    if (last >= cores)
+        return FAIL(error, "there is no core %llu: the machine has %u, numbered from 0",
+                    (unsigned long long)last, cores);
+    struct step step = {
+        .kind = STEP_CORES, .first_core = (uint32_t)first, .last_core = (uint32_t)last};
+    if (!open_block(program, step, error))
+        return false;
+    struct block *block = innermost(program);
+    uint32_t end = MIN(block->first_core + block->core_count, step.last_core + 1);
+    block->first_core = MAX(block->first_core, step.first_core);
+    block->core_count = end > block->first_core ? end - block->first_core : 0;
+    return true;
+}
+
+/* Whether a jump between the block's two ends can leave the pages that are in memory. */
+static bool spans_pages(const struct program *program, const struct block *block) {
+    return block->kernels == program->kernels && block->page != current_page(program);
+}
+
+static bool end_loop(struct program *program, model_name site, struct error *error) {
+    const struct block *block = innermost(program);
+    struct step again = {.kind = STEP_AGAIN, .site = site, .depth = program->depth - 1};
+    if (block->jump) {
+        /* Only a jump that is taken has a latency, so that part is left to STEP_AGAIN. */
+        const struct instruction_class *jump = block->jump;
+        struct step issue = {.kind = STEP_ISSUE,
+                             .name = jump->exec,
+                             .site = site,
+                             .issue = jump->issue,
+                             .latency = jump->issue};
+        again.stall = jump->stall;
+        again.blocked = jump->blocks ? jump->latency - jump->issue : 0;
+        if (!steps_add_issue(program, issue, error))
+            return false;
+    }
+    again.distance = (uint32_t)(program->steps.count - block->start);
+    again.page = spans_pages(program, block) ? block->page : NO_INDEX;
+    return add_step(program, again, error);
+}
+
+bool program_end(struct program *program, model_name site, struct error *error) {
+    if (program->depth == 0)
+        return FAIL(error, "there is no open block to end");
+    const struct block *block = innermost(program);
+    struct step *start = &program->steps.items[block->start];
+    bool ok;
+    if (start->kind == STEP_CORES) {
+        start->distance = (uint32_t)(program->steps.count - 1 - block->start);
+        ok = !spans_pages(program, block) || add_fetch(program, site, error);
+    } else if (start->kind == STEP_REPEAT) {
+        ok = end_loop(program, site, error);
+    } else {
+        ok = add_step(program, (struct step){.kind = STEP_END}, error);
+    }
+    program->depth--;
+    return ok;
+}
+
+bool program_barrier(struct program *program, model_name site, struct error *error) {
+    size_t size = program->model->machine->cores + 1;
+    if (program->barrier_changes.count == 0) {
+        if (!ARRAY_RESERVE(&program->barrier_changes, size, error))
+            return false;
+        memset(program->barrier_changes.items, 0, size * sizeof(int64_t));
+        program->barrier_changes.count = size;
+    }
+    const struct block *block = innermost(program);
+    if (block->core_count > 0) {
+        program->barrier_changes.items[block->first_core] += (int64_t)block->runs;
+        program->barrier_changes.items[block->first_core + block->core_count] -=
+            (int64_t)block->runs;
+    }
+    return add_step(program, (struct step){.kind = STEP_BARRIER, .site = site}, error);
+}
+
+bool program_kernel(struct program *program, struct error *error) {
+    program->address = 0;
+    program->kernels++;
+    return add_step(program, (struct step){.kind = STEP_KERNEL}, error);
+}
+
+/* Loops are counted, so a deadlock shows before anything runs. */
+static bool check_barriers(struct program *program, struct error *error) {
+    const int64_t *changes = program->barrier_changes.items;
+    for (size_t core = 1; core + 1 < program->barrier_changes.count; core++)
+        if (changes[core] != 0)
+            return FAIL(error,
+                        "the cores would deadlock: core 0 comes to a barrier %s times and core %zu "
+                        "%s times; every core must come to as many",
+                        number_grouped(changes[0]).text, core,
+                        number_grouped(changes[0] + changes[core]).text);
+    program->barriers = program->barrier_changes.count ? (uint64_t)changes[0] : 0;
+    return true;
+}
+
+bool program_finish(struct program *program, struct error *error) {
+    if (program->depth > 0)
+        return FAIL(error, "a block has no end");
+    return check_barriers(program, error) &&
+           ARRAY_RESERVE(&program->uses, 1, error) && /* so that steps never index NULL */
+           add_step(program, (struct step){.kind = STEP_STOP}, error);
+}

@@ -1,0 +1,152 @@
+/* A program for all cores, with its costs worked out ahead so that issuing is cheap. A reader of an
+ * instruction set describes each instruction by its class and the scoreboard slots that it uses:
+ *
+ *     struct instruction add;
+ *     instruction_init(&add, model_class(model, "alu", error), site);
+ *     instruction_read(&add, registers + 1);
+ *     instruction_write(&add, registers + 2);
+ *     ok = program_add(&program, &add, error);
+ *
+ * Errors name no place: the reader adds it. */
+#pragma once
+
+#include "format/limits.h"
+#include "sim/engine/model.h"
+
+enum { INSTRUCTION_MOST_SLOTS = 96, INSTRUCTION_MOST_AWAITS = 4, QUEUE_MOST_AWAITED = 63 };
+
+/* A slot is ready `cycles` after the instruction starts; who waits for it records `stall`. */
+struct slot_use {
+    uint32_t slot, cycles;
+    model_name stall;
+};
+
+/* Waits until at most `most` of a queue's instructions are outstanding. */
+struct await {
+    uint32_t queue, most;
+};
+
+struct instruction {
+    const struct instruction_class *class;
+    model_name site;
+    uint32_t steps; /* how many times over it holds its units: 1, but for a long MAC */
+    uint32_t mode;  /* the operand width that it switches the core to, or 0 */
+    uint64_t macs;
+    enum amount moves; /* the kind of transfer, if there are `bytes` */
+    uint64_t bytes;
+    /* Counts may pass the arrays' sizes, and program_add() then fails. */
+    uint32_t read_count, write_count, await_count;
+    uint32_t reads[INSTRUCTION_MOST_SLOTS];
+    struct slot_use writes[INSTRUCTION_MOST_SLOTS];
+    struct await awaits[INSTRUCTION_MOST_AWAITS];
+};
+
+void instruction_init(struct instruction *instruction, const struct instruction_class *class,
+                      model_name site);
+void instruction_read(struct instruction *instruction, uint32_t slot);
+
+/* The slot is ready when the instruction completes. */
+void instruction_write(struct instruction *instruction, uint32_t slot);
+
+/* The same with a latency and a stall that are not the class's. */
+void instruction_write_as(struct instruction *instruction, struct slot_use write);
+
+/* `most` is at most QUEUE_MOST_AWAITED. */
+void instruction_await(struct instruction *instruction, uint32_t queue, uint32_t most);
+
+enum step_kind {
+    STEP_ISSUE,        /* an instruction that uses only the scoreboard */
+    STEP_ISSUE_QUEUED, /* one that has a `struct traffic` as well */
+    STEP_AGAIN,        /* the end of a loop */
+    STEP_REPEAT,
+    STEP_CORES,
+    STEP_BEGIN,
+    STEP_END,
+    STEP_BARRIER,
+    STEP_KERNEL,
+    STEP_FETCH,
+    STEP_STOP,
+};
+
+/* The rarer parts of an instruction. */
+struct traffic {
+    const struct instruction_class *class;
+    uint32_t mode, await_count;
+    struct await awaits[INSTRUCTION_MOST_AWAITS + CLASS_MOST_QUEUES];
+    enum port port;
+    enum amount moves;
+    uint64_t bytes, cycles;
+};
+
+struct step {
+    uint8_t kind;
+    uint8_t read_count, write_count, hold_count;
+    uint32_t uses;   /* where its reads, writes and holds start, in that order */
+    model_name name; /* an exec category or a region */
+    model_name site;
+    model_name stall; /* for `blocked` */
+    uint32_t blocked; /* cycles after its issue, or after a loop's jump, in which nothing issues */
+    union {
+        struct {
+            uint32_t issue, latency, vector_ops, traffic;
+            uint64_t macs;
+        };
+        struct {
+            uint32_t distance; /* in steps, to the other end of a loop or of STEP_CORES */
+            uint32_t depth, page;
+            uint32_t first_core, last_core;
+            uint64_t count;
+        };
+    };
+};
+
+/* A loop, a region or a choice of cores that is still open. */
+struct block {
+    size_t start;
+    uint32_t page, kernels;
+    uint64_t runs; /* of its body, on each of its cores */
+    uint32_t first_core, core_count;
+    const struct instruction_class *jump;
+};
+
+struct program {
+    const struct model *model;
+    ARRAY(struct step) steps;
+    ARRAY(struct slot_use) uses;
+    ARRAY(struct traffic) traffic;
+    /* What running it takes, over all cores; and the barriers that each core passes. */
+    uint64_t instructions, work, barriers;
+
+    uint32_t address, kernels, depth;
+    struct block blocks[LIMIT_PROGRAM_NESTING + 1];
+    ARRAY(int64_t) barrier_changes; /* each core's barriers, less those of the core before it */
+};
+
+void program_init(struct program *program, const struct model *model);
+void program_release(struct program *program);
+
+/* Empties the program but keeps its memory. */
+void program_clear(struct program *program);
+
+bool program_add(struct program *program, const struct instruction *instruction,
+                 struct error *error);
+
+/* Each of these three opens a block, which program_end() closes. A loop with a `jump` class issues
+ * that at the end of every pass, and is blocked for its latency on all but the last; without one,
+ * repeating is free. */
+bool program_loop(struct program *program, uint64_t count, const struct instruction_class *jump,
+                  struct error *error);
+bool program_region(struct program *program, model_name region, struct error *error);
+bool program_cores(struct program *program, uint64_t first, uint64_t last, struct error *error);
+
+/* `site` is for a loop's jump. */
+bool program_end(struct program *program, model_name site, struct error *error);
+
+/* Each core waits here until all have come to a barrier. */
+bool program_barrier(struct program *program, model_name site, struct error *error);
+
+/* What follows is a new kernel, which starts with only its first page in instruction memory. */
+bool program_kernel(struct program *program, struct error *error);
+
+/* Makes the program ready to run. Fails if a block is open or the cores would deadlock. */
+bool program_finish(struct program *program, struct error *error);

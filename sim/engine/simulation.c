@@ -1,0 +1,129 @@
+#include "sim/engine/simulation.h"
+
+#include "format/parallel.h"
+
+/* Starting threads takes about as long as this many steps. */
+enum { LEAST_PARALLEL_STEPS = 50000 };
+
+/* One turn of a core cannot take it from here past 64 bits. */
+static const uint64_t LAST_CYCLE = UINT64_C(1) << 61;
+
+static bool define_names(struct simulation *simulation, bool *has_sites, struct error *error) {
+    const struct names *names = &simulation->model->names;
+    simulation->ids = allocate(names->list.count + 1, sizeof *simulation->ids, error);
+    if (!simulation->ids)
+        return false;
+    for (size_t i = 0; i < names->list.count; i++) {
+        const struct name *name = &names->list.items[i];
+        simulation->ids[i + 1] = qtrace_define(simulation->writer, name->tag, name->text);
+        *has_sites |= name->tag == QTRACE_SITE;
+    }
+    return true;
+}
+
+bool simulation_open(struct simulation *simulation, const struct model *model,
+                     qtrace_writer *writer, struct simulation_options options, uint64_t planned,
+                     struct error *error) {
+    *simulation = (struct simulation){
+        .model = model, .options = options, .writer = writer, .planned = planned};
+    if (options.threads == 0)
+        simulation->options.threads = parallel_processors();
+    bool has_sites = false;
+    if (!define_names(simulation, &has_sites, error))
+        return false;
+    uint32_t cores = model->machine->cores;
+    simulation->cores = aligned_alloc(_Alignof(struct core), cores * sizeof(struct core));
+    if (!simulation->cores)
+        return FAIL_MEMORY(error);
+    for (uint32_t i = 0; i < cores; i++) {
+        simulation->core_count++;
+        if (!core_init(&simulation->cores[i], model, writer, i, has_sites, error))
+            return false;
+        simulation->cores[i].ids = simulation->ids;
+    }
+    return true;
+}
+
+void simulation_close(struct simulation *simulation) {
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        core_release(&simulation->cores[i]);
+    free(simulation->cores);
+    free(simulation->ids);
+}
+
+static bool is_out_of_time(const struct core *core) {
+    return MAX(core->now, core->completion) > LAST_CYCLE;
+}
+
+static void take_turn(struct simulation *simulation, struct core *core, unsigned worker) {
+    const struct simulation_options *options = &simulation->options;
+    core_run(core, simulation->program);
+    if (core->issued) {
+        uint64_t issued = core->issued + atomic_fetch_add(&simulation->issued, core->issued);
+        core->issued = 0;
+        if (worker == 0)
+            progress_report(options->progress, (double)issued, (double)simulation->planned);
+    }
+    if ((options->must_stop && options->must_stop()) || qtrace_failed(simulation->writer) ||
+        is_out_of_time(core))
+        simulation->stopped = true;
+}
+
+static void run_cores(void *context, unsigned worker) {
+    struct simulation *simulation = context;
+    for (unsigned i; (i = atomic_fetch_add(&simulation->next_core, 1)) < simulation->core_count;)
+        while (simulation->cores[i].state == CORE_RUNNING && !simulation->stopped)
+            take_turn(simulation, &simulation->cores[i], worker);
+}
+
+static void leave_barrier(struct simulation *simulation) {
+    uint64_t last_arrival = 0;
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        last_arrival = MAX(last_arrival, simulation->cores[i].now);
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        core_leave_barrier(&simulation->cores[i], simulation->program, last_arrival);
+}
+
+static void run_to_barrier(struct simulation *simulation, uint64_t steps) {
+    simulation->next_core = 0;
+    unsigned workers = MIN(simulation->options.threads, simulation->core_count);
+    if (workers == 1 || steps < LEAST_PARALLEL_STEPS)
+        run_cores(simulation, 0);
+    else
+        parallel_run(workers, run_cores, simulation);
+}
+
+bool simulation_run(struct simulation *simulation, const struct program *program,
+                    struct error *error) {
+    simulation->program = program;
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        simulation->cores[i].position = 0;
+        simulation->cores[i].state = CORE_RUNNING;
+    }
+    for (uint64_t passed = 0; !simulation->stopped; passed++) {
+        run_to_barrier(simulation, program->work / MAX(program->barriers, 1));
+        if (passed == program->barriers)
+            break;
+        if (!simulation->stopped)
+            leave_barrier(simulation);
+    }
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        if (is_out_of_time(&simulation->cores[i]))
+            return FAIL(error, "the run is too long: its cycles would not fit in 64 bits");
+    return true;
+}
+
+void simulation_begin(struct simulation *simulation, model_name region) {
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        core_begin(&simulation->cores[i], region);
+}
+
+void simulation_end(struct simulation *simulation) {
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        core_end(&simulation->cores[i]);
+}
+
+void simulation_drain(struct simulation *simulation) {
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        core_drain(&simulation->cores[i]);
+}

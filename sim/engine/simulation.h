@@ -1,0 +1,47 @@
+/* Runs programs, one after another, on all of a machine's cores. Cores meet only at barriers, so
+ * they are simulated in parallel between them, and the events do not depend on the threads. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "format/progress.h"
+#include "sim/engine/core.h"
+
+struct simulation_options {
+    unsigned threads;          /* 0 is one per processor */
+    bool (*must_stop)(void);   /* optional; any thread may ask */
+    struct progress *progress; /* optional */
+};
+
+struct simulation {
+    const struct model *model;
+    struct simulation_options options;
+    qtrace_writer *writer;
+    qtrace_id *ids;
+    struct core *cores;
+    uint32_t core_count;
+    uint64_t planned; /* instructions in all, for progress */
+    atomic_uint_least64_t issued;
+    atomic_bool stopped; /* by `must_stop`, a failed write or time running out of bits */
+
+    const struct program *program;
+    atomic_uint next_core;
+};
+
+/* The model must have all its names and slots by now. Close the simulation whatever this
+ * returns. */
+bool simulation_open(struct simulation *simulation, const struct model *model,
+                     qtrace_writer *writer, struct simulation_options options, uint64_t planned,
+                     struct error *error);
+void simulation_close(struct simulation *simulation);
+
+/* Runs a finished program to its end, or until `stopped`, which is not an error here. */
+bool simulation_run(struct simulation *simulation, const struct program *program,
+                    struct error *error);
+
+/* Opens and closes a region on all cores, between programs. */
+void simulation_begin(struct simulation *simulation, model_name region);
+void simulation_end(struct simulation *simulation);
+
+/* Ends the run: each core waits for what it has in flight. */
+void simulation_drain(struct simulation *simulation);

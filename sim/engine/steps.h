@@ -1,0 +1,7 @@
+/* Between the two halves of the program builder. */
+#pragma once
+
+#include "sim/engine/program.h"
+
+/* Adds a step that is an instruction, and so has an address. */
+bool steps_add_issue(struct program *program, struct step step, struct error *error);
