@@ -1,2 +1,3 @@
 qtrace_folder(qtrace_sim STATIC GLOBS *.c */*.c USES qtrace_capture qtrace_text)
 qtrace_embed(qtrace_sim BUILT_IN_MACHINES machines/*.json)
+qtrace_embed(qtrace_sim EXAMPLE_WORKLOAD workload/example.json)

@@ -23,7 +23,10 @@ bool core_init(struct core *core, const struct model *model, qtrace_writer *writ
         .busy_starts = allocate(model->unit_count, sizeof *core->busy_starts, error),
         .queues = allocate(model->queue_names.list.count, sizeof *core->queues, error),
     };
-    return core->slots && core->busy_starts && core->queues;
+    if (core->slots && core->busy_starts && core->queues)
+        return true;
+    core_release(core);
+    return false;
 }
 
 void core_release(struct core *core) {
@@ -75,7 +78,7 @@ static void record_tally(struct core *core) {
     core->tally_start = core->now;
 }
 
-static void record_held_back(struct core *core) {
+void core_record_held_back(struct core *core) {
     record_tally(core);
     if (core->has_sites)
         return;
@@ -88,7 +91,7 @@ static void record_held_back(struct core *core) {
 static void idle_until(struct core *core, struct slot slot, model_name site) {
     bool is_long = slot.ready > core->now + TALLY_CYCLES;
     if (is_long)
-        record_held_back(core);
+        core_record_held_back(core);
     wait_for(core, slot, site);
     if (is_long)
         core->tally_start = core->now;
@@ -129,7 +132,7 @@ HOT void start(struct core *core, const struct step *step, const struct slot_use
     if (step->blocked)
         spend(core, step->stall, step->blocked + delay, step->site, 0, has_sites);
     if (core->now - core->tally_start >= TALLY_CYCLES)
-        record_held_back(core);
+        core_record_held_back(core);
 }
 
 static struct slot *completion_at(struct completions *queue, uint64_t place) {
@@ -214,12 +217,12 @@ static void fetch(struct core *core, const struct step *step) {
 }
 
 void core_begin(struct core *core, model_name region) {
-    record_held_back(core);
+    core_record_held_back(core);
     qtrace_begin(core->trace, core->ids[region], core->now);
 }
 
 void core_end(struct core *core) {
-    record_held_back(core);
+    core_record_held_back(core);
     qtrace_end(core->trace, core->now);
 }
 
@@ -298,5 +301,4 @@ void core_drain(struct core *core) {
         end = MAX(end, core->slots[unit].ready);
     idle_until(core, core->last_transfer, 0);
     idle_until(core, (struct slot){end, core->model->drain, 0}, 0);
-    record_held_back(core);
 }

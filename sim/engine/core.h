@@ -42,7 +42,7 @@ struct core {
     uint64_t passes_left[LIMIT_PROGRAM_NESTING];
 };
 
-/* Release the core whatever this returns. Set `ids` before it runs. */
+/* Set `ids` before it runs. */
 bool core_init(struct core *core, const struct model *model, qtrace_writer *writer, uint32_t index,
                bool has_sites, struct error *error);
 void core_release(struct core *core);
@@ -57,5 +57,8 @@ void core_leave_barrier(struct core *core, const struct program *program, uint64
 void core_begin(struct core *core, model_name region);
 void core_end(struct core *core);
 
-/* Waits for all that is in flight, and records all that is held back. */
+/* Waits for all that is in flight. */
 void core_drain(struct core *core);
+
+/* Records the slices and amounts that were waiting to be merged with more. */
+void core_record_held_back(struct core *core);

@@ -1,5 +1,8 @@
 #include "sim/engine/model.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "format/limits.h"
 
 static const char *const HAZARD_KEYS[HAZARDS] = {"pointer", "sprf", "neighbour", "mode", "fetch"};
@@ -19,6 +22,15 @@ bool model_add_name(struct model *model, qtrace_kind kind, struct text text, mod
         return false;
     *name = index + 1;
     return true;
+}
+
+bool model_add_site(struct model *model, const char *file, uint64_t line, struct text text,
+                    model_name *site, struct error *error) {
+    const char *slash = strrchr(file, '/');
+    char name[512];
+    snprintf(name, sizeof name, "%.256s:%" PRIu64 ": %.*s", slash ? slash + 1 : file, line,
+             (int)MIN(text.size, 200), text.bytes);
+    return model_add_name(model, QTRACE_SITE, text_of(name), site, error);
 }
 
 uint32_t model_add_slots(struct model *model, uint32_t count) {

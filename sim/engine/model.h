@@ -85,6 +85,10 @@ void model_release(struct model *model);
 bool model_add_name(struct model *model, qtrace_kind kind, struct text text, model_name *name,
                     struct error *error);
 
+/* Adds the site "file:line: text". Once a model has a site, every slice is recorded by itself. */
+bool model_add_site(struct model *model, const char *file, uint64_t line, struct text text,
+                    model_name *site, struct error *error);
+
 /* Gives the first of `count` new scoreboard slots, one for each register of an instruction set.
  * Call it before a simulation starts. */
 uint32_t model_add_slots(struct model *model, uint32_t count);

@@ -36,10 +36,10 @@ bool simulation_open(struct simulation *simulation, const struct model *model,
     if (!simulation->cores)
         return FAIL_MEMORY(error);
     for (uint32_t i = 0; i < cores; i++) {
-        simulation->core_count++;
         if (!core_init(&simulation->cores[i], model, writer, i, has_sites, error))
             return false;
         simulation->cores[i].ids = simulation->ids;
+        simulation->core_count++;
     }
     return true;
 }
@@ -123,7 +123,10 @@ void simulation_end(struct simulation *simulation) {
         core_end(&simulation->cores[i]);
 }
 
-void simulation_drain(struct simulation *simulation) {
-    for (uint32_t i = 0; i < simulation->core_count; i++)
-        core_drain(&simulation->cores[i]);
+void simulation_finish(struct simulation *simulation, bool whole) {
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        if (whole)
+            core_drain(&simulation->cores[i]);
+        core_record_held_back(&simulation->cores[i]);
+    }
 }

@@ -43,5 +43,6 @@ bool simulation_run(struct simulation *simulation, const struct program *program
 void simulation_begin(struct simulation *simulation, model_name region);
 void simulation_end(struct simulation *simulation);
 
-/* Ends the run: each core waits for what it has in flight. */
-void simulation_drain(struct simulation *simulation);
+/* Records what the cores have held back. If the run is `whole`, each first waits for what it has in
+ * flight. */
+void simulation_finish(struct simulation *simulation, bool whole);

@@ -1,0 +1,30 @@
+/* Assembles .qasm programs, a line at a time. Operator schedules come this way too, so the program
+ * that --emit-asm prints is the one that runs. */
+#pragma once
+
+#include "format/source.h"
+#include "sim/assembly/statement.h"
+#include "sim/engine/program.h"
+
+struct assembler {
+    struct model *model;
+    struct program *program;
+    struct mnemonics mnemonics;
+    uint32_t first_slot;
+    uint64_t allocated[LIMIT_PROGRAM_NESTING + 1]; /* bytes of OCM, by depth */
+    struct buffer name;
+};
+
+/* Release the assembler whatever this returns. */
+bool assembler_init(struct assembler *assembler, struct model *model, struct program *program,
+                    struct error *error);
+void assembler_release(struct assembler *assembler);
+
+/* Whether one of a file's first lines is a statement. */
+bool assembler_recognises(const struct assembler *assembler, struct text head);
+
+/* Adds a file to the program, with a site for each line. */
+bool assembler_read(struct assembler *assembler, const struct source *source, struct error *error);
+
+/* Adds generated lines to the program, without sites. */
+bool assembler_add(struct assembler *assembler, struct text lines, struct error *error);

@@ -1,0 +1,28 @@
+/* The registers of .qasm programs, and the hazards that come with using them. */
+#pragma once
+
+#include "sim/engine/program.h"
+
+enum operand_kind {
+    OPERAND_REGISTER, /* r0: a word in every PE */
+    OPERAND_SCALAR,   /* s0: in the single-ported register file */
+    OPERAND_POINTER,  /* p0 */
+    OPERAND_FLOW,     /* f0: a flow set-up register */
+    OPERAND_POINTEE,  /* [p0]: the PE register that a pointer points to */
+    OPERAND_NEIGHBOUR,
+    OPERAND_NUMBER,
+};
+
+struct operand {
+    enum operand_kind kind;
+    uint32_t number;
+};
+
+/* Gives the registers their slots in the model. The result is `first_slot`, below. */
+uint32_t operands_add_slots(struct model *model);
+
+bool operand_parse(struct operand *operand, struct text text, struct error *error);
+
+/* Makes the instruction wait for the operand, or, if it is `written`, keep it from being ready. */
+void operand_use(struct operand operand, bool written, const struct model *model,
+                 uint32_t first_slot, struct instruction *instruction);

@@ -1,0 +1,191 @@
+#include "sim/operators/matmul_plan.h"
+
+#include <math.h>
+
+/* Rough costs in cycles, by which plans are ranked and which no reported figure comes from. They
+ * are constants, not the machine's own, so that a plan does not change with a bandwidth. */
+static const double MAC_OVERHEAD = 11, GROUP_OVERHEAD = 8, STEP_OVERHEAD = 80;
+static const double OCM_BYTE = 1.0 / 32, EXTERNAL_BYTE = 1.0 / 24;
+/* Between plans that take about as long, the one that loads less is better. */
+static const double TRAFFIC_WEIGHT = 0.1;
+
+uint64_t matmul_operand_bytes(const struct matmul *shape, enum axis axis, uint64_t size,
+                              uint64_t depth) {
+    const struct operation *operation = shape->operation;
+    if (axis == AXIS_COLUMNS)
+        return bytes_of(size * depth, operation->weight_bits);
+    if (!shape->channels)
+        return bytes_of(size * depth, operation->input_bits);
+    uint64_t inputs = window_inputs(&operation->window, size) * shape->channels;
+    return bytes_of(scale_up(inputs, depth, shape->depth), operation->input_bits);
+}
+
+uint64_t matmul_array_bytes(const struct matmul *shape, uint64_t rows, uint64_t depth) {
+    return MIN(matmul_operand_bytes(shape, AXIS_ROWS, rows, depth),
+               bytes_of(rows * depth, shape->operation->input_bits));
+}
+
+/* What a tile size means for the whole share. */
+struct tiling {
+    uint64_t counts[2], steps; /* tiles along each axis, and along the depth */
+    uint64_t chunk[2];         /* bytes of an operand for one step */
+    double core_cycles;
+};
+
+/* The array's passes along one axis. */
+static double passes_along(uint64_t extent, uint64_t tile, uint64_t elements) {
+    uint64_t whole = extent / tile * divide_up(tile, elements);
+    return (double)(whole + divide_up(extent % tile, elements));
+}
+
+static struct tiling measure(const struct matmul_plan *plan, const struct kernel *kernel) {
+    const struct matmul *shape = &plan->shape;
+    const struct layout *layout = &plan->product.layout;
+    uint64_t rows = plan->tile[AXIS_ROWS], columns = plan->tile[AXIS_COLUMNS];
+    struct tiling tiling = {
+        .counts = {divide_up(shape->rows, rows), divide_up(shape->columns, columns)},
+        .steps = divide_up(shape->depth, plan->tile_depth),
+        .chunk = {matmul_operand_bytes(shape, AXIS_ROWS, rows, plan->tile_depth),
+                  matmul_operand_bytes(shape, AXIS_COLUMNS, columns, plan->tile_depth)},
+    };
+    unsigned passes = mac_passes(plan->product.left_bits, plan->product.right_bits);
+    double dot =
+        (double)divide_up(shape->depth * passes, kernel->lanes) +
+        MAC_OVERHEAD * passes_along(shape->depth, plan->tile_depth, mac_depth(kernel, passes)) +
+        GROUP_OVERHEAD * (double)tiling.steps;
+    double groups = passes_along(shape->columns, columns, layout->columns);
+    double multiplying = dot * groups * passes_along(shape->rows, rows, layout->rows);
+    double streaming =
+        OCM_BYTE * (double)tiling.counts[AXIS_ROWS] *
+        (double)matmul_operand_bytes(shape, AXIS_COLUMNS, shape->columns, shape->depth);
+    /* Nothing overlaps the first group of each step. */
+    double exposed = streaming * (double)tiling.counts[AXIS_COLUMNS] / groups;
+    double loading = OCM_BYTE * (double)matmul_array_bytes(shape, rows, shape->depth) *
+                     (double)shape->rows / (double)rows * (double)tiling.counts[AXIS_COLUMNS];
+    double steps = (double)tiling.counts[0] * (double)tiling.counts[1] * (double)tiling.steps;
+    tiling.core_cycles =
+        fmax(multiplying, streaming - exposed) + exposed + loading + STEP_OVERHEAD * steps;
+    return tiling;
+}
+
+/* Keeps in OCM what fits, the greater saving first. Gives the bytes then loaded. */
+static double choose_kept(struct matmul_plan *plan, const struct tiling *tiling, uint64_t room) {
+    enum axis outer = plan->outer, inner = outer == AXIS_ROWS ? AXIS_COLUMNS : AXIS_ROWS;
+    const double extents[] = {(double)plan->shape.rows, (double)plan->shape.columns};
+    double panel = (double)tiling->chunk[outer] * (double)tiling->steps;
+    double inner_panel = (double)tiling->chunk[inner] * (double)tiling->steps;
+    double outer_all = panel * extents[outer] / (double)plan->tile[outer];
+    double inner_all = inner_panel * extents[inner] / (double)plan->tile[inner];
+    struct choice {
+        bool *keeps;
+        double room, saving;
+    } choices[] = {
+        {&plan->keeps_panel, panel - (double)tiling->chunk[outer],
+         outer_all * (double)(tiling->counts[inner] - 1)},
+        {&plan->keeps_inner,
+         inner_panel * (double)tiling->counts[inner] - (double)tiling->chunk[inner],
+         inner_all * (double)(tiling->counts[outer] - 1)},
+    };
+    double loaded = outer_all + inner_all;
+    for (size_t turn = 0; turn < COUNT_OF(choices); turn++) {
+        const struct choice *choice = &choices[turn ^ (choices[1].saving > choices[0].saving)];
+        *choice->keeps = choice->saving > 0 && choice->room <= (double)(room - plan->ocm_bytes);
+        if (*choice->keeps)
+            plan->ocm_bytes += (uint64_t)choice->room;
+        else
+            loaded += choice->saving;
+    }
+    return loaded;
+}
+
+struct search {
+    const struct kernel *kernel;
+    struct matmul_plan trial, best;
+    double least;
+};
+
+/* False if the tile does not fit. */
+static bool try_tile(struct search *search) {
+    const struct kernel *kernel = search->kernel;
+    struct matmul_plan *plan = &search->trial;
+    uint64_t rows = plan->tile[AXIS_ROWS], columns = plan->tile[AXIS_COLUMNS];
+    if (product_registers(&plan->product, rows, columns, plan->tile_depth) > kernel->register_bytes)
+        return false;
+    unsigned bits = plan->shape.operation->output_bits;
+    struct tiling tiling = measure(plan, kernel);
+    uint64_t step_bytes = tiling.chunk[AXIS_ROWS] + tiling.chunk[AXIS_COLUMNS];
+    uint64_t buffers = 2 * step_bytes + product_store_room(kernel, rows * columns, bits);
+    if (buffers > kernel->ocm_bytes)
+        return false;
+    plan->piece = product_piece(kernel, rows * columns, bits);
+    for (enum axis outer = AXIS_ROWS; outer <= AXIS_COLUMNS; outer++) {
+        plan->outer = outer;
+        plan->ocm_bytes = buffers;
+        double fetching = EXTERNAL_BYTE * choose_kept(plan, &tiling, kernel->ocm_bytes);
+        double first = EXTERNAL_BYTE * (double)step_bytes / (double)plan->shape.batch;
+        double last = tiling.core_cycles / (double)plan->shape.batch / (double)tiling.steps /
+                      (double)tiling.counts[0] / (double)tiling.counts[1];
+        double cost = fmax(tiling.core_cycles + first, fetching + last) + TRAFFIC_WEIGHT * fetching;
+        if (cost < search->least) {
+            search->least = cost;
+            search->best = *plan;
+        }
+    }
+    return true;
+}
+
+/* Tries depths that double from one step of the MAC unit. False if none fits. */
+static bool try_depths(struct search *search) {
+    struct matmul_plan *plan = &search->trial;
+    uint64_t whole =
+        mac_depth(search->kernel, mac_passes(plan->product.left_bits, plan->product.right_bits));
+    /* Less than a whole MAC instruction is only for when that does not fit. */
+    for (plan->tile_depth = MIN(whole, plan->shape.depth); !try_tile(search); plan->tile_depth /= 2)
+        if (plan->tile_depth <= search->kernel->lanes)
+            return false;
+    for (bool fits = plan->tile_depth == whole; fits && plan->tile_depth < plan->shape.depth;) {
+        plan->tile_depth = MIN(2 * plan->tile_depth, plan->shape.depth);
+        fits = try_tile(search);
+    }
+    return true;
+}
+
+/* Tries tiles that double from one pass of the array, until they are whole or too large. */
+static void try_layout(struct search *search, struct layout layout) {
+    struct matmul_plan *plan = &search->trial;
+    plan->product.layout = layout;
+    for (uint64_t rows = layout.rows;; rows *= 2) {
+        plan->tile[AXIS_ROWS] = MIN(rows, plan->shape.rows);
+        uint64_t columns = layout.columns;
+        for (;; columns *= 2) {
+            plan->tile[AXIS_COLUMNS] = MIN(columns, plan->shape.columns);
+            if (!try_depths(search)) {
+                if (columns == layout.columns)
+                    return;
+                break;
+            }
+            if (columns >= plan->shape.columns)
+                break;
+        }
+        if (rows >= plan->shape.rows)
+            return;
+    }
+}
+
+bool matmul_plan(struct matmul_plan *plan, const struct matmul *shape,
+                 const struct kernel *kernel) {
+    const struct operation *operation = shape->operation;
+    struct search search = {
+        .kernel = kernel,
+        .trial = {.shape = *shape,
+                  .product = {.left_bits = operation->input_bits,
+                              .right_bits = operation->weight_bits,
+                              .slides = shape->channels && shape->depth > shape->channels}},
+        .least = INFINITY,
+    };
+    for (struct layout layout = layout_first(kernel); layout.rows;
+         layout = layout_next(kernel, layout))
+        try_layout(&search, layout);
+    *plan = search.best;
+    return search.least < INFINITY;
+}

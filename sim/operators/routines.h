@@ -1,0 +1,35 @@
+/* Fixed-point instruction sequences that several operators use. Each works on one tile: a word in
+ * every PE. Registers from r16 up hold constants. */
+#pragma once
+
+#include "sim/operators/kernel.h"
+
+/* r2 = exp(r2). */
+void routine_exp(struct kernel *kernel);
+
+/* r2 = 1 / (1 + exp(-r1)). */
+void routine_sigmoid(struct kernel *kernel);
+
+/* r8 = sqrt(r8 + ε). */
+void routine_root(struct kernel *kernel);
+
+/* Combines r8 over `elements` neighbouring PEs, with "add" or "max". */
+void routine_reduce(struct kernel *kernel, uint64_t elements, const char *mnemonic);
+
+/* Puts r2 away, scaled and saturated first if it must become narrower than a word. */
+void routine_put(struct kernel *kernel, unsigned bits);
+
+/* One dot product of `depth` steps in every PE, of which `outputs` are wanted. `operands` stages
+ * the operands of each MAC instruction. */
+void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsigned passes,
+                 const char *operands);
+
+/* How many times the MAC unit, whose lanes are 8 × 8 bits, goes over a pair of operands. */
+static inline unsigned mac_passes(unsigned input_bits, unsigned weight_bits) {
+    return ((input_bits + 7) / 8) * ((weight_bits + 7) / 8);
+}
+
+/* The depth that one MAC instruction covers. */
+static inline uint64_t mac_depth(const struct kernel *kernel, unsigned passes) {
+    return MAX(kernel->mac_steps * kernel->lanes / passes, 1);
+}

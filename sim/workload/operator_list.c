@@ -1,0 +1,235 @@
+/* JSON workloads: {"operators": [{"name": "fc", "op": "matmul", "m": 1, …}, …]}, where an entry may
+ * instead be a group with operators of its own. */
+#include "sim/workload/json_size.h"
+#include "sim/workload/readers.h"
+
+#define ENTRY_KEYS "name repeat comment "
+#define OPERATOR_KEYS ENTRY_KEYS "op dtype input weights output "
+#define WINDOW_KEYS OPERATOR_KEYS "batch height width channels kernel stride padding "
+
+/* An operator's keys, and how they are read. */
+struct form {
+    const char *keys; /* each followed by a space */
+    bool (*read)(const json_t *json, struct operation *operation, struct error *error);
+};
+
+static bool read_matmul(const json_t *json, struct operation *operation, struct error *error) {
+    return json_size_get(json, "m", 0, &operation->rows, error) &&
+           json_size_get(json, "n", 0, &operation->columns, error) &&
+           json_size_get(json, "k", 0, &operation->depth, error);
+}
+
+static bool read_matrix(const json_t *json, struct operation *operation, struct error *error) {
+    return json_size_get(json, "rows", 1, &operation->rows, error) &&
+           json_size_get(json, "columns", 0, &operation->columns, error);
+}
+
+/* One number for both, or [height, width]. */
+static bool read_pair(const json_t *json, const char *key, uint64_t least, uint64_t *pair,
+                      struct error *error) {
+    const json_t *value = json_object_get(json, key);
+    bool is_pair = json_array_size(value) == 2;
+    return json_size_read(is_pair ? json_array_get(value, 0) : value, key, least, pair, error) &&
+           json_size_read(is_pair ? json_array_get(value, 1) : value, key, least, pair + 1, error);
+}
+
+static bool count_outputs(uint64_t input, uint64_t filter, uint64_t padding, uint64_t stride,
+                          uint64_t *outputs, struct error *error) {
+    if (padding >= filter)
+        return FAIL(error, "\"padding\" must be less than \"kernel\"");
+    if (input + 2 * padding < filter)
+        return FAIL(error, "\"kernel\" is larger than the padded input");
+    *outputs = (input + 2 * padding - filter) / stride + 1;
+    return true;
+}
+
+static bool read_window(const json_t *json, struct operation *operation, struct error *error) {
+    struct window *window = &operation->window;
+    bool is_pool = operation->kind == OPERATOR_MAX_POOL || operation->kind == OPERATOR_AVERAGE_POOL;
+    uint64_t filter[2], padding[2] = {0};
+    if (!json_size_get(json, "height", 0, &window->height, error) ||
+        !json_size_get(json, "width", 0, &window->width, error) ||
+        !json_size_get(json, "channels", 0, &operation->channels, error) ||
+        !read_pair(json, "kernel", 1, filter, error) ||
+        (json_object_get(json, "padding") && !read_pair(json, "padding", 0, padding, error)))
+        return false;
+    /* A pool's windows lie side by side unless it says otherwise, as in PyTorch. */
+    uint64_t stride = !is_pool ? 1 : filter[0] == filter[1] ? filter[0] : 0;
+    window->filter_height = filter[0];
+    window->filter_width = filter[1];
+    return json_size_get(json, "stride", stride, &window->stride, error) &&
+           count_outputs(window->height, filter[0], padding[0], window->stride, &window->out_height,
+                         error) &&
+           count_outputs(window->width, filter[1], padding[1], window->stride, &window->out_width,
+                         error);
+}
+
+static bool read_convolution(const json_t *json, struct operation *operation, struct error *error) {
+    if (!read_window(json, operation, error) ||
+        !json_size_get(json, "filters", 0, &operation->filters, error) ||
+        !json_size_get(json, "groups", 1, &operation->groups, error))
+        return false;
+    return (operation->channels % operation->groups == 0 &&
+            operation->filters % operation->groups == 0) ||
+           FAIL(error, "\"groups\" must divide \"channels\" and \"filters\"");
+}
+
+static bool read_depthwise(const json_t *json, struct operation *operation, struct error *error) {
+    return read_window(json, operation, error) &&
+           json_size_get(json, "multiplier", 1, &operation->filters, error);
+}
+
+static bool read_attention(const json_t *json, struct operation *operation, struct error *error) {
+    if (!json_size_get(json, "queries", 0, &operation->queries, error) ||
+        !json_size_get(json, "keys", operation->queries, &operation->keys, error) ||
+        !json_size_get(json, "heads", 0, &operation->heads, error) ||
+        !json_size_get(json, "kv_heads", operation->heads, &operation->kv_heads, error) ||
+        !json_size_get(json, "head_dim", 0, &operation->head_size, error))
+        return false;
+    return operation->heads % operation->kv_heads == 0 ||
+           FAIL(error, "\"kv_heads\" must divide \"heads\"");
+}
+
+static const struct form MATMUL = {OPERATOR_KEYS "batch m n k ", read_matmul};
+static const struct form MATRIX = {OPERATOR_KEYS "rows columns ", read_matrix};
+static const struct form POOL = {WINDOW_KEYS, read_window};
+static const struct form CONVOLUTION = {WINDOW_KEYS "filters groups ", read_convolution};
+static const struct form DEPTHWISE = {WINDOW_KEYS "multiplier ", read_depthwise};
+static const struct form ATTENTION = {OPERATOR_KEYS "batch queries keys heads kv_heads head_dim ",
+                                      read_attention};
+
+static const struct {
+    const char *spellings;
+    const struct form *form;
+} OPERATORS[] = {
+    [OPERATOR_MATMUL] = {"matmul|gemm|linear", &MATMUL},
+    [OPERATOR_CONVOLUTION] = {"conv|conv2d|convolution", &CONVOLUTION},
+    [OPERATOR_DEPTHWISE] = {"depthwise|depthwise_conv", &DEPTHWISE},
+    [OPERATOR_MAX_POOL] = {"max_pool", &POOL},
+    [OPERATOR_AVERAGE_POOL] = {"average_pool|avg_pool", &POOL},
+    [OPERATOR_ADD] = {"add", &MATRIX},
+    [OPERATOR_MULTIPLY] = {"multiply|mul", &MATRIX},
+    [OPERATOR_RELU] = {"relu", &MATRIX},
+    [OPERATOR_SILU] = {"silu", &MATRIX},
+    [OPERATOR_GELU] = {"gelu", &MATRIX},
+    [OPERATOR_SWIGLU] = {"swiglu", &MATRIX},
+    [OPERATOR_QUANTISE] = {"quantise|quantize", &MATRIX},
+    [OPERATOR_ROTARY] = {"rotary|rope", &MATRIX},
+    [OPERATOR_EMBEDDING] = {"embedding", &MATRIX},
+    [OPERATOR_RMS_NORM] = {"rms_norm", &MATRIX},
+    [OPERATOR_LAYER_NORM] = {"layer_norm", &MATRIX},
+    [OPERATOR_SOFTMAX] = {"softmax", &MATRIX},
+    [OPERATOR_ATTENTION] = {"attention", &ATTENTION},
+};
+
+static bool check_keys(const json_t *json, const char *keys, struct error *error) {
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)json, key, value) {
+        const char *known = keys;
+        while (*known && !text_equals(text_of(key), (struct text){known, strcspn(known, " ")}))
+            known = strchr(known, ' ') + 1;
+        if (!*known)
+            return FAIL(error, "unknown key \"%.120s\"; the keys here are: %.*s", key,
+                        (int)strlen(keys) - 1, keys);
+    }
+    return true;
+}
+
+/* Leaves `bits` alone if the key is absent. */
+static bool read_type(const json_t *json, const char *key, unsigned *bits, struct error *error) {
+    static const unsigned BITS[] = {0, 4, 8, 8, 8, 16, 16, 16, 32, 32};
+    const json_t *value = json_object_get(json, key);
+    if (!value)
+        return true;
+    const char *name = json_is_string(value) ? json_string_value(value) : "";
+    *bits = BITS[text_match(text_of(name), "int4|int8|uint8|fp8|int16|fp16|bf16|int32|fp32")];
+    return *bits > 0 ||
+           FAIL(error, "\"%s\" must be int4, int8, uint8, fp8, int16, fp16, bf16, int32 or fp32",
+                key);
+}
+
+static bool read_types(const json_t *json, struct operation *operation, struct error *error) {
+    bool narrows = operation->kind == OPERATOR_QUANTISE;
+    unsigned bits = narrows ? 32 : 8;
+    if (!read_type(json, "dtype", &bits, error))
+        return false;
+    operation->input_bits = operation->weight_bits = bits;
+    operation->output_bits = narrows ? 8 : bits;
+    return read_type(json, "input", &operation->input_bits, error) &&
+           read_type(json, "weights", &operation->weight_bits, error) &&
+           read_type(json, "output", &operation->output_bits, error);
+}
+
+static bool fail_unknown_operator(const char *name, struct error *error) {
+    struct buffer names = {0};
+    for (size_t kind = 0; kind < COUNT_OF(OPERATORS); kind++)
+        buffer_printf(&names, "%s%.*s", kind ? ", " : "",
+                      (int)strcspn(OPERATORS[kind].spellings, "|"), OPERATORS[kind].spellings);
+    error_set(error, "unknown operator \"%.120s\"; the operators are %s", name,
+              buffer_text(&names));
+    buffer_release(&names);
+    return false;
+}
+
+static bool read_operator(struct workload *workload, const json_t *json, const char *name,
+                          struct error *error) {
+    size_t kind = 0;
+    while (kind < COUNT_OF(OPERATORS) && !text_match(text_of(name), OPERATORS[kind].spellings))
+        kind++;
+    if (kind == COUNT_OF(OPERATORS))
+        return fail_unknown_operator(name, error);
+    struct operation operation = {.kind = (enum operator_kind)kind};
+    const struct form *form = OPERATORS[kind].form;
+    return check_keys(json, form->keys, error) && read_types(json, &operation, error) &&
+           json_size_get(json, "batch", 1, &operation.batch, error) &&
+           form->read(json, &operation, error) && workload_add(workload, &operation, error);
+}
+
+static bool read_list(struct workload *workload, const json_t *list, struct error *error);
+
+static bool read_entry(struct workload *workload, const json_t *json, bool is_top,
+                       struct error *error) {
+    const json_t *list = json_object_get(json, "operators"), *given = json_object_get(json, "name");
+    const char *type = json_string_value(json_object_get(json, "op"));
+    if (!list && !type)
+        return FAIL(error, "%s",
+                    is_top ? "this is neither a workload, with \"operators\", nor a "
+                             "model's config, with \"hidden_size\""
+                           : "an entry needs \"op\", or \"operators\" of its own");
+    if (given && !json_is_string(given))
+        return FAIL(error, "\"name\" must be text");
+    /* The file's own name is a title, not a region. */
+    const char *name = list && is_top ? "" : given ? json_string_value(given) : list ? "" : type;
+    uint64_t repeats;
+    if (!json_size_get(json, "repeat", 1, &repeats, error) ||
+        !workload_open_group(workload, text_of(name), repeats, error) ||
+        !(list
+              ? check_keys(json, ENTRY_KEYS "operators ", error) && read_list(workload, list, error)
+              : read_operator(workload, json, type, error)))
+        return false;
+    workload_close_group(workload);
+    return true;
+}
+
+static bool read_list(struct workload *workload, const json_t *list, struct error *error) {
+    if (json_array_size(list) == 0)
+        return FAIL(error, "\"operators\" must be a list, and not empty");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        const char *name = json_string_value(json_object_get(entry, "name"));
+        if (read_entry(workload, entry, false, error))
+            continue;
+        /* Deep down, more of the path would only push the cause out of the message. */
+        if (strlen(error->message) > sizeof error->message / 2)
+            return false;
+        return name ? FAIL_AT(error, "operators[%zu] (%.60s)", i, name)
+                    : FAIL_AT(error, "operators[%zu]", i);
+    }
+    return true;
+}
+
+bool operator_list_read(struct workload *workload, const json_t *json, struct error *error) {
+    return json_is_array(json) ? read_list(workload, json, error)
+                               : read_entry(workload, json, true, error);
+}

@@ -1,0 +1,144 @@
+/* The tree of operators: building it, running it and printing it. */
+#include "format/text/number.h"
+#include "sim/workload/readers.h"
+
+static bool fail_too_long(struct error *error) {
+    return FAIL(error, "the workload would run more than %s instructions",
+                number_grouped(LIMIT_SIMULATED_STEPS).text);
+}
+
+static bool add_node(struct workload *workload, const struct node *node, struct error *error) {
+    if (workload->nodes.count == LIMIT_OPERATORS)
+        return FAIL(error, "there are more than %s operators and regions",
+                    number_grouped(LIMIT_OPERATORS).text);
+    return ARRAY_PUSH(&workload->nodes, error, *node);
+}
+
+bool workload_open_group(struct workload *workload, struct text name, uint64_t repeats,
+                         struct error *error) {
+    if (workload->depth == LIMIT_WORKLOAD_NESTING)
+        return FAIL(error, "groups are nested too deeply");
+    uint64_t runs = workload->groups[workload->depth].runs;
+    if (repeats > LIMIT_SIMULATED_STEPS / runs)
+        return fail_too_long(error);
+    struct node group = {.is_group = true, .repeats = repeats};
+    if (name.size && !model_add_name(&workload->model, QTRACE_REGION, name, &group.region, error))
+        return false;
+    workload->groups[++workload->depth] =
+        (struct open_group){workload->nodes.count, runs * repeats};
+    return add_node(workload, &group, error);
+}
+
+void workload_close_group(struct workload *workload) {
+    size_t node = workload->groups[workload->depth--].node;
+    workload->nodes.items[node].span = workload->nodes.count - node - 1;
+}
+
+/* Leaves the operation's text in the kernel, and its steps in the program. */
+static bool build(struct workload *workload, const struct operation *operation,
+                  struct error *error) {
+    const struct buffer *text = &workload->kernel.text;
+    program_clear(&workload->program);
+    return operation_write(operation, &workload->kernel, error) &&
+           assembler_add(&workload->assembler, (struct text){text->bytes, text->size}, error) &&
+           program_finish(&workload->program, error);
+}
+
+bool workload_add(struct workload *workload, const struct operation *operation,
+                  struct error *error) {
+    if ((!workload->kernel.ocm_bytes && !kernel_init(&workload->kernel, &workload->model, error)) ||
+        !build(workload, operation, error))
+        return false;
+    uint64_t runs = workload->groups[workload->depth].runs;
+    if (workload->program.instructions > (LIMIT_SIMULATED_STEPS - workload->instructions) / runs)
+        return fail_too_long(error);
+    workload->instructions += workload->program.instructions * runs;
+    return add_node(workload, &(struct node){.operation = *operation}, error);
+}
+
+bool workload_add_named(struct workload *workload, struct text name,
+                        const struct operation *operation, struct error *error) {
+    if (!workload_open_group(workload, name, 1, error) || !workload_add(workload, operation, error))
+        return false;
+    workload_close_group(workload);
+    return true;
+}
+
+static bool run_nodes(struct workload *workload, struct simulation *simulation,
+                      const struct node *node, const struct node *end, struct error *error) {
+    for (; node < end && !simulation->stopped; node += 1 + node->span) {
+        if (!node->is_group && !(build(workload, &node->operation, error) &&
+                                 simulation_run(simulation, &workload->program, error)))
+            return false;
+        for (uint64_t i = 0; i < node->repeats && !simulation->stopped; i++) {
+            if (node->region)
+                simulation_begin(simulation, node->region);
+            if (!run_nodes(workload, simulation, node + 1, node + 1 + node->span, error))
+                return false;
+            if (node->region && !simulation->stopped)
+                simulation_end(simulation);
+        }
+    }
+    return true;
+}
+
+bool workload_run(struct workload *workload, qtrace_writer *writer,
+                  struct simulation_options options, bool *stopped, struct error *error) {
+    const struct node *nodes = workload->nodes.items;
+    struct simulation simulation;
+    bool ok = simulation_open(&simulation, &workload->model, writer, options,
+                              workload->instructions, error) &&
+              (nodes ? run_nodes(workload, &simulation, nodes, nodes + workload->nodes.count, error)
+                     : simulation_run(&simulation, &workload->program, error));
+    *stopped = !ok || simulation.stopped;
+    simulation_finish(&simulation, !*stopped);
+    simulation_close(&simulation);
+    return ok;
+}
+
+/* Prints lines, indenting those inside blocks. */
+static void print_lines(FILE *file, struct buffer *lines, int *depth) {
+    for (const char *line = buffer_text(lines); *line; line = strchr(line, '\n') + 1) {
+        struct text text = {line, strcspn(line, "\n")};
+        *depth -= text_equals(text, text_of("end"));
+        fprintf(file, "%*s%.*s\n", 2 * *depth, "", (int)text.size, text.bytes);
+        *depth += text_take(&text, "loop ") || text_take(&text, "repeat ") ||
+                  text_take(&text, "cores ") || text_take(&text, "region ");
+    }
+}
+
+static bool print_nodes(struct workload *workload, FILE *file, const struct node *node,
+                        const struct node *end, int depth, struct error *error) {
+    struct buffer *lines = &workload->kernel.text;
+    for (; node < end && !ferror(file); node += 1 + node->span) {
+        lines->size = 0;
+        if (!node->is_group && !operation_write(&node->operation, &workload->kernel, error))
+            return false;
+        if (node->repeats > 1)
+            kernel_write_number(&workload->kernel, "repeat ", node->repeats);
+        if (node->region) {
+            buffer_append_text(lines, "region ");
+            statement_quote(workload->model.names.list.items[node->region - 1].text, lines);
+            buffer_append_text(lines, "\n");
+        }
+        int inside = depth;
+        buffer_text(lines); /* so that the check covers its NUL */
+        if (!buffer_check(lines, error))
+            return false;
+        print_lines(file, lines, &inside);
+        if (!print_nodes(workload, file, node + 1, node + 1 + node->span, inside, error))
+            return false;
+        while (inside-- > depth)
+            fprintf(file, "%*send\n", 2 * inside, "");
+    }
+    return true;
+}
+
+bool workload_print(struct workload *workload, FILE *file, struct error *error) {
+    const struct node *nodes = workload->nodes.items;
+    const struct kernel *kernel = &workload->kernel;
+    fprintf(file, "; Scheduled for %llu cores, each with %llu PEs and %llu bytes of OCM.\n",
+            (unsigned long long)kernel->cores, (unsigned long long)kernel->elements,
+            (unsigned long long)kernel->ocm_bytes);
+    return print_nodes(workload, file, nodes, nodes + workload->nodes.count, 0, error);
+}

@@ -1,0 +1,103 @@
+/* Tells a workload's format, and has it read. */
+#include "format/embedded.h"
+#include "format/text/json_file.h"
+#include "sim/workload/readers.h"
+
+extern const struct embedded_file EXAMPLE_WORKLOAD[];
+
+static bool refuse_model_options(const struct workload *workload, const char *name,
+                                 struct error *error) {
+    const struct workload_options *options = &workload->options;
+    return !(options->tokens || options->layers || options->decode) ||
+           FAIL(error,
+                "--tokens, --decode and --layers are for a language model's config.json, "
+                "and %s is not one",
+                name);
+}
+
+/* Gives up `json`, which is NULL if it could not be parsed. */
+static bool read_json(struct workload *workload, json_t *json, const char *name,
+                      struct error *error) {
+    bool is_config = language_model_recognises(json);
+    bool ok = json && (is_config || refuse_model_options(workload, name, error)) &&
+              workload_open_group(workload, text_of(""), workload->options.iterations, error) &&
+              ((is_config ? language_model_read : operator_list_read)(workload, json, error) ||
+               FAIL_AT(error, "%s", name));
+    if (ok)
+        workload_close_group(workload);
+    json_decref(json);
+    return ok;
+}
+
+/* `read` adds the source's instructions to the workload's program. */
+static bool read_program(struct workload *workload, const struct source *source,
+                         bool (*read)(struct workload *, const struct source *, struct error *),
+                         struct error *error) {
+    struct program *program = &workload->program;
+    if (!program_loop(program, workload->options.iterations, NULL, error) ||
+        !read(workload, source, error))
+        return false;
+    workload->instructions = program->instructions;
+    if (program->instructions == 0)
+        return FAIL(error, "%s has no instructions", source->name);
+    return (program_end(program, 0, error) && program_finish(program, error)) ||
+           FAIL_AT(error, "%s", source->name);
+}
+
+static bool read_assembly(struct workload *workload, const struct source *source,
+                          struct error *error) {
+    return assembler_read(&workload->assembler, source, error);
+}
+
+static bool is_json(struct text head) {
+    size_t start = strspn(head.bytes, " \t\r\n");
+    return head.bytes[start] == '{' || head.bytes[start] == '[';
+}
+
+static bool read_source(struct workload *workload, const struct source *source,
+                        struct error *error) {
+    struct text head = {source->head, source->head_size};
+    if (!text_check_start(&head, source->name, error))
+        return false;
+    if (is_json(head))
+        return read_json(workload, json_file_load(source, error), source->name, error);
+    if (!refuse_model_options(workload, source->name, error))
+        return false;
+    bool is_topology;
+    bool ok = topology_read(workload, source, &is_topology, error);
+    if (is_topology)
+        return ok;
+    if (assembler_recognises(&workload->assembler, head))
+        return read_program(workload, source, read_assembly, error);
+    return FAIL(error,
+                "%s is not a workload. Those are: a SCALE-Sim topology CSV with its header row, a "
+                "JSON list of operators, a Hugging Face config.json, and assembly",
+                source->name);
+}
+
+bool workload_load(struct workload *workload, const struct source *source,
+                   const struct machine *machine, struct workload_options options,
+                   struct error *error) {
+    *workload = (struct workload){.options = options, .groups = {{.runs = 1}}};
+    workload->options.iterations = MAX(options.iterations, 1);
+    if (!model_init(&workload->model, machine, error))
+        return false;
+    program_init(&workload->program, &workload->model);
+    if (!assembler_init(&workload->assembler, &workload->model, &workload->program, error))
+        return false;
+    const char *example = "the built-in example";
+    bool ok = source ? read_source(workload, source, error)
+                     : read_json(workload,
+                                 json_file_parse(text_of(EXAMPLE_WORKLOAD->text), example, error),
+                                 example, error);
+    return ok && buffer_check(&workload->notes, error);
+}
+
+void workload_release(struct workload *workload) {
+    buffer_release(&workload->notes);
+    free(workload->nodes.items);
+    buffer_release(&workload->kernel.text);
+    assembler_release(&workload->assembler);
+    program_release(&workload->program);
+    model_release(&workload->model);
+}

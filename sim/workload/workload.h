@@ -1,0 +1,58 @@
+/* What `qtrace record` runs: one program, or a tree of operators whose programs are made one at a
+ * time, so that memory does not grow with the network. */
+#pragma once
+
+#include <stdio.h>
+
+#include "sim/assembly/assembler.h"
+#include "sim/engine/simulation.h"
+#include "sim/operators/kernel.h"
+#include "sim/operators/operation.h"
+
+struct workload_options {
+    uint64_t iterations; /* of the whole workload; 0 is one */
+    /* For a language model's config, and an error with anything else. 0 is not given. */
+    uint64_t tokens, layers;
+    bool decode;
+};
+
+/* An operation, or a group of the `span` nodes that follow it. */
+struct node {
+    bool is_group;
+    model_name region; /* or 0 */
+    uint64_t repeats;
+    size_t span;
+    struct operation operation;
+};
+
+struct workload {
+    struct workload_options options;
+    struct model model;
+    struct program program;
+    struct assembler assembler;
+    struct kernel kernel;
+    ARRAY(struct node) nodes; /* none if the workload is a program */
+    uint64_t instructions;    /* that a run issues, over all cores */
+    struct buffer notes;      /* for the user, a line each */
+
+    struct open_group {
+        size_t node;
+        uint64_t runs;
+    } groups[LIMIT_WORKLOAD_NESTING + 1];
+    size_t depth;
+};
+
+/* Reads a workload, whose format is told from its content, and checks that all of it can run on
+ * the machine. With no `source` it is the built-in example. The workload must not move. Release it
+ * whatever this returns. */
+bool workload_load(struct workload *workload, const struct source *source,
+                   const struct machine *machine, struct workload_options options,
+                   struct error *error);
+void workload_release(struct workload *workload);
+
+/* Simulates it into `writer`. Sets `stopped` if it ended early, with regions still open. */
+bool workload_run(struct workload *workload, qtrace_writer *writer,
+                  struct simulation_options options, bool *stopped, struct error *error);
+
+/* Prints a .qasm program that records the same cycles. The workload is one of operators. */
+bool workload_print(struct workload *workload, FILE *file, struct error *error);
