@@ -1,0 +1,33 @@
+/* Turns a file of any known format into a profile. */
+#pragma once
+
+#include "analyze/profile.h"
+#include "format/progress.h"
+#include "format/source.h"
+
+struct load_options {
+    const struct machine *machine; /* for an input that embeds none; or NULL */
+    const char *buckets;           /* the JSON of a map that overrides all others; or NULL */
+    bool per_core;
+    unsigned threads;          /* at least 1 */
+    struct progress *progress; /* or NULL */
+};
+
+/* One input format. A new one is a file in analyze/import/ and a row in analyze/load.c. */
+struct importer {
+    const char *source, *format; /* as in struct profile */
+    bool (*recognise)(const struct source *source);
+    /* Calls load_context, then fills the profile through analyze/builder.h. */
+    bool (*read)(struct profile *profile, const struct source *source,
+                 const struct load_options *options, struct error *error);
+};
+
+/* `profile` is initialised, and is the caller's to release whatever the result. It keeps the
+ * source's name, but does not need the source. */
+bool profile_load(struct profile *profile, const struct source *source,
+                  const struct load_options *options, struct error *error);
+
+/* Settles the profile's machine and bucket maps from the options and from the JSON that the input
+ * embeds, either of which may be NULL. */
+bool load_context(struct profile *profile, const struct load_options *options, const char *machine,
+                  const char *buckets, struct error *error);

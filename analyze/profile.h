@@ -1,0 +1,87 @@
+/* The one profile model: what every input becomes, and all that a report may know of it.
+ * analyze/builder.h fills one, analyze/load.h loads one, and analyze/metrics.h computes on it. */
+#pragma once
+
+#include "analyze/buckets.h"
+#include "analyze/tallies.h"
+#include "format/buffer.h"
+#include "format/notes.h"
+#include "format/text/machine.h"
+
+/* A count that the input cannot give. For a double, that is NaN. */
+#define UNKNOWN_COUNT INT64_MIN
+
+/* Something that rows sum: an exec or stall category, a unit's busy cycles, or an amount. */
+struct measure {
+    const char *name;
+    enum event_kind kind;
+    struct meaning meaning;
+};
+
+/* The figures of a region, its children included, on all cores or on one. */
+struct row {
+    int64_t calls;       /* on the core that entered it most often */
+    int64_t cycles;      /* the slowest core's */
+    int64_t core_cycles; /* summed over cores, as the tallies are */
+    double seconds, imbalance;
+    struct tallies tallies; /* no kind's sum, nor exec and stall together, passes 64 bits */
+    bool outlived;          /* a unit's work that counts here lies partly outside the region */
+};
+
+/* One core's part in a region. */
+struct core_part {
+    int64_t calls, cycles;
+    int64_t waiting;        /* for other cores */
+    struct tallies tallies; /* only in a profile that is `per_core` */
+    uint32_t core;
+    bool outlived;
+};
+
+struct region {
+    const char *name;
+    uint32_t parent;
+    int32_t depth; /* 0 at the top level; -1 for the whole run */
+    uint32_t end;  /* the regions before this one, and after the region itself, lie inside it */
+    struct row row;
+    ARRAY(struct core_part) cores; /* those that entered it, in order */
+};
+
+enum { WHOLE_RUN = 0 };
+
+struct profile {
+    const char *file;   /* as the user named it */
+    const char *source; /* the format's name in JSON, such as "qtr" */
+    const char *format; /* and in words */
+    char *workload;     /* what ran, or NULL */
+    bool complete;
+    bool per_core;
+    bool numbered; /* regions' names give only their position, and change when one is added */
+    bool counts[EVENT_KINDS]; /* whether the source counts exec, stall, busy and amounts at all */
+    bool has_role[ROLES];     /* whether any of its units has the role */
+    int64_t cores;
+    struct machine machine;
+    struct notes notes;
+
+    ARRAY(struct measure) measures;
+    /* WHOLE_RUN, then each region before those inside it, in order of first appearance. */
+    ARRAY(struct region) regions;
+
+    struct bucket_map buckets;
+    struct names measure_names, region_names;
+};
+
+void profile_init(struct profile *profile);
+void profile_release(struct profile *profile);
+
+/* The measure's index, or NO_INDEX. */
+uint32_t profile_find_measure(const struct profile *profile, enum event_kind kind,
+                              const char *name);
+
+/* Appends the region's names, joined by '/'. */
+void profile_path(const struct profile *profile, uint32_t region, struct buffer *path);
+
+/* NaN without a clock. */
+double profile_seconds(const struct profile *profile, int64_t cycles);
+
+/* A core's part as a row, which borrows its tallies. */
+struct row profile_core_row(const struct profile *profile, const struct core_part *part);

@@ -1,0 +1,92 @@
+#include "analyze/selection.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "analyze/metrics.h"
+
+bool globs_match(const struct globs *globs, const char *text) {
+    for (size_t i = 0; i < globs->count; i++)
+        if (strcmp(globs->items[i], text) == 0 || fnmatch(globs->items[i], text, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool region_matches(const struct profile *profile, uint32_t index, const struct globs *globs,
+                           struct buffer *path) {
+    const struct region *region = &profile->regions.items[index];
+    if (globs->count == 0 || globs_match(globs, region->name))
+        return true;
+    path->size = 0;
+    profile_path(profile, index, path);
+    return region->depth > 0 && globs_match(globs, buffer_text(path));
+}
+
+bool selection_init(struct selection *selection, const struct profile *profile,
+                    const struct globs *globs, struct error *error) {
+    *selection = (struct selection){.picks = allocate(profile->regions.count, 1, error),
+                                    .filtered = globs->count > 0};
+    if (!selection->picks)
+        return false;
+    struct buffer path = {0};
+    for (uint32_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
+        if (selection->picks[profile->regions.items[i].parent] != PICK_NONE)
+            selection->picks[i] = PICK_INSIDE;
+        else if (region_matches(profile, i, globs, &path))
+            selection->picks[i] = PICK_MATCHED;
+        selection->count += selection->picks[i] != PICK_NONE;
+    }
+    bool ok = buffer_check(&path, error);
+    buffer_release(&path);
+    return ok;
+}
+
+struct candidate {
+    double share;
+    uint32_t region;
+};
+
+/* A parent is never shorter than its child, and comes before it. */
+static int compare_candidates(const void *left, const void *right) {
+    const struct candidate *a = left, *b = right;
+    return a->share != b->share ? COMPARE(b->share, a->share) : COMPARE(a->region, b->region);
+}
+
+bool selection_largest(struct selection *largest, const struct selection *selection,
+                       const struct profile *profile, size_t most, struct error *error) {
+    *largest = (struct selection){allocate(profile->regions.count, 1, error),
+                                  MIN(selection->count, most), selection->filtered};
+    struct candidate *candidates =
+        largest->picks ? allocate(selection->count, sizeof *candidates, error) : NULL;
+    if (!candidates)
+        return false;
+    size_t count = 0;
+    for (uint32_t i = 0; i < profile->regions.count; i++)
+        if (selection->picks[i] != PICK_NONE)
+            candidates[count++] = (struct candidate){
+                fmax(metrics_share(profile, &profile->regions.items[i].row), 0), i};
+    qsort(candidates, count, sizeof *candidates, compare_candidates);
+    for (size_t i = 0; i < largest->count; i++)
+        largest->picks[candidates[i].region] = selection->picks[candidates[i].region];
+    free(candidates);
+    return true;
+}
+
+bool selection_sum(const struct selection *selection, const struct profile *profile,
+                   struct row *sum, struct error *error) {
+    *sum = (struct row){.cycles = UNKNOWN_COUNT, .seconds = NAN, .imbalance = NAN};
+    for (uint32_t i = 0; i < profile->regions.count; i++) {
+        const struct row *row = &profile->regions.items[i].row;
+        if (selection->picks[i] != PICK_MATCHED || row->core_cycles == UNKNOWN_COUNT)
+            continue;
+        if (!sum_add(&sum->core_cycles, (uint64_t)row->core_cycles, error) ||
+            !tallies_add_all(&sum->tallies, &row->tallies, error))
+            return false;
+    }
+    return true;
+}
+
+void selection_release(struct selection *selection) {
+    free(selection->picks);
+    *selection = (struct selection){0};
+}

@@ -1,0 +1,48 @@
+#include "analyze/tallies.h"
+
+#include <string.h>
+
+#include "format/array.h"
+
+/* Where the measure is, or belongs. */
+static uint32_t find(const struct tallies *tallies, uint32_t measure) {
+    uint32_t low = 0, high = tallies->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (tallies->items[middle].measure < measure)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int64_t tallies_get(const struct tallies *tallies, uint32_t measure) {
+    uint32_t at = find(tallies, measure);
+    return at < tallies->count && tallies->items[at].measure == measure ? tallies->items[at].value
+                                                                        : 0;
+}
+
+bool tallies_add(struct tallies *tallies, uint32_t measure, uint64_t value, struct error *error) {
+    if (value == 0)
+        return true;
+    uint32_t at = find(tallies, measure);
+    if (at == tallies->count || tallies->items[at].measure != measure) {
+        size_t capacity = tallies->capacity;
+        if (tallies->count == capacity &&
+            !array_grow(&tallies->items, &capacity, capacity + 2, sizeof *tallies->items, error))
+            return false;
+        tallies->capacity = (uint32_t)capacity;
+        memmove(&tallies->items[at + 1], &tallies->items[at],
+                (tallies->count++ - at) * sizeof *tallies->items);
+        tallies->items[at] = (struct tally){0, measure};
+    }
+    return sum_add(&tallies->items[at].value, value, error);
+}
+
+bool tallies_add_all(struct tallies *tallies, const struct tallies *more, struct error *error) {
+    for (uint32_t i = 0; i < more->count; i++)
+        if (!tallies_add(tallies, more->items[i].measure, (uint64_t)more->items[i].value, error))
+            return false;
+    return true;
+}
