@@ -38,10 +38,14 @@ static struct number_text group(const char *plain) {
     return result;
 }
 
+struct number_text number_plain(int64_t value) {
+    struct number_text result = {"-"};
+    *number_write(result.text + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value) = '\0';
+    return result;
+}
+
 struct number_text number_grouped(int64_t value) {
-    char plain[24];
-    snprintf(plain, sizeof plain, "%lld", (long long)value);
-    return group(plain);
+    return group(number_plain(value).text);
 }
 
 struct number_text number_fixed(double value, int decimals) {

@@ -1,0 +1,1 @@
+qtrace_folder(qtrace_report STATIC GLOBS *.c USES qtrace_analyze)

@@ -1,0 +1,112 @@
+/* A summary as JSON. The keys are a promise to users' scripts: see docs/outputs.md. */
+#include "report/json.h"
+#include "report/summary.h"
+
+static void put_tallies(struct json_writer *json, const char *key, const struct profile *profile,
+                        const struct row *row, enum event_kind kind) {
+    if (!profile->counts[kind]) {
+        json_put_null(json, key);
+        return;
+    }
+    json_open_object(json, key);
+    for (uint32_t i = 0; i < row->tallies.count; i++) {
+        const struct measure *measure = &profile->measures.items[row->tallies.items[i].measure];
+        if (measure->kind == kind)
+            json_put_count(json, measure->name, row->tallies.items[i].value);
+    }
+    json_close_object(json);
+}
+
+static void put_breakdown(struct json_writer *json, const struct breakdown *breakdown) {
+    json_put_count(json, "unattributed",
+                   breakdown->known ? breakdown->unattributed : UNKNOWN_COUNT);
+    if (!breakdown->known) {
+        json_put_null(json, "buckets");
+        return;
+    }
+    json_open_object(json, "buckets");
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+        json_put_count(json, BUCKET_NAMES[bucket], breakdown->buckets[bucket]);
+    json_close_object(json);
+}
+
+static void put_row(struct json_writer *json, const struct profile *profile,
+                    const struct region *region, const char *path, const struct row *row) {
+    struct breakdown breakdown = metrics_breakdown(profile, row);
+    struct memory_bound bound = metrics_memory_bound(profile, row);
+    json_put_text(json, "name", region->name);
+    json_put_text(json, "path", path);
+    json_put_count(json, "depth", region->depth);
+    json_put_count(json, "calls", row->calls);
+    json_put_count(json, "cycles", row->cycles);
+    json_put_count(json, "core_cycles", row->core_cycles);
+    json_put_number(json, "seconds", row->seconds);
+    json_put_number(json, "imbalance", row->imbalance);
+    put_tallies(json, "exec", profile, row, EVENT_EXEC);
+    put_tallies(json, "stall", profile, row, EVENT_STALL);
+    put_tallies(json, "busy", profile, row, EVENT_BUSY);
+    put_tallies(json, "amounts", profile, row, EVENT_AMOUNT);
+    put_breakdown(json, &breakdown);
+    json_open_object(json, "memory_bound");
+    json_put_number(json, "pipes", bound.pipes);
+    json_put_number(json, "buckets", bound.buckets);
+    json_close_object(json);
+    json_put_text(json, "verdict", metrics_verdict(profile, row));
+    json_put_flag(json, "outlived", row->outlived);
+    json_open_object(json, "counters");
+    json_close_object(json);
+}
+
+static void put_region(struct json_writer *json, const char *key, const struct profile *profile,
+                       uint32_t index, struct buffer *path) {
+    const struct region *region = &profile->regions.items[index];
+    path->size = 0;
+    profile_path(profile, index, path);
+    json_open_object(json, key);
+    put_row(json, profile, region, buffer_text(path), &region->row);
+    if (profile->per_core) {
+        json_open_list(json, "per_core");
+        for (size_t i = 0; i < region->cores.count; i++) {
+            struct row row = profile_core_row(profile, &region->cores.items[i]);
+            json_open_object(json, NULL);
+            json_put_count(json, "core", region->cores.items[i].core);
+            put_row(json, profile, region, buffer_text(path), &row);
+            json_close_object(json);
+        }
+        json_close_list(json);
+    }
+    json_close_object(json);
+}
+
+static void put_run(struct json_writer *json, const struct run *run, struct buffer *path) {
+    const struct profile *profile = &run->profile;
+    json_open_object(json, NULL);
+    json_put_count(json, "schema", JSON_SCHEMA);
+    json_put_text(json, "file", profile->file);
+    json_put_text(json, "source", profile->source);
+    json_put_flag(json, "complete", profile->complete);
+    json_put_count(json, "cores", profile->cores);
+    json_put_text(json, "machine", profile->machine.name);
+    json_put_text(json, "workload", profile->workload);
+    put_region(json, "total", profile, WHOLE_RUN, path);
+    json_open_list(json, "regions");
+    for (uint32_t i = 0; i < profile->regions.count && stream_drain(json->stream); i++)
+        if (run->selection.picks[i] != PICK_NONE)
+            put_region(json, NULL, profile, i, path);
+    json_close_list(json);
+    json_put_notes(json, "notes", &profile->notes);
+    json_close_object(json);
+}
+
+void summary_json(struct stream *stream, const struct run *runs, size_t count) {
+    struct json_writer json = {.stream = stream};
+    struct buffer path = {0};
+    if (count > 1)
+        json_open_list(&json, NULL);
+    for (size_t i = 0; i < count; i++)
+        put_run(&json, &runs[i], &path);
+    if (count > 1)
+        json_close_list(&json);
+    stream->buffer.failed |= path.failed;
+    buffer_release(&path);
+}
