@@ -47,7 +47,7 @@ bool core_make_room(qtrace_core *core) {
     struct staging *staging = pool_take_staging(&core->writer->pool, choose_capacity(core));
     if (!staging || !ARRAY_RESERVE(&staging->open, core->frames.count, &ignored)) {
         staging_free(staging);
-        core_misused(core, "out of memory");
+        failure_note_memory(&core->writer->failure);
         return false;
     }
     for (size_t i = 0; i < core->frames.count; i++)
@@ -72,6 +72,6 @@ void core_misused(qtrace_core *core, const char *format, ...) {
     va_start(arguments, format);
     error_set_list(&error, format, arguments);
     va_end(arguments);
-    failure_note(&core->writer->failure, "core %" PRIu32 ": %s", core->index, error.message);
+    failure_note(&core->writer->failure, 0, "core %" PRIu32 ": %s", core->index, error.message);
     core->capacity = 0;
 }

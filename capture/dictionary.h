@@ -5,6 +5,7 @@
 #include <qtrace.h>
 #include <stdatomic.h>
 
+#include "capture/failure.h"
 #include "format/catalog.h"
 
 /* An id is its name's number plus the first id of its space. A slice's id is its operation. */
@@ -28,7 +29,7 @@ struct dictionary {
 
 /* 0 on failure. */
 qtrace_id dictionary_define(struct dictionary *dictionary, qtrace_kind kind, const char *text,
-                            struct error *error);
+                            struct failure *failure);
 
 static inline uint32_t dictionary_count(const struct dictionary *dictionary,
                                         enum name_space space) {

@@ -165,7 +165,8 @@ void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle) {
         core_misused(core, "regions are nested more than %d deep; is an end missing?",
                      LIMIT_NESTING);
     } else if (!ARRAY_RESERVE(&core->frames, core->frames.count + 1, &error)) {
-        core_misused(core, "%s", error.message);
+        failure_note_memory(&core->writer->failure);
+        core->capacity = 0;
     } else if (core->steps < core->capacity || core_make_room(core)) {
         core_settle_busy(core);
         core->frames.items[core->frames.count++] =

@@ -9,8 +9,13 @@
 struct failure {
     pthread_mutex_t lock;
     atomic_bool happened;
-    struct error error; /* does not change once `happened` is set */
+    /* These do not change once `happened` is set. */
+    struct error error;
+    int system_error;
 };
 
-void failure_note(struct failure *failure, const char *format, ...) PRINTF_LIKE(2, 3)
-    __attribute__((cold));
+/* `system_error` is an errno, or 0 for a misuse. */
+void failure_note(struct failure *failure, int system_error, const char *format, ...)
+    PRINTF_LIKE(3, 4) __attribute__((cold));
+
+void failure_note_memory(struct failure *failure) __attribute__((cold));

@@ -94,7 +94,7 @@ void pool_start(struct pool *pool, struct sink *sink, unsigned threads) {
     pthread_mutex_unlock(&pool->lock);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (pool->thread_count == 0)
-        failure_note(sink->failure, "cannot start a thread: %s", strerror(refusal));
+        failure_note(sink->failure, refusal, "cannot start a thread: %s", strerror(refusal));
 }
 
 struct staging *pool_take_staging(struct pool *pool, uint32_t capacity) {

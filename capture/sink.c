@@ -8,8 +8,8 @@
 #include "format/record.h"
 
 static void break_sink(struct sink *sink, const char *action, int cause) {
-    failure_note(sink->failure, "cannot %s %s: %s", action, sink->name ? sink->name : "the trace",
-                 strerror(cause));
+    failure_note(sink->failure, cause, "cannot %s %s: %s", action,
+                 sink->name ? sink->name : "the trace", strerror(cause));
     sink->broken = true;
 }
 
@@ -57,7 +57,7 @@ static bool describe(struct sink *sink, const qtrace_options *options) {
     };
     for (size_t key = 0; key < DESCRIPTION_KEYS; key++) {
         if (texts[key] && strlen(texts[key]) > LIMIT_DESCRIPTION_BYTES) {
-            failure_note(sink->failure, "the option '%s' is longer than %d bytes",
+            failure_note(sink->failure, 0, "the option '%s' is longer than %d bytes",
                          DESCRIPTION_KEY_NAMES[key], LIMIT_DESCRIPTION_BYTES);
             return false;
         }
@@ -70,7 +70,7 @@ bool sink_open(struct sink *sink, const char *path, const qtrace_options *option
                struct dictionary *dictionary, struct failure *failure) {
     *sink = (struct sink){.descriptor = -1, .dictionary = dictionary, .failure = failure};
     if (!path) {
-        failure_note(failure, "the path of the trace is NULL");
+        failure_note(failure, 0, "the path of the trace is NULL");
         return false;
     }
     if (!describe(sink, options))

@@ -1,6 +1,7 @@
 /* A writer's life: open, define, flush and close. */
 #include "capture/writer.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -8,14 +9,17 @@
 
 enum { DEFAULT_MOST_THREADS = 4 };
 
-static bool refuse(qtrace_error *error, const char *message) {
-    if (error)
+static bool refuse(qtrace_error *error, const char *message, int system_error) {
+    if (error) {
         snprintf(error->message, sizeof error->message, "%s", message);
+        error->system_error = system_error;
+    }
     return false;
 }
 
 static bool report(const qtrace_writer *writer, qtrace_error *error) {
-    return !writer->failure.happened || refuse(error, writer->failure.error.message);
+    return !writer->failure.happened ||
+           refuse(error, writer->failure.error.message, writer->failure.system_error);
 }
 
 static bool finish(qtrace_writer *writer, qtrace_error *error) {
@@ -37,7 +41,7 @@ qtrace_writer *qtrace_open(const char *path, const qtrace_options *options, qtra
     options = options ? options : &DEFAULTS;
     qtrace_writer *writer = calloc(1, sizeof *writer);
     if (!writer) {
-        refuse(error, "out of memory");
+        refuse(error, "out of memory", ENOMEM);
         return NULL;
     }
     pthread_mutex_init(&writer->dictionary.lock, NULL);
@@ -57,13 +61,7 @@ qtrace_writer *qtrace_open(const char *path, const qtrace_options *options, qtra
 }
 
 qtrace_id qtrace_define(qtrace_writer *writer, qtrace_kind kind, const char *name) {
-    if (!writer)
-        return 0;
-    struct error error;
-    qtrace_id id = dictionary_define(&writer->dictionary, kind, name, &error);
-    if (!id)
-        failure_note(&writer->failure, "%s", error.message);
-    return id;
+    return writer ? dictionary_define(&writer->dictionary, kind, name, &writer->failure) : 0;
 }
 
 static qtrace_core *find_or_add_core(qtrace_writer *writer, uint32_t index) {
@@ -86,7 +84,7 @@ qtrace_core *qtrace_get_core(qtrace_writer *writer, uint32_t index) {
     if (!writer)
         return NULL;
     if (index >= LIMIT_CORES) {
-        failure_note(&writer->failure, "core %" PRIu32 " is past the limit of %d cores", index,
+        failure_note(&writer->failure, 0, "core %" PRIu32 " is past the limit of %d cores", index,
                      LIMIT_CORES);
         return NULL;
     }
@@ -94,7 +92,7 @@ qtrace_core *qtrace_get_core(qtrace_writer *writer, uint32_t index) {
     qtrace_core *core = find_or_add_core(writer, index);
     pthread_mutex_unlock(&writer->cores_lock);
     if (!core)
-        failure_note(&writer->failure, "out of memory");
+        failure_note_memory(&writer->failure);
     return core;
 }
 

@@ -56,6 +56,7 @@ typedef enum qtrace_kind {
 
 typedef struct qtrace_error {
     char message[1024];
+    int system_error; /* the errno of a failed write or allocation; 0 for a misuse */
 } qtrace_error;
 
 /* Zero every field that you do not set. Texts are copied. */

@@ -1,0 +1,107 @@
+#include "cli/command.h"
+
+#include <locale.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/help.h"
+#include "cli/manual.h"
+#include "cli/terminal.h"
+
+/* What a program prints about itself. */
+static const struct {
+    const char *word;
+    void (*print)(struct page *page, const struct program *program);
+} TOPICS[] = {
+    {"--help", help_program},    {"-h", help_program},   {"help", help_program},
+    {"--version", help_version}, {"--man", manual_roff}, {"--completion", manual_completion},
+};
+
+static const struct command *find_command(const struct program *program, const char *name) {
+    const struct command *const *command = program->commands;
+    while (*command && strcmp((*command)->name, name) != 0)
+        command++;
+    return *command;
+}
+
+static bool asks_for_help(int count, char **words) {
+    for (int i = 1; i < count && strcmp(words[i], "--") != 0; i++)
+        if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0)
+            return true;
+    return false;
+}
+
+static bool check_operands(const struct command *command, const struct arguments *arguments,
+                           struct error *error) {
+    if (arguments->operands.count < command->least_operands)
+        return FAIL(error, "%s needs %s", command->name, command->operands);
+    if (arguments->operands.count > command->most_operands)
+        return FAIL(error, "'%s' is one operand too many",
+                    arguments->operands.items[command->most_operands]);
+    return true;
+}
+
+static enum exit_status run_command(const struct program *program, const struct command *command,
+                                    int count, char **words, struct error *error) {
+    struct arguments arguments = {.words = words};
+    enum exit_status status = STATUS_FAILED;
+    if (arguments_parse(&arguments, command->options, count - 1, words + 1, error) &&
+        check_operands(command, &arguments, error)) {
+        status = command->run(&arguments, error);
+    } else {
+        struct error cause = *error;
+        error_set(error, "%s; see '%s %s --help'", cause.message, program->name, command->name);
+    }
+    arguments_release(&arguments);
+    return status;
+}
+
+static enum exit_status dispatch(const struct program *program, int count, char **words,
+                                 struct error *error) {
+    struct stream stream = {.file = count > 1 ? stdout : stderr};
+    struct page page = terminal_page(&stream);
+    const char *word = count > 1 ? words[1] : "--help";
+    const struct command *command = find_command(program, word);
+    if (command && !asks_for_help(count, words))
+        return run_command(program, command, count, words, error);
+    if (count > 2 && strcmp(word, "help") == 0)
+        command = find_command(program, word = words[2]);
+    size_t topic = 0;
+    while (topic < COUNT_OF(TOPICS) && strcmp(word, TOPICS[topic].word) != 0)
+        topic++;
+    if (command) {
+        help_command(&page, program, command);
+    } else if (topic < COUNT_OF(TOPICS)) {
+        TOPICS[topic].print(&page, program);
+    } else {
+        error_set(error, "'%s' is not a command; see '%s --help'", word, program->name);
+        return STATUS_FAILED;
+    }
+    return stream_close(&stream, true, error) && (count > 1 || FAIL(error, "give a command"))
+               ? STATUS_DONE
+               : STATUS_FAILED;
+}
+
+/* Someone who types `qprof dump run.qtr | head` needs no telling that the pipe closed. */
+static bool user_closed_the_pipe(void) {
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    return isatty(STDERR_FILENO) && poll(&output, 1, 0) == 1 && (output.revents & POLLERR);
+}
+
+int program_run(const struct program *program, int count, char **words) {
+    setlocale(LC_CTYPE, "C.UTF-8");
+    /* A closed pipe and a file size limit are failed writes like any other. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    struct error error;
+    enum exit_status status = dispatch(program, count, words, &error);
+    if (status != STATUS_FAILED && (fflush(stdout) != 0 || ferror(stdout))) {
+        error_set_system(&error, "cannot write the output");
+        status = STATUS_FAILED;
+    }
+    if (status == STATUS_FAILED && !user_closed_the_pipe())
+        terminal_say("%s: %s", program->name, error.message);
+    return (int)status;
+}

@@ -1,0 +1,96 @@
+#include "cli/output.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A signal handler can reach nothing but a global. */
+static const char *_Atomic unfinished;
+
+static void remove_unfinished(int number) {
+    const char *path = unfinished;
+    if (path)
+        unlink(path);
+    raise(number);
+}
+
+static void remove_on_signals(const char *path) {
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+    unfinished = path;
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+        struct sigaction action;
+        if (sigaction(SIGNALS[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
+            action.sa_handler = remove_unfinished;
+            action.sa_flags = (int)SA_RESETHAND;
+            sigaction(SIGNALS[i], &action, NULL);
+        }
+    }
+}
+
+bool output_resolve(char resolved[PATH_MAX], bool *is_file, const char *path,
+                    const struct arguments *arguments, struct error *error) {
+    struct stat old, input;
+    bool standard = strcmp(path, "-") == 0, exists = !standard && stat(path, &old) == 0;
+    *is_file = !standard && (!exists || S_ISREG(old.st_mode));
+    if (!*path || strlen(path) >= PATH_MAX - 32)
+        return FAIL(error, "the output's name is %s", *path ? "too long" : "empty");
+    if (!exists || !*is_file || !realpath(path, resolved))
+        snprintf(resolved, PATH_MAX, "%s", path);
+    for (size_t i = 0; exists && *is_file && i < arguments->operands.count; i++) {
+        const char *operand = arguments->operands.items[i];
+        if ((strcmp(operand, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(operand, &input)) ==
+                0 &&
+            input.st_dev == old.st_dev && input.st_ino == old.st_ino)
+            return FAIL(error, "%s is an input of this command; give -o another name", path);
+    }
+    return true;
+}
+
+/* The new file gets the old one's permissions, or those that any new file would. */
+static FILE *open_temporary(struct output *output) {
+    const char *slash = strrchr(output->path, '/');
+    snprintf(output->temporary, sizeof output->temporary, "%.*s.qtrace-XXXXXX",
+             slash ? (int)(slash + 1 - output->path) : 0, output->path);
+    int descriptor = mkostemp(output->temporary, O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    mode_t mask = umask(0);
+    umask(mask);
+    struct stat old;
+    fchmod(descriptor, stat(output->path, &old) == 0 ? old.st_mode & 0777 : 0666 & ~mask);
+    FILE *file = fdopen(descriptor, "w");
+    if (file) {
+        remove_on_signals(output->temporary);
+    } else {
+        close(descriptor);
+        unlink(output->temporary);
+    }
+    return file;
+}
+
+bool output_open(struct output *output, const char *path, const struct arguments *arguments,
+                 struct error *error) {
+    bool is_file, standard = strcmp(path, "-") == 0;
+    output->name = standard ? "standard output" : path;
+    output->temporary[0] = '\0';
+    if (!output_resolve(output->path, &is_file, path, arguments, error))
+        return false;
+    output->file = standard ? stdout : is_file ? open_temporary(output) : fopen(path, "we");
+    return output->file || FAIL_SYSTEM(error, "cannot create %s", path);
+}
+
+bool output_close(struct output *output, bool ok, struct error *error) {
+    bool written = !ferror(output->file);
+    written &= (output->file == stdout ? fflush(stdout) : fclose(output->file)) == 0;
+    ok = ok && (written || FAIL_SYSTEM(error, "cannot write %s", output->name));
+    if (output->temporary[0]) {
+        ok = ok && (rename(output->temporary, output->path) == 0 ||
+                    FAIL_SYSTEM(error, "cannot replace %s", output->name));
+        if (!ok)
+            unlink(output->temporary);
+        unfinished = NULL;
+    }
+    return ok;
+}

@@ -1,0 +1,48 @@
+#include "cli/qprof/inputs.h"
+#include "report/contents.h"
+
+static bool check(struct inputs *inputs, const char *path, struct error *error) {
+    struct census census;
+    census_init(&census);
+    if (!source_open(&inputs->source, path, error) ||
+        !profile_load(&inputs->described, &inputs->source, &inputs->load, error))
+        return false;
+    if (trace_recognise(&inputs->source) &&
+        !(trace_open(&inputs->trace, &inputs->source, error) &&
+          census_take(&census, &inputs->trace, &inputs->load, error)))
+        return false;
+    progress_line_finish(&inputs->progress);
+
+    struct contents contents = {&inputs->described, &census, &inputs->trace.catalog,
+                                inputs->source.size};
+    struct stream stream = {.file = stdout};
+    struct page page = inputs_page(inputs, &stream);
+    if (inputs->style == STYLE_JSON)
+        contents_json(&stream, &contents);
+    else if (inputs->style == STYLE_CSV)
+        contents_csv(&stream, &contents);
+    else
+        contents_print(&page, &contents);
+    return stream_close(&stream, true, error);
+}
+
+static enum exit_status run(const struct arguments *arguments, struct error *error) {
+    struct inputs inputs;
+    bool ok = inputs_init(&inputs, arguments, error) &&
+              check(&inputs, arguments->operands.items[0], error);
+    return inputs_finish(&inputs, ok);
+}
+
+const struct command CHECK_COMMAND = {
+    .name = "check",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Verify a file, and say what it holds",
+    .description =
+        "For a trace, every checksum is verified and every event decoded. The exit status is "
+        "0 if the file is whole, and 3 if it is cut short, interrupted or damaged.",
+    .options = (const struct option_spec *const[]){&JSON_OPTION, &CSV_OPTION, INPUT_OPTIONS, NULL},
+    .examples = "qprof check run.qtr",
+    .run = run,
+};

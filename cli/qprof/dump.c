@@ -1,0 +1,31 @@
+#include <unistd.h>
+
+#include "cli/qprof/inputs.h"
+#include "report/events_csv.h"
+
+static enum exit_status run(const struct arguments *arguments, struct error *error) {
+    struct inputs inputs;
+    struct stream stream = {.file = stdout};
+    bool ok = inputs_init(&inputs, arguments, error) &&
+              inputs_open_trace(&inputs, arguments->operands.items[0], error) &&
+              events_csv_write(&stream, &inputs.trace, inputs.load.threads,
+                               isatty(STDOUT_FILENO) ? NULL : inputs.load.progress, error) &&
+              inputs_note_losses(&inputs, error);
+    return inputs_finish(&inputs, stream_close(&stream, ok, error));
+}
+
+const struct command DUMP_COMMAND = {
+    .name = "dump",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Print a trace's events as CSV",
+    .description =
+        "The columns are core, kind, name, cycle and value, then site and waits_for if the "
+        "trace has sites. Cores come one after another, each with its events in the order "
+        "recorded. 'qtrace pack' reads this back.",
+    .options = (const struct option_spec *const[]){&CSV_OPTION, INPUT_OPTIONS, NULL},
+    .examples = "qprof dump run.qtr > events.csv\n"
+                "qprof dump run.qtr | grep ,stall,EXT_LOAD, | head",
+    .run = run,
+};

@@ -1,0 +1,128 @@
+#include "cli/qprof/inputs.h"
+
+#include "analyze/trace_profile.h"
+#include "cli/terminal.h"
+#include "format/trace_losses.h"
+
+enum { DEFAULT_TOP = 60 };
+
+const struct option_spec REGION_OPTION = {
+    "region", 'r', "GLOB",
+    "Only the regions whose name or path matches, and those inside them; may be repeated"};
+const struct option_spec TOP_OPTION = {
+    "top", 0, "N", "The most rows that a table shows, or 0 for all; by default 60"};
+const struct option_spec JSON_OPTION = {"json", 0, NULL, "Print JSON, with every row"};
+const struct option_spec CSV_OPTION = {"csv", 0, NULL, "Print CSV, with every row"};
+const struct option_spec MARKDOWN_OPTION = {"markdown", 0, NULL,
+                                            "Print Markdown, as for a pull request"};
+
+static bool read_style(struct inputs *inputs, const struct arguments *arguments,
+                       struct error *error) {
+    static const struct option_spec *const STYLES[] = {[STYLE_JSON] = &JSON_OPTION,
+                                                       [STYLE_CSV] = &CSV_OPTION,
+                                                       [STYLE_MARKDOWN] = &MARKDOWN_OPTION};
+    for (enum output_style style = STYLE_JSON; style < COUNT_OF(STYLES); style++) {
+        if (!arguments_have(arguments, STYLES[style]))
+            continue;
+        if (inputs->style != STYLE_TABLE)
+            return FAIL(error, "give --%s or --%s, not both", STYLES[inputs->style]->name,
+                        STYLES[style]->name);
+        inputs->style = style;
+    }
+    return true;
+}
+
+bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struct error *error) {
+    *inputs = (struct inputs){0};
+    machine_init(&inputs->machine);
+    profile_init(&inputs->described);
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct given_option *given = &arguments->options.items[i];
+        if (given->spec == &REGION_OPTION && !ARRAY_PUSH(&inputs->regions, error, given->value))
+            return false;
+    }
+    uint64_t top = DEFAULT_TOP;
+    if (!read_style(inputs, arguments, error) ||
+        !arguments_count(arguments, &TOP_OPTION, 0, UINT32_MAX, &top, error) ||
+        !machine_options_threads(&inputs->load.threads, arguments, error) ||
+        !machine_options_load(&inputs->machine, arguments, NULL, error) ||
+        !machine_options_buckets(&inputs->buckets, arguments, error))
+        return false;
+    inputs->top = top ? (size_t)top : SIZE_MAX;
+    inputs->load.machine = &inputs->machine;
+    inputs->load.buckets = inputs->buckets;
+    inputs->load.progress = progress_line_start(&inputs->progress, "reading");
+    return true;
+}
+
+static bool load_run(struct inputs *inputs, const char *path, struct error *error) {
+    if (!ARRAY_PUSH(&inputs->runs, error, (struct run){0}))
+        return false;
+    struct run *run = &inputs->runs.items[inputs->runs.count - 1];
+    struct source source;
+    profile_init(&run->profile);
+    progress_line_start(&inputs->progress, "reading");
+    bool ok = source_open(&source, path, error) &&
+              profile_load(&run->profile, &source, &inputs->load, error) &&
+              selection_init(&run->selection, &run->profile, &inputs->regions, error);
+    progress_line_finish(&inputs->progress);
+    source_close(&source);
+    return ok;
+}
+
+bool inputs_load(struct inputs *inputs, const char *const *paths, size_t count,
+                 struct error *error) {
+    size_t picked = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!load_run(inputs, paths[i], error))
+            return false;
+        picked += inputs->runs.items[inputs->runs.count - 1].selection.count;
+    }
+    if (inputs->regions.count > 0 && picked == 0)
+        return FAIL(error, "no region's name or path matches '%s'; 'qprof summarize' lists them",
+                    inputs->regions.items[0]);
+    return true;
+}
+
+bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *error) {
+    return source_open(&inputs->source, path, error) &&
+           trace_open(&inputs->trace, &inputs->source, error) &&
+           trace_profile_describe(&inputs->described, &inputs->trace, &inputs->load, error);
+}
+
+bool inputs_note_losses(struct inputs *inputs, struct error *error) {
+    progress_line_finish(&inputs->progress);
+    return trace_note_losses(&inputs->trace, &inputs->described.notes, &inputs->described.complete,
+                             error);
+}
+
+struct page inputs_page(const struct inputs *inputs, struct stream *stream) {
+    return inputs->style == STYLE_MARKDOWN
+               ? (struct page){.stream = stream, .format = PAGE_MARKDOWN}
+               : terminal_page(stream);
+}
+
+/* Returns whether the profile was complete. */
+static bool finish_profile(struct profile *profile, bool ok) {
+    bool complete = profile->complete;
+    if (ok)
+        terminal_notes(profile->file, &profile->notes);
+    profile_release(profile);
+    return complete;
+}
+
+enum exit_status inputs_finish(struct inputs *inputs, bool ok) {
+    progress_line_finish(&inputs->progress);
+    bool complete = finish_profile(&inputs->described, ok);
+    for (size_t i = 0; i < inputs->runs.count; i++) {
+        complete &= finish_profile(&inputs->runs.items[i].profile, ok);
+        selection_release(&inputs->runs.items[i].selection);
+    }
+    trace_close(&inputs->trace);
+    source_close(&inputs->source);
+    machine_release(&inputs->machine);
+    free(inputs->runs.items);
+    free(inputs->regions.items);
+    free(inputs->buckets);
+    return !ok ? STATUS_FAILED : complete ? STATUS_DONE : STATUS_INCOMPLETE;
+}

@@ -1,0 +1,54 @@
+/* What every qprof command does first and last: read the common options, load its inputs, and
+ * turn how it went into notes and an exit status. */
+#pragma once
+
+#include "analyze/load.h"
+#include "cli/command.h"
+#include "cli/machine_options.h"
+#include "cli/progress.h"
+#include "format/trace.h"
+#include "report/summary.h"
+
+extern const struct option_spec REGION_OPTION, TOP_OPTION, JSON_OPTION, CSV_OPTION, MARKDOWN_OPTION;
+
+/* For a command's table of options. */
+#define INPUT_OPTIONS &BUCKETS_OPTION, &MACHINE_OPTION, &SET_OPTION, &THREADS_OPTION
+
+enum output_style { STYLE_TABLE, STYLE_JSON, STYLE_CSV, STYLE_MARKDOWN };
+
+struct inputs {
+    struct load_options load; /* a command may add to these before it loads */
+    struct globs regions;     /* of --region */
+    enum output_style style;
+    size_t top; /* of --top: the most rows that a table shows */
+    struct progress_line progress;
+
+    ARRAY(struct run) runs; /* filled by inputs_load */
+    struct source source;   /* these three by inputs_open_trace */
+    struct trace trace;
+    struct profile described;
+
+    struct machine machine;
+    char *buckets;
+};
+
+/* Reads the common options. Call inputs_finish whatever the result. */
+bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struct error *error);
+
+/* Adds a run for each file, with the regions that --region picks. It is an error if that picks
+ * nothing in any of them. */
+bool inputs_load(struct inputs *inputs, const char *const *paths, size_t count,
+                 struct error *error);
+
+/* For a command that reads events itself: opens the trace, and fills `described` as
+ * trace_profile_describe does. Pass `load.threads` and `load.progress` to the scans. */
+bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *error);
+
+/* After the last scan of that trace: adds its losses to `described`. */
+bool inputs_note_losses(struct inputs *inputs, struct error *error);
+
+/* A page in the style asked for. */
+struct page inputs_page(const struct inputs *inputs, struct stream *stream);
+
+/* If `ok`, says the inputs' notes and gives STATUS_DONE or STATUS_INCOMPLETE. Releases all. */
+enum exit_status inputs_finish(struct inputs *inputs, bool ok);

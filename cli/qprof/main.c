@@ -1,0 +1,18 @@
+#include "cli/command.h"
+
+extern const struct command SUMMARIZE_COMMAND;
+extern const struct command DUMP_COMMAND;
+extern const struct command CHECK_COMMAND;
+
+int main(int count, char **words) {
+    static const struct command *const COMMANDS[] = {
+        &SUMMARIZE_COMMAND,
+        &DUMP_COMMAND,
+        &CHECK_COMMAND,
+        NULL,
+    };
+    static const struct program QPROF = {
+        "qprof", "Tells where an accelerator's cycles go, from traces and vendors' profiles",
+        COMMANDS};
+    return program_run(&QPROF, count, words);
+}

@@ -1,0 +1,46 @@
+#include "cli/qprof/inputs.h"
+
+static const struct option_spec PER_CORE_OPTION = {"per-core", 0, NULL,
+                                                   "Add a row for each core, and show imbalance"};
+
+static bool print(const struct inputs *inputs, struct error *error) {
+    struct stream stream = {.file = stdout};
+    struct page page = inputs_page(inputs, &stream);
+    bool ok = true;
+    if (inputs->style == STYLE_JSON)
+        summary_json(&stream, inputs->runs.items, inputs->runs.count);
+    else if (inputs->style == STYLE_CSV)
+        ok = summary_csv(&stream, inputs->runs.items, inputs->runs.count, error);
+    else
+        ok = summary_print(&page, inputs->runs.items, inputs->runs.count, inputs->top, error);
+    return stream_close(&stream, ok, error);
+}
+
+static enum exit_status run(const struct arguments *arguments, struct error *error) {
+    struct inputs inputs;
+    bool ok = inputs_init(&inputs, arguments, error);
+    inputs.load.per_core = arguments_have(arguments, &PER_CORE_OPTION);
+    ok = ok && inputs_load(&inputs, arguments->operands.items, arguments->operands.count, error) &&
+         print(&inputs, error);
+    return inputs_finish(&inputs, ok);
+}
+
+const struct command SUMMARIZE_COMMAND = {
+    .name = "summarize",
+    .operands = "FILE...",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .summary = "Show where the cycles go: regions, buckets, stalls and memory-bound ratios",
+    .description =
+        "FILE is a trace or a vendor's profile, told by its content; - is standard input. "
+        "Several files make one table.\n"
+        "--machine and --set are for inputs that embed no machine.",
+    .options = (const struct option_spec *const[]){&REGION_OPTION, &PER_CORE_OPTION, &TOP_OPTION,
+                                                   &JSON_OPTION, &CSV_OPTION, &MARKDOWN_OPTION,
+                                                   INPUT_OPTIONS, NULL},
+    .examples = "qprof summarize run.qtr\n"
+                "qprof summarize run.qtr --region 'conv*' --per-core\n"
+                "qprof summarize profile.json --set clock_ghz=1.7\n"
+                "qprof summarize sweep/*.qtr --csv > sweep.csv",
+    .run = run,
+};

@@ -1,0 +1,31 @@
+/* The output of `record` and `pack`. The trace is written in place, so that it can be read while
+ * it grows and after a crash. What was there before is kept as NAME.old. */
+#pragma once
+
+#include <limits.h>
+#include <qtrace.h>
+#include <stdatomic.h>
+
+#include "cli/command.h"
+#include "format/text/machine.h"
+
+extern const struct option_spec TRACE_OUTPUT_OPTION;
+
+struct recording {
+    qtrace_writer *writer;
+    const atomic_bool *stop; /* set by Ctrl-C or SIGTERM: stop recording soon, then close */
+    const char *name;
+
+    char path[PATH_MAX], old[PATH_MAX + 4], older[PATH_MAX + 16];
+    bool is_file, moved_old, moved_older;
+};
+
+/* Embeds the machine (whose `json` may be NULL), the bucket map of --buckets, the workload's name
+ * (or NULL) and the command line. After success, call recording_close exactly once. */
+bool recording_open(struct recording *recording, const struct arguments *arguments,
+                    const struct machine *machine, const char *workload, struct error *error);
+
+/* `ok` is false if the input turned out to be bad, with the cause in `error`: then the new file is
+ * removed, and the old ones are put back. A failed write is reported from here, and keeps the part
+ * that was written. Says on standard error what it wrote. */
+enum exit_status recording_close(struct recording *recording, bool ok, struct error *error);

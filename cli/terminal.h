@@ -1,0 +1,17 @@
+/* Talking to the user: results on standard output, and everything else on standard error. */
+#pragma once
+
+#include "format/notes.h"
+#include "report/page.h"
+
+/* A text page with the width and colour that the stream's file allows. */
+struct page terminal_page(struct stream *stream);
+
+/* One line on standard error. Users' text in it is made harmless. */
+void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Says each note, about `file` unless that is NULL. */
+void terminal_notes(const char *file, const struct notes *notes);
+
+/* Whether the descriptor is a terminal that can move its cursor. */
+bool terminal_is_live(int descriptor);
