@@ -1,0 +1,37 @@
+qtrace_find(cmocka cmocka.h libcmocka-dev)
+set(QTRACE_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
+  "Vendors' files and Perfetto's tools, for the extra tests")
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC qtrace_cli qtrace_needs::cmocka)
+target_compile_definitions(test_support PRIVATE
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}"
+  SHARED_DIR="${QTRACE_SHARED_DIR}")
+
+# Each test_*.c is a program. The other sources in its folder are fixtures that it may use.
+add_custom_target(threaded_tests)
+foreach(folder format capture sim analyze report cli)
+  file(GLOB tests CONFIGURE_DEPENDS ${folder}/test_*.c)
+  file(GLOB fixtures CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER fixtures EXCLUDE REGEX "/test_[^/]*$")
+  set(library test_support)
+  if(fixtures)
+    set(library ${folder}_fixtures)
+    add_library(${library} STATIC ${fixtures})
+    target_link_libraries(${library} PUBLIC test_support)
+  endif()
+  foreach(source IN LISTS tests)
+    get_filename_component(name "${source}" NAME_WE)
+    string(REGEX REPLACE "^test" "${folder}" name "${name}")
+    add_executable(${name} "${source}")
+    target_link_libraries(${name} PRIVATE ${library})
+    add_dependencies(${name} qtrace qprof)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    if(name MATCHES "_threads$")
+      add_dependencies(threaded_tests ${name})
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,17 @@
+# Each bench_NAME.c is a program, which `./dev bench NAME` runs. The other sources here are shared.
+file(GLOB benchmarks CONFIGURE_DEPENDS bench_*.c)
+file(GLOB shared CONFIGURE_DEPENDS *.c)
+list(FILTER shared EXCLUDE REGEX "/bench_[^/]*$")
+add_library(bench_support STATIC ${shared})
+target_include_directories(bench_support PUBLIC "${PROJECT_SOURCE_DIR}")
+# The library is linked as a user would link it.
+target_link_libraries(bench_support PUBLIC qtrace_static qtrace_text)
+target_compile_definitions(bench_support PUBLIC
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+foreach(source IN LISTS benchmarks)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE bench_support)
+  add_dependencies(${name} qtrace qprof)
+endforeach()

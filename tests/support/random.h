@@ -1,0 +1,15 @@
+/* A seeded generator (SplitMix64) for tests and benchmarks. Any state will do. */
+#pragma once
+
+#include <stdint.h>
+
+static inline uint64_t random_next(uint64_t *state) {
+    uint64_t mixed = *state += 0x9E3779B97F4A7C15;
+    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9;
+    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB;
+    return mixed ^ mixed >> 31;
+}
+
+static inline uint64_t random_below(uint64_t *state, uint64_t bound) {
+    return random_next(state) % bound;
+}
