@@ -92,7 +92,7 @@ static bool read_queue_move(const struct assembler *assembler, const struct stat
     instruction->bytes = rows * columns * WORD_BYTES;
     if (statement->operand_count == 2) {
         struct instruction store = *instruction;
-        store.moves = AMOUNT_OCM_STORE;
+        store.moves = QUANTITY_OCM_STORE;
         store.write_count = 0;
         if (!program_add(assembler->program, &store, error))
             return false;

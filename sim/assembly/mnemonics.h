@@ -29,7 +29,7 @@ struct mnemonic_group {
     enum mnemonic_form form;
     uint8_t least_operands, most_operands;
     bool writes; /* its first operand */
-    enum amount moves;
+    enum quantity moves;
 };
 
 struct mnemonics {

@@ -69,7 +69,7 @@ static void wait_for(struct core *core, struct slot slot, model_name site) {
 
 static void record_tally(struct core *core) {
     uint64_t middle = core->tally_start + (core->now - core->tally_start) / 2;
-    core->issued += core->tally[AMOUNT_INSTRUCTIONS];
+    core->issued += core->tally[QUANTITY_INSTRUCTIONS];
     for (size_t i = 0; i < COUNT_OF(core->tally); i++) {
         if (core->tally[i])
             qtrace_amount(core->trace, core->ids[core->model->amounts[i]], middle, core->tally[i]);
@@ -126,9 +126,9 @@ HOT void start(struct core *core, const struct step *step, const struct slot_use
         core->slots[use->slot] = (struct slot){now + use->cycles, use->stall, step->site};
     }
     core->completion = MAX(core->completion, now + delay + step->latency);
-    core->tally[AMOUNT_INSTRUCTIONS]++;
-    core->tally[AMOUNT_MACS] += step->macs;
-    core->tally[AMOUNT_VECTOR_OPS] += step->vector_ops;
+    core->tally[QUANTITY_INSTRUCTIONS]++;
+    core->tally[QUANTITY_MACS] += step->macs;
+    core->tally[QUANTITY_VECTOR_OPS] += step->vector_ops;
     if (step->blocked)
         spend(core, step->stall, step->blocked + delay, step->site, 0, has_sites);
     if (core->now - core->tally_start >= TALLY_CYCLES)

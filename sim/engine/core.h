@@ -29,7 +29,7 @@ struct core {
     model_name open_name;
     uint64_t open_start;
     uint64_t *busy_starts; /* by unit */
-    uint64_t tally[AMOUNT_VECTOR_OPS + 1], tally_start;
+    uint64_t tally[QUANTITY_VECTOR_OPS + 1], tally_start;
 
     uint64_t issued; /* instructions, for progress */
     uint32_t index, mode, lowest_page, highest_page;

@@ -34,9 +34,9 @@ void instruction_await(struct instruction *instruction, uint32_t queue, uint32_t
 
 static bool plan_transfer(const struct machine *machine, struct traffic *traffic,
                           struct error *error) {
-    traffic->port = traffic->moves == AMOUNT_EXT_LOAD    ? PORT_DMA_IN
-                    : traffic->moves == AMOUNT_EXT_STORE ? PORT_DMA_OUT
-                                                         : PORT_OCM;
+    traffic->port = traffic->moves == QUANTITY_EXT_LOAD    ? PORT_DMA_IN
+                    : traffic->moves == QUANTITY_EXT_STORE ? PORT_DMA_OUT
+                                                           : PORT_OCM;
     const struct {
         double bytes_per_cycle;
         const char *keys;

@@ -3,13 +3,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "format/event.h"
 #include "format/limits.h"
 
 static const char *const HAZARD_KEYS[HAZARDS] = {"pointer", "sprf", "neighbour", "mode", "fetch"};
 static const char *const PORT_NAMES[PORTS] = {"DMA_IN", "DMA_OUT", "OCM_PORT"};
-static const char *const AMOUNT_NAMES[AMOUNTS] = {
-    "instructions",    "macs",           "vector_ops",     "ext_load_bytes",
-    "ext_store_bytes", "ocm_load_bytes", "ocm_store_bytes"};
+static const char *const AMOUNT_NAMES[QUANTITIES] = {
+    AMOUNT_INSTRUCTIONS,    AMOUNT_MACS,           AMOUNT_VECTOR_OPS,     AMOUNT_EXT_LOAD_BYTES,
+    AMOUNT_EXT_STORE_BYTES, AMOUNT_OCM_LOAD_BYTES, AMOUNT_OCM_STORE_BYTES};
 
 bool model_add_name(struct model *model, qtrace_kind kind, struct text text, model_name *name,
                     struct error *error) {
@@ -171,7 +172,7 @@ static bool add_own_names(struct model *model, struct error *error) {
               model_add_name(model, QTRACE_STALL, text_of("CORE_SYNC"), &model->core_sync, error);
     for (size_t i = 0; ok && i < PORTS; i++)
         ok = model_add_name(model, QTRACE_BUSY, text_of(PORT_NAMES[i]), &model->ports[i], error);
-    for (size_t i = 0; ok && i < AMOUNTS; i++)
+    for (size_t i = 0; ok && i < QUANTITIES; i++)
         ok = model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_NAMES[i]), &model->amounts[i],
                             error);
     return ok;

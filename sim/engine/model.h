@@ -52,15 +52,15 @@ struct hazard {
 
 enum port { PORT_DMA_IN, PORT_DMA_OUT, PORT_OCM, PORTS };
 
-enum amount {
-    AMOUNT_INSTRUCTIONS,
-    AMOUNT_MACS,
-    AMOUNT_VECTOR_OPS,
-    AMOUNT_EXT_LOAD,
-    AMOUNT_EXT_STORE,
-    AMOUNT_OCM_LOAD,
-    AMOUNT_OCM_STORE,
-    AMOUNTS
+enum quantity {
+    QUANTITY_INSTRUCTIONS,
+    QUANTITY_MACS,
+    QUANTITY_VECTOR_OPS,
+    QUANTITY_EXT_LOAD,
+    QUANTITY_EXT_STORE,
+    QUANTITY_OCM_LOAD,
+    QUANTITY_OCM_STORE,
+    QUANTITIES
 };
 
 struct model {
@@ -72,7 +72,7 @@ struct model {
     model_name units[MODEL_MOST_UNITS];
     uint32_t unit_count;
     struct hazard hazards[HAZARDS];
-    model_name ports[PORTS], amounts[AMOUNTS], drain, core_sync;
+    model_name ports[PORTS], amounts[QUANTITIES], drain, core_sync;
     uint32_t slot_count; /* of the scoreboard: the units, then what model_add_slots() gave out */
     uint32_t page_instructions, instruction_pages, retire_cycles;
 };

@@ -32,7 +32,7 @@ struct instruction {
     uint32_t steps; /* how many times over it holds its units: 1, but for a long MAC */
     uint32_t mode;  /* the operand width that it switches the core to, or 0 */
     uint64_t macs;
-    enum amount moves; /* the kind of transfer, if there are `bytes` */
+    enum quantity moves; /* the kind of transfer, if there are `bytes` */
     uint64_t bytes;
     /* Counts may pass the arrays' sizes, and program_add() then fails. */
     uint32_t read_count, write_count, await_count;
@@ -74,7 +74,7 @@ struct traffic {
     uint32_t mode, await_count;
     struct await awaits[INSTRUCTION_MOST_AWAITS + CLASS_MOST_QUEUES];
     enum port port;
-    enum amount moves;
+    enum quantity moves;
     uint64_t bytes, cycles;
 };
 

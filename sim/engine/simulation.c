@@ -64,7 +64,7 @@ static void take_turn(struct simulation *simulation, struct core *core, unsigned
         if (worker == 0)
             progress_report(options->progress, (double)issued, (double)simulation->planned);
     }
-    if ((options->must_stop && options->must_stop()) || qtrace_failed(simulation->writer) ||
+    if ((options->stop && *options->stop) || qtrace_failed(simulation->writer) ||
         is_out_of_time(core))
         simulation->stopped = true;
 }

@@ -9,7 +9,7 @@
 
 struct simulation_options {
     unsigned threads;          /* 0 is one per processor */
-    bool (*must_stop)(void);   /* optional; any thread may ask */
+    const atomic_bool *stop;   /* optional: once it is set, the run ends early */
     struct progress *progress; /* optional */
 };
 
@@ -22,7 +22,7 @@ struct simulation {
     uint32_t core_count;
     uint64_t planned; /* instructions in all, for progress */
     atomic_uint_least64_t issued;
-    atomic_bool stopped; /* by `must_stop`, a failed write or time running out of bits */
+    atomic_bool stopped; /* by `stop`, a failed write or time running out of bits */
 
     const struct program *program;
     atomic_uint next_core;

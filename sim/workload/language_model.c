@@ -80,10 +80,8 @@ static bool apply_options(struct decoder *decoder, const json_t *json, struct er
     double window = json_number_value(json_object_get(json, "sliding_window"));
     if (window > 0 && window < (double)decoder->keys &&
         !json_is_false(json_object_get(json, "use_sliding_window")))
-        buffer_printf(&decoder->workload->notes,
-                      "the model's sliding window of %.0f tokens is not applied: attention covers "
-                      "all of them\n",
-                      window);
+        decoder->workload->note =
+            "the sliding window is not simulated: attention covers every token";
     return true;
 }
 

@@ -162,10 +162,9 @@ static bool read_layers(struct workload *workload, struct csv_reader *reader, st
     while (csv_reader_next(reader, error)) {
         if (!read_layer(workload, reader, first, last, error))
             return false;
-        if (workload->notes.size == 0 && asks_for_more(reader, last - first + 2))
-            buffer_printf(&workload->notes,
-                          "%s gives a sparsity or a batch size; its layers run dense, once\n",
-                          file);
+        if (asks_for_more(reader, last - first + 2))
+            workload->note =
+                "sparsity and batch size are not simulated: each layer runs dense, once";
     }
     workload_close_group(workload);
     return !reader->failed &&

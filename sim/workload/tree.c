@@ -1,4 +1,4 @@
-/* The tree of operators: building it, running it and printing it. */
+/* The tree of operators: building it and running it. */
 #include "format/text/number.h"
 #include "sim/workload/readers.h"
 
@@ -83,62 +83,14 @@ static bool run_nodes(struct workload *workload, struct simulation *simulation,
 }
 
 bool workload_run(struct workload *workload, qtrace_writer *writer,
-                  struct simulation_options options, bool *stopped, struct error *error) {
+                  struct simulation_options options, struct error *error) {
     const struct node *nodes = workload->nodes.items;
     struct simulation simulation;
     bool ok = simulation_open(&simulation, &workload->model, writer, options,
                               workload->instructions, error) &&
               (nodes ? run_nodes(workload, &simulation, nodes, nodes + workload->nodes.count, error)
                      : simulation_run(&simulation, &workload->program, error));
-    *stopped = !ok || simulation.stopped;
-    simulation_finish(&simulation, !*stopped);
+    simulation_finish(&simulation, ok && !simulation.stopped);
     simulation_close(&simulation);
     return ok;
-}
-
-/* Prints lines, indenting those inside blocks. */
-static void print_lines(FILE *file, struct buffer *lines, int *depth) {
-    for (const char *line = buffer_text(lines); *line; line = strchr(line, '\n') + 1) {
-        struct text text = {line, strcspn(line, "\n")};
-        *depth -= text_equals(text, text_of("end"));
-        fprintf(file, "%*s%.*s\n", 2 * *depth, "", (int)text.size, text.bytes);
-        *depth += text_take(&text, "loop ") || text_take(&text, "repeat ") ||
-                  text_take(&text, "cores ") || text_take(&text, "region ");
-    }
-}
-
-static bool print_nodes(struct workload *workload, FILE *file, const struct node *node,
-                        const struct node *end, int depth, struct error *error) {
-    struct buffer *lines = &workload->kernel.text;
-    for (; node < end && !ferror(file); node += 1 + node->span) {
-        lines->size = 0;
-        if (!node->is_group && !operation_write(&node->operation, &workload->kernel, error))
-            return false;
-        if (node->repeats > 1)
-            kernel_write_number(&workload->kernel, "repeat ", node->repeats);
-        if (node->region) {
-            buffer_append_text(lines, "region ");
-            statement_quote(workload->model.names.list.items[node->region - 1].text, lines);
-            buffer_append_text(lines, "\n");
-        }
-        int inside = depth;
-        buffer_text(lines); /* so that the check covers its NUL */
-        if (!buffer_check(lines, error))
-            return false;
-        print_lines(file, lines, &inside);
-        if (!print_nodes(workload, file, node + 1, node + 1 + node->span, inside, error))
-            return false;
-        while (inside-- > depth)
-            fprintf(file, "%*send\n", 2 * inside, "");
-    }
-    return true;
-}
-
-bool workload_print(struct workload *workload, FILE *file, struct error *error) {
-    const struct node *nodes = workload->nodes.items;
-    const struct kernel *kernel = &workload->kernel;
-    fprintf(file, "; Scheduled for %llu cores, each with %llu PEs and %llu bytes of OCM.\n",
-            (unsigned long long)kernel->cores, (unsigned long long)kernel->elements,
-            (unsigned long long)kernel->ocm_bytes);
-    return print_nodes(workload, file, nodes, nodes + workload->nodes.count, 0, error);
 }

@@ -78,23 +78,20 @@ static bool read_source(struct workload *workload, const struct source *source,
 bool workload_load(struct workload *workload, const struct source *source,
                    const struct machine *machine, struct workload_options options,
                    struct error *error) {
-    *workload = (struct workload){.options = options, .groups = {{.runs = 1}}};
+    *workload = (struct workload){.options = options, .source = source, .groups = {{.runs = 1}}};
     workload->options.iterations = MAX(options.iterations, 1);
     if (!model_init(&workload->model, machine, error))
         return false;
     program_init(&workload->program, &workload->model);
     if (!assembler_init(&workload->assembler, &workload->model, &workload->program, error))
         return false;
-    const char *example = "the built-in example";
-    bool ok = source ? read_source(workload, source, error)
-                     : read_json(workload,
-                                 json_file_parse(text_of(EXAMPLE_WORKLOAD->text), example, error),
-                                 example, error);
-    return ok && buffer_check(&workload->notes, error);
+    if (source)
+        return read_source(workload, source, error);
+    json_t *example = json_file_parse(text_of(EXAMPLE_WORKLOAD->text), EXAMPLE_NAME, error);
+    return read_json(workload, example, EXAMPLE_NAME, error);
 }
 
 void workload_release(struct workload *workload) {
-    buffer_release(&workload->notes);
     free(workload->nodes.items);
     buffer_release(&workload->kernel.text);
     assembler_release(&workload->assembler);

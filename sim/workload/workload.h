@@ -9,6 +9,8 @@
 #include "sim/operators/kernel.h"
 #include "sim/operators/operation.h"
 
+#define EXAMPLE_NAME "the built-in example"
+
 struct workload_options {
     uint64_t iterations; /* of the whole workload; 0 is one */
     /* For a language model's config, and an error with anything else. 0 is not given. */
@@ -27,13 +29,14 @@ struct node {
 
 struct workload {
     struct workload_options options;
+    const struct source *source;
     struct model model;
     struct program program;
     struct assembler assembler;
     struct kernel kernel;
     ARRAY(struct node) nodes; /* none if the workload is a program */
     uint64_t instructions;    /* that a run issues, over all cores */
-    struct buffer notes;      /* for the user, a line each */
+    const char *note;         /* on what the file asks for and is not simulated; or NULL */
 
     struct open_group {
         size_t node;
@@ -43,16 +46,16 @@ struct workload {
 };
 
 /* Reads a workload, whose format is told from its content, and checks that all of it can run on
- * the machine. With no `source` it is the built-in example. The workload must not move. Release it
- * whatever this returns. */
+ * the machine. With no `source` it is the built-in example. The source must outlive the workload,
+ * which must not move. Release it whatever this returns. */
 bool workload_load(struct workload *workload, const struct source *source,
                    const struct machine *machine, struct workload_options options,
                    struct error *error);
 void workload_release(struct workload *workload);
 
-/* Simulates it into `writer`. Sets `stopped` if it ended early, with regions still open. */
+/* Simulates it into `writer`. If it is stopped early, regions stay open. */
 bool workload_run(struct workload *workload, qtrace_writer *writer,
-                  struct simulation_options options, bool *stopped, struct error *error);
+                  struct simulation_options options, struct error *error);
 
-/* Prints a .qasm program that records the same cycles. The workload is one of operators. */
+/* Prints a .qasm program that records the same cycles. */
 bool workload_print(struct workload *workload, FILE *file, struct error *error);
