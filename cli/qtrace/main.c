@@ -1,7 +1,12 @@
 #include "cli/command.h"
 
+extern const struct command RECORD_COMMAND;
+extern const struct command MACHINES_COMMAND;
+
 int main(int count, char **words) {
     static const struct command *const COMMANDS[] = {
+        &RECORD_COMMAND,
+        &MACHINES_COMMAND,
         NULL,
     };
     static const struct program QTRACE = {

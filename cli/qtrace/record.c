@@ -1,10 +1,12 @@
 #include "cli/machine_options.h"
 #include "cli/progress.h"
 #include "cli/qtrace/recording.h"
+#include "cli/terminal.h"
 #include "sim/machines.h"
 #include "sim/workload/workload.h"
 
-static const struct option_spec ITERATIONS = {"iterations", 0, "N", "Run the whole workload N times"};
+static const struct option_spec ITERATIONS = {"iterations", 0, "N",
+                                              "Run the whole workload N times"};
 static const struct option_spec TOKENS = {
     "tokens", 0, "N", "For a language model: the prompt's length, or with --decode the cache's"};
 static const struct option_spec DECODE = {"decode", 0, NULL,
@@ -54,7 +56,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
         (!has_source || source_open(&source, arguments->operands.items[0], error)) &&
         workload_load(&workload, has_source ? &source : NULL, &machine, options, error)) {
         if (workload.note)
-            fprintf(stderr, "qtrace: note: %s\n", workload.note);
+            terminal_say("note: %s", workload.note);
         if (!arguments_have(arguments, &EMIT_ASM))
             status = record(&workload, arguments, error);
         else if (workload_print(&workload, stdout, error))
@@ -77,10 +79,10 @@ const struct command RECORD_COMMAND = {
         "classifier runs.\n"
         "The machine is " DEFAULT_MACHINE " unless --machine names another. The whole workload is "
         "checked before the output is touched.",
-    .options = (const struct option_spec *const[]){&TRACE_OUTPUT_OPTION, &MACHINE_OPTION,
-                                                   &SET_OPTION, &ITERATIONS, &TOKENS, &DECODE,
-                                                   &LAYERS, &EMIT_ASM, &BUCKETS_OPTION,
-                                                   &THREADS_OPTION, NULL},
+    .options =
+        (const struct option_spec *const[]){&TRACE_OUTPUT_OPTION, &MACHINE_OPTION, &SET_OPTION,
+                                            &ITERATIONS, &TOKENS, &DECODE, &LAYERS, &EMIT_ASM,
+                                            &BUCKETS_OPTION, &THREADS_OPTION, NULL},
     .examples = "qtrace record\n"
                 "qtrace record resnet.csv --machine qc-u --set ocm_bytes=4MB -o big.qtr\n"
                 "qtrace record config.json --tokens 1024 --layers 1\n"
