@@ -13,13 +13,13 @@
 /* What a program prints about itself. */
 static const struct {
     const char *word;
-    void (*print)(struct page *page, const struct program *program);
+    void (*print)(struct page *page, const struct executable *program);
 } TOPICS[] = {
     {"--help", help_program},    {"-h", help_program},   {"help", help_program},
     {"--version", help_version}, {"--man", manual_roff}, {"--completion", manual_completion},
 };
 
-static const struct command *find_command(const struct program *program, const char *name) {
+static const struct command *find_command(const struct executable *program, const char *name) {
     const struct command *const *command = program->commands;
     while (*command && strcmp((*command)->name, name) != 0)
         command++;
@@ -43,7 +43,7 @@ static bool check_operands(const struct command *command, const struct arguments
     return true;
 }
 
-static enum exit_status run_command(const struct program *program, const struct command *command,
+static enum exit_status run_command(const struct executable *program, const struct command *command,
                                     int count, char **words, struct error *error) {
     struct arguments arguments = {.words = words};
     enum exit_status status = STATUS_FAILED;
@@ -58,7 +58,7 @@ static enum exit_status run_command(const struct program *program, const struct 
     return status;
 }
 
-static enum exit_status dispatch(const struct program *program, int count, char **words,
+static enum exit_status dispatch(const struct executable *program, int count, char **words,
                                  struct error *error) {
     struct stream stream = {.file = count > 1 ? stdout : stderr};
     struct page page = terminal_page(&stream);
@@ -90,7 +90,7 @@ static bool user_closed_the_pipe(void) {
     return isatty(STDERR_FILENO) && poll(&output, 1, 0) == 1 && (output.revents & POLLERR);
 }
 
-int program_run(const struct program *program, int count, char **words) {
+int program_run(const struct executable *program, int count, char **words) {
     setlocale(LC_CTYPE, "C.UTF-8");
     /* A closed pipe and a file size limit are failed writes like any other. */
     signal(SIGPIPE, SIG_IGN);

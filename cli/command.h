@@ -26,11 +26,11 @@ struct command {
     enum exit_status (*run)(const struct arguments *arguments, struct error *error);
 };
 
-struct program {
+struct executable {
     const char *name;
     const char *summary;
     const struct command *const *commands; /* ends with NULL */
 };
 
 /* The whole of main(). */
-int program_run(const struct program *program, int count, char **words);
+int program_run(const struct executable *program, int count, char **words);

@@ -24,11 +24,11 @@ static void put_examples(struct page *page, const char *examples, size_t most) {
     }
 }
 
-void help_version(struct page *page, const struct program *program) {
+void help_version(struct page *page, const struct executable *program) {
     page_line(page, "%s %s", program->name, QTRACE_VERSION);
 }
 
-void help_program(struct page *page, const struct program *program) {
+void help_program(struct page *page, const struct executable *program) {
     page_heading(page, "Usage: %s COMMAND [OPTIONS]", program->name);
     page_paragraph(page, "%s.", program->summary);
     page_heading(page, "Commands:");
@@ -42,7 +42,8 @@ void help_program(struct page *page, const struct program *program) {
     page_paragraph(page, EXIT_STATUS_HELP);
 }
 
-void help_command(struct page *page, const struct program *program, const struct command *command) {
+void help_command(struct page *page, const struct executable *program,
+                  const struct command *command) {
     page_heading(page, "Usage: %s %s %s%s", program->name, command->name, command->operands,
                  command->options[0] ? " [OPTIONS]" : "");
     page_paragraph(page, "%s.", command->summary);

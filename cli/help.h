@@ -9,9 +9,10 @@
     "failed "                                                                                      \
     "write; 3 a result from an incomplete or damaged input."
 
-void help_program(struct page *page, const struct program *program);
-void help_version(struct page *page, const struct program *program);
-void help_command(struct page *page, const struct program *program, const struct command *command);
+void help_program(struct page *page, const struct executable *program);
+void help_version(struct page *page, const struct executable *program);
+void help_command(struct page *page, const struct executable *program,
+                  const struct command *command);
 
 /* An option as it is typed: "-o, --output FILE". */
 struct option_label {

@@ -20,7 +20,7 @@ static void put_roff(struct buffer *out, const char *before, const char *text) {
     }
 }
 
-static void put_roff_command(struct buffer *out, const struct program *program,
+static void put_roff_command(struct buffer *out, const struct executable *program,
                              const struct command *command) {
     buffer_printf(out, ".SS %s %s %s\n%s.\n", program->name, command->name, command->operands,
                   command->summary);
@@ -34,7 +34,7 @@ static void put_roff_command(struct buffer *out, const struct program *program,
     buffer_append_text(out, ".EE\n.RE\n");
 }
 
-void manual_roff(struct page *page, const struct program *program) {
+void manual_roff(struct page *page, const struct executable *program) {
     struct buffer *out = &page->stream->buffer;
     buffer_printf(out,
                   ".\\\" -*- coding: UTF-8 -*-\n.TH %s 1 \"\" \"qtrace %s\"\n.nh\n.ad l\n"
@@ -59,7 +59,7 @@ static void put_choices(struct buffer *out, const char *command, const char *bef
     buffer_append_text(out, "' ;;\n");
 }
 
-void manual_completion(struct page *page, const struct program *program) {
+void manual_completion(struct page *page, const struct executable *program) {
     struct buffer *out = &page->stream->buffer;
     const struct command *const *command;
     buffer_printf(out, "_%s() {\n  local words=\n  case \"${COMP_WORDS[1]} $3 $2\" in\n",

@@ -5,5 +5,5 @@
 #include "cli/command.h"
 #include "report/page.h"
 
-void manual_roff(struct page *page, const struct program *program);
-void manual_completion(struct page *page, const struct program *program);
+void manual_roff(struct page *page, const struct executable *program);
+void manual_completion(struct page *page, const struct executable *program);

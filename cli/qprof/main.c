@@ -11,7 +11,7 @@ int main(int count, char **words) {
         &CHECK_COMMAND,
         NULL,
     };
-    static const struct program QPROF = {
+    static const struct executable QPROF = {
         "qprof", "Tells where an accelerator's cycles go, from traces and vendors' profiles",
         COMMANDS};
     return program_run(&QPROF, count, words);

@@ -9,7 +9,7 @@ int main(int count, char **words) {
         &MACHINES_COMMAND,
         NULL,
     };
-    static const struct program QTRACE = {
+    static const struct executable QTRACE = {
         "qtrace", "Simulates a workload on an NPU, and records its events as a trace", COMMANDS};
     return program_run(&QTRACE, count, words);
 }

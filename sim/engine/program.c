@@ -12,7 +12,8 @@ void program_clear(struct program *program) {
     program->barrier_changes.count = 0;
     program->instructions = program->work = program->barriers = 0;
     program->address = program->kernels = program->depth = 0;
-    program->blocks[0] = (struct block){.runs = 1, .core_count = program->model->machine->cores};
+    program->blocks[0] =
+        (struct open_block){.runs = 1, .core_count = program->model->machine->cores};
 }
 
 void program_release(struct program *program) {
@@ -23,7 +24,7 @@ void program_release(struct program *program) {
     *program = (struct program){0};
 }
 
-static struct block *innermost(struct program *program) {
+static struct open_block *innermost(struct program *program) {
     return &program->blocks[program->depth];
 }
 
@@ -61,10 +62,10 @@ bool steps_add_issue(struct program *program, struct step step, struct error *er
 }
 
 /* The new block starts as a copy of the one around it. */
-static bool open_block(struct program *program, struct step step, struct error *error) {
+static bool begin_block(struct program *program, struct step step, struct error *error) {
     if (program->depth == LIMIT_PROGRAM_NESTING)
         return FAIL(error, "blocks are nested more than %d deep", LIMIT_PROGRAM_NESTING);
-    struct block block = *innermost(program);
+    struct open_block block = *innermost(program);
     block.start = program->steps.count;
     block.page = current_page(program);
     block.kernels = program->kernels;
@@ -81,7 +82,7 @@ bool program_loop(struct program *program, uint64_t count, const struct instruct
         return FAIL(error, "a loop's count must be at least 1");
     if (count > LIMIT_SIMULATED_STEPS / innermost(program)->runs)
         return fail_too_long(error);
-    if (!open_block(program, (struct step){.kind = STEP_REPEAT, .count = count}, error))
+    if (!begin_block(program, (struct step){.kind = STEP_REPEAT, .count = count}, error))
         return false;
     innermost(program)->runs *= count;
     innermost(program)->jump = jump;
@@ -89,7 +90,7 @@ bool program_loop(struct program *program, uint64_t count, const struct instruct
 }
 
 bool program_region(struct program *program, model_name region, struct error *error) {
-    return open_block(program, (struct step){.kind = STEP_BEGIN, .name = region}, error);
+    return begin_block(program, (struct step){.kind = STEP_BEGIN, .name = region}, error);
 }
 
 bool program_cores(struct program *program, uint64_t first, uint64_t last, struct error *error) {
@@ -101,9 +102,9 @@ bool program_cores(struct program *program, uint64_t first, uint64_t last, struc
                     (unsigned long long)last, cores);
     struct step step = {
         .kind = STEP_CORES, .first_core = (uint32_t)first, .last_core = (uint32_t)last};
-    if (!open_block(program, step, error))
+    if (!begin_block(program, step, error))
         return false;
-    struct block *block = innermost(program);
+    struct open_block *block = innermost(program);
     uint32_t end = MIN(block->first_core + block->core_count, step.last_core + 1);
     block->first_core = MAX(block->first_core, step.first_core);
     block->core_count = end > block->first_core ? end - block->first_core : 0;
@@ -111,12 +112,12 @@ bool program_cores(struct program *program, uint64_t first, uint64_t last, struc
 }
 
 /* Whether a jump between the block's two ends can leave the pages that are in memory. */
-static bool spans_pages(const struct program *program, const struct block *block) {
+static bool spans_pages(const struct program *program, const struct open_block *block) {
     return block->kernels == program->kernels && block->page != current_page(program);
 }
 
 static bool end_loop(struct program *program, model_name site, struct error *error) {
-    const struct block *block = innermost(program);
+    const struct open_block *block = innermost(program);
     struct step again = {.kind = STEP_AGAIN, .site = site, .depth = program->depth - 1};
     if (block->jump) {
         /* Only a jump that is taken has a latency, so that part is left to STEP_AGAIN. */
@@ -139,7 +140,7 @@ static bool end_loop(struct program *program, model_name site, struct error *err
 bool program_end(struct program *program, model_name site, struct error *error) {
     if (program->depth == 0)
         return FAIL(error, "there is no open block to end");
-    const struct block *block = innermost(program);
+    const struct open_block *block = innermost(program);
     struct step *start = &program->steps.items[block->start];
     bool ok;
     if (start->kind == STEP_CORES) {
@@ -162,7 +163,7 @@ bool program_barrier(struct program *program, model_name site, struct error *err
         memset(program->barrier_changes.items, 0, size * sizeof(int64_t));
         program->barrier_changes.count = size;
     }
-    const struct block *block = innermost(program);
+    const struct open_block *block = innermost(program);
     if (block->core_count > 0) {
         program->barrier_changes.items[block->first_core] += (int64_t)block->runs;
         program->barrier_changes.items[block->first_core + block->core_count] -=

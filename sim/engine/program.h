@@ -101,7 +101,7 @@ struct step {
 };
 
 /* A loop, a region or a choice of cores that is still open. */
-struct block {
+struct open_block {
     size_t start;
     uint32_t page, kernels;
     uint64_t runs; /* of its body, on each of its cores */
@@ -118,7 +118,7 @@ struct program {
     uint64_t instructions, work, barriers;
 
     uint32_t address, kernels, depth;
-    struct block blocks[LIMIT_PROGRAM_NESTING + 1];
+    struct open_block blocks[LIMIT_PROGRAM_NESTING + 1];
     ARRAY(int64_t) barrier_changes; /* each core's barriers, less those of the core before it */
 };
 
