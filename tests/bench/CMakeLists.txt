@@ -15,3 +15,6 @@ foreach(source IN LISTS benchmarks)
   target_link_libraries(${name} PRIVATE bench_support)
   add_dependencies(${name} qtrace qprof)
 endforeach()
+
+find_library(OTF2_LIBRARY NAMES open-trace-format2 otf2 REQUIRED)
+target_link_libraries(bench_otf2 PRIVATE ${OTF2_LIBRARY})

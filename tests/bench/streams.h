@@ -1,0 +1,90 @@
+/* The two standard streams: slices on 4 cores in two levels of regions, in 40 categories of which
+ * 8 carry a byte count. */
+#pragma once
+
+#include "tests/bench/harness.h"
+
+enum stream_kind {
+    STREAM_RANDOM, /* random categories, with geometric durations of mean 32 */
+    STREAM_LOOP,   /* 64 such slices over and over, with 1% of the durations perturbed */
+};
+
+enum {
+    STREAM_SLICES = 10000000,
+    STREAM_CORES = 4,
+    STREAM_CATEGORIES = 40,
+    STREAM_EXEC_CATEGORIES = 16,  /* the first; the rest are stalls */
+    STREAM_FIRST_WITH_BYTES = 32, /* four loads, then four stores */
+    STREAM_FIRST_STORE = 36,
+    STREAM_BYTES_PER_CYCLE = 64,
+    STREAM_TILE_SLICES = 2500, /* in an inner region */
+    STREAM_TILES = 50,         /* in a layer */
+    STREAM_TILE_NAMES = 5,
+    STREAM_LAYER_NAMES = 20,
+};
+
+/* Made beforehand, so that no timing includes the generator. Cores take the slices in turn, a tile
+ * at a time. A run longer than `count` starts again from the first. */
+struct stream_slices {
+    uint8_t *categories;
+    uint16_t *durations;
+    size_t count;
+};
+
+struct stream_slices stream_make(enum stream_kind kind, size_t count);
+void stream_release(struct stream_slices *slices);
+
+const char *stream_category_name(unsigned category);
+
+/* What a recorder does for each event. */
+struct stream_recorder {
+    void (*begin)(void *context, unsigned core, unsigned region, uint64_t cycle);
+    void (*end)(void *context, unsigned core, unsigned region, uint64_t cycle);
+    void (*slice)(void *context, unsigned core, unsigned category, uint64_t start, uint64_t cycles);
+};
+
+/* Layers are regions 0 and up, and tiles follow them. */
+enum { STREAM_REGIONS = STREAM_LAYER_NAMES + STREAM_TILE_NAMES };
+
+/* Plays `total` slices, a whole number of tiles on each core. Inline, so that a constant recorder
+ * costs no indirect call. */
+static inline __attribute__((always_inline)) void stream_play(const struct stream_slices *slices,
+                                                              size_t total,
+                                                              struct stream_recorder recorder,
+                                                              void *context) {
+    uint64_t clocks[STREAM_CORES] = {0};
+    size_t tiles = total / STREAM_TILE_SLICES / STREAM_CORES, at = 0;
+    for (size_t tile = 0; tile < tiles; tile++) {
+        unsigned layer = (unsigned)(tile / STREAM_TILES % STREAM_LAYER_NAMES);
+        unsigned inner = (unsigned)(STREAM_LAYER_NAMES + tile % STREAM_TILE_NAMES);
+        for (unsigned core = 0; core < STREAM_CORES; core++) {
+            uint64_t now = clocks[core];
+            if (tile % STREAM_TILES == 0)
+                recorder.begin(context, core, layer, now);
+            recorder.begin(context, core, inner, now);
+            at = at + STREAM_TILE_SLICES > slices->count ? 0 : at;
+            for (size_t end = at + STREAM_TILE_SLICES; at < end; at++) {
+                uint64_t cycles = slices->durations[at];
+                recorder.slice(context, core, slices->categories[at], now, cycles);
+                now += cycles;
+            }
+            recorder.end(context, core, inner, now);
+            if ((tile + 1) % STREAM_TILES == 0 || tile + 1 == tiles)
+                recorder.end(context, core, layer, now);
+            clocks[core] = now;
+        }
+    }
+}
+
+/* Records `total` slices with libqtrace, on a 1 GHz machine. Gives the seconds from open to close.
+ */
+double stream_record(const char *path, const struct stream_slices *slices, size_t total);
+
+/* The sums that every reader must find. */
+struct stream_sums {
+    uint64_t cycles[STREAM_CATEGORIES], bytes;
+};
+struct stream_sums stream_sum(const struct stream_slices *slices);
+
+/* Fails unless the file, from `qprof summarize --json`, has these sums. */
+void stream_check_summary(const char *path, const struct stream_sums *sums);
