@@ -40,6 +40,7 @@ static const struct key CLASS[] = {
     FLAG("vector"),
     GROUP("units", UNITS),
     TEXT("unit_stall"),
+    NUMBER("port_share", KEY_REAL, 1e-3, 1),
     {.name = "queues", .type = KEY_TEXTS},
     {0},
 };

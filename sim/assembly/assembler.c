@@ -94,7 +94,8 @@ static bool read_queue_move(const struct assembler *assembler, const struct stat
         struct instruction store = *instruction;
         store.moves = QUANTITY_OCM_STORE;
         store.write_count = 0;
-        if (!program_add(assembler->program, &store, error))
+        store.class = model_class(assembler->model, "queue_store", error);
+        if (!store.class || !program_add(assembler->program, &store, error))
             return false;
     }
     instruction->moves = statement->group->moves;

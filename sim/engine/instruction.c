@@ -45,7 +45,8 @@ static bool plan_transfer(const struct machine *machine, struct traffic *traffic
         {machine->ext_write_bytes_per_cycle, "ext_write_gbps and clock_ghz"},
         {machine->ocm_bytes_per_cycle, "ocm_bytes_per_cycle"},
     };
-    double cycles = ceil((double)traffic->bytes / rates[traffic->port].bytes_per_cycle);
+    double rate = rates[traffic->port].bytes_per_cycle * traffic->class->port_share;
+    double cycles = ceil((double)traffic->bytes / rate);
     if (isnan(cycles))
         return FAIL(error, "the machine must give %s for this transfer", rates[traffic->port].keys);
     if (cycles > UINT32_MAX)

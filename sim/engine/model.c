@@ -127,7 +127,9 @@ static bool read_class_resources(struct model *model, struct instruction_class *
 
 static bool read_class(struct model *model, const char *name, const json_t *json,
                        struct error *error) {
+    const json_t *share = json_object_get(json, "port_share");
     struct instruction_class class = {
+        .port_share = share ? json_number_value(share) : 1,
         .issue = whole(json, "issue", 1),
         .blocks = json_is_true(json_object_get(json, "blocks")),
         .vector = json_is_true(json_object_get(json, "vector")),

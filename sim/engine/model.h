@@ -24,6 +24,7 @@ struct instruction_class {
     uint32_t latency;      /* from the start of issue to its result; at least `issue` */
     bool blocks;           /* nothing else issues until it completes */
     bool vector;           /* it is one operation on every PE */
+    double port_share;     /* the part of a port's bandwidth that its transfers get */
     uint32_t unit_count, queue_count;
     struct unit_use units[CLASS_MOST_UNITS];
     uint32_t queues[CLASS_MOST_QUEUES];

@@ -5,9 +5,9 @@
 /* Rough costs in cycles, by which plans are ranked and which no reported figure comes from. They
  * are constants, not the machine's own, so that a plan does not change with a bandwidth. */
 static const double MAC_OVERHEAD = 11, GROUP_OVERHEAD = 8, STEP_OVERHEAD = 80;
-static const double OCM_BYTE = 1.0 / 32, EXTERNAL_BYTE = 1.0 / 24;
-/* Between plans that take about as long, the one that loads less is better. */
-static const double TRAFFIC_WEIGHT = 0.1;
+static const double STREAMED_BYTE = 1.0 / 128, LOADED_BYTE = 1.0 / 32, EXTERNAL_BYTE = 1.0 / 24;
+/* Between plans that take about as long, the one with less to load and to issue is better. */
+static const double HIDDEN_WEIGHT = 0.25;
 
 uint64_t matmul_operand_bytes(const struct matmul *shape, enum axis axis, uint64_t size,
                               uint64_t depth) {
@@ -56,11 +56,11 @@ static struct tiling measure(const struct matmul_plan *plan, const struct kernel
     double groups = passes_along(shape->columns, columns, layout->columns);
     double multiplying = dot * groups * passes_along(shape->rows, rows, layout->rows);
     double streaming =
-        OCM_BYTE * (double)tiling.counts[AXIS_ROWS] *
+        STREAMED_BYTE * (double)tiling.counts[AXIS_ROWS] *
         (double)matmul_operand_bytes(shape, AXIS_COLUMNS, shape->columns, shape->depth);
     /* Nothing overlaps the first group of each step. */
     double exposed = streaming * (double)tiling.counts[AXIS_COLUMNS] / groups;
-    double loading = OCM_BYTE * (double)matmul_array_bytes(shape, rows, shape->depth) *
+    double loading = LOADED_BYTE * (double)matmul_array_bytes(shape, rows, shape->depth) *
                      (double)shape->rows / (double)rows * (double)tiling.counts[AXIS_COLUMNS];
     double steps = (double)tiling.counts[0] * (double)tiling.counts[1] * (double)tiling.steps;
     tiling.core_cycles =
@@ -125,7 +125,8 @@ static bool try_tile(struct search *search) {
         double first = EXTERNAL_BYTE * (double)step_bytes / (double)plan->shape.batch;
         double last = tiling.core_cycles / (double)plan->shape.batch / (double)tiling.steps /
                       (double)tiling.counts[0] / (double)tiling.counts[1];
-        double cost = fmax(tiling.core_cycles + first, fetching + last) + TRAFFIC_WEIGHT * fetching;
+        double cost = fmax(tiling.core_cycles + first, fetching + last) +
+                      HIDDEN_WEIGHT * (fetching + tiling.core_cycles);
         if (cost < search->least) {
             search->least = cost;
             search->best = *plan;
@@ -150,24 +151,29 @@ static bool try_depths(struct search *search) {
     return true;
 }
 
-/* Tries tiles that double from one pass of the array, until they are whole or too large. */
+/* 1, 2, 3, 4, 6, 8, 12… */
+static uint64_t next_count(uint64_t count) {
+    return (count & (count - 1)) == 0 ? divide_up(count * 3, 2) : count / 3 * 4;
+}
+
+/* Tries ever more outputs in each PE, until the tile is whole or too large. False if none fits. */
+static bool try_columns(struct search *search) {
+    struct matmul_plan *plan = &search->trial;
+    for (uint64_t count = 1;; count = next_count(count)) {
+        plan->tile[AXIS_COLUMNS] = MIN(count * plan->product.layout.columns, plan->shape.columns);
+        if (!try_depths(search))
+            return count > 1;
+        if (plan->tile[AXIS_COLUMNS] == plan->shape.columns)
+            return true;
+    }
+}
+
 static void try_layout(struct search *search, struct layout layout) {
     struct matmul_plan *plan = &search->trial;
     plan->product.layout = layout;
-    for (uint64_t rows = layout.rows;; rows *= 2) {
-        plan->tile[AXIS_ROWS] = MIN(rows, plan->shape.rows);
-        uint64_t columns = layout.columns;
-        for (;; columns *= 2) {
-            plan->tile[AXIS_COLUMNS] = MIN(columns, plan->shape.columns);
-            if (!try_depths(search)) {
-                if (columns == layout.columns)
-                    return;
-                break;
-            }
-            if (columns >= plan->shape.columns)
-                break;
-        }
-        if (rows >= plan->shape.rows)
+    for (uint64_t count = 1;; count *= 2) {
+        plan->tile[AXIS_ROWS] = MIN(count * layout.rows, plan->shape.rows);
+        if (!try_columns(search) || plan->tile[AXIS_ROWS] == plan->shape.rows)
             return;
     }
 }

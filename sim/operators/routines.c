@@ -6,11 +6,13 @@ void routine_exp(struct kernel *kernel) {
     /* Split x into a whole and a fractional part, and clamp the whole one. */
     kernel_write(kernel, "cmplt r3, r2, r16\ncsel r2, r3, r16, r2\nsra r4, r2, 16\n"
                          "and r5, r2, r17\nstcr r6, 65536\n");
-    /* Shift-and-add steps, four bits a pass, each with its table entry. */
+    /* Shift-and-add steps: each takes a table entry off its part, if that is large enough. */
     kernel_loop(kernel, 4,
-                "cp r7, [p3]\nexpint r6, r6, r4\nexpint r6, r6, r7\nsub r4, r4, r7\n"
-                "cp r7, [p3]\nexpfrc r6, r6, r5\nexpfrc r6, r6, r7\nsub r5, r5, r7\n"
-                "add p3, p3, 8\nshl r5, r5, 4\nshl r4, r4, 1\n");
+                "cp r7, [p3]\ncp r9, [p5]\ncmplte r3, r7, r4\nexpint r6, r6, r7\n"
+                "expint r6, r6, r9\nsub r7, r4, r7\ncsel r4, r3, r7, r4\n"
+                "cp r7, [p3]\ncp r9, [p5]\ncmplte r3, r7, r5\nexpfrc r6, r6, r7\n"
+                "expfrc r6, r6, r9\nsub r7, r5, r7\ncsel r5, r3, r7, r5\n"
+                "add p3, p3, 8\nadd p5, p5, 8\nshl r5, r5, 4\nshl r4, r4, 1\n");
     kernel_write(kernel, "expnscl r2, r6, r4\ncmplt r3, r2, 0\ncsel r2, r3, r18, r2\n");
 }
 
