@@ -27,12 +27,15 @@ struct meaning {
     enum unit_role role; /* of a unit */
     bool mapped;
     bool waits_for_cores; /* the stall is imbalance, not work */
+    bool times_macs;      /* the stall lasts about as long as the MAC array works */
+    /* For findings: what the stall waits on, and what to try. Each is the map's, or NULL. */
+    const char *waits_on, *advice;
 };
 
 /* Several maps, one under the other: the first that names something decides. All zero is empty. */
 struct bucket_map {
     struct names names;
-    ARRAY(unsigned) choices; /* by name: a bucket or a role */
+    ARRAY(unsigned) choices; /* by name: a bucket, a role, or the name that holds its words */
 };
 
 /* Lays a map under those already there. `origin` names it in errors. */
