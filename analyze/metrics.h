@@ -44,3 +44,8 @@ static inline double metrics_ratio(int64_t part, int64_t whole) {
                ? NAN
                : (double)part / (double)whole;
 }
+
+/* NaN if the count is unknown. */
+static inline double metrics_real(int64_t count) {
+    return count == UNKNOWN_COUNT ? NAN : (double)count;
+}

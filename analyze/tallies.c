@@ -17,10 +17,15 @@ static uint32_t find(const struct tallies *tallies, uint32_t measure) {
     return low;
 }
 
-int64_t tallies_get(const struct tallies *tallies, uint32_t measure) {
+int64_t *tallies_find(const struct tallies *tallies, uint32_t measure) {
     uint32_t at = find(tallies, measure);
-    return at < tallies->count && tallies->items[at].measure == measure ? tallies->items[at].value
-                                                                        : 0;
+    return at < tallies->count && tallies->items[at].measure == measure ? &tallies->items[at].value
+                                                                        : NULL;
+}
+
+int64_t tallies_get(const struct tallies *tallies, uint32_t measure) {
+    const int64_t *value = tallies_find(tallies, measure);
+    return value ? *value : 0;
 }
 
 bool tallies_add(struct tallies *tallies, uint32_t measure, uint64_t value, struct error *error) {

@@ -16,6 +16,9 @@ struct tallies {
     uint32_t count, capacity;
 };
 
+/* The measure's value, or NULL. */
+int64_t *tallies_find(const struct tallies *tallies, uint32_t measure);
+
 int64_t tallies_get(const struct tallies *tallies, uint32_t measure);
 bool tallies_add(struct tallies *tallies, uint32_t measure, uint64_t value, struct error *error);
 bool tallies_add_all(struct tallies *tallies, const struct tallies *more, struct error *error);

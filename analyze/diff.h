@@ -1,0 +1,112 @@
+/* What changed between two runs of any formats. Every change is new minus base. docs/diff.md says
+ * how regions pair, and what adds up. */
+#pragma once
+
+#include "analyze/metrics.h"
+#include "analyze/selection.h"
+
+enum side { SIDE_BASE, SIDE_NEW };
+enum { SIDES = SIDE_NEW + 1 };
+
+/* The first two are the choices of --match. Numbered regions whose count has changed go by content
+ * in place of name. */
+enum diff_match { MATCH_NAME, MATCH_ORDER, MATCH_CONTENT };
+
+/* What the headline and the gate compare: a row's "cost". */
+enum diff_basis { BASIS_CYCLES, BASIS_SECONDS, BASIS_NONE };
+
+enum diff_status { DIFF_MATCHED, DIFF_ADDED, DIFF_REMOVED };
+extern const char *const DIFF_STATUS_NAMES[DIFF_REMOVED + 1];
+
+/* One region's rows in both runs. A run that lacks the region has a row of zeros. */
+struct row_pair {
+    const struct row *rows[SIDES];
+};
+
+/* One measure in both runs. */
+struct change {
+    const struct measure *measure;
+    int64_t values[SIDES];
+    int64_t delta; /* UNKNOWN_COUNT, as is one of the values, if a run does not count it */
+};
+
+/* What moved most in the direction of a change. Its delta is 0 if nothing did. */
+struct cause {
+    const struct measure *measure; /* NULL for unattributed cycles */
+    int64_t delta;
+};
+
+/* "Own" figures leave out the rows inside this one. Over all rows they add up to the run's. */
+struct diff_row {
+    uint32_t regions[SIDES]; /* NO_INDEX in a run that lacks it */
+    uint32_t parent;         /* a row, which comes earlier */
+    bool picked, has_children;
+    int64_t own_core_cycles; /* the change, or UNKNOWN_COUNT */
+    double own_cost;         /* likewise, or NaN */
+    struct cause cause;      /* of the own change */
+};
+
+struct setting_change {
+    const char *key;
+    const char *values[SIDES]; /* NULL where a machine lacks it */
+};
+
+struct diff {
+    const struct profile *profiles[SIDES];
+    enum diff_match match;
+    enum diff_basis basis;
+    bool filtered; /* by globs */
+    /* Whether own_core_cycles tells what own_cost does, as it does at equal clocks and cores. */
+    bool by_core_cycles;
+
+    /* WHOLE_RUN, whose own figures are those outside any other row; then the base's regions in
+     * their order; then those added. */
+    ARRAY(struct diff_row) rows;
+    ARRAY(uint32_t) ranked; /* the picked rows that changed at all, the largest own change first */
+
+    struct row scope[SIDES];      /* for diff_scope */
+    ARRAY(struct change) changes; /* of the scope, the largest first; the unchanged too */
+    ARRAY(struct setting_change) settings;
+    struct notes notes; /* whole sentences on how the runs were compared */
+
+    uint32_t *counterparts[SIDES]; /* by measure: the other run's, or NO_INDEX */
+    json_t *flat_settings[SIDES];
+};
+
+/* The profiles must outlive the diff. Release it whatever the result. */
+bool diff_init(struct diff *diff, const struct profile *base, const struct profile *new,
+               enum diff_match match, const struct globs *globs, struct error *error);
+void diff_release(struct diff *diff);
+
+/* Sets `picked[row]` for the rows whose region in either run is picked by the globs. */
+bool diff_pick(const struct diff *diff, const struct globs *globs, bool *picked,
+               struct error *error);
+
+enum diff_status diff_status(const struct diff_row *row);
+struct row_pair diff_pair(const struct diff *diff, uint32_t row);
+
+/* The sum of the picked rows: the whole run, unless the diff is filtered. */
+struct row_pair diff_scope(const struct diff *diff);
+
+/* Appends the row's path in the base, or else in the new run. */
+void diff_path(const struct diff *diff, uint32_t row, struct buffer *path);
+
+/* A row's cycles or seconds, as the basis says; NaN if it has none. */
+double diff_cost(const struct diff *diff, const struct row *row);
+
+/* The change in cost as a fraction of the base's: infinite for growth from nothing. */
+double diff_growth(const struct diff *diff, struct row_pair pair);
+
+/* Steps through the measures that either row has. Start `position` at 0. */
+bool diff_next_change(const struct diff *diff, struct row_pair pair, size_t *position,
+                      struct change *change);
+
+/* The change of each figure of the breakdown; `known` only if it is so in both runs. */
+struct breakdown diff_breakdown(const struct diff *diff, struct row_pair pair);
+
+struct cause diff_cause(const struct diff *diff, struct row_pair pair);
+
+/* For counts that are not negative. */
+static inline int64_t diff_counts(int64_t base, int64_t new) {
+    return base == UNKNOWN_COUNT || new == UNKNOWN_COUNT ? UNKNOWN_COUNT : new - base;
+}

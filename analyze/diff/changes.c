@@ -1,0 +1,112 @@
+/* The change between two rows. */
+#include "analyze/diff.h"
+
+const char *const DIFF_STATUS_NAMES[DIFF_REMOVED + 1] = {"matched", "added", "removed"};
+
+enum diff_status diff_status(const struct diff_row *row) {
+    return row->regions[SIDE_BASE] == NO_INDEX  ? DIFF_ADDED
+           : row->regions[SIDE_NEW] == NO_INDEX ? DIFF_REMOVED
+                                                : DIFF_MATCHED;
+}
+
+struct row_pair diff_pair(const struct diff *diff, uint32_t row) {
+    static const struct row ABSENT = {.imbalance = NAN};
+    struct row_pair pair;
+    for (size_t side = 0; side < SIDES; side++) {
+        uint32_t region = diff->rows.items[row].regions[side];
+        pair.rows[side] =
+            region == NO_INDEX ? &ABSENT : &diff->profiles[side]->regions.items[region].row;
+    }
+    return pair;
+}
+
+struct row_pair diff_scope(const struct diff *diff) {
+    return diff->filtered ? (struct row_pair){{&diff->scope[SIDE_BASE], &diff->scope[SIDE_NEW]}}
+                          : diff_pair(diff, WHOLE_RUN);
+}
+
+void diff_path(const struct diff *diff, uint32_t row, struct buffer *path) {
+    const struct diff_row *found = &diff->rows.items[row];
+    enum side side = diff_status(found) == DIFF_ADDED ? SIDE_NEW : SIDE_BASE;
+    profile_path(diff->profiles[side], found->regions[side], path);
+}
+
+double diff_cost(const struct diff *diff, const struct row *row) {
+    return diff->basis == BASIS_CYCLES    ? metrics_real(row->cycles)
+           : diff->basis == BASIS_SECONDS ? row->seconds
+                                          : NAN;
+}
+
+double diff_growth(const struct diff *diff, struct row_pair pair) {
+    const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+    double change = diff->basis == BASIS_CYCLES
+                        ? metrics_real(diff_counts(base->cycles, new->cycles))
+                        : diff_cost(diff, new) - diff_cost(diff, base);
+    return change == 0 ? 0 : change / diff_cost(diff, base);
+}
+
+/* A run that never stalls for a reason has 0 of it; one that lacks an amount may not count it. */
+static int64_t counterpart_value(const struct profile *profile, const struct row *row,
+                                 enum event_kind kind, uint32_t measure) {
+    bool counted = profile->counts[kind] && (measure != NO_INDEX || kind != EVENT_AMOUNT) &&
+                   (row->core_cycles != UNKNOWN_COUNT || kind == EVENT_AMOUNT);
+    return counted ? tallies_get(&row->tallies, measure) : UNKNOWN_COUNT;
+}
+
+bool diff_next_change(const struct diff *diff, struct row_pair pair, size_t *position,
+                      struct change *change) {
+    size_t in_base = pair.rows[SIDE_BASE]->tallies.count;
+    while (*position < in_base + pair.rows[SIDE_NEW]->tallies.count) {
+        size_t at = (*position)++;
+        enum side side = at < in_base ? SIDE_BASE : SIDE_NEW;
+        enum side other = at < in_base ? SIDE_NEW : SIDE_BASE;
+        struct tally tally = pair.rows[side]->tallies.items[at < in_base ? at : at - in_base];
+        uint32_t counterpart = diff->counterparts[side][tally.measure];
+        if (side == SIDE_NEW && tallies_find(&pair.rows[other]->tallies, counterpart))
+            continue;
+        change->measure = &diff->profiles[side]->measures.items[tally.measure];
+        change->values[side] = tally.value;
+        change->values[other] = counterpart_value(diff->profiles[other], pair.rows[other],
+                                                  change->measure->kind, counterpart);
+        change->delta = diff_counts(change->values[SIDE_BASE], change->values[SIDE_NEW]);
+        return true;
+    }
+    return false;
+}
+
+struct breakdown diff_breakdown(const struct diff *diff, struct row_pair pair) {
+    struct breakdown base = metrics_breakdown(diff->profiles[SIDE_BASE], pair.rows[SIDE_BASE]);
+    struct breakdown new = metrics_breakdown(diff->profiles[SIDE_NEW], pair.rows[SIDE_NEW]);
+    if (!base.known || !new.known)
+        return (struct breakdown){0};
+    struct breakdown delta = {.known = true,
+                              .core_cycles = new.core_cycles - base.core_cycles,
+                              .exec = new.exec - base.exec,
+                              .stall = new.stall - base.stall};
+    /* Only this figure can be negative in a run, and so change by more than 64 bits hold. */
+    if (__builtin_sub_overflow(new.unattributed, base.unattributed, &delta.unattributed))
+        delta.unattributed = UNKNOWN_COUNT;
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+        delta.buckets[bucket] = new.buckets[bucket] - base.buckets[bucket];
+    return delta;
+}
+
+static void consider(struct cause *cause, struct cause candidate, int direction) {
+    if (candidate.delta != UNKNOWN_COUNT && direction * COMPARE(candidate.delta, 0) >= 0 &&
+        llabs(candidate.delta) > llabs(cause->delta))
+        *cause = candidate;
+}
+
+/* Units overlap, so one is a cause only where the inputs count no exec and stall cycles. */
+struct cause diff_cause(const struct diff *diff, struct row_pair pair) {
+    struct breakdown delta = diff_breakdown(diff, pair);
+    double growth = diff_growth(diff, pair);
+    int direction = delta.known ? COMPARE(delta.core_cycles, 0) : COMPARE(growth, 0);
+    struct cause cause = {0};
+    struct change change;
+    for (size_t position = 0; diff_next_change(diff, pair, &position, &change);)
+        if (delta.known ? change.measure->kind <= EVENT_STALL : change.measure->kind == EVENT_BUSY)
+            consider(&cause, (struct cause){change.measure, change.delta}, direction);
+    consider(&cause, (struct cause){NULL, delta.unattributed}, direction);
+    return cause;
+}

@@ -1,0 +1,94 @@
+#include "analyze/diff/context.h"
+
+#include "analyze/settings.h"
+#include "format/text/number.h"
+
+static bool choose_basis(struct diff *diff, struct error *error) {
+    const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
+    bool has_cycles[SIDES], has_seconds[SIDES];
+    for (size_t side = 0; side < SIDES; side++) {
+        const struct row *whole = &diff->profiles[side]->regions.items[WHOLE_RUN].row;
+        has_cycles[side] = whole->cycles != UNKNOWN_COUNT;
+        has_seconds[side] = !isnan(whole->seconds);
+    }
+    bool cycles = has_cycles[SIDE_BASE] && has_cycles[SIDE_NEW];
+    bool seconds = has_seconds[SIDE_BASE] && has_seconds[SIDE_NEW];
+    bool clocks_differ = islessgreater(base->machine.clock_ghz, new->machine.clock_ghz);
+    diff->basis = cycles && !clocks_differ ? BASIS_CYCLES : seconds ? BASIS_SECONDS : BASIS_NONE;
+    if (diff->basis == BASIS_CYCLES)
+        return true;
+    if (diff->basis == BASIS_SECONDS && cycles)
+        return notes_add(&diff->notes, error,
+                         "The clocks differ (%g and %g GHz), so time is compared, not cycles.",
+                         base->machine.clock_ghz, new->machine.clock_ghz);
+    if (diff->basis == BASIS_SECONDS)
+        return true;
+    for (size_t side = 0; side < SIDES; side++)
+        if (has_cycles[side] && has_seconds[!side])
+            return FAIL(error,
+                        "%s gives only cycles and %s only time; give the clock with --set "
+                        "clock_ghz=GHZ",
+                        diff->profiles[side]->file, diff->profiles[!side]->file);
+    return notes_add(&diff->notes, error, "%s gives neither cycles nor time to compare.",
+                     (has_cycles[SIDE_BASE] || has_seconds[SIDE_BASE] ? new : base)->file);
+}
+
+static bool compare_cores(struct diff *diff, struct error *error) {
+    int64_t base = diff->profiles[SIDE_BASE]->cores, new = diff->profiles[SIDE_NEW]->cores;
+    diff->by_core_cycles = diff->basis == BASIS_CYCLES && base == new;
+    return base == new || base <= 0 || new <= 0 ||
+           notes_add(&diff->notes, error,
+                     "Core cycles are summed over %s core%s in the base and %s in the new run.",
+                     number_grouped(base).text, base == 1 ? "" : "s", number_grouped(new).text);
+}
+
+static bool find_counterparts(struct diff *diff, enum side side, struct error *error) {
+    const struct profile *profile = diff->profiles[side];
+    uint32_t *found = allocate(profile->measures.count, sizeof *found, error);
+    for (size_t i = 0; found && i < profile->measures.count; i++)
+        found[i] = profile_find_measure(diff->profiles[!side], profile->measures.items[i].kind,
+                                        profile->measures.items[i].name);
+    diff->counterparts[side] = found;
+    return found != NULL;
+}
+
+/* "2MB" and "2097152" are the same size. */
+static bool same_setting(const char *one, const char *other) {
+    uint64_t bytes, other_bytes;
+    return one && other &&
+           (strcmp(one, other) == 0 ||
+            (machine_parse_bytes(text_of(one), &bytes) &&
+             machine_parse_bytes(text_of(other), &other_bytes) && bytes == other_bytes &&
+             (strchr(one, 'B') || strchr(other, 'B'))));
+}
+
+static bool compare_settings(struct diff *diff, struct error *error) {
+    json_t **flat = diff->flat_settings;
+    for (size_t side = 0; side < SIDES; side++)
+        if (!(flat[side] = settings_flatten(&diff->profiles[side]->machine, error)))
+            return false;
+    bool in_base = json_object_size(flat[SIDE_BASE]), in_new = json_object_size(flat[SIDE_NEW]);
+    if (in_base != in_new)
+        return notes_add(&diff->notes, error, "%s names no machine, so settings are not compared.",
+                         diff->profiles[in_base ? SIDE_NEW : SIDE_BASE]->file);
+    for (size_t side = 0; side < SIDES; side++) {
+        const char *key;
+        json_t *value;
+        json_object_foreach (flat[side], key, value) {
+            struct setting_change change = {.key = key};
+            change.values[side] = json_string_value(value);
+            change.values[!side] = json_string_value(json_object_get(flat[!side], key));
+            bool listed = side == SIDE_NEW && change.values[SIDE_BASE];
+            if (!listed && !same_setting(change.values[SIDE_BASE], change.values[SIDE_NEW]) &&
+                !ARRAY_PUSH(&diff->settings, error, change))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool context_compare(struct diff *diff, struct error *error) {
+    return choose_basis(diff, error) && compare_cores(diff, error) &&
+           find_counterparts(diff, SIDE_BASE, error) && find_counterparts(diff, SIDE_NEW, error) &&
+           compare_settings(diff, error);
+}

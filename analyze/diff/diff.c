@@ -1,0 +1,193 @@
+/* Builds a diff: each row's own change, the rows' ranks, and the sums over those picked. */
+#include "analyze/diff.h"
+
+#include "analyze/diff/context.h"
+#include "analyze/diff/pairing.h"
+#include "analyze/own_row.h"
+
+/* Sums of seconds are rounded, so a smaller part of a row than this is no change. */
+static const double ROUNDING = 1e-9;
+
+static bool refuse_overflow(struct error *error) {
+    return FAIL(error, "a change in cycles passes 64 bits");
+}
+
+static bool subtract_from_parents(struct diff *diff, struct error *error) {
+    for (uint32_t i = 0; i < diff->rows.count; i++) {
+        struct diff_row *row = &diff->rows.items[i], *parent = &diff->rows.items[row->parent];
+        struct row_pair pair = diff_pair(diff, i);
+        const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+        row->own_core_cycles = diff_counts(base->core_cycles, new->core_cycles);
+        row->own_cost = diff_cost(diff, new) - diff_cost(diff, base);
+        if (diff_breakdown(diff, pair).unattributed == UNKNOWN_COUNT)
+            return refuse_overflow(error);
+        if (i == WHOLE_RUN)
+            continue;
+        parent->own_cost -= isnan(row->own_cost) ? 0 : row->own_cost;
+        if (row->own_core_cycles != UNKNOWN_COUNT && parent->own_core_cycles != UNKNOWN_COUNT &&
+            (__builtin_sub_overflow(parent->own_core_cycles, row->own_core_cycles,
+                                    &parent->own_core_cycles) ||
+             parent->own_core_cycles == UNKNOWN_COUNT))
+            return refuse_overflow(error);
+    }
+    return true;
+}
+
+/* Where only innermost regions are rows, the whole run's own figures are all that they leave. */
+static bool make_own_row(const struct diff *diff, uint32_t row, enum side side, struct row *own,
+                         struct error *error) {
+    uint32_t region = diff->rows.items[row].regions[side];
+    if (diff->match == MATCH_NAME && region != NO_INDEX)
+        return own_row_of_region(own, diff->profiles[side], region, error);
+    if (!own_row_start(own, diff_pair(diff, row).rows[side], error))
+        return false;
+    for (uint32_t i = WHOLE_RUN + 1; row == WHOLE_RUN && i < diff->rows.count; i++)
+        own_row_subtract(own, diff_pair(diff, i).rows[side]);
+    return true;
+}
+
+static bool find_causes(struct diff *diff, struct error *error) {
+    struct row own[SIDES] = {{0}};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
+        struct diff_row *row = &diff->rows.items[i];
+        struct row_pair pair = diff_pair(diff, i);
+        if (diff->basis == BASIS_SECONDS &&
+            fabs(row->own_cost) <= ROUNDING * pair.rows[SIDE_BASE]->seconds)
+            row->own_cost = 0;
+        for (enum side side = 0; ok && row->has_children && side < (int)SIDES; side++) {
+            ok = make_own_row(diff, i, side, &own[side], error);
+            pair.rows[side] = &own[side];
+        }
+        if (ok)
+            row->cause = diff_cause(diff, pair);
+    }
+    free(own[SIDE_BASE].tallies.items);
+    free(own[SIDE_NEW].tallies.items);
+    return ok;
+}
+
+bool diff_pick(const struct diff *diff, const struct globs *globs, bool *picked,
+               struct error *error) {
+    memset(picked, 0, diff->rows.count * sizeof *picked);
+    bool ok = true;
+    for (size_t side = 0; ok && side < SIDES; side++) {
+        struct selection selection;
+        ok = selection_init(&selection, diff->profiles[side], globs, error);
+        for (size_t i = 0; ok && i < diff->rows.count; i++) {
+            uint32_t region = diff->rows.items[i].regions[side];
+            picked[i] |= region != NO_INDEX && selection.picks[region] != PICK_NONE;
+        }
+        selection_release(&selection);
+    }
+    picked[WHOLE_RUN] = globs->count == 0;
+    return ok;
+}
+
+static bool add_count(int64_t *sum, int64_t count, struct error *error) {
+    return count == UNKNOWN_COUNT || sum_add(sum, (uint64_t)count, error);
+}
+
+static bool add_to_scope(struct diff *diff, struct row_pair pair, struct error *error) {
+    for (size_t side = 0; side < SIDES; side++) {
+        struct row *sum = &diff->scope[side];
+        const struct row *row = pair.rows[side];
+        sum->seconds += row->seconds;
+        sum->outlived |= row->outlived;
+        if (!add_count(&sum->cycles, row->cycles, error) ||
+            !add_count(&sum->core_cycles, row->core_cycles, error) ||
+            !tallies_add_all(&sum->tallies, &row->tallies, error))
+            return false;
+    }
+    return true;
+}
+
+static bool pick_rows(struct diff *diff, const struct globs *globs, struct error *error) {
+    bool *picked = allocate(diff->rows.count, sizeof *picked, error);
+    bool ok = picked && diff_pick(diff, globs, picked, error);
+    for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
+        diff->rows.items[i].picked = picked[i];
+        if (picked[i] && !picked[diff->rows.items[i].parent])
+            ok = add_to_scope(diff, diff_pair(diff, i), error);
+    }
+    free(picked);
+    return ok;
+}
+
+struct rank {
+    double size;
+    uint32_t row;
+};
+
+static int compare_ranks(const void *left, const void *right) {
+    const struct rank *a = left, *b = right;
+    return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->row, b->row);
+}
+
+/* The slowest core differs from region to region, so a parent's own cycles are not exact, and
+ * alone they are no sign of a change. */
+static bool has_changed(const struct diff *diff, const struct diff_row *row) {
+    bool cost_tells = !row->has_children || row->own_core_cycles == UNKNOWN_COUNT ||
+                      (diff->basis == BASIS_SECONDS && diff->profiles[SIDE_BASE]->cores <= 1);
+    return diff_status(row) != DIFF_MATCHED || row->cause.delta != 0 ||
+           (row->own_core_cycles != 0 && row->own_core_cycles != UNKNOWN_COUNT) ||
+           (cost_tells && fabs(row->own_cost) > 0);
+}
+
+static bool rank_rows(struct diff *diff, struct error *error) {
+    ARRAY(struct rank) ranks = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
+        const struct diff_row *row = &diff->rows.items[i];
+        double size = diff->by_core_cycles ? metrics_real(row->own_core_cycles) : row->own_cost;
+        if (row->picked && has_changed(diff, row))
+            ok = ARRAY_PUSH(&ranks, error, (struct rank){fmax(fabs(size), 0), i});
+    }
+    ARRAY_SORT(&ranks, compare_ranks);
+    for (size_t i = 0; ok && i < ranks.count; i++)
+        ok = ARRAY_PUSH(&diff->ranked, error, ranks.items[i].row);
+    free(ranks.items);
+    return ok;
+}
+
+static int compare_changes(const void *left, const void *right) {
+    const struct change *a = left, *b = right;
+    int64_t size_a = a->delta == UNKNOWN_COUNT ? -1 : llabs(a->delta);
+    int64_t size_b = b->delta == UNKNOWN_COUNT ? -1 : llabs(b->delta);
+    int by_name = strcmp(a->measure->name, b->measure->name);
+    return size_a != size_b ? COMPARE(size_b, size_a)
+           : by_name        ? by_name
+                            : COMPARE(a->measure->kind, b->measure->kind);
+}
+
+static bool rank_changes(struct diff *diff, struct error *error) {
+    struct change change;
+    for (size_t position = 0; diff_next_change(diff, diff_scope(diff), &position, &change);)
+        if (!ARRAY_PUSH(&diff->changes, error, change))
+            return false;
+    ARRAY_SORT(&diff->changes, compare_changes);
+    return diff_breakdown(diff, diff_scope(diff)).unattributed != UNKNOWN_COUNT ||
+           refuse_overflow(error);
+}
+
+bool diff_init(struct diff *diff, const struct profile *base, const struct profile *new,
+               enum diff_match match, const struct globs *globs, struct error *error) {
+    *diff = (struct diff){.profiles = {base, new}, .match = match, .filtered = globs->count > 0};
+    return context_compare(diff, error) && pairing_make_rows(diff, error) &&
+           subtract_from_parents(diff, error) && find_causes(diff, error) &&
+           pick_rows(diff, globs, error) && rank_rows(diff, error) && rank_changes(diff, error);
+}
+
+void diff_release(struct diff *diff) {
+    for (size_t side = 0; side < SIDES; side++) {
+        free(diff->scope[side].tallies.items);
+        free(diff->counterparts[side]);
+        json_decref(diff->flat_settings[side]);
+    }
+    free(diff->rows.items);
+    free(diff->ranked.items);
+    free(diff->changes.items);
+    free(diff->settings.items);
+    notes_release(&diff->notes);
+    *diff = (struct diff){0};
+}

@@ -1,0 +1,101 @@
+#include "analyze/diff/pairing.h"
+
+#include "analyze/diff/alignment.h"
+#include "analyze/own_row.h"
+#include "format/text/number.h"
+
+static bool add_row(struct diff *diff, uint32_t base, uint32_t new, uint32_t parent,
+                    struct error *error) {
+    if (!ARRAY_PUSH(&diff->rows, error,
+                    (struct diff_row){.regions = {base, new}, .parent = parent}))
+        return false;
+    diff->rows.items[parent].has_children |= diff->rows.count > 1;
+    return true;
+}
+
+/* A region's identity is its name under its parent's row, so a '/' in a name means nothing. The
+ * set numbers the identities just as the rows are numbered. */
+static bool add_named(struct diff *diff, enum side side, struct names *identities,
+                      struct error *error) {
+    const struct profile *profile = diff->profiles[side];
+    uint32_t *rows = allocate(profile->regions.count, sizeof *rows, error);
+    bool ok = rows != NULL;
+    for (uint32_t i = 0; ok && i < profile->regions.count; i++) {
+        const struct region *region = &profile->regions.items[i];
+        uint32_t parent = i == WHOLE_RUN ? NO_INDEX : rows[region->parent];
+        ok = names_add(identities, parent, region->name, strlen(region->name), &rows[i], error) &&
+             (rows[i] < diff->rows.count || add_row(diff, NO_INDEX, NO_INDEX, parent, error));
+        if (ok)
+            diff->rows.items[rows[i]].regions[side] = i;
+    }
+    free(rows);
+    return ok;
+}
+
+static bool pair_by_name(struct diff *diff, struct error *error) {
+    struct names identities = {0};
+    bool ok = add_named(diff, SIDE_BASE, &identities, error) &&
+              add_named(diff, SIDE_NEW, &identities, error);
+    names_release(&identities);
+    size_t in_base = diff->profiles[SIDE_BASE]->regions.count - 1;
+    size_t in_new = diff->profiles[SIDE_NEW]->regions.count - 1;
+    if (!ok || in_base == 0 || in_new == 0 || diff->rows.count - 1 < in_base + in_new)
+        return ok;
+    return notes_add(&diff->notes, error,
+                     "The runs have no region in common; --match order pairs them by position.");
+}
+
+static bool list_innermost(struct sequence *sequence, const struct profile *profile,
+                           struct error *error) {
+    for (uint32_t i = WHOLE_RUN + 1; i < profile->regions.count; i++)
+        if (region_is_innermost(profile, i) &&
+            !ARRAY_PUSH(sequence, error, (struct sequence_item){i, NO_INDEX}))
+            return false;
+    return true;
+}
+
+static bool pair_in_order(struct diff *diff, struct sequence *sequences, struct error *error) {
+    size_t in_base = sequences[SIDE_BASE].count, in_new = sequences[SIDE_NEW].count;
+    for (size_t i = 0; i < MIN(in_base, in_new); i++)
+        sequence_join(&sequences[SIDE_BASE].items[i], &sequences[SIDE_NEW].items[i]);
+    return in_base == in_new ||
+           notes_add(&diff->notes, error,
+                     "The base has %s innermost regions and the new run %s, so pairs by position "
+                     "may be wrong.",
+                     number_grouped((int64_t)in_base).text, number_grouped((int64_t)in_new).text);
+}
+
+static bool pair_by_content(struct diff *diff, struct sequence *sequences, struct error *error) {
+    return notes_add(&diff->notes, error,
+                     "The regions are only numbered, and their count went from %s to %s, so they "
+                     "are aligned by content.",
+                     number_grouped((int64_t)sequences[SIDE_BASE].count).text,
+                     number_grouped((int64_t)sequences[SIDE_NEW].count).text) &&
+           alignment_join(diff, sequences, error);
+}
+
+static bool pair_innermost(struct diff *diff, struct error *error) {
+    struct sequence sequences[SIDES] = {{0}};
+    const struct sequence *base = &sequences[SIDE_BASE], *new = &sequences[SIDE_NEW];
+    bool ok =
+        list_innermost(&sequences[SIDE_BASE], diff->profiles[SIDE_BASE], error) &&
+        list_innermost(&sequences[SIDE_NEW], diff->profiles[SIDE_NEW], error) &&
+        (diff->match == MATCH_ORDER ? pair_in_order : pair_by_content)(diff, sequences, error);
+    for (size_t i = 0; ok && i < base->count; i++)
+        ok = add_row(diff, base->items[i].region, base->items[i].partner, WHOLE_RUN, error);
+    for (size_t i = 0; ok && i < new->count; i++)
+        if (new->items[i].partner == NO_INDEX)
+            ok = add_row(diff, NO_INDEX, new->items[i].region, WHOLE_RUN, error);
+    free(base->items);
+    free(new->items);
+    return ok;
+}
+
+bool pairing_make_rows(struct diff *diff, struct error *error) {
+    const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
+    if (diff->match == MATCH_NAME && base->numbered && new->numbered &&
+        base->regions.count != new->regions.count)
+        diff->match = MATCH_CONTENT;
+    return add_row(diff, WHOLE_RUN, WHOLE_RUN, WHOLE_RUN, error) &&
+           (diff->match == MATCH_NAME ? pair_by_name : pair_innermost)(diff, error);
+}

@@ -1,0 +1,152 @@
+#include "analyze/roofline.h"
+
+const struct resource_name RESOURCE_NAMES[RESOURCES] = {
+    {"mac_array", "MAC array"},          {"vector_array", "vector array"},
+    {"external_read", "external reads"}, {"external_write", "external writes"},
+    {"ocm_bandwidth", "OCM bandwidth"},
+};
+
+static const char *const PEAK_KEYS[RESOURCES] = {
+    "pe_rows, pe_columns and macs_per_pe", "pe_rows and pe_columns", "ext_read_gbps and clock_ghz",
+    "ext_write_gbps and clock_ghz", "ocm_bytes_per_cycle"};
+
+double roofline_peak(const struct profile *profile, enum resource resource) {
+    const struct machine *machine = &profile->machine;
+    const double peaks[RESOURCES] = {
+        machine->macs_per_cycle, machine->vector_ops_per_cycle, machine->ext_read_bytes_per_cycle,
+        machine->ext_write_bytes_per_cycle, machine->ocm_bytes_per_cycle};
+    return peaks[resource];
+}
+
+static double amount(const struct profile *profile, const struct row *row, const char *name) {
+    return metrics_real(metrics_amount(profile, row, name));
+}
+
+/* An input that counts traffic one way only has none the other way. */
+static double both_ways(double loaded, double stored) {
+    return isnan(loaded) ? stored : isnan(stored) ? loaded : loaded + stored;
+}
+
+static int64_t mac_stalls(const struct profile *profile, const struct row *row) {
+    int64_t cycles = 0;
+    for (uint32_t i = 0; i < row->tallies.count; i++)
+        if (profile->measures.items[row->tallies.items[i].measure].meaning.times_macs)
+            cycles += row->tallies.items[i].value;
+    return cycles;
+}
+
+static const struct row *whole_run(const struct profile *profile) {
+    return &profile->regions.items[WHOLE_RUN].row;
+}
+
+static bool estimates_macs(const struct profile *profile) {
+    return profile_find_measure(profile, EVENT_AMOUNT, AMOUNT_MACS) == NO_INDEX &&
+           mac_stalls(profile, whole_run(profile)) > 0;
+}
+
+/* The operations or bytes that the row asks of each resource. */
+static void measure_demands(const struct profile *profile, const struct row *row,
+                            double demands[RESOURCES]) {
+    demands[RESOURCE_MAC] = estimates_macs(profile) ? (double)mac_stalls(profile, row) *
+                                                          roofline_peak(profile, RESOURCE_MAC)
+                                                    : amount(profile, row, AMOUNT_MACS);
+    demands[RESOURCE_VECTOR] = amount(profile, row, AMOUNT_VECTOR_OPS);
+    demands[RESOURCE_READ] = amount(profile, row, AMOUNT_EXT_LOAD_BYTES);
+    demands[RESOURCE_WRITE] = amount(profile, row, AMOUNT_EXT_STORE_BYTES);
+    demands[RESOURCE_OCM] = both_ways(amount(profile, row, AMOUNT_OCM_LOAD_BYTES),
+                                      amount(profile, row, AMOUNT_OCM_STORE_BYTES));
+}
+
+/* A demand on a resource whose peak is unknown leaves the roof unknown too. */
+static double least_cycles(const double *demands, const double *needs, enum resource array) {
+    const enum resource roofs[] = {array, RESOURCE_READ, RESOURCE_WRITE};
+    double least = 0;
+    for (size_t i = 0; i < COUNT_OF(roofs); i++) {
+        if (demands[roofs[i]] > 0 && isnan(needs[roofs[i]]))
+            return NAN;
+        least = fmax(least, needs[roofs[i]]);
+    }
+    return least;
+}
+
+static void find_bound(struct roofline_point *point) {
+    for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
+        if (isnan(point->use[point->busiest]) || point->use[resource] > point->use[point->busiest])
+            point->busiest = resource;
+    double most = point->use[point->busiest];
+    point->bound = most >= ROOFLINE_BINDS                      ? BOUND_BY_BUSIEST
+                   : isnan(most) || isnan(point->least_cycles) ? BOUND_UNKNOWN
+                                                               : BOUND_NONE;
+}
+
+struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
+                                      int64_t cores) {
+    double demands[RESOURCES], needs[RESOURCES];
+    measure_demands(profile, row, demands);
+    double cycles = row->cycles > 0 ? (double)row->cycles : NAN;
+    double own_cycles = row->outlived ? NAN : cycles;
+    struct roofline_point point = {
+        .cores = cores,
+        .array = demands[RESOURCE_MAC] > 0 ? RESOURCE_MAC : RESOURCE_VECTOR,
+        .estimated = estimates_macs(profile),
+        .macs_per_cycle = demands[RESOURCE_MAC] / cycles,
+    };
+    for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
+        needs[resource] = demands[resource] / (roofline_peak(profile, resource) * (double)cores);
+        point.use[resource] = needs[resource] / own_cycles;
+    }
+    point.operations = demands[point.array];
+    point.intensity = point.operations / both_ways(demands[RESOURCE_READ], demands[RESOURCE_WRITE]);
+    point.attained = point.operations / cycles;
+    point.least_cycles = least_cycles(demands, needs, point.array);
+    point.roof = point.operations > 0 ? point.operations / point.least_cycles : NAN;
+    point.efficiency = point.operations > 0 ? point.least_cycles / own_cycles : NAN;
+    find_bound(&point);
+    return point;
+}
+
+struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region) {
+    const struct region *found = &profile->regions.items[region];
+    return roofline_of_row(profile, &found->row, (int64_t)MAX(found->cores.count, 1));
+}
+
+bool roofline_check(const struct profile *profile, struct error *error) {
+    double demands[RESOURCES];
+    measure_demands(profile, whole_run(profile), demands);
+    bool has_macs = estimates_macs(profile) || demands[RESOURCE_MAC] > 0;
+    bool has_work = has_macs, has_peak = false;
+    for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
+        has_work |= !isnan(demands[resource]);
+        has_peak |= !isnan(roofline_peak(profile, resource));
+    }
+    if (!has_work || whole_run(profile)->cycles == UNKNOWN_COUNT)
+        return FAIL(error,
+                    "%s has no roofline: that needs cycles, and counts of MACs, vector operations "
+                    "or bytes moved; 'qprof summarize' shows what it has",
+                    profile->file);
+    if (!has_peak || (has_macs && isnan(roofline_peak(profile, RESOURCE_MAC))))
+        return FAIL(error,
+                    "%s does not give its machine's peaks; name the machine with --machine "
+                    "NAME|FILE ('qtrace machines' lists them), or --set %s",
+                    profile->file, PEAK_KEYS[RESOURCE_MAC]);
+    return true;
+}
+
+bool roofline_note(const struct profile *profile, struct notes *notes, struct error *error) {
+    double demands[RESOURCES];
+    measure_demands(profile, whole_run(profile), demands);
+    if (estimates_macs(profile) &&
+        !notes_add(notes, error,
+                   "The input counts no MACs, so they are estimated: the cycles spent waiting for "
+                   "the MAC array, times its peak."))
+        return false;
+    if (isnan(both_ways(demands[RESOURCE_READ], demands[RESOURCE_WRITE])) &&
+        !notes_add(notes, error, "The input counts no external bytes, so the roofs are flat."))
+        return false;
+    for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
+        if (demands[resource] > 0 && isnan(roofline_peak(profile, resource)) &&
+            !notes_add(notes, error, "The machine has no peak for %s: that needs %s.",
+                       RESOURCE_NAMES[resource].words, PEAK_KEYS[resource]))
+            return false;
+    return true;
+}
