@@ -10,6 +10,11 @@ target_compile_definitions(test_support PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}"
   SHARED_DIR="${QTRACE_SHARED_DIR}")
 
+# The calls that support/faults.c can fail.
+set(wrapped malloc calloc realloc aligned_alloc strdup strndup vasprintf mmap64 pthread_create
+  ZSTD_createCCtx ZSTD_createDCtx write fwrite)
+list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
+
 # Each test_*.c is a program. The other sources in its folder are fixtures that it may use.
 add_custom_target(threaded_tests)
 foreach(folder format capture sim analyze report cli)
@@ -32,6 +37,8 @@ foreach(folder format capture sim analyze report cli)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
     if(name MATCHES "_threads$")
       add_dependencies(threaded_tests ${name})
+    elseif(name MATCHES "_faults$")
+      target_link_options(${name} PRIVATE ${wrapped})
     endif()
   endforeach()
 endforeach()

@@ -1,0 +1,76 @@
+#include <errno.h>
+#include <unistd.h>
+
+#include "tests/support/faults.h"
+#include "tests/support/script.h"
+
+/* Either the close succeeds and the trace is whole, or it names the cause and the trace says that
+ * it is not. */
+static void fail_each(enum fault fault, size_t least_calls) {
+    struct script written, read;
+    script_make(&written, 12, 40);
+    for (size_t nth = 1;; nth++) {
+        qtrace_error failure;
+        unlink("run.qtr");
+        faults_arm(fault, nth);
+        qtrace_writer *writer = qtrace_open("run.qtr", &(qtrace_options){.threads = 1}, &failure);
+        script_play(&written, writer, 12, false);
+        bool closed = qtrace_close(writer, &failure), happened = faults_disarm(), complete;
+        struct error error;
+        bool whole = script_read(&read, "run.qtr", 1, &complete, &error) && complete;
+        assert_int_equal(closed, whole);
+        assert_int_equal(closed, !happened);
+        if (closed)
+            assert_same_events(&read, &written);
+        else
+            assert_true(fault == FAULT_WRITE
+                            ? failure.system_error == ENOSPC
+                            : failure.system_error == ENOMEM || failure.system_error == EAGAIN);
+        script_release(&read);
+        if (!happened) {
+            assert_true(nth > least_calls);
+            break;
+        }
+    }
+    script_release(&written);
+}
+
+static void every_failed_allocation_is_reported(void **state) {
+    (void)state;
+    fail_each(FAULT_ALLOCATION, 50);
+}
+
+static void every_failed_write_is_reported(void **state) {
+    (void)state;
+    fail_each(FAULT_WRITE, 15);
+}
+
+static void a_full_disk_is_reported(void **state) {
+    (void)state;
+    qtrace_error error;
+    assert_null(qtrace_open("/dev/full", NULL, &error));
+    assert_string_equal(error.message, "cannot write /dev/full: No space left on device");
+}
+
+static void a_closed_pipe_is_an_error_and_no_signal(void **state) {
+    (void)state;
+    int ends[2];
+    qtrace_error error;
+    require(pipe(ends) == 0);
+    qtrace_writer *writer = qtrace_open(text_printf("/dev/fd/%d", ends[1]), NULL, &error);
+    close(ends[0]);
+    close(ends[1]);
+    assert_non_null(writer);
+    assert_false(qtrace_close(writer, &error));
+    assert_int_equal(error.system_error, EPIPE);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_failed_allocation_is_reported),
+        cmocka_unit_test(every_failed_write_is_reported),
+        cmocka_unit_test(a_full_disk_is_reported),
+        cmocka_unit_test(a_closed_pipe_is_an_error_and_no_signal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
