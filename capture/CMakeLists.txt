@@ -16,7 +16,8 @@ add_custom_command(OUTPUT "${whole}"
   DEPENDS qtrace_capture_objects $<TARGET_OBJECTS:qtrace_capture_objects> qtrace_format
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(qtrace_static STATIC "${whole}")
-target_link_libraries(qtrace_static PRIVATE qtrace_needs::zstd Threads::Threads)
+target_link_libraries(qtrace_static PRIVATE
+  $<BUILD_INTERFACE:qtrace_needs::zstd> $<INSTALL_INTERFACE:zstd> ${CMAKE_THREAD_LIBS_INIT})
 
 add_library(qtrace_shared SHARED $<TARGET_OBJECTS:qtrace_capture_objects>)
 target_link_libraries(qtrace_shared PRIVATE qtrace_format)

@@ -6,4 +6,9 @@ foreach(program qtrace qprof)
   target_link_libraries(${program} PRIVATE qtrace_cli)
   qtrace_warnings(${program})
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  if(QTRACE_INSTALL AND NOT CMAKE_CROSSCOMPILING AND NOT QTRACE_SANITIZE)
+    add_custom_command(TARGET ${program} POST_BUILD
+      COMMAND ${program} --man > ${program}.1
+      COMMAND ${program} --completion > ${program}.bash)
+  endif()
 endforeach()

@@ -1,16 +1,19 @@
 # How a source folder becomes a target.
 
-# Finds a C library and makes it the target qtrace_needs::NAME.
+# Makes a C library the target qtrace_needs::NAME if it is found. REQUIRED may follow.
 function(qtrace_find name header debian_package)
   find_path(QTRACE_${name}_INCLUDE ${header})
   find_library(QTRACE_${name}_LIBRARY ${name})
   if(NOT QTRACE_${name}_INCLUDE OR NOT QTRACE_${name}_LIBRARY)
-    message(FATAL_ERROR "lib${name} and its headers are missing (Debian: ${debian_package})")
+    if("REQUIRED" IN_LIST ARGN)
+      message(FATAL_ERROR "lib${name} and its headers are missing (Debian: ${debian_package})")
+    endif()
+  elseif(NOT TARGET qtrace_needs::${name})
+    add_library(qtrace_needs::${name} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(qtrace_needs::${name} PROPERTIES
+      IMPORTED_LOCATION "${QTRACE_${name}_LIBRARY}"
+      INTERFACE_INCLUDE_DIRECTORIES "${QTRACE_${name}_INCLUDE}")
   endif()
-  add_library(qtrace_needs::${name} UNKNOWN IMPORTED GLOBAL)
-  set_target_properties(qtrace_needs::${name} PROPERTIES
-    IMPORTED_LOCATION "${QTRACE_${name}_LIBRARY}"
-    INTERFACE_INCLUDE_DIRECTORIES "${QTRACE_${name}_INCLUDE}")
 endfunction()
 
 function(qtrace_warnings target)

@@ -1,4 +1,4 @@
-qtrace_find(cmocka cmocka.h libcmocka-dev)
+qtrace_find(cmocka cmocka.h libcmocka-dev REQUIRED)
 set(QTRACE_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
   "Vendors' files and Perfetto's tools, for the extra tests")
 
