@@ -1,0 +1,109 @@
+#include "tests/sim/simulated.h"
+
+static void spelling_does_not_matter(void **state) {
+    (void)state;
+    const struct profile *profile = simulate((struct trial){
+        .text = "\xEF\xBB\xBF# a note\r\n\r\n  REGION my kernel, part 1 ; why\r\n\tLoop\t2\r\n"
+                "ADD R1 ,r2,\t-0x10\r\nCp r2, [ P0 ]\r\nEND\r\nend",
+        .settings = WORDS("cores=1")});
+    assert_int_equal(profile->regions.items[region_named(profile, "my kernel, part 1")].row.cycles,
+                     9);
+}
+
+static void a_quoted_name_keeps_every_byte(void **state) {
+    (void)state;
+    const char *name = " a;#\"\\\n\r,é ";
+    const char *program = emitted((struct trial){
+        .text = "[{\"name\": \" a;#\\\"\\\\\\n\\r,é \", \"op\": \"relu\", \"columns\": 1}]"});
+    assert_int_equal(region_named(simulate((struct trial){.text = program}), name), 1);
+}
+
+static void iterations_repeat_a_program(void **state) {
+    (void)state;
+    struct trial trial = {.text = "region a\nnop\nsync\nend", .options = {.iterations = 5}};
+    assert_int_equal(simulate(trial)->regions.items[1].row.calls, 5);
+    assert_int_equal(total_cycles(simulate((struct trial){.text = emitted(trial)})), 10);
+}
+
+static void ocm_is_free_again_after_a_block(void **state) {
+    (void)state;
+    const char *text = "alloc 1MB\nregion a\nalloc 1MB\nnop\nend\nalloc 1MB\nkernel\nalloc 2MB";
+    assert_int_equal(total_cycles(simulate((struct trial){.text = text})), 14);
+}
+
+static void faults_are_named_with_their_line(void **state) {
+    (void)state;
+    static const char *const CASES[][2] = {
+        {"nop\nfrob r1", "work:2: unknown instruction \"frob\""},
+        {"nop\nadd.7 r1, r1, r1", "work:2: unknown instruction \"add.7\""},
+        {"nop\nloop.8 2", "work:2: unknown instruction"},
+        {"add r1, r2", "work:1: add takes 3 operands, not 2"},
+        {"clip r1, 1, 2, 3, 4, 5, 6", "from 2 to 4 operands, not 7"},
+        {"cp r64, r1", "\"r64\" is not an operand"},
+        {"cp r1, [r2]", "\"[r2]\" is not an operand"},
+        {"cp r1,", "\"\" is not an operand"},
+        {"cp 1, r1", "cannot be a number"},
+        {"mac r0, r1, r2, steps=17", "steps is \"17\"; it must be a whole number from 1 to 16"},
+        {"mac r0, r1, r2, macs=4097", "from 0 to 4,096"},
+        {"mac r0, r1, r2, 3", "neither steps=N nor macs=N"},
+        {"dma.load lots", "\"lots\" is not a size"},
+        {"dma.load 3MB", "needs 3,145,728 bytes of OCM"},
+        {"alloc 1MB\nloop 2\nalloc 1025kB\nend", "work:3: this needs 2,098,176 bytes of OCM"},
+        {"wait nothing", "no queue \"nothing\""},
+        {"wait load, 64", "from 0 to 63"},
+        {"loop 0\nend", "work:1: the count is \"0\""},
+        {"nop\nloop 2\nregion a\nend", "work:2: this block has no end"},
+        {"nop\nend", "work:2: there is no open block"},
+        {"cores 4\nnop\nend", "there is no core 4"},
+        {"cores 2-1\nnop\nend", "the first core comes after the last"},
+        {"region \"\"\nnop\nend", "a name must have"},
+        {"region a\nend", "has no instructions"},
+        {"cores 0-2\nsync\nend", "would deadlock: core 0 comes to a barrier 1 times and core 3 0"},
+        {"loop 3\nsync\ncores 1\nsync\nend\nend", "barrier 3 times and core 1 6"},
+        {"repeat 1e9\nrepeat 1e9\nnop\nend\nend", "work:2: the program would run more than"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_contains(refusal((struct trial){.text = CASES[i][0]}), CASES[i][1]);
+}
+
+static void nesting_has_a_limit(void **state) {
+    (void)state;
+    const char *text = "";
+    for (int i = 0; i < LIMIT_PROGRAM_NESTING; i++)
+        text = text_printf("%srepeat 1\n", text);
+    assert_contains(refusal((struct trial){.text = text}), "nested more than");
+}
+
+static void a_machine_that_makes_no_sense_is_refused(void **state) {
+    (void)state;
+    static const char *const CASES[][3] = {
+        {"{\"clock_ghz\": 1}", "nop", "needs \"cores\" and \"classes\""},
+        {"{\"cores\": 1, \"classes\": {\"alu\": {}}}", "nop", "classes.alu: \"exec\" is missing"},
+        {"{\"cores\": 1, \"classes\": {\"a\": {\"exec\": \"A\"}}}", "nop", "no instruction class"},
+        {"{\"cores\": 1, \"classes\": {\"a\": {\"exec\": \"A\"}}}",
+         "[{\"op\": \"relu\", \"columns\": 1}]", "does not give pe_rows"},
+        {"{\"base\": \"qc-p\", \"classes\": {\"alu\": {\"queues\": [\"x\"]}}}", "nop", "no queue"},
+        {"{\"base\": \"qc-p\", \"classes\": {\"alu\": {\"units\": {\"DMA_IN\": 1}}}}", "nop",
+         "held by transfers alone"},
+        {"{\"base\": \"qc-p\", \"ext_read_gbps\": 0.001, \"clock_ghz\": 100}", "dma.load 1MB",
+         "over 4 billion cycles"},
+        {"{\"base\": \"qc-z\"}", "nop", "m.json: unknown base \"qc-z\"; the built-in machines are"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        struct trial trial = {.machine = write_text("m.json", CASES[i][0]), .text = CASES[i][1]};
+        assert_contains(refusal(trial), CASES[i][2]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(spelling_does_not_matter),
+        cmocka_unit_test(a_quoted_name_keeps_every_byte),
+        cmocka_unit_test(iterations_repeat_a_program),
+        cmocka_unit_test(ocm_is_free_again_after_a_block),
+        cmocka_unit_test(faults_are_named_with_their_line),
+        cmocka_unit_test(nesting_has_a_limit),
+        cmocka_unit_test(a_machine_that_makes_no_sense_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,76 @@
+#include "tests/sim/simulated.h"
+
+#define HEADER                                                                                     \
+    "Layer name,IFMAP Height,IFMAP Width,Filter Height,Filter Width,Channels,Num Filter,Strides"
+
+static void every_spelling_gives_the_same_layer(void **state) {
+    (void)state;
+    static const char *const FILES[] = {
+        HEADER "\nc,12,11,3,2,5,7,2\n",
+        "\xEF\xBB\xBF" HEADER
+        ",\r\n,,,,,,,,\r\n# a note\r\nc \t,\xC2\xA0 12, 11,3,2,5,7,2,\r\n\r\n",
+        "My network\n\n" HEADER ",Sparsity,Note\nc,12,11,3,2,5,7,2,1:1,#first",
+        "LAYER;ifmap_h;ifmap_w;filter_h;filter_w;channels;filters;stride\nc;12;11;3;2;5;7;2",
+        "Strides\tName\tChannels\tFilters\tHeight\tWidth\tKH\tKW\n2\tc\t5\t7\t12\t11\t3\t2",
+        "Op,IFMAP Hgt,IFMAP Wdt,Filter Height,Filter Width,Depth,Kernels,Step\nc,12,11,3,2,5,7,2",
+    };
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        const struct profile *profile = simulate((struct trial){.text = FILES[i]});
+        /* ceil((12 − 3 + 2) / 2) = 6 by ceil((11 − 2 + 2) / 2) = 6 outputs. */
+        assert_int_equal(measured(profile, region_named(profile, "c"), EVENT_AMOUNT, AMOUNT_MACS),
+                         6 * 6 * 3 * 2 * 5 * 7);
+    }
+}
+
+static void a_name_with_dp_is_a_layer_for_each_channel(void **state) {
+    (void)state;
+    const struct profile *profile =
+        simulate((struct trial){.text = HEADER "\nc_DP,10,10,3,3,5,2,1"});
+    assert_int_equal(total_amount(profile, AMOUNT_MACS), 5 * (8 * 8 * 9 * 2));
+    assert_int_equal(total_amount(profile, AMOUNT_EXT_STORE_BYTES), 5 * (8 * 8 * 2));
+}
+
+static void repeated_names_add_up_as_calls(void **state) {
+    (void)state;
+    const struct profile *profile = simulate((struct trial){
+        .text = "Layer,M,N,K,\na,2,3,4,\nb,1,1,1,\na,5,6,7,", .options = {.iterations = 2}});
+    assert_int_equal(profile->regions.count, 3);
+    assert_int_equal(profile->regions.items[1].depth, 0);
+    assert_int_equal(profile->regions.items[1].row.calls, 4);
+    assert_int_equal(measured(profile, 1, EVENT_AMOUNT, AMOUNT_MACS), 2 * (24 + 210));
+}
+
+static void faults_are_named_with_their_line(void **state) {
+    (void)state;
+    static const char *const CASES[][2] = {
+        {HEADER "\n\nc,8,8,3,3,1,1,0", "work:3: stride is \"0\"; it must be at least 1"},
+        {HEADER "\nc,8,8,3,3,1,1", "work:2: stride is missing"},
+        {HEADER "\nc,8,8,9,3,1,1,1", "work:2: filter height is \"9\"; it is more than"},
+        {HEADER "\nc,8,8,3,9,1,1,1", "work:2: filter width is \"9\"; it is more than"},
+        {HEADER "\nc,8,-8,3,3,1,1,1", "work:2: input width is \"-8\""},
+        {HEADER "\n,8,8,3,3,1,1,1", "work:2: the layer has no name"},
+        {HEADER "\n", "has a header but no layers"},
+        {"Layer,Channels,Height,Width\nc,1,1,1",
+         "work:1: the header has no column \"filter height\""},
+        {"Layer,M,N\na,1,1", "no column \"K\""},
+        {"Layer,M,N,K\na,1,1,3000000000", "at most 2,000,000,000"},
+        {"Layer,M,N,K\na,2000000000,2000000000,2", "work:2: a: the operator is too large"},
+        {"c,8,8,3,3,1,1,1", "is not a workload"},
+        {"", "is not a workload"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_contains(refusal((struct trial){.text = CASES[i][0]}), CASES[i][1]);
+    assert_contains(refusal((struct trial){.text = "Layer,M,N,K\nfc,64,64,64",
+                                           .settings = WORDS("ocm_bytes=1kB")}),
+                    "work:2: fc: even its smallest tile does not fit");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_spelling_gives_the_same_layer),
+        cmocka_unit_test(a_name_with_dp_is_a_layer_for_each_channel),
+        cmocka_unit_test(repeated_names_add_up_as_calls),
+        cmocka_unit_test(faults_are_named_with_their_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
