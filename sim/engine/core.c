@@ -11,28 +11,32 @@ enum {
     FIRST_MODE = 32,
 };
 
-bool core_init(struct core *core, const struct model *model, qtrace_writer *writer, uint32_t index,
-               bool has_sites, struct error *error) {
-    *core = (struct core){
-        .model = model,
-        .trace = qtrace_get_core(writer, index),
-        .index = index,
-        .has_sites = has_sites,
-        .mode = FIRST_MODE,
-        .slots = allocate(model->slot_count, sizeof *core->slots, error),
-        .busy_starts = allocate(model->unit_count, sizeof *core->busy_starts, error),
-        .queues = allocate(model->queue_names.list.count, sizeof *core->queues, error),
-    };
-    if (core->slots && core->busy_starts && core->queues)
+/* Zeroed, with room after it so that two cores' threads share no cache line. */
+static void *allocate_apart(size_t size) {
+    return calloc(size + _Alignof(struct core), 1);
+}
+
+bool core_init(struct core *core, const struct core *pattern, qtrace_writer *writer, uint32_t index,
+               struct error *error) {
+    const struct model *model = pattern->model;
+    size_t completions = model->queue_names.list.count * pattern->remembered;
+    *core = *pattern;
+    core->trace = qtrace_get_core(writer, index);
+    core->index = index;
+    core->mode = FIRST_MODE;
+    core->slots = allocate_apart(model->slot_count * sizeof *core->slots);
+    core->busy_starts = allocate_apart(model->unit_count * sizeof *core->busy_starts);
+    core->completions = allocate_apart(completions * sizeof *core->completions);
+    if (core->slots && core->busy_starts && core->completions)
         return true;
     core_release(core);
-    return false;
+    return FAIL_MEMORY(error);
 }
 
 void core_release(struct core *core) {
     free(core->slots);
     free(core->busy_starts);
-    free(core->queues);
+    free(core->completions);
 }
 
 HOT void close_slice(struct core *core) {
@@ -135,19 +139,19 @@ HOT void start(struct core *core, const struct step *step, const struct slot_use
         core_record_held_back(core);
 }
 
-static struct slot *completion_at(struct completions *queue, uint64_t place) {
-    return &queue->ring[place % COUNT_OF(queue->ring)];
+static struct slot *completions_of(struct core *core, uint32_t queue) {
+    return core->completions + (size_t)queue * core->remembered;
 }
 
-static void join_queue(struct completions *queue, struct slot entry) {
-    uint64_t kept = MIN(queue->count, COUNT_OF(queue->ring));
-    if (kept == COUNT_OF(queue->ring) && entry.ready < completion_at(queue, queue->count)->ready)
+static void join_queue(struct core *core, uint32_t queue, struct slot entry) {
+    struct slot *latest = completions_of(core, queue);
+    uint32_t place = 0;
+    while (place < core->remembered && latest[place].ready > entry.ready)
+        place++;
+    if (place == core->remembered)
         return;
-    uint64_t place = queue->count++;
-    uint64_t first = queue->count - MIN(queue->count, COUNT_OF(queue->ring));
-    for (; place > first && completion_at(queue, place - 1)->ready > entry.ready; place--)
-        *completion_at(queue, place) = *completion_at(queue, place - 1);
-    *completion_at(queue, place) = entry;
+    memmove(latest + place + 1, latest + place, (core->remembered - place - 1) * sizeof entry);
+    latest[place] = entry;
 }
 
 /* Books the port from the end of the step's issue. Gives the cycles from now to the last byte. */
@@ -182,10 +186,7 @@ static void issue_queued(struct core *core, const struct step *step, const struc
     struct slot latest = latest_read(core, step, uses);
     for (uint32_t i = 0; i < traffic->await_count; i++) {
         struct await await = traffic->awaits[i];
-        struct completions *queue = &core->queues[await.queue];
-        if (queue->count <= await.most)
-            continue;
-        const struct slot *entry = completion_at(queue, queue->count - 1 - await.most);
+        const struct slot *entry = completions_of(core, await.queue) + await.most;
         if (entry->ready > latest.ready)
             latest = *entry;
     }
@@ -197,7 +198,7 @@ static void issue_queued(struct core *core, const struct step *step, const struc
     uint64_t delay = traffic->bytes ? transfer(core, step, traffic) : 0;
     for (uint32_t i = 0; i < traffic->class->queue_count; i++) {
         uint32_t queue = traffic->class->queues[i];
-        join_queue(&core->queues[queue],
+        join_queue(core, queue,
                    (struct slot){core->now + delay + step->latency,
                                  core->model->queues[queue].stall, step->site});
     }

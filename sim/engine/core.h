@@ -9,12 +9,6 @@ struct slot {
     model_name stall, site;
 };
 
-/* The latest completions of a queue, latest last. Earlier ones can never be waited for. */
-struct completions {
-    struct slot ring[QUEUE_MOST_AWAITED + 1];
-    uint64_t count;
-};
-
 enum core_state { CORE_RUNNING, CORE_AT_BARRIER, CORE_STOPPED };
 
 struct core {
@@ -38,13 +32,16 @@ struct core {
     size_t position;
     uint64_t port_free[PORTS];
     struct slot last_transfer;
-    struct completions *queues;
+    /* For each queue, its `remembered` latest completions, latest first. No wait looks further. */
+    struct slot *completions;
+    uint32_t remembered;
     uint64_t passes_left[LIMIT_PROGRAM_NESTING];
 };
 
-/* Set `ids` before it runs. */
-bool core_init(struct core *core, const struct model *model, qtrace_writer *writer, uint32_t index,
-               bool has_sites, struct error *error);
+/* Starts a core as a copy of `pattern`, which gives `model`, `ids`, `has_sites` and `remembered`.
+ */
+bool core_init(struct core *core, const struct core *pattern, qtrace_writer *writer, uint32_t index,
+               struct error *error);
 void core_release(struct core *core);
 
 /* Runs from `position` until `state` changes, or for a few milliseconds. */

@@ -73,6 +73,8 @@ static bool add_traffic(struct program *program, const struct instruction *instr
         if (depth)
             traffic.awaits[traffic.await_count++] = (struct await){class->queues[i], depth - 1};
     }
+    for (uint32_t i = 0; i < traffic.await_count; i++)
+        program->most_awaited = MAX(program->most_awaited, traffic.awaits[i].most);
     step->kind = STEP_ISSUE_QUEUED;
     step->traffic = (uint32_t)program->traffic.count;
     return (!traffic.bytes || plan_transfer(program->model->machine, &traffic, error)) &&

@@ -116,6 +116,7 @@ struct program {
     ARRAY(struct traffic) traffic;
     /* What running it takes, over all cores; and the barriers that each core passes. */
     uint64_t instructions, work, barriers;
+    uint32_t most_awaited; /* the largest count of any wait; program_clear() keeps it */
 
     uint32_t address, kernels, depth;
     struct open_block blocks[LIMIT_PROGRAM_NESTING + 1];

@@ -21,24 +21,25 @@ static bool define_names(struct simulation *simulation, bool *has_sites, struct 
     return true;
 }
 
-bool simulation_open(struct simulation *simulation, const struct model *model,
+bool simulation_open(struct simulation *simulation, const struct program *program,
                      qtrace_writer *writer, struct simulation_options options, uint64_t planned,
                      struct error *error) {
+    const struct model *model = program->model;
     *simulation = (struct simulation){
         .model = model, .options = options, .writer = writer, .planned = planned};
     if (options.threads == 0)
         simulation->options.threads = parallel_processors();
-    bool has_sites = false;
-    if (!define_names(simulation, &has_sites, error))
+    struct core pattern = {.model = model, .remembered = program->most_awaited + 1};
+    if (!define_names(simulation, &pattern.has_sites, error))
         return false;
+    pattern.ids = simulation->ids;
     uint32_t cores = model->machine->cores;
     simulation->cores = aligned_alloc(_Alignof(struct core), cores * sizeof(struct core));
     if (!simulation->cores)
         return FAIL_MEMORY(error);
     for (uint32_t i = 0; i < cores; i++) {
-        if (!core_init(&simulation->cores[i], model, writer, i, has_sites, error))
+        if (!core_init(&simulation->cores[i], &pattern, writer, i, error))
             return false;
-        simulation->cores[i].ids = simulation->ids;
         simulation->core_count++;
     }
     return true;

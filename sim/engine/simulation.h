@@ -28,9 +28,9 @@ struct simulation {
     atomic_uint next_core;
 };
 
-/* The model must have all its names and slots by now. Close the simulation whatever this
- * returns. */
-bool simulation_open(struct simulation *simulation, const struct model *model,
+/* Everything that will run must have been built in `program` once, so that its model has all its
+ * names and slots. Close the simulation whatever this returns. */
+bool simulation_open(struct simulation *simulation, const struct program *program,
                      qtrace_writer *writer, struct simulation_options options, uint64_t planned,
                      struct error *error);
 void simulation_close(struct simulation *simulation);

@@ -86,7 +86,7 @@ bool workload_run(struct workload *workload, qtrace_writer *writer,
                   struct simulation_options options, struct error *error) {
     const struct node *nodes = workload->nodes.items;
     struct simulation simulation;
-    bool ok = simulation_open(&simulation, &workload->model, writer, options,
+    bool ok = simulation_open(&simulation, &workload->program, writer, options,
                               workload->instructions, error) &&
               (nodes ? run_nodes(workload, &simulation, nodes, nodes + workload->nodes.count, error)
                      : simulation_run(&simulation, &workload->program, error));
