@@ -4,7 +4,7 @@
 #include "format/text/number.h"
 #include "sim/assembly/operands.h"
 
-enum { WORD_BYTES = 4, RECOGNISED_WITHIN = 8 };
+enum { WORD_BYTES = 4, LIKENESS_LINES = 8 };
 
 bool assembler_init(struct assembler *assembler, struct model *model, struct program *program,
                     struct error *error) {
@@ -251,16 +251,20 @@ bool assembler_add(struct assembler *assembler, struct text lines, struct error 
     return true;
 }
 
-bool assembler_recognises(const struct assembler *assembler, struct text head) {
-    for (unsigned tried = 0; tried < RECOGNISED_WITHIN && head.size > 0;) {
+double assembler_likeness(const struct assembler *assembler, struct text head) {
+    double score = 0;
+    unsigned tried = 0;
+    while (tried < LIKENESS_LINES && head.size > 0) {
         struct statement statement;
         struct error ignored;
-        statement_parse(&statement, &assembler->mnemonics, take_line(&head), &ignored);
-        if (statement.group)
-            return true;
+        bool is_sound =
+            statement_parse(&statement, &assembler->mnemonics, take_line(&head), &ignored) &&
+            (statement.operand_count == 0 || statement.operands[0].size > 0);
+        /* A known word with the wrong operands may be a faulty statement, or a layer's name. */
+        score += !statement.group ? 0 : is_sound ? 1 : 0.25;
         tried += statement.text.size > 0;
     }
-    return false;
+    return score / MAX(tried, 1);
 }
 
 static bool read_line(struct assembler *assembler, const struct lines *lines, struct error *error) {

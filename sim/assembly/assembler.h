@@ -20,8 +20,8 @@ bool assembler_init(struct assembler *assembler, struct model *model, struct pro
                     struct error *error);
 void assembler_release(struct assembler *assembler);
 
-/* Whether one of a file's first lines is a statement. */
-bool assembler_recognises(const struct assembler *assembler, struct text head);
+/* The part of a file's first lines, comments aside, that look like statements: from 0 to 1. */
+double assembler_likeness(const struct assembler *assembler, struct text head);
 
 /* Adds a file to the program, with a site for each line. */
 bool assembler_read(struct assembler *assembler, const struct source *source, struct error *error);

@@ -152,12 +152,12 @@ void kernel_split(struct kernel *kernel, const struct grid *grid,
         uint64_t share[GRID_DIMENSIONS], cores = find_share(grid, edges, share);
         if (cores == 0)
             continue;
-        if (cores < kernel->cores)
-            buffer_printf(&kernel->text, "cores %llu-%llu\n", (unsigned long long)first,
-                          (unsigned long long)(first + cores - 1));
+        /* Even if they are all, so that a printed program does no more work on more cores. */
+        buffer_printf(&kernel->text, "cores %llu-%llu\n", (unsigned long long)first,
+                      (unsigned long long)(first + cores - 1));
         kernel_write(kernel, "kernel\n");
         write(kernel, context, share);
-        kernel_write(kernel, cores < kernel->cores ? "wait ext_store\nend\n" : "wait ext_store\n");
+        kernel_write(kernel, "wait ext_store\nend\n");
         first += cores;
     }
     kernel_write(kernel, "sync\n");

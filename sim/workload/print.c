@@ -20,7 +20,8 @@ static bool print_nodes(struct workload *workload, FILE *file, const struct node
     struct buffer *lines = &workload->kernel.text;
     for (; node < end && !ferror(file); node += 1 + node->span) {
         lines->size = 0;
-        if (!node->is_group && !operation_write(&node->operation, &workload->kernel, error))
+        if (!node->is_group && !operation_write(&workload->operations.items[node->operation],
+                                                &workload->kernel, error))
             return false;
         if (node->repeats > 1)
             kernel_write_number(&workload->kernel, "repeat ", node->repeats);

@@ -43,7 +43,9 @@ static size_t count_named(const struct csv_reader *reader, enum column first, en
 }
 
 static bool has_convolutions(const struct csv_reader *reader) {
-    return count_named(reader, COLUMN_HEIGHT, COLUMN_STRIDE) >= 2;
+    size_t named = count_named(reader, COLUMN_HEIGHT, COLUMN_STRIDE);
+    bool is_product = count_named(reader, COLUMN_M, COLUMN_K) == 3 && named < COLUMN_STRIDE;
+    return !is_product && named > 0 && named + csv_reader_has(reader, COLUMN_NAME) >= 2;
 }
 
 static bool is_header(const struct csv_reader *reader) {
@@ -60,7 +62,7 @@ static bool place_unnamed(struct csv_reader *reader, enum column first, enum col
     for (size_t column = 0; column < COLUMNS; column++) {
         size_t place = reader->places[column];
         bool is_wanted = column >= first && column <= last;
-        if (place != CSV_ABSENT && column != COLUMN_NAME)
+        if (place != CSV_ABSENT && (is_wanted || column >= COLUMN_SPARSITY))
             is_usual &= is_wanted ? place == column - first + 1 : place > last - first + 1;
     }
     bool first_is_free = true;
@@ -79,10 +81,20 @@ static bool place_unnamed(struct csv_reader *reader, enum column first, enum col
            CSV_FAIL(reader, error, "the header has no column \"layer name\"");
 }
 
+/* A note may follow a row's last number with no separator between. */
+static bool read_before_note(const struct csv_reader *reader, size_t column, uint64_t *size) {
+    struct text cell = text_trim(csv_reader_text(reader, column));
+    if (!decimal_take_digits(&cell, size))
+        return false;
+    cell = text_trim(cell);
+    return text_take(&cell, "#");
+}
+
 static bool read_sizes(const struct csv_reader *reader, enum column first, enum column last,
                        uint64_t *sizes, struct error *error) {
     for (size_t column = first; column <= last; column++) {
-        if (!csv_reader_count(reader, column, &sizes[column], error))
+        if (!read_before_note(reader, column, &sizes[column]) &&
+            !csv_reader_count(reader, column, &sizes[column], error))
             return false;
         if (sizes[column] == 0)
             return CSV_REJECT(reader, column, "it must be at least 1", error);

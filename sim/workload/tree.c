@@ -53,7 +53,8 @@ bool workload_add(struct workload *workload, const struct operation *operation,
     if (workload->program.instructions > (LIMIT_SIMULATED_STEPS - workload->instructions) / runs)
         return fail_too_long(error);
     workload->instructions += workload->program.instructions * runs;
-    return add_node(workload, &(struct node){.operation = *operation}, error);
+    return add_node(workload, &(struct node){.operation = workload->operations.count}, error) &&
+           ARRAY_PUSH(&workload->operations, error, *operation);
 }
 
 bool workload_add_named(struct workload *workload, struct text name,
@@ -67,8 +68,9 @@ bool workload_add_named(struct workload *workload, struct text name,
 static bool run_nodes(struct workload *workload, struct simulation *simulation,
                       const struct node *node, const struct node *end, struct error *error) {
     for (; node < end && !simulation->stopped; node += 1 + node->span) {
-        if (!node->is_group && !(build(workload, &node->operation, error) &&
-                                 simulation_run(simulation, &workload->program, error)))
+        if (!node->is_group &&
+            !(build(workload, &workload->operations.items[node->operation], error) &&
+              simulation_run(simulation, &workload->program, error)))
             return false;
         for (uint64_t i = 0; i < node->repeats && !simulation->stopped; i++) {
             if (node->region)

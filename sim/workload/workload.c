@@ -63,11 +63,13 @@ static bool read_source(struct workload *workload, const struct source *source,
         return read_json(workload, json_file_load(source, error), source->name, error);
     if (!refuse_model_options(workload, source->name, error))
         return false;
-    bool is_topology;
-    bool ok = topology_read(workload, source, &is_topology, error);
+    /* A program's comment may read like a header, and a table's title like a statement. */
+    double likeness = assembler_likeness(&workload->assembler, head);
+    bool is_topology = false;
+    bool ok = likeness <= 0.5 && topology_read(workload, source, &is_topology, error);
     if (is_topology)
         return ok;
-    if (assembler_recognises(&workload->assembler, head))
+    if (likeness > 0)
         return read_program(workload, source, read_assembly, error);
     return FAIL(error,
                 "%s is not a workload. Those are: a SCALE-Sim topology CSV with its header row, a "
@@ -93,6 +95,7 @@ bool workload_load(struct workload *workload, const struct source *source,
 
 void workload_release(struct workload *workload) {
     free(workload->nodes.items);
+    free(workload->operations.items);
     buffer_release(&workload->kernel.text);
     assembler_release(&workload->assembler);
     program_release(&workload->program);

@@ -24,7 +24,7 @@ struct node {
     model_name region; /* or 0 */
     uint64_t repeats;
     size_t span;
-    struct operation operation;
+    size_t operation; /* in the workload's list */
 };
 
 struct workload {
@@ -35,8 +35,9 @@ struct workload {
     struct assembler assembler;
     struct kernel kernel;
     ARRAY(struct node) nodes; /* none if the workload is a program */
-    uint64_t instructions;    /* that a run issues, over all cores */
-    const char *note;         /* on what the file asks for and is not simulated; or NULL */
+    ARRAY(struct operation) operations;
+    uint64_t instructions; /* that a run issues, over all cores */
+    const char *note;      /* on what the file asks for and is not simulated; or NULL */
 
     struct open_group {
         size_t node;

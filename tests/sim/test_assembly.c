@@ -3,8 +3,9 @@
 static void spelling_does_not_matter(void **state) {
     (void)state;
     const struct profile *profile = simulate((struct trial){
-        .text = "\xEF\xBB\xBF# a note\r\n\r\n  REGION my kernel, part 1 ; why\r\n\tLoop\t2\r\n"
-                "ADD R1 ,r2,\t-0x10\r\nCp r2, [ P0 ]\r\nEND\r\nend",
+        .text =
+            "\xEF\xBB\xBF; rows, M, N, K\r\n\r\n  REGION my kernel, part 1 ; why\r\n\tLoop\t2\r\n"
+            "ADD R1 ,r2,\t-0x10\r\nCp r2, [ P0 ]\r\nEND\r\nend",
         .settings = WORDS("cores=1")});
     assert_int_equal(profile->regions.items[region_named(profile, "my kernel, part 1")].row.cycles,
                      9);

@@ -10,6 +10,7 @@ static void every_spelling_gives_the_same_layer(void **state) {
         "\xEF\xBB\xBF" HEADER
         ",\r\n,,,,,,,,\r\n# a note\r\nc \t,\xC2\xA0 12, 11,3,2,5,7,2,\r\n\r\n",
         "My network\n\n" HEADER ",Sparsity,Note\nc,12,11,3,2,5,7,2,1:1,#first",
+        "Region proposal\nLayer,H,W,R,S,C,K,Stride\nc,12,11,3,2,5,7,2 # the first",
         "LAYER;ifmap_h;ifmap_w;filter_h;filter_w;channels;filters;stride\nc;12;11;3;2;5;7;2",
         "Strides\tName\tChannels\tFilters\tHeight\tWidth\tKH\tKW\n2\tc\t5\t7\t12\t11\t3\t2",
         "Op,IFMAP Hgt,IFMAP Wdt,Filter Height,Filter Width,Depth,Kernels,Step\nc,12,11,3,2,5,7,2",
@@ -32,8 +33,9 @@ static void a_name_with_dp_is_a_layer_for_each_channel(void **state) {
 
 static void repeated_names_add_up_as_calls(void **state) {
     (void)state;
-    const struct profile *profile = simulate((struct trial){
-        .text = "Layer,M,N,K,\na,2,3,4,\nb,1,1,1,\na,5,6,7,", .options = {.iterations = 2}});
+    const struct profile *profile =
+        simulate((struct trial){.text = "Layer,M,N,K,\nadd ,2,3,4,\nmul ,1,1,1,\nadd ,5,6,7,",
+                                .options = {.iterations = 2}});
     assert_int_equal(profile->regions.count, 3);
     assert_int_equal(profile->regions.items[1].depth, 0);
     assert_int_equal(profile->regions.items[1].row.calls, 4);
