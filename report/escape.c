@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "format/array.h"
+#include "format/text/csv_row.h"
 
 #define REPLACEMENT "\uFFFD"
 enum { NOT_UTF8 = -1, LAST_CHARACTER = 0x10FFFF };
@@ -61,8 +62,7 @@ static bool is_blank(char byte) {
 
 void escape_csv(struct buffer *out, const char *text) {
     size_t size = strlen(text);
-    char first = text[strspn(text, "'")];
-    bool formula = first && strchr("=+-@\t\r", first);
+    bool formula = csv_looks_like_formula(text);
     bool quoted = text[strcspn(text, "\",;\t\r\n")] ||
                   (size > 0 && (is_blank(text[0]) || is_blank(text[size - 1])));
     buffer_append(out, "\"", quoted);

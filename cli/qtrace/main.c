@@ -1,11 +1,13 @@
 #include "cli/command.h"
 
 extern const struct command RECORD_COMMAND;
+extern const struct command PACK_COMMAND;
 extern const struct command MACHINES_COMMAND;
 
 int main(int count, char **words) {
     static const struct command *const COMMANDS[] = {
         &RECORD_COMMAND,
+        &PACK_COMMAND,
         &MACHINES_COMMAND,
         NULL,
     };

@@ -29,4 +29,11 @@ enum csv_row_status csv_row_read(struct csv_row *row, struct lines *lines, struc
 /* How many cells the row has, less the empty ones at its end. */
 size_t csv_row_width(const struct csv_row *row);
 
+/* Whether a spreadsheet would run the text, even once any ' at its start were gone. Our writer
+ * puts one more ' before such text, and `qtrace pack` takes that off. */
+static inline bool csv_looks_like_formula(const char *text) {
+    char first = text[strspn(text, "'")];
+    return first && strchr("=+-@\t\r", first);
+}
+
 void csv_row_release(struct csv_row *row);

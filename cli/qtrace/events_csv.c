@@ -1,0 +1,178 @@
+#include "cli/qtrace/events_csv.h"
+
+#include <inttypes.h>
+
+#include "format/event.h"
+#include "format/limits.h"
+#include "format/text/csv_reader.h"
+
+enum { CORE, KIND, NAME, CYCLE, VALUE, SITE, WAITS_FOR };
+
+static const struct csv_column COLUMNS[] = {
+    [CORE] = {"core", true},
+    [KIND] = {"kind", true},
+    [NAME] = {"name", true},
+    [CYCLE] = {"cycle", true},
+    [VALUE] = {"value", true},
+    [SITE] = {"site", false},
+    [WAITS_FOR] = {"waits_for", false},
+};
+static const struct csv_layout LAYOUT = {.columns = COLUMNS, .column_count = COUNT_OF(COLUMNS)};
+
+static const qtrace_kind NAME_KINDS[EVENT_KINDS] = {
+    [EVENT_BEGIN] = QTRACE_REGION, [EVENT_END] = QTRACE_REGION, [EVENT_EXEC] = QTRACE_EXEC,
+    [EVENT_STALL] = QTRACE_STALL,  [EVENT_BUSY] = QTRACE_BUSY,  [EVENT_AMOUNT] = QTRACE_AMOUNT,
+};
+
+struct open_region {
+    qtrace_id name;
+    uint64_t line;
+};
+
+struct core {
+    qtrace_core *handle;
+    ARRAY(struct open_region) open;
+};
+
+struct packer {
+    struct csv_reader reader;
+    qtrace_writer *writer;
+    const atomic_bool *stop;
+    struct core *cores; /* LIMIT_CORES of them */
+    size_t cores_used;
+};
+
+/* The id of the name in a column, or 0 if the cell is empty. */
+static qtrace_id define(struct packer *packer, size_t column, qtrace_kind kind) {
+    struct text name = csv_reader_text(&packer->reader, column);
+    if (name.size == 0)
+        return 0;
+    bool guarded = name.bytes[0] == '\'' && csv_looks_like_formula(name.bytes);
+    return qtrace_define(packer->writer, kind, name.bytes + guarded);
+}
+
+static bool read_kind(const struct csv_reader *reader, enum event_kind *kind, struct error *error) {
+    struct text cell = text_trim(csv_reader_text(reader, KIND));
+    for (*kind = 0; (int)*kind < EVENT_KINDS; ++*kind)
+        if (cell.size == strlen(EVENT_KIND_NAMES[*kind]) &&
+            strncasecmp(cell.bytes, EVENT_KIND_NAMES[*kind], cell.size) == 0)
+            return true;
+    return CSV_REJECT(reader, KIND, "it must be begin, end, exec, stall, busy or amount", error);
+}
+
+static bool read_core(struct packer *packer, struct core **core, struct error *error) {
+    uint64_t index;
+    if (!csv_reader_count(&packer->reader, CORE, &index, error))
+        return false;
+    if (index >= LIMIT_CORES)
+        return CSV_FAIL(&packer->reader, error, "core is %" PRIu64 "; it must be below %d", index,
+                        LIMIT_CORES);
+    *core = &packer->cores[index];
+    packer->cores_used = MAX(packer->cores_used, index + 1);
+    if (!(*core)->handle)
+        (*core)->handle = qtrace_get_core(packer->writer, (uint32_t)index);
+    return true;
+}
+
+/* Refuses what the event has no place for, which would otherwise be lost. */
+static bool read_value(const struct csv_reader *reader, enum event_kind kind, uint64_t *value,
+                       struct error *error) {
+    enum name_space space = event_space(kind);
+    if (space != SPACE_SLICE && csv_reader_text(reader, SITE).size > 0)
+        return CSV_REJECT(reader, SITE, "only exec, stall and busy rows have a site", error);
+    if (space != SPACE_SLICE && csv_reader_text(reader, WAITS_FOR).size > 0)
+        return CSV_REJECT(reader, WAITS_FOR, "only a stall waits for a site", error);
+    if (space == SPACE_REGION && csv_reader_text(reader, VALUE).size == 0)
+        return true;
+    return csv_reader_count(reader, VALUE, value, error) &&
+           (space != SPACE_REGION || *value == 0 ||
+            CSV_REJECT(reader, VALUE, "it must be empty for begin and end", error));
+}
+
+static bool end_region(const struct csv_reader *reader, struct core *core, qtrace_id name,
+                       struct error *error) {
+    if (core->open.count == 0)
+        return CSV_FAIL(reader, error, "an end, but no region is open on this core");
+    struct open_region innermost = core->open.items[--core->open.count];
+    return name == 0 || name == innermost.name ||
+           CSV_FAIL(reader, error,
+                    "this ends \"%.*s\", but the innermost open region is that of line %" PRIu64,
+                    TEXT_SHOWN(csv_reader_text(reader, NAME)), innermost.line);
+}
+
+static bool record_row(struct packer *packer, struct error *error) {
+    const struct csv_reader *reader = &packer->reader;
+    struct core *core;
+    enum event_kind kind;
+    uint64_t cycle, value = 0;
+    if (csv_reader_width(reader) > reader->header_width)
+        return CSV_FAIL(reader, error, "more cells than the header has; quote text that holds '%c'",
+                        reader->row.separator);
+    if (!read_core(packer, &core, error) || !read_kind(reader, &kind, error) ||
+        !csv_reader_count(reader, CYCLE, &cycle, error) || !read_value(reader, kind, &value, error))
+        return false;
+    if (kind != EVENT_END && csv_reader_text(reader, NAME).size == 0)
+        return CSV_REJECT(reader, NAME, "only an end may leave it out", error);
+    qtrace_id name = define(packer, NAME, NAME_KINDS[kind]);
+    switch (kind) {
+    case EVENT_BEGIN:
+        qtrace_begin(core->handle, name, cycle);
+        return ARRAY_PUSH(&core->open, error, (struct open_region){name, reader->row.line});
+    case EVENT_END:
+        qtrace_end(core->handle, cycle);
+        return end_region(reader, core, name, error);
+    case EVENT_AMOUNT:
+        qtrace_amount(core->handle, name, cycle, value);
+        return true;
+    default: {
+        qtrace_id site = define(packer, SITE, QTRACE_SITE);
+        qtrace_slice_at(core->handle, name, cycle, value, site,
+                        define(packer, WAITS_FOR, QTRACE_SITE));
+        return true;
+    }
+    }
+}
+
+/* A name may start with #, so a note is known only where a number belongs, or alone. */
+static bool is_note(const struct csv_reader *reader) {
+    return *csv_reader_cell(reader, 0).bytes == '#' &&
+           (reader->places[CORE] == 0 || csv_reader_width(reader) == 1);
+}
+
+static bool record_rows(struct packer *packer, struct error *error) {
+    struct csv_reader *reader = &packer->reader;
+    while (csv_reader_next(reader, error)) {
+        if (*packer->stop)
+            return true;
+        if (!is_note(reader) && !record_row(packer, error))
+            return false;
+        qtrace_error misuse;
+        if (qtrace_failed(packer->writer) && !qtrace_flush(packer->writer, &misuse))
+            /* A failed write is no fault of the row: recording_close() reports it. */
+            return misuse.system_error || CSV_FAIL(reader, error, "%s", misuse.message);
+    }
+    for (size_t i = 0; !reader->failed && i < packer->cores_used; i++) {
+        const struct core *core = &packer->cores[i];
+        if (core->open.count > 0) {
+            reader->row.line = core->open.items[core->open.count - 1].line;
+            return CSV_FAIL(reader, error, "this region never ends; is the file cut short?");
+        }
+    }
+    return !reader->failed;
+}
+
+bool events_csv_record(const struct source *source, const struct recording *recording,
+                       struct progress *progress, struct error *error) {
+    struct packer packer = {.writer = recording->writer, .stop = recording->stop};
+    packer.cores = allocate(LIMIT_CORES, sizeof *packer.cores, error);
+    if (!packer.cores)
+        return false;
+    bool ok = csv_reader_open(&packer.reader, source, &LAYOUT, error);
+    packer.reader.lines.progress = progress;
+    ok = ok && record_rows(&packer, error);
+    csv_reader_close(&packer.reader);
+    for (size_t i = 0; i < packer.cores_used; i++)
+        free(packer.cores[i].open.items);
+    free(packer.cores);
+    return ok;
+}

@@ -1,0 +1,11 @@
+/* Reads the events CSV that `qprof dump` writes, and that any language can. */
+#pragma once
+
+#include "cli/qtrace/recording.h"
+#include "format/progress.h"
+#include "format/source.h"
+
+/* Records every row, or those up to an interrupt. An error names the line; the writer then holds
+ * only the rows before it. */
+bool events_csv_record(const struct source *source, const struct recording *recording,
+                       struct progress *progress, struct error *error);

@@ -1,0 +1,49 @@
+#include <string.h>
+
+#include "cli/machine_options.h"
+#include "cli/progress.h"
+#include "cli/qtrace/events_csv.h"
+#include "cli/qtrace/recording.h"
+
+static enum exit_status pack(const struct arguments *arguments, const struct source *source,
+                             const struct machine *machine, struct error *error) {
+    const char *slash = strrchr(source->name, '/');
+    struct recording recording;
+    if (!recording_open(&recording, arguments, machine, slash ? slash + 1 : source->name, error))
+        return STATUS_FAILED;
+    struct progress_line line;
+    bool ok = events_csv_record(source, &recording, progress_line_start(&line, "packing"), error);
+    progress_line_finish(&line);
+    return recording_close(&recording, ok, error);
+}
+
+static enum exit_status run(const struct arguments *arguments, struct error *error) {
+    struct machine machine;
+    struct source source = {0};
+    machine_init(&machine);
+    enum exit_status status = STATUS_FAILED;
+    if (machine_options_load(&machine, arguments, NULL, error) &&
+        source_open(&source, arguments->operands.items[0], error))
+        status = pack(arguments, &source, &machine, error);
+    source_close(&source);
+    machine_release(&machine);
+    return status;
+}
+
+const struct command PACK_COMMAND = {
+    .name = "pack",
+    .operands = "EVENTS.csv",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Make a trace of events that any language or testbench wrote as CSV",
+    .description =
+        "The header is core,kind,name,cycle,value, as 'qprof dump' writes it; - is standard input. "
+        "kind is begin, end, exec, stall, busy or amount. value is a slice's length or an amount's "
+        "quantity, and is empty for begin and end. Columns site and waits_for are optional.\n"
+        "--machine, --set and --buckets are embedded in the trace.",
+    .options = (const struct option_spec *const[]){&TRACE_OUTPUT_OPTION, &MACHINE_OPTION,
+                                                   &SET_OPTION, &BUCKETS_OPTION, NULL},
+    .examples = "qtrace pack events.csv -o run.qtr --set clock_ghz=1.7\n"
+                "qprof dump run.qtr | qtrace pack - -o copy.qtr",
+    .run = run,
+};
