@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyze/rates.h"
 #include "format/limits.h"
 
 enum { MOST_NAMED = 8 };
@@ -54,7 +55,8 @@ bool builder_measure(struct profile *profile, enum event_kind kind, struct text 
         return FAIL(error, "there are more than %d categories, units and amounts, the limit",
                     2 * LIMIT_CATEGORIES);
     const char *text = profile->measure_names.list.items[*measure].text;
-    struct measure added = {text, kind, bucket_map_find(&profile->buckets, kind, text)};
+    struct measure added = {text, kind, bucket_map_find(&profile->buckets, kind, text), NO_INDEX,
+                            NO_INDEX};
     profile->has_role[added.meaning.role] |= kind == EVENT_BUSY;
     return ARRAY_PUSH(&profile->measures, error, added);
 }
@@ -76,7 +78,7 @@ struct core_part *builder_part(struct profile *profile, uint32_t region, uint32_
         return NULL;
     struct core_part *part = &owner->cores.items[low];
     memmove(part + 1, part, (owner->cores.count++ - low) * sizeof *part);
-    *part = (struct core_part){.core = core};
+    *part = (struct core_part){.seconds = NAN, .core = core};
     return part;
 }
 
@@ -88,6 +90,13 @@ bool builder_add(struct profile *profile, uint32_t region, struct core_part *par
         (!added->meaning.waits_for_cores || sum_add(&part->waiting, value, error)))
         return true;
     return FAIL_AT(error, "%s '%s'", EVENT_KIND_NAMES[added->kind], added->name);
+}
+
+bool builder_core(struct profile *profile, struct text name, uint32_t *core, struct error *error) {
+    return check_name(name, error) &&
+           names_add(&profile->core_names, 0, name.bytes, name.size, core, error) &&
+           (*core < LIMIT_CORES ||
+            FAIL(error, "there are more than %d cores, the limit", LIMIT_CORES));
 }
 
 bool builder_roll_up(struct profile *profile, struct error *error) {
@@ -106,6 +115,37 @@ bool builder_roll_up(struct profile *profile, struct error *error) {
         }
     }
     return true;
+}
+
+bool builder_sum_counters(struct profile *profile, struct error *error) {
+    const struct counters *counters = &profile->counters;
+    struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
+        struct region *region = &profile->regions.items[i];
+        for (size_t k = 0; k < region->cores.count; k++) {
+            const struct core_part *part = &region->cores.items[k];
+            struct core_part *all = builder_part(profile, WHOLE_RUN, part->core, error);
+            if (!all || !counter_values_add(counters, &all->counters, &part->counters, error) ||
+                !counter_values_add(counters, &region->row.counters, &part->counters, error))
+                return false;
+        }
+        if (!counter_values_add(counters, &whole->counters, &region->row.counters, error))
+            return false;
+    }
+    return true;
+}
+
+static int compare_parts(const void *left, const void *right) {
+    return COMPARE(((const struct core_part *)left)->core, ((const struct core_part *)right)->core);
+}
+
+void builder_renumber_cores(struct profile *profile, const uint32_t *numbers) {
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        struct region *region = &profile->regions.items[i];
+        for (size_t k = 0; k < region->cores.count; k++)
+            region->cores.items[k].core = numbers[region->cores.items[k].core];
+        ARRAY_SORT(&region->cores, compare_parts);
+    }
 }
 
 /* Sets each region's `end`, and `places` to where each belongs. */
@@ -157,6 +197,8 @@ static bool sum_parts(const struct profile *profile, struct region *region, stru
     row->calls = row->cycles = row->core_cycles = 0;
     for (size_t i = 0; i < region->cores.count; i++) {
         const struct core_part *part = &region->cores.items[i];
+        if (part->cycles == UNKNOWN_COUNT)
+            continue;
         if (!sum_add(&row->core_cycles, (uint64_t)part->cycles, error))
             return FAIL_AT(error, "core cycles");
         row->calls = MAX(row->calls, part->calls);
@@ -212,12 +254,15 @@ bool builder_finish(struct profile *profile, struct error *error) {
         used && (profile->regions.items[WHOLE_RUN].end || builder_arrange(profile, NULL, error));
     for (size_t i = 0; ok && i < profile->regions.count; i++) {
         struct region *region = &profile->regions.items[i];
-        ok = (region->cores.count == 0 || sum_parts(profile, region, error)) &&
+        bool has_cycles = false;
+        for (size_t k = 0; k < region->cores.count; k++)
+            has_cycles |= region->cores.items[k].cycles != UNKNOWN_COUNT;
+        ok = (!has_cycles || sum_parts(profile, region, error)) &&
              check_sums(profile, &region->row, error);
         for (uint32_t k = 0; k < region->row.tallies.count; k++)
             used[region->row.tallies.items[k].measure] = true;
     }
-    ok = ok && note_unmapped(profile, used, error);
+    ok = ok && note_unmapped(profile, used, error) && rates_define(profile, error);
     free(used);
     if (profile->cores == 0)
         profile->cores = (int64_t)profile->regions.items[WHOLE_RUN].cores.count;

@@ -3,10 +3,13 @@
 #include <math.h>
 
 #include "analyze/builder.h"
+#include "analyze/import/importers.h"
 #include "analyze/trace_profile.h"
+#include "format/text/lines.h"
 
 static const struct importer *const IMPORTERS[] = {
-    &TRACE_IMPORTER,
+    &TRACE_IMPORTER,  &CHIMERA_JSON_IMPORTER, &CHIMERA_LOG_IMPORTER,
+    &ASCEND_IMPORTER, &GEM5_IMPORTER,
 };
 
 /* The run happened on the machine that it embeds, so the options can only fill in a description
@@ -44,32 +47,51 @@ bool load_context(struct profile *profile, const struct load_options *options, c
     return bucket_map_add_text(map, bucket_map_standard(), "the standard bucket map", error);
 }
 
-static bool refuse_format(const struct source *source, struct error *error) {
-    struct text start = {source->head, source->head_size};
-    if (source->size == 0)
-        return FAIL(error, "%s is empty", source->name);
-    if (!text_check_start(&start, source->name, error))
-        return false;
+/* A log may hold any amount of other output before the first line that tells what it is. */
+static const struct importer *find_by_mark(const struct source *source, struct error *error) {
+    const struct importer *found = NULL;
+    struct lines lines;
+    bool ok = lines_open(&lines, source, error);
+    while (ok && !found && lines_next(&lines, error)) {
+        lines_remove_colours(&lines);
+        for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++)
+            if (IMPORTERS[i]->mark && strstr(lines.line.bytes, IMPORTERS[i]->mark))
+                found = IMPORTERS[i];
+    }
+    if (!lines.failed)
+        error_set(error, "%s is %s", source->name, source->size ? "in no known format" : "empty");
+    lines_close(&lines);
+    return found;
+}
+
+static const struct importer *find_importer(const struct source *source, struct error *error) {
+    for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++)
+        if (IMPORTERS[i]->recognise && IMPORTERS[i]->recognise(source))
+            return IMPORTERS[i];
+    struct error cause;
+    const struct importer *found = find_by_mark(source, &cause);
+    if (found)
+        return found;
     struct buffer known = {0};
     for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++)
         buffer_printf(&known, "%s%s", i ? ", " : "", IMPORTERS[i]->format);
-    error_set(error, "%s is in no known format; qprof reads: %s", source->name,
-              buffer_text(&known));
+    error_set(error, "%s; qprof reads: %s", cause.message, buffer_text(&known));
     buffer_release(&known);
-    return false;
+    return NULL;
 }
 
 bool profile_load(struct profile *profile, const struct source *source,
                   const struct load_options *options, struct error *error) {
-    size_t i = 0;
-    while (i < COUNT_OF(IMPORTERS) && !IMPORTERS[i]->recognise(source))
-        i++;
-    if (i == COUNT_OF(IMPORTERS))
-        return refuse_format(source, error);
+    const struct importer *importer = find_importer(source, error);
+    if (!importer)
+        return false;
     profile->file = source->name;
-    profile->source = IMPORTERS[i]->source;
-    profile->format = IMPORTERS[i]->format;
+    profile->source = importer->source;
+    profile->format = importer->format;
     profile->per_core = options->per_core;
-    return builder_start(profile, error) && IMPORTERS[i]->read(profile, source, options, error) &&
-           (builder_finish(profile, error) || FAIL_AT(error, "%s", source->name));
+    if (!builder_start(profile, error) || !importer->read(profile, source, options, error))
+        return false;
+    if (options->by_type && !profile->by_type)
+        return FAIL(error, "%s has no operator types to group by", source->name);
+    return builder_finish(profile, error) || FAIL_AT(error, "%s", source->name);
 }

@@ -9,14 +9,17 @@ struct load_options {
     const struct machine *machine; /* for an input that embeds none; or NULL */
     const char *buckets;           /* the JSON of a map that overrides all others; or NULL */
     bool per_core;
-    unsigned threads;          /* at least 1 */
+    bool by_type;     /* a region for each operator type; an error for a source that has none */
+    unsigned threads; /* at least 1 */
     struct progress *progress; /* or NULL */
 };
 
 /* One input format. A new one is a file in analyze/import/ and a row in analyze/load.c. */
 struct importer {
     const char *source, *format; /* as in struct profile */
+    /* One of the two: a test of the file's start, or text that some line of it holds. */
     bool (*recognise)(const struct source *source);
+    const char *mark;
     /* Calls load_context, then fills the profile through analyze/builder.h. */
     bool (*read)(struct profile *profile, const struct source *source,
                  const struct load_options *options, struct error *error);

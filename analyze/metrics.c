@@ -20,34 +20,16 @@ struct breakdown metrics_breakdown(const struct profile *profile, const struct r
     return breakdown;
 }
 
-int64_t metrics_role_busy(const struct profile *profile, const struct row *row,
-                          enum unit_role role) {
-    if (!profile->has_role[role])
-        return UNKNOWN_COUNT;
-    int64_t busy = 0;
-    for (uint32_t i = 0; i < row->tallies.count; i++) {
-        const struct measure *measure = &profile->measures.items[row->tallies.items[i].measure];
-        if (measure->kind == EVENT_BUSY && measure->meaning.role == role)
-            busy += row->tallies.items[i].value;
-    }
-    return busy;
-}
-
-static double memory_over_compute(int64_t memory, int64_t compute) {
-    return compute == 0 && memory > 0 ? INFINITY : metrics_ratio(memory, compute);
-}
-
 struct memory_bound metrics_memory_bound(const struct profile *profile, const struct row *row) {
-    int64_t inbound = metrics_role_busy(profile, row, ROLE_INBOUND);
-    int64_t mac = metrics_role_busy(profile, row, ROLE_MAC);
-    int64_t vector = metrics_role_busy(profile, row, ROLE_VECTOR);
+    double inbound = rates_role_busy(profile, row, ROLE_INBOUND);
+    double mac = rates_role_busy(profile, row, ROLE_MAC);
+    double vector = rates_role_busy(profile, row, ROLE_VECTOR);
     struct breakdown breakdown = metrics_breakdown(profile, row);
     const int64_t *buckets = breakdown.buckets;
-    return (struct memory_bound){
-        .pipes = row->outlived ? NAN : memory_over_compute(inbound, MAX(mac, vector)),
-        .buckets = memory_over_compute(buckets[BUCKET_DATA_OCM] + buckets[BUCKET_DATA_EXTERNAL],
-                                       MAX(buckets[BUCKET_MAC], buckets[BUCKET_COMPUTE])),
-    };
+    double memory = (double)(buckets[BUCKET_DATA_OCM] + buckets[BUCKET_DATA_EXTERNAL]);
+    double compute = (double)MAX(buckets[BUCKET_MAC], buckets[BUCKET_COMPUTE]);
+    return (struct memory_bound){.pipes = row->outlived ? NAN : inbound / fmax(mac, vector),
+                                 .buckets = profile->unexplained_stalls ? NAN : memory / compute};
 }
 
 enum bucket metrics_largest_bucket(const struct breakdown *breakdown) {
@@ -62,12 +44,12 @@ const char *metrics_verdict(const struct profile *profile, const struct row *row
     struct memory_bound bound = metrics_memory_bound(profile, row);
     struct breakdown breakdown = metrics_breakdown(profile, row);
     enum bucket largest = metrics_largest_bucket(&breakdown);
-    if (breakdown.buckets[largest] > 0)
+    if (breakdown.buckets[largest] > 0 && !profile->unexplained_stalls)
         return bound.buckets > 1 && largest != BUCKET_OTHER ? "memory" : BUCKET_NAMES[largest];
     if (isnan(bound.pipes))
         return NULL;
-    bool mac =
-        metrics_role_busy(profile, row, ROLE_MAC) > metrics_role_busy(profile, row, ROLE_VECTOR);
+    double mac_busy = rates_role_busy(profile, row, ROLE_MAC);
+    bool mac = mac_busy > fmax(rates_role_busy(profile, row, ROLE_VECTOR), 0);
     return bound.pipes > 1 ? "memory" : BUCKET_NAMES[mac ? BUCKET_MAC : BUCKET_COMPUTE];
 }
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analyze/profile.h"
+#include "analyze/rates.h"
 
 /* Where a row's core cycles went: exec + stall + unattributed = core cycles. */
 struct breakdown {
@@ -27,10 +27,6 @@ struct memory_bound metrics_memory_bound(const struct profile *profile, const st
 const char *metrics_verdict(const struct profile *profile, const struct row *row);
 
 enum bucket metrics_largest_bucket(const struct breakdown *breakdown);
-
-/* The busy cycles of the units in a role, or UNKNOWN_COUNT if the source has no such unit. */
-int64_t metrics_role_busy(const struct profile *profile, const struct row *row,
-                          enum unit_role role);
 
 /* An amount such as AMOUNT_MACS, or UNKNOWN_COUNT if the source does not count it. */
 int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name);

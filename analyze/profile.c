@@ -11,10 +11,13 @@ void profile_init(struct profile *profile) {
 void profile_release(struct profile *profile) {
     for (size_t i = 0; i < profile->regions.count; i++) {
         struct region *region = &profile->regions.items[i];
-        for (size_t k = 0; k < region->cores.count; k++)
+        for (size_t k = 0; k < region->cores.count; k++) {
             free(region->cores.items[k].tallies.items);
+            free(region->cores.items[k].counters.items);
+        }
         free(region->cores.items);
         free(region->row.tallies.items);
+        free(region->row.counters.items);
     }
     free(profile->regions.items);
     free(profile->measures.items);
@@ -24,6 +27,8 @@ void profile_release(struct profile *profile) {
     bucket_map_release(&profile->buckets);
     names_release(&profile->measure_names);
     names_release(&profile->region_names);
+    names_release(&profile->core_names);
+    counters_release(&profile->counters);
     profile_init(profile);
 }
 
@@ -45,12 +50,18 @@ double profile_seconds(const struct profile *profile, int64_t cycles) {
     return cycles == UNKNOWN_COUNT ? NAN : (double)cycles / (profile->machine.clock_ghz * 1e9);
 }
 
+const char *profile_core_name(const struct profile *profile, uint32_t core) {
+    return core < profile->core_names.list.count ? profile->core_names.list.items[core].text : NULL;
+}
+
 struct row profile_core_row(const struct profile *profile, const struct core_part *part) {
     return (struct row){.calls = part->calls,
                         .cycles = part->cycles,
                         .core_cycles = part->cycles,
-                        .seconds = profile_seconds(profile, part->cycles),
+                        .seconds = isnan(part->seconds) ? profile_seconds(profile, part->cycles)
+                                                        : part->seconds,
                         .imbalance = NAN,
                         .tallies = part->tallies,
+                        .counters = part->counters,
                         .outlived = part->outlived};
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyze/buckets.h"
+#include "analyze/counters.h"
 #include "analyze/tallies.h"
 #include "format/buffer.h"
 #include "format/notes.h"
@@ -16,6 +17,7 @@ struct measure {
     const char *name;
     enum event_kind kind;
     struct meaning meaning;
+    uint32_t ratio, busy; /* in a profile that is `pipes_only`, the counters of this pipe */
 };
 
 /* The figures of a region, its children included, on all cores or on one. */
@@ -25,14 +27,17 @@ struct row {
     int64_t core_cycles; /* summed over cores, as the tallies are */
     double seconds, imbalance;
     struct tallies tallies; /* no kind's sum, nor exec and stall together, passes 64 bits */
-    bool outlived;          /* a unit's work that counts here lies partly outside the region */
+    struct counter_values counters;
+    bool outlived; /* a unit's work that counts here lies partly outside the region */
 };
 
 /* One core's part in a region. */
 struct core_part {
-    int64_t calls, cycles;
-    int64_t waiting;        /* for other cores */
-    struct tallies tallies; /* only in a profile that is `per_core` */
+    int64_t calls, cycles;          /* `cycles` may be UNKNOWN_COUNT */
+    double seconds;                 /* where the source gives it, or NaN */
+    int64_t waiting;                /* for other cores */
+    struct tallies tallies;         /* only in a profile that is `per_core` */
+    struct counter_values counters; /* likewise */
     uint32_t core;
     bool outlived;
 };
@@ -55,19 +60,27 @@ struct profile {
     char *workload;     /* what ran, or NULL */
     bool complete;
     bool per_core;
+    bool unexplained_stalls; /* the source counts stalls, but cannot tell waits for memory */
+    bool by_type;            /* regions are operator types, as the options asked */
     bool numbered; /* regions' names give only their position, and change when one is added */
+    /* The source tells only how long tasks took and how busy pipes were. Its regions do not nest,
+     * and its measures are its pipes, if it has any. Their tallies are rounded, or missing where
+     * the source counts no cycles, so take their figures from analyze/rates.h. */
+    bool pipes_only;
     bool counts[EVENT_KINDS]; /* whether the source counts exec, stall, busy and amounts at all */
     bool has_role[ROLES];     /* whether any of its units has the role */
-    int64_t cores;
+    int64_t cores;            /* or UNKNOWN_COUNT */
     struct machine machine;
     struct notes notes;
 
     ARRAY(struct measure) measures;
+    struct counters counters;
     /* WHOLE_RUN, then each region before those inside it, in order of first appearance. */
     ARRAY(struct region) regions;
 
     struct bucket_map buckets;
     struct names measure_names, region_names;
+    struct names core_names; /* by core; empty if the source just numbers them */
 };
 
 void profile_init(struct profile *profile);
@@ -83,5 +96,8 @@ void profile_path(const struct profile *profile, uint32_t region, struct buffer 
 /* NaN without a clock. */
 double profile_seconds(const struct profile *profile, int64_t cycles);
 
-/* A core's part as a row, which borrows its tallies. */
+/* What the source calls a core, or NULL. */
+const char *profile_core_name(const struct profile *profile, uint32_t core);
+
+/* A core's part as a row, which borrows its tallies and counters. */
 struct row profile_core_row(const struct profile *profile, const struct core_part *part);

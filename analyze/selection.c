@@ -77,7 +77,12 @@ bool selection_sum(const struct selection *selection, const struct profile *prof
     *sum = (struct row){.cycles = UNKNOWN_COUNT, .seconds = NAN, .imbalance = NAN};
     for (uint32_t i = 0; i < profile->regions.count; i++) {
         const struct row *row = &profile->regions.items[i].row;
-        if (selection->picks[i] != PICK_MATCHED || row->core_cycles == UNKNOWN_COUNT)
+        if (selection->picks[i] != PICK_MATCHED)
+            continue;
+        sum->outlived |= row->outlived;
+        if (!counter_values_add(&profile->counters, &sum->counters, &row->counters, error))
+            return false;
+        if (row->core_cycles == UNKNOWN_COUNT)
             continue;
         if (!sum_add(&sum->core_cycles, (uint64_t)row->core_cycles, error) ||
             !tallies_add_all(&sum->tallies, &row->tallies, error))

@@ -29,7 +29,8 @@ bool selection_init(struct selection *selection, const struct profile *profile,
 bool selection_largest(struct selection *largest, const struct selection *selection,
                        const struct profile *profile, size_t most, struct error *error);
 
-/* Sums the tallies and core cycles of the regions that matched. Free `sum->tallies.items`. */
+/* Sums the tallies, counters and core cycles of the regions that matched. Free
+ * `sum->tallies.items` and `sum->counters.items`. */
 bool selection_sum(const struct selection *selection, const struct profile *profile,
                    struct row *sum, struct error *error);
 

@@ -193,4 +193,5 @@ static bool read_trace(struct profile *profile, const struct source *source,
     return ok;
 }
 
-const struct importer TRACE_IMPORTER = {"qtr", "qtrace trace", trace_recognise, read_trace};
+const struct importer TRACE_IMPORTER = {
+    .source = "qtr", .format = "qtrace trace", .recognise = trace_recognise, .read = read_trace};

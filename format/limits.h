@@ -15,6 +15,8 @@ enum {
     LIMIT_THREADS = 256,
     LIMIT_LINE_BYTES = 16 << 20, /* a line of text, or a row of CSV */
     LIMIT_TITLE_ROWS = 200,      /* above a CSV header */
+    LIMIT_COUNTERS = 16000,
+    LIMIT_COUNTER_VALUES = 250000000, /* counters × compute units × dumps */
     LIMIT_JSON_BYTES = 256 << 20,
     LIMIT_PROGRAM_STEPS = 4000000, /* instructions and block lines, as written */
     LIMIT_PROGRAM_NESTING = 128,

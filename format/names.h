@@ -1,6 +1,8 @@
 /* A set of distinct strings, numbered from 0 in order of arrival. */
 #pragma once
 
+#include <string.h>
+
 #include "format/array.h"
 #include "format/map.h"
 
@@ -18,6 +20,14 @@ struct names {
 
 /* The name's number, or NO_INDEX. */
 uint32_t names_find(const struct names *names, uint32_t tag, const char *text, size_t size);
+
+/* Whether the name with this number, which may be any, is this text. A reader whose names come in
+ * the same order time after time saves hashing them by guessing. */
+static inline bool names_are(const struct names *names, uint32_t index, const char *text,
+                             size_t size) {
+    return index < names->list.count && names->list.items[index].size == size &&
+           memcmp(names->list.items[index].text, text, size) == 0;
+}
 
 /* Gives the name's number, adding a copy of the text if it is new. */
 bool names_add(struct names *names, uint32_t tag, const char *text, size_t size, uint32_t *index,

@@ -93,6 +93,7 @@ bool summary_categories(struct page *page, const struct run *run, struct error *
     const struct profile *profile = &run->profile;
     struct row sum = profile->regions.items[WHOLE_RUN].row;
     sum.tallies = (struct tallies){0};
+    sum.counters = (struct counter_values){0};
     bool ok =
         run->selection.filtered
             ? selection_sum(&run->selection, profile, &sum, error)
@@ -110,6 +111,7 @@ bool summary_categories(struct page *page, const struct run *run, struct error *
         put_categories(page, profile, EVENT_STALL, &sum.tallies, &breakdown);
     }
     free(sum.tallies.items);
+    free(sum.counters.items);
     return ok;
 }
 

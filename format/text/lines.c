@@ -98,6 +98,23 @@ bool lines_next(struct lines *lines, struct error *error) {
     return true;
 }
 
+void lines_remove_colours(struct lines *lines) {
+    char *kept = memchr(lines->line.bytes, '\033', lines->line.size);
+    if (!kept)
+        return;
+    for (const char *at = kept; *at; at++) {
+        if (at[0] != '\033' || at[1] != '[') {
+            *kept++ = *at;
+            continue;
+        }
+        at += 2 + strspn(at + 2, "0123456789;:?");
+        if (*at == '\0')
+            break;
+    }
+    *kept = '\0';
+    lines->line.size = (size_t)(kept - lines->line.bytes);
+}
+
 void lines_locate(const struct lines *lines, struct error *error) {
     error_prefix(error, "%s:%" PRIu64, lines->source->name, lines->number);
 }

@@ -41,6 +41,9 @@ static inline uint64_t lines_offset(const struct lines *lines) {
     return lines->block_offset + lines->next;
 }
 
+/* Takes a terminal's colour codes, which a captured console holds, out of the current line. */
+void lines_remove_colours(struct lines *lines);
+
 /* Goes on from `offset`, calling the line there `number` + 1. */
 void lines_seek(struct lines *lines, uint64_t offset, uint64_t number);
 

@@ -36,6 +36,11 @@ static inline bool text_take(struct text *text, const char *prefix) {
     return true;
 }
 
+static inline bool text_ends_with(struct text text, const char *suffix) {
+    size_t size = strlen(suffix);
+    return text.size >= size && memcmp(text.bytes + text.size - size, suffix, size) == 0;
+}
+
 static inline bool text_is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }

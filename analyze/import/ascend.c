@@ -1,0 +1,218 @@
+/* The CSV tables of Ascend's msprof. Tasks of one name are a region; cores and blocks are cores. */
+#include "analyze/builder.h"
+#include "analyze/import/ascend_counters.h"
+#include "analyze/import/importers.h"
+#include "analyze/import/troubles.h"
+#include "analyze/rates.h"
+
+static const char UNIT_ROLES[] =
+    "{\"Units\": {\"vec\": \"vector\", \"mac\": \"mac\", "
+    "\"mte2\": \"inbound\", \"mte3\": \"outbound\", \"fixpipe\": \"outbound\"}}";
+
+struct import {
+    struct profile *profile;
+    struct csv_reader reader;
+    struct ascend_plan plan;
+    struct ascend_counters counters;
+    enum ascend_column group_by;
+    struct buffer core_name;
+    uint64_t rows;
+    struct troubles broken, damaged;
+};
+
+static bool recognise(const struct source *source) {
+    struct csv_reader reader;
+    struct error ignored;
+    csv_reader_open(&reader, source, &ASCEND_LAYOUT, &ignored);
+    /* Any failure but these two comes again, with its message, when the file is read. */
+    bool binary = reader.header_width == 0 && memchr(source->head, '\0', source->head_size);
+    bool found = !reader.headerless && !binary;
+    csv_reader_close(&reader);
+    return found;
+}
+
+/* A task that lacks a name or a type goes by the next best thing. */
+static struct text task_name(const struct import *import) {
+    for (size_t column = import->group_by; column <= ASCEND_TASK_TYPE; column++) {
+        struct text name = text_trim(csv_reader_text(&import->reader, column));
+        if (!ascend_is_absent(name))
+            return name;
+    }
+    return text_of("N/A");
+}
+
+/* Until the file is read, a row's `seconds` holds nanoseconds. */
+static bool add_task(struct import *import, const struct ascend_row *task, struct error *error) {
+    uint32_t region;
+    if (!builder_region(import->profile, WHOLE_RUN, task_name(import), &region, error))
+        return false;
+    struct row *row = &import->profile->regions.items[region].row;
+    row->calls++;
+    row->seconds = counter_add_known(row->seconds, task->nanoseconds);
+    return ascend_counters_add(&import->counters, &import->plan, task, &row->counters, error);
+}
+
+static bool name_core(struct import *import, struct error *error) {
+    struct buffer *name = &import->core_name;
+    name->size = 0;
+    for (size_t column = ASCEND_DEVICE; column <= ASCEND_SUB_BLOCK; column++)
+        if (csv_reader_has(&import->reader, column))
+            buffer_printf(name, "%s%s", name->size ? ":" : "",
+                          csv_reader_text(&import->reader, column).bytes);
+    return buffer_check(name, error);
+}
+
+static bool add_core(struct import *import, const struct ascend_row *row, struct error *error) {
+    struct profile *profile = import->profile;
+    uint32_t core;
+    struct core_part *part;
+    if (text_match(csv_reader_text(&import->reader, ASCEND_CORE), "Average|Avg|Mean|Total"))
+        return true;
+    if (!name_core(import, error) ||
+        !builder_core(profile, text_of(buffer_text(&import->core_name)), &core, error) ||
+        !(part = builder_part(profile, WHOLE_RUN, core, error)))
+        return false;
+    if (part->calls++ > 0)
+        return FAIL(error, "core %s comes twice; give each run its own file",
+                    buffer_text(&import->core_name));
+    for (size_t side = 0; side < ASCEND_SIDES; side++)
+        if (row->sides[side].weight > 0 &&
+            csv_reader_has(&import->reader, ascend_column(side, ASCEND_TIME)))
+            part->seconds = fmax(part->seconds, row->sides[side].figures[ASCEND_TIME] / 1e9);
+    return ascend_counters_add(&import->counters, &import->plan, row, &part->counters, error);
+}
+
+static bool read_row(struct import *import, struct error *error) {
+    struct ascend_row row;
+    enum ascend_verdict verdict = ascend_row_read(&row, &import->plan, &import->reader, error);
+    if (verdict == ASCEND_FATAL)
+        return false;
+    if (verdict == ASCEND_DAMAGED) {
+        import->profile->complete = false;
+        return troubles_note(&import->damaged, import->profile, error, "the row is left out",
+                             error);
+    }
+    if (verdict == ASCEND_BROKEN_COUNTER &&
+        !troubles_note(&import->broken, import->profile, error,
+                       "the row's counters are broken, and only its duration is kept", error))
+        return false;
+    import->rows++;
+    if ((import->plan.table == ASCEND_TASKS ? add_task : add_core)(import, &row, error))
+        return true;
+    csv_reader_locate(&import->reader, error);
+    return false;
+}
+
+static bool to_count(double value, int64_t *count, struct error *error) {
+    if (value >= 0x1p63)
+        return FAIL(error, "a sum of cycles passes 64 bits");
+    *count = isnan(value) ? UNKNOWN_COUNT : llround(value);
+    return true;
+}
+
+/* Gives the row its core cycles and, rounded, each pipe's busy cycles. */
+static bool count_cycles(struct profile *profile, struct row *row, struct error *error) {
+    uint32_t cycles = counters_find(&profile->counters, "total_cycles");
+    if (cycles == NO_INDEX)
+        return true;
+    profile->counts[EVENT_BUSY] = profile->measures.count > 0;
+    if (!to_count(rates_counter(profile, row, cycles), &row->core_cycles, error))
+        return false;
+    for (uint32_t i = 0; i < profile->measures.count; i++) {
+        int64_t busy;
+        if (!to_count(rates_counter(profile, row, profile->measures.items[i].busy), &busy, error) ||
+            (busy > 0 && !tallies_add(&row->tallies, i, (uint64_t)busy, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool finish_tasks(struct profile *profile, struct error *error) {
+    struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    profile->cores = UNKNOWN_COUNT;
+    whole->calls = 1;
+    /* The whole run comes last. */
+    for (size_t i = profile->regions.count; i-- > 0;) {
+        struct row *row = &profile->regions.items[i].row;
+        if (row != whole) {
+            whole->seconds = counter_add_known(whole->seconds, row->seconds);
+            if (!counter_values_add(&profile->counters, &whole->counters, &row->counters, error))
+                return false;
+        }
+        row->seconds /= 1e9;
+        if (!count_cycles(profile, row, error))
+            return false;
+    }
+    return notes_add(
+        &profile->notes, error,
+        "times are sums of task durations; streams overlap, so they are not wall time");
+}
+
+static bool finish_cores(struct profile *profile, struct error *error) {
+    struct region *whole = &profile->regions.items[WHOLE_RUN];
+    whole->row.calls = 1;
+    for (size_t i = 0; i < whole->cores.count; i++) {
+        struct core_part *part = &whole->cores.items[i];
+        struct row row = {.core_cycles = UNKNOWN_COUNT, .counters = part->counters};
+        bool ok = count_cycles(profile, &row, error);
+        part->cycles = row.core_cycles;
+        part->tallies = row.tallies;
+        whole->row.seconds = fmax(whole->row.seconds, part->seconds);
+        if (!ok ||
+            !counter_values_add(&profile->counters, &whole->row.counters, &part->counters, error))
+            return false;
+    }
+    /* The cores are all that such a table has to show. */
+    profile->per_core = true;
+    return count_cycles(profile, &whole->row, error);
+}
+
+static bool read_rows(struct import *import, struct error *error) {
+    struct profile *profile = import->profile;
+    while (csv_reader_next(&import->reader, error))
+        if (!read_row(import, error))
+            return false;
+    if (import->reader.failed)
+        return false;
+    if (import->rows == 0)
+        return FAIL(error, "%s: %s", profile->file,
+                    import->damaged.count ? profile->notes.items[profile->notes.count - 1]
+                                          : "the table has a header but no rows");
+    return (troubles_finish(&import->broken, profile, "rows have broken counters", error) &&
+            troubles_finish(&import->damaged, profile, "rows are left out", error) &&
+            (import->plan.table == ASCEND_TASKS ? finish_tasks : finish_cores)(profile, error)) ||
+           FAIL_AT(error, "%s", profile->file);
+}
+
+static bool start(struct import *import, const struct load_options *options, struct error *error) {
+    static const char *const FORMATS[] = {[ASCEND_TASKS] = "Ascend tasks",
+                                          [ASCEND_CORES] = "Ascend core utilization",
+                                          [ASCEND_BLOCKS] = "Ascend pipe utilization"};
+    struct profile *profile = import->profile;
+    ascend_plan_init(&import->plan, &import->reader);
+    import->reader.lines.progress = options->progress;
+    import->group_by = options->by_type ? ASCEND_TYPE : ASCEND_NAME;
+    profile->format = FORMATS[import->plan.table];
+    profile->pipes_only = true;
+    profile->by_type = options->by_type && import->plan.table == ASCEND_TASKS &&
+                       csv_reader_has(&import->reader, ASCEND_TYPE);
+    return load_context(profile, options, NULL, UNIT_ROLES, error) &&
+           ascend_counters_define(&import->counters, profile, &import->plan, error);
+}
+
+static bool read_table(struct profile *profile, const struct source *source,
+                       const struct load_options *options, struct error *error) {
+    struct import import = {.profile = profile};
+    bool ok = csv_reader_open(&import.reader, source, &ASCEND_LAYOUT, error) &&
+              start(&import, options, error) && read_rows(&import, error);
+    csv_reader_close(&import.reader);
+    buffer_release(&import.core_name);
+    return ok;
+}
+
+const struct importer ASCEND_IMPORTER = {
+    .source = "ascend",
+    .format = "Ascend CSV (op_summary, kernel_details, PipeUtilization, ai_core_utilization, "
+              "ai_vector_core_utilization)",
+    .recognise = recognise,
+    .read = read_table};

@@ -1,0 +1,54 @@
+/* The columns of msprof's tables, in every spelling. */
+#pragma once
+
+#include "format/text/csv_reader.h"
+
+/* Older products have one kind of core. Newer ones have cube and vector cores, whose columns start
+ * with aic_ and aiv_, and each ratio refers to the cycles of its own kind. */
+enum { ASCEND_SIDES = 3 };
+
+/* What each side may have, in the order of its columns. */
+enum ascend_figure {
+    ASCEND_VEC,
+    ASCEND_MAC,
+    ASCEND_SCALAR,
+    ASCEND_MTE1,
+    ASCEND_MTE2,
+    ASCEND_MTE3,
+    ASCEND_FIXPIPE,
+    ASCEND_PIPES, /* other ratios follow, */
+    ASCEND_ICACHE = ASCEND_PIPES,
+    ASCEND_RATIOS = ASCEND_ICACHE + 10, /* then figures that add up, */
+    ASCEND_CYCLES = ASCEND_RATIOS,
+    ASCEND_TIME,
+    ASCEND_FIGURES = ASCEND_TIME + 3, /* then each pipe's time. */
+    ASCEND_SIDE_COLUMNS = ASCEND_FIGURES + ASCEND_PIPES,
+};
+
+enum ascend_column {
+    ASCEND_NAME,
+    ASCEND_TYPE,
+    ASCEND_TASK_TYPE,
+    ASCEND_DURATION_NS,
+    ASCEND_DURATION_US,
+    ASCEND_DURATION_MS,
+    ASCEND_DEVICE,
+    ASCEND_CORE,
+    ASCEND_BLOCK,
+    ASCEND_SUB_BLOCK,
+    ASCEND_FIRST_SIDE,
+};
+
+static inline size_t ascend_column(size_t side, size_t figure) {
+    return ASCEND_FIRST_SIDE + side * ASCEND_SIDE_COLUMNS + figure;
+}
+
+/* What one row of a table is. */
+enum ascend_table { ASCEND_NO_TABLE, ASCEND_TASKS, ASCEND_CORES, ASCEND_BLOCKS };
+
+extern const struct csv_layout ASCEND_LAYOUT;
+
+enum ascend_table ascend_table(const struct csv_reader *reader);
+
+/* Whether the file has cycles or a ratio for this kind of core. */
+bool ascend_has_side(const struct csv_reader *reader, size_t side);

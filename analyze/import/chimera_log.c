@@ -1,0 +1,267 @@
+/* Chimera's console log. Its entries are lines tagged [PROFILE_KGVCID_{cluster:core}], amid other
+ * output, and the lines of different cores may be interleaved. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "analyze/import/chimera.h"
+#include "analyze/import/importers.h"
+#include "analyze/import/troubles.h"
+#include "format/limits.h"
+#include "format/text/decimal.h"
+#include "format/text/lines.h"
+
+#define TAG "[PROFILE_KGVCID_{"
+#define BANNER "[SDK-CLI] : Executing on"
+
+struct core {
+    struct chimera_core figures;
+    uint64_t tag;         /* cluster and core */
+    uint32_t region;      /* of the open entry, or NO_INDEX */
+    uint64_t entry_line;  /* on which that starts */
+    uint32_t key;         /* of its last line, or NO_INDEX */
+    ARRAY(uint64_t) seen; /* by key: the `entry_line` of the last entry that had it */
+};
+
+struct log {
+    struct profile *profile;
+    struct lines lines;
+    ARRAY(struct core) cores;
+    struct map by_tag;
+    struct names keys;        /* what stands before the '=', such as "StallCycles[MEU]" */
+    ARRAY(uint32_t) measures; /* by key; or CYCLES, or NO_INDEX for what we do not read */
+    uint32_t last_key;        /* of a whole entry, or NO_INDEX */
+    struct troubles troubles;
+};
+
+enum { CYCLES = 2 * LIMIT_CATEGORIES };
+
+static bool lose(struct log *log, uint64_t line, const char *cause, const char *outcome,
+                 struct error *error) {
+    struct error problem;
+    error_set(&problem, "%s:%" PRIu64 ": %s", log->profile->file, line, cause);
+    log->profile->complete = false;
+    return troubles_note(&log->troubles, log->profile, &problem, outcome, error);
+}
+
+static bool drop_entry(struct log *log, struct core *core, uint64_t line, const char *cause,
+                       struct error *error) {
+    core->region = NO_INDEX;
+    return lose(log, line, cause, "its entry is left out", error);
+}
+
+static bool close_entry(struct log *log, struct core *core, struct error *error) {
+    if (core->region == NO_INDEX)
+        return true;
+    if (core->figures.entry.cycles == UNKNOWN_COUNT)
+        return drop_entry(log, core, core->entry_line, "no TotalCycles follows", error);
+    log->last_key = core->key;
+    return chimera_add(log->profile, &core->figures, core->region, error);
+}
+
+static bool add_key(struct log *log, struct text key, uint32_t *index, struct error *error) {
+    if (!names_add(&log->keys, 0, key.bytes, key.size, index, error))
+        return false;
+    if (*index < log->measures.count)
+        return true;
+    if (*index == LIMIT_CATEGORIES)
+        return FAIL(error, "there are more than %d categories, the limit", LIMIT_CATEGORIES);
+    uint32_t measure = text_match(key, "TotalCycles") ? CYCLES : NO_INDEX;
+    const char *bracket = memchr(key.bytes, '[', key.size);
+    if (bracket && text_ends_with(key, "]")) {
+        struct text group = {key.bytes, (size_t)(bracket - key.bytes)};
+        struct text name = {bracket + 1, key.size - group.size - 2};
+        if (!chimera_measure(log->profile, group, name, &measure, error))
+            return false;
+    }
+    return ARRAY_PUSH(&log->measures, error, measure);
+}
+
+static bool read_figure(struct log *log, struct core *core, struct text key, struct text value,
+                        struct error *error) {
+    uint32_t index = core->key + 1;
+    if (!names_are(&log->keys, index, key.bytes, key.size) && !add_key(log, key, &index, error))
+        return false;
+    uint32_t measure = log->measures.items[index];
+    uint64_t line = log->lines.number, count;
+    if (measure == NO_INDEX || (core->region == NO_INDEX && core->entry_line > 0))
+        return true;
+    if (core->region == NO_INDEX) {
+        core->entry_line = line;
+        return drop_entry(log, core, line, "the log starts after this figure's Profile line",
+                          error);
+    }
+    if (decimal_parse_count(value, '.', &count) != DECIMAL_OK || count > INT64_MAX)
+        return drop_entry(log, core, line, "the value is not a whole number", error);
+    while (core->seen.count <= index)
+        if (!ARRAY_PUSH(&core->seen, error, 0))
+            return false;
+    if (core->seen.items[index] == core->entry_line)
+        return drop_entry(log, core, line, "this figure comes twice, so lines are lost or doubled",
+                          error);
+    core->seen.items[index] = core->entry_line;
+    core->key = index;
+    if (measure != CYCLES)
+        return tallies_add(&core->figures.entry.tallies, measure, count, error);
+    core->figures.entry.cycles = (int64_t)count;
+    return true;
+}
+
+/* `text` is what follows a tag. */
+static bool read_message(struct log *log, struct core *core, struct text text,
+                         struct error *error) {
+    if (text_take(&text, "Profile:")) {
+        if (!close_entry(log, core, error))
+            return false;
+        core->entry_line = log->lines.number;
+        core->key = NO_INDEX;
+        return chimera_begin(log->profile, &core->figures, text_trim(text), true, &core->region,
+                             error);
+    }
+    const char *equals = memchr(text.bytes, '=', text.size);
+    if (!equals)
+        return true;
+    struct text key = {text.bytes, (size_t)(equals - text.bytes)};
+    return read_figure(log, core, text_trim(key), text_trim(text_after(text, key.size + 1)), error);
+}
+
+static bool take_tag(struct text *text, uint64_t *tag) {
+    uint64_t cluster, core;
+    if (!decimal_take_digits(text, &cluster) || !text_take(text, ":") ||
+        !decimal_take_digits(text, &core) || !text_take(text, "}]") ||
+        (cluster | core) > UINT32_MAX)
+        return false;
+    *tag = map_pair((uint32_t)cluster, (uint32_t)core);
+    return true;
+}
+
+static struct core *find_core(struct log *log, uint64_t tag, struct error *error) {
+    uint32_t index = map_find(&log->by_tag, tag);
+    if (index != NO_INDEX)
+        return &log->cores.items[index];
+    index = (uint32_t)log->cores.count;
+    struct core core = {.figures.index = index, .tag = tag, .region = NO_INDEX, .key = NO_INDEX};
+    bool ok = (index < LIMIT_CORES ||
+               FAIL(error, "there are more than %d cores, the limit", LIMIT_CORES)) &&
+              map_put(&log->by_tag, tag, index, error) && ARRAY_PUSH(&log->cores, error, core);
+    return ok ? &log->cores.items[index] : NULL;
+}
+
+static const char *find_tag(struct text text) {
+    return text_take(&text, TAG) ? text.bytes - strlen(TAG) : strstr(text.bytes, TAG);
+}
+
+static bool read_line(struct log *log, struct error *error) {
+    struct text line = log->lines.line;
+    const char *tag = find_tag(line);
+    if (!tag)
+        return log->cores.count == 0 || !strstr(line.bytes, BANNER) ||
+               FAIL(error, CHIMERA_SECOND_RUN);
+    if (lines_cut(&log->lines))
+        return lose(log, log->lines.number, "the log ends inside this line", "it is left out",
+                    error);
+    struct text text = text_after(line, (size_t)(tag - line.bytes) + strlen(TAG));
+    /* A notebook keeps each line as a JSON string. */
+    if (text_ends_with(text, "\\n\",") || text_ends_with(text, "\\n\""))
+        text.size = (size_t)(strrchr(text.bytes, '\\') - text.bytes);
+    uint64_t id;
+    if (!take_tag(&text, &id))
+        return lose(log, log->lines.number, "the tag is damaged", "the line is left out", error);
+    struct core *core = find_core(log, id, error);
+    return core && read_message(log, core, text_trim(text), error);
+}
+
+/* An entry is known to be whole when the next begins, or when it ends as the others did. */
+static bool close_last_entries(struct log *log, struct error *error) {
+    uint32_t last_key = log->last_key;
+    bool ends_with_bytes =
+        last_key != NO_INDEX && log->measures.items[last_key] != CYCLES &&
+        log->profile->measures.items[log->measures.items[last_key]].kind == EVENT_AMOUNT;
+    for (size_t i = 0; i < log->cores.count; i++) {
+        struct core *core = &log->cores.items[i];
+        bool cut = core->region != NO_INDEX && ends_with_bytes &&
+                   (last_key >= core->seen.count || core->seen.items[last_key] != core->entry_line);
+        if (cut ? !drop_entry(log, core, core->entry_line, "the log is cut short after this", error)
+                : !close_entry(log, core, error))
+            return false;
+        log->profile->complete &= core->figures.has_whole_run;
+    }
+    return true;
+}
+
+/* The compiler's numbered regions run on every core, and their names tell how many there are. */
+static bool note_missing_regions(struct profile *profile, size_t cores, struct error *error) {
+    if (!profile->numbered)
+        return true;
+    uint64_t entries = 0, regions = chimera_region_count(profile->regions.items[1].name);
+    for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++)
+        entries += profile->regions.items[i].cores.count;
+    if (entries / cores >= regions)
+        return true;
+    profile->complete = false;
+    return notes_add(&profile->notes, error,
+                     "the log is incomplete: it has %" PRIu64 " entries for %" PRIu64
+                     " regions on %zu core%s",
+                     entries, regions, cores, cores == 1 ? "" : "s");
+}
+
+static int compare_cores(const void *left, const void *right) {
+    return COMPARE(((const struct core *)left)->tag, ((const struct core *)right)->tag);
+}
+
+/* Cores come in any order, and are numbered in that of their tags. */
+static bool finish(struct log *log, struct error *error) {
+    struct profile *profile = log->profile;
+    size_t count = log->cores.count;
+    ARRAY_SORT(&log->cores, compare_cores);
+    uint32_t *numbers = allocate(count, sizeof *numbers, error);
+    bool ok = numbers != NULL;
+    unsigned doubts = 0;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct core *core = &log->cores.items[i];
+        char name[24];
+        snprintf(name, sizeof name, "%02u:%02u", (unsigned)(core->tag >> 32), (unsigned)core->tag);
+        ok = builder_core(profile, text_of(name), &numbers[core->figures.index], error) &&
+             chimera_finish_core(profile, &core->figures, &doubts, error);
+    }
+    if (ok)
+        builder_renumber_cores(profile, numbers);
+    free(numbers);
+    return ok && troubles_finish(&log->troubles, profile, "lines are damaged", error) &&
+           chimera_finish(profile, doubts, error) && note_missing_regions(profile, count, error);
+}
+
+static bool read_lines(struct log *log, struct error *error) {
+    while (lines_next(&log->lines, error)) {
+        lines_remove_colours(&log->lines);
+        if (!read_line(log, error)) {
+            lines_locate(&log->lines, error);
+            return false;
+        }
+    }
+    if (log->lines.failed)
+        return false;
+    return ((log->cores.count > 0 || FAIL(error, "no line of the profile is whole")) &&
+            close_last_entries(log, error) && finish(log, error)) ||
+           FAIL_AT(error, "%s", log->profile->file);
+}
+
+static bool read_log(struct profile *profile, const struct source *source,
+                     const struct load_options *options, struct error *error) {
+    struct log log = {.profile = profile, .last_key = NO_INDEX};
+    bool ok = lines_open(&log.lines, source, error);
+    log.lines.progress = options->progress;
+    ok = ok && load_context(profile, options, NULL, NULL, error) && read_lines(&log, error);
+    for (size_t i = 0; i < log.cores.count; i++) {
+        chimera_core_release(&log.cores.items[i].figures);
+        free(log.cores.items[i].seen.items);
+    }
+    free(log.cores.items);
+    free(log.measures.items);
+    map_release(&log.by_tag);
+    names_release(&log.keys);
+    lines_close(&log.lines);
+    return ok;
+}
+
+const struct importer CHIMERA_LOG_IMPORTER = {
+    .source = "chimera-log", .format = "Chimera console log", .mark = TAG, .read = read_log};

@@ -1,0 +1,14 @@
+/* gem5 has renamed its compute units' statistics more than once. */
+#pragma once
+
+#include "format/text/text.h"
+
+enum { GEM5_NAME_BYTES = 200 };
+
+struct gem5_key {
+    char text[2 * GEM5_NAME_BYTES];
+};
+
+/* What a statistic of at most GEM5_NAME_BYTES is called in every version: today's name in lower
+ * case and without underscores, then any "::part" as it is. */
+struct gem5_key gem5_key(struct text name);

@@ -1,0 +1,109 @@
+#include "analyze/rates.h"
+
+#include <math.h>
+
+static double sum_value(const struct profile *profile, const struct row *row,
+                        const struct counter_sum *sum) {
+    double total = NAN;
+    for (uint32_t i = 0; i < sum->count; i++)
+        total =
+            counter_add_known(total, sum->weights[i] * rates_counter(profile, row, sum->terms[i]));
+    return total;
+}
+
+static double deviation(const struct profile *profile, const struct row *row,
+                        const uint32_t *terms) {
+    double size = rates_counter(profile, row, terms[0]);
+    double sum = rates_counter(profile, row, terms[1]);
+    double squares = rates_counter(profile, row, terms[2]);
+    double spread = squares - sum * sum / size;
+    /* Below this, the spread is what rounding left of two equal numbers. */
+    return sqrt((spread < 1e-14 * squares ? 0 : spread) / (size - 1));
+}
+
+static double per_core_cycle(const struct row *row, double count) {
+    return row->core_cycles > 0 ? count / (double)row->core_cycles : NAN;
+}
+
+static double compute(const struct profile *profile, const struct row *row, uint32_t index) {
+    const struct counter *counter = &profile->counters.list.items[index];
+    switch (counter->rule) {
+    case COUNTER_FORMULA:
+        return sum_value(profile, row, &counter->over) /
+               (counter->under.count ? sum_value(profile, row, &counter->under) : 1);
+    case COUNTER_DEVIATION:
+        return deviation(profile, row, counter->over.terms);
+    case COUNTER_AMOUNT_RATE:
+        return per_core_cycle(row, (double)tallies_get(&row->tallies, counter->subject));
+    case COUNTER_ROLE_RATIO:
+        return row->outlived ? NAN
+                             : per_core_cycle(row, rates_role_busy(profile, row, counter->subject));
+    default:
+        return counter_values_get(&row->counters, index);
+    }
+}
+
+double rates_counter(const struct profile *profile, const struct row *row, uint32_t counter) {
+    double value = compute(profile, row, counter);
+    return isfinite(value) ? value : NAN;
+}
+
+double rates_use(const struct profile *profile, const struct row *row, uint32_t measure) {
+    if (profile->pipes_only)
+        return rates_counter(profile, row, profile->measures.items[measure].ratio);
+    return row->outlived ? NAN : per_core_cycle(row, (double)tallies_get(&row->tallies, measure));
+}
+
+double rates_role_busy(const struct profile *profile, const struct row *row, enum unit_role role) {
+    const struct measure *measures = profile->measures.items;
+    if (profile->pipes_only) {
+        double busy = NAN;
+        for (size_t i = 0; i < profile->measures.count; i++)
+            if (measures[i].meaning.role == role)
+                busy = counter_add_known(busy, rates_counter(profile, row, measures[i].busy));
+        return busy;
+    }
+    double busy = profile->has_role[role] ? 0 : NAN;
+    for (uint32_t i = 0; i < row->tallies.count; i++) {
+        struct tally tally = row->tallies.items[i];
+        if (measures[tally.measure].kind == EVENT_BUSY &&
+            measures[tally.measure].meaning.role == role)
+            busy += (double)tally.value;
+    }
+    return busy;
+}
+
+static bool define(struct counters *counters, const char *name, enum counter_rule rule,
+                   uint32_t subject, struct highlight highlight, struct error *error) {
+    if (!counters_define(counters, name, name, &highlight.counter, error))
+        return false;
+    counters->list.items[highlight.counter].rule = rule;
+    counters->list.items[highlight.counter].subject = subject;
+    return ARRAY_PUSH(&counters->highlights, error, highlight);
+}
+
+bool rates_define(struct profile *profile, struct error *error) {
+    static const struct {
+        const char *name, *label, *amount;
+    } RATES[] = {{"ipc", "instructions (IPC)", AMOUNT_INSTRUCTIONS},
+                 {"vpc", "vector operations (VPC)", AMOUNT_VECTOR_OPS}};
+    static const char *const RATIOS[] = {[ROLE_INBOUND] = "inbound_ratio",
+                                         [ROLE_OUTBOUND] = "outbound_ratio",
+                                         [ROLE_MAC] = "mac_ratio",
+                                         [ROLE_VECTOR] = "vec_ratio"};
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        uint32_t amount = profile_find_measure(profile, EVENT_AMOUNT, RATES[i].amount);
+        struct highlight highlight = {.group = "Per core cycle", .label = RATES[i].label};
+        if (amount != NO_INDEX && !define(&profile->counters, RATES[i].name, COUNTER_AMOUNT_RATE,
+                                          amount, highlight, error))
+            return false;
+    }
+    for (uint32_t role = 0; role < COUNT_OF(RATIOS) && !profile->pipes_only; role++) {
+        struct highlight highlight = {
+            .group = "Pipe ratios", .label = ROLE_NAMES[role], .to_percent = 100};
+        if (profile->has_role[role] &&
+            !define(&profile->counters, RATIOS[role], COUNTER_ROLE_RATIO, role, highlight, error))
+            return false;
+    }
+    return true;
+}

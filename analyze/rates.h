@@ -1,0 +1,19 @@
+/* IPC, vector operations per cycle, pipe ratios and the other counters of a row, computed in the
+ * same way whatever the source. Each is NaN where the row cannot give it. */
+#pragma once
+
+#include "analyze/profile.h"
+
+/* The value of one of `profile->counters`. */
+double rates_counter(const struct profile *profile, const struct row *row, uint32_t counter);
+
+/* The share of its cores' cycles in which a unit or pipe, an EVENT_BUSY measure, was busy. Units
+ * overlap: show their shares side by side, never stacked. */
+double rates_use(const struct profile *profile, const struct row *row, uint32_t measure);
+
+/* The busy cycles of the units in a role. A source that gives only ratios leaves their scale open,
+ * so compare these only with each other. */
+double rates_role_busy(const struct profile *profile, const struct row *row, enum unit_role role);
+
+/* Adds the counters that follow from amounts and units: ipc, vpc and each role's ratio. */
+bool rates_define(struct profile *profile, struct error *error);
