@@ -71,6 +71,7 @@ static const struct key MACHINE[] = {
     NUMBER("page_instructions", KEY_WHOLE, 1, 1e9),
     NUMBER("instruction_pages", KEY_WHOLE, 1, 1e9),
     NUMBER("retire_cycles", KEY_WHOLE, 0, MOST_CYCLES),
+    FLAG("llvm_mca_14_reads"),
     GROUP("classes", CLASSES),
     GROUP("queues", QUEUES),
     GROUP("hazards", HAZARDS),

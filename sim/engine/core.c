@@ -198,9 +198,10 @@ static void issue_queued(struct core *core, const struct step *step, const struc
     uint64_t delay = traffic->bytes ? transfer(core, step, traffic) : 0;
     for (uint32_t i = 0; i < traffic->class->queue_count; i++) {
         uint32_t queue = traffic->class->queues[i];
+        model_name stall = core->model->queues[queue].stall;
         join_queue(core, queue,
-                   (struct slot){core->now + delay + step->latency,
-                                 core->model->queues[queue].stall, step->site});
+                   (struct slot){core->now + delay + step->latency, stall ? stall : step->stall,
+                                 step->site});
     }
     start(core, step, uses, delay, core->has_sites);
 }
@@ -243,6 +244,9 @@ static uint32_t control(struct core *core, const struct step *step) {
         break;
     case STEP_FETCH:
         fetch(core, step);
+        break;
+    case STEP_DRAIN:
+        core_drain(core);
         break;
     default:
         core->state = step->kind == STEP_BARRIER ? CORE_AT_BARRIER : CORE_STOPPED;
@@ -301,5 +305,10 @@ void core_drain(struct core *core) {
     for (uint32_t unit = 0; unit < core->model->unit_count; unit++)
         end = MAX(end, core->slots[unit].ready);
     idle_until(core, core->last_transfer, 0);
+    struct slot latest = {0};
+    for (uint32_t queue = 0; queue < core->model->queue_names.list.count; queue++)
+        if (!core->model->queues[queue].stall && completions_of(core, queue)->ready > latest.ready)
+            latest = *completions_of(core, queue);
+    idle_until(core, latest, 0);
     idle_until(core, (struct slot){end, core->model->drain, 0}, 0);
 }

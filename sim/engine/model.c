@@ -1,6 +1,7 @@
 #include "sim/engine/model.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "format/event.h"
@@ -84,7 +85,8 @@ static bool read_queue(struct model *model, const char *name, const json_t *json
     if (!names_add(&model->queue_names, 0, name, strlen(name), &index, error))
         return false;
     model->queues[index].depth = whole(json, "depth", 0);
-    return read_name(model, json, "stall", QTRACE_STALL, NULL, &model->queues[index].stall, error);
+    return !json_object_get(json, "stall") ||
+           read_name(model, json, "stall", QTRACE_STALL, NULL, &model->queues[index].stall, error);
 }
 
 static bool use_unit(struct model *model, struct instruction_class *class, const char *text,
@@ -172,11 +174,17 @@ static bool read_group(struct model *model, const char *key,
 static bool add_own_names(struct model *model, struct error *error) {
     bool ok = model_add_name(model, QTRACE_STALL, text_of("DRAIN"), &model->drain, error) &&
               model_add_name(model, QTRACE_STALL, text_of("CORE_SYNC"), &model->core_sync, error);
-    for (size_t i = 0; ok && i < PORTS; i++)
+    /* What the machine cannot do gets no name, so that reports show it as unknown, not as 0. */
+    const struct machine *machine = model->machine;
+    bool transfers = !isnan(machine->ext_read_bytes_per_cycle) ||
+                     !isnan(machine->ext_write_bytes_per_cycle) ||
+                     !isnan(machine->ocm_bytes_per_cycle);
+    for (size_t i = 0; ok && transfers && i < PORTS; i++)
         ok = model_add_name(model, QTRACE_BUSY, text_of(PORT_NAMES[i]), &model->ports[i], error);
-    for (size_t i = 0; ok && i < QUANTITIES; i++)
-        ok = model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_NAMES[i]), &model->amounts[i],
-                            error);
+    for (size_t i = 0; ok && i < (transfers ? QUANTITIES : QUANTITY_EXT_LOAD); i++)
+        if (i != QUANTITY_MACS || !isnan(machine->macs_per_cycle))
+            ok = model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_NAMES[i]), &model->amounts[i],
+                                error);
     return ok;
 }
 

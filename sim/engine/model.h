@@ -32,8 +32,8 @@ struct instruction_class {
 
 /* Counts instructions from issue to completion, so that a program can wait for them. */
 struct queue {
-    model_name stall;
-    uint32_t depth; /* an instruction that would exceed it waits; 0 is no limit */
+    model_name stall; /* or 0: a wait, even the final one, is blamed as one for the instruction */
+    uint32_t depth;   /* an instruction that would exceed it waits; 0 is no limit */
 };
 
 enum hazard_kind {

@@ -172,6 +172,10 @@ bool program_barrier(struct program *program, model_name site, struct error *err
     return add_step(program, (struct step){.kind = STEP_BARRIER, .site = site}, error);
 }
 
+bool program_drain(struct program *program, struct error *error) {
+    return add_step(program, (struct step){.kind = STEP_DRAIN}, error);
+}
+
 bool program_kernel(struct program *program, struct error *error) {
     program->address = 0;
     program->kernels++;

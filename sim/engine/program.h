@@ -65,6 +65,7 @@ enum step_kind {
     STEP_BARRIER,
     STEP_KERNEL,
     STEP_FETCH,
+    STEP_DRAIN,
     STEP_STOP,
 };
 
@@ -145,6 +146,9 @@ bool program_end(struct program *program, model_name site, struct error *error);
 
 /* Each core waits here until all have come to a barrier. */
 bool program_barrier(struct program *program, model_name site, struct error *error);
+
+/* Each core waits here for all that it has in flight. */
+bool program_drain(struct program *program, struct error *error);
 
 /* What follows is a new kernel, which starts with only its first page in instruction memory. */
 bool program_kernel(struct program *program, struct error *error);

@@ -1,6 +1,7 @@
 /* Tells a workload's format, and has it read. */
 #include "format/embedded.h"
 #include "format/text/json_file.h"
+#include "sim/amdgpu/amdgpu.h"
 #include "sim/workload/readers.h"
 
 extern const struct embedded_file EXAMPLE_WORKLOAD[];
@@ -29,24 +30,21 @@ static bool read_json(struct workload *workload, json_t *json, const char *name,
     return ok;
 }
 
-/* `read` adds the source's instructions to the workload's program. */
-static bool read_program(struct workload *workload, const struct source *source,
-                         bool (*read)(struct workload *, const struct source *, struct error *),
-                         struct error *error) {
-    struct program *program = &workload->program;
-    if (!program_loop(program, workload->options.iterations, NULL, error) ||
-        !read(workload, source, error))
-        return false;
-    workload->instructions = program->instructions;
-    if (program->instructions == 0)
-        return FAIL(error, "%s has no instructions", source->name);
-    return (program_end(program, 0, error) && program_finish(program, error)) ||
-           FAIL_AT(error, "%s", source->name);
+static bool finish_program(struct workload *workload, struct error *error) {
+    const char *name = workload->source->name;
+    workload->instructions = workload->program.instructions;
+    if (workload->instructions == 0)
+        return FAIL(error, "%s has no instructions", name);
+    return program_finish(&workload->program, error) || FAIL_AT(error, "%s", name);
 }
 
 static bool read_assembly(struct workload *workload, const struct source *source,
                           struct error *error) {
-    return assembler_read(&workload->assembler, source, error);
+    struct program *program = &workload->program;
+    return program_loop(program, workload->options.iterations, NULL, error) &&
+           assembler_read(&workload->assembler, source, error) &&
+           (program_end(program, 0, error) || FAIL_AT(error, "%s", source->name)) &&
+           finish_program(workload, error);
 }
 
 static bool is_json(struct text head) {
@@ -69,8 +67,13 @@ static bool read_source(struct workload *workload, const struct source *source,
     bool ok = likeness <= 0.5 && topology_read(workload, source, &is_topology, error);
     if (is_topology)
         return ok;
-    if (likeness > 0)
-        return read_program(workload, source, read_assembly, error);
+    bool is_amdgpu = amdgpu_recognises(head);
+    if (likeness > (is_amdgpu ? 0.5 : 0))
+        return read_assembly(workload, source, error);
+    if (is_amdgpu || amdgpu_runs_on(&workload->model))
+        return amdgpu_read(&workload->model, &workload->program, source,
+                           workload->options.iterations, error) &&
+               finish_program(workload, error);
     return FAIL(error,
                 "%s is not a workload. Those are: a SCALE-Sim topology CSV with its header row, a "
                 "JSON list of operators, a Hugging Face config.json, and assembly",

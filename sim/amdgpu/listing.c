@@ -1,0 +1,194 @@
+#include "sim/amdgpu/listing.h"
+
+#include <inttypes.h>
+
+#include "format/limits.h"
+#include "format/text/lines.h"
+#include "format/text/number.h"
+#include "sim/amdgpu/syntax.h"
+
+/* Each of these is closed by .end_ and its own name. What lies between is not assembly. */
+#define METADATA_BLOCKS                                                                            \
+    "amdgpu_metadata|amdhsa_kernel|amd_kernel_code_t|amd_amdgpu_hsa_metadata|amdgpu_pal_metadata"
+
+/* To pass over these would be to time another program than the one that is meant. */
+#define EXPANDING_DIRECTIVES "macro|rept|rep|irp|irpc|include|else"
+
+struct scanner {
+    struct listing *listing;
+    struct lines lines;
+    struct buffer code;         /* the line without its comments */
+    uint64_t comment_line;      /* where an open block comment started, or 0 */
+    uint64_t metadata_line;     /* likewise */
+    unsigned metadata_kind;     /* its place in METADATA_BLOCKS */
+    size_t open[LIMIT_NESTING]; /* regions */
+    size_t open_count;
+};
+
+static struct excerpt keep_text(struct listing *listing, struct text text) {
+    struct excerpt excerpt = {listing->texts.size, text.size};
+    buffer_append(&listing->texts, text.bytes, text.size);
+    buffer_append(&listing->texts, "", 1);
+    return excerpt;
+}
+
+/* Fills `code`, with one space for each run of blanks. Gives the comment that ends the line. */
+static struct text strip_comments(struct scanner *scanner, struct text rest) {
+    char *code = scanner->code.bytes;
+    size_t size = 0;
+    bool quoted = false;
+    while (rest.size > 0) {
+        char byte = rest.bytes[0];
+        if (scanner->comment_line && text_take(&rest, "*/")) {
+            scanner->comment_line = 0;
+            continue;
+        }
+        if (!scanner->comment_line && !quoted) {
+            if (text_take(&rest, ";") || text_take(&rest, "#") || text_take(&rest, "//"))
+                break;
+            if (text_take(&rest, "/*")) {
+                scanner->comment_line = scanner->lines.number;
+                continue;
+            }
+        }
+        rest = text_after(rest, quoted && byte == '\\' && rest.size > 1 ? 2 : 1);
+        if (scanner->comment_line || byte == '\t')
+            byte = ' ';
+        quoted ^= byte == '"';
+        if (byte != ' ' || (size > 0 && code[size - 1] != ' '))
+            code[size++] = byte;
+    }
+    scanner->code.size = size;
+    return text_trim(rest);
+}
+
+static struct stretch start_stretch(struct scanner *scanner, struct text name) {
+    struct listing *listing = scanner->listing;
+    return (struct stretch){keep_text(listing, name), scanner->lines.number,
+                            listing->instructions.count, SIZE_MAX};
+}
+
+static size_t find_open(const struct scanner *scanner, struct text name) {
+    const struct listing *listing = scanner->listing;
+    size_t i = 0;
+    while (i < scanner->open_count &&
+           !text_equals(listing_text(listing, listing->regions.items[scanner->open[i]].name), name))
+        i++;
+    return i;
+}
+
+static bool begin_region(struct scanner *scanner, struct text name, struct error *error) {
+    struct listing *listing = scanner->listing;
+    if (find_open(scanner, name) < scanner->open_count)
+        return FAIL(error,
+                    "regions that overlap need different names; is an LLVM-MCA-END missing?");
+    if (scanner->open_count == LIMIT_NESTING)
+        return FAIL(error, "more than %d regions are open at once", LIMIT_NESTING);
+    scanner->open[scanner->open_count++] = listing->regions.count;
+    return ARRAY_PUSH(&listing->regions, error, start_stretch(scanner, name)) &&
+           buffer_check(&listing->texts, error);
+}
+
+static bool end_region(struct scanner *scanner, struct text name, struct error *error) {
+    struct listing *listing = scanner->listing;
+    /* As in llvm-mca, an end that comes first closes a region of all that came before. */
+    if (listing->regions.count == 0 && name.size == 0) {
+        if (!begin_region(scanner, name, error))
+            return false;
+        listing->regions.items[0].first = 0;
+        listing->regions.items[0].line = 1;
+    }
+    size_t i = name.size == 0 && scanner->open_count == 1 ? 0 : find_open(scanner, name);
+    if (i == scanner->open_count)
+        return FAIL(error, "this LLVM-MCA-END names no region that is open");
+    listing->regions.items[scanner->open[i]].end = listing->instructions.count;
+    scanner->open[i] = scanner->open[--scanner->open_count];
+    return true;
+}
+
+static bool read_comment(struct scanner *scanner, struct text comment, struct error *error) {
+    if (text_take(&comment, "LLVM-MCA-BEGIN"))
+        return begin_region(scanner, text_trim(comment), error);
+    return !text_take(&comment, "LLVM-MCA-END") || end_region(scanner, text_trim(comment), error);
+}
+
+static bool read_directive(struct scanner *scanner, struct text name, struct text rest,
+                           struct error *error) {
+    struct listing *listing = scanner->listing;
+    struct text start = name;
+    if (text_match(name, EXPANDING_DIRECTIVES) || text_take(&start, ".if"))
+        return FAIL(error,
+                    "%.*s is not expanded here; record what llvm-mc -triple=amdgcn "
+                    "-mcpu=gfx1010 prints for the file",
+                    TEXT_SHOWN(name));
+    if ((scanner->metadata_kind = text_match(name, METADATA_BLOCKS)))
+        scanner->metadata_line = scanner->lines.number;
+    struct text symbol = syntax_take_word(&rest);
+    if (!text_match(name, "type") || !text_match(rest, "function"))
+        return true;
+    if (listing->functions.count > 0)
+        listing->functions.items[listing->functions.count - 1].end = listing->instructions.count;
+    return ARRAY_PUSH(&listing->functions, error, start_stretch(scanner, symbol));
+}
+
+static bool read_code(struct scanner *scanner, struct text code, struct error *error) {
+    struct listing *listing = scanner->listing;
+    struct text rest, word;
+    for (;; code = rest) {
+        rest = code = text_trim(code);
+        word = syntax_take_word(&rest);
+        const char *quote = text_take(&rest, "\"") ? memchr(rest.bytes, '"', rest.size) : NULL;
+        rest = text_trim(quote ? text_after(rest, (size_t)(quote + 1 - rest.bytes)) : rest);
+        if (!text_take(&rest, ":"))
+            break;
+    }
+    if (code.size == 0 || text_take(&rest, "="))
+        return true;
+    if (code.bytes[0] == '.')
+        return read_directive(scanner, word, rest, error);
+    if (listing->instructions.count == LIMIT_PROGRAM_STEPS)
+        return FAIL(error, "the program is longer than %s instructions",
+                    number_grouped(LIMIT_PROGRAM_STEPS).text);
+    struct listed_instruction instruction = {keep_text(listing, code), scanner->lines.number};
+    return ARRAY_PUSH(&listing->instructions, error, instruction);
+}
+
+static bool read_line(struct scanner *scanner, struct error *error) {
+    struct text line = text_trim(scanner->lines.line);
+    if (scanner->metadata_line) {
+        if (text_take(&line, ".end_") &&
+            text_match(syntax_take_word(&line), METADATA_BLOCKS) == scanner->metadata_kind)
+            scanner->metadata_line = 0;
+        return true;
+    }
+    scanner->code.size = 0;
+    if (!buffer_reserve(&scanner->code, line.size + 1))
+        return FAIL_MEMORY(error);
+    struct text comment = strip_comments(scanner, line);
+    return read_code(scanner, (struct text){scanner->code.bytes, scanner->code.size}, error) &&
+           read_comment(scanner, comment, error);
+}
+
+bool listing_read(struct listing *listing, const struct source *source, struct error *error) {
+    *listing = (struct listing){0};
+    struct scanner scanner = {.listing = listing};
+    bool ok = lines_open(&scanner.lines, source, error);
+    while (ok && lines_next(&scanner.lines, error))
+        if (!(ok = read_line(&scanner, error)))
+            lines_locate(&scanner.lines, error);
+    ok = ok && !scanner.lines.failed && buffer_check(&listing->texts, error);
+    lines_close(&scanner.lines);
+    buffer_release(&scanner.code);
+    if (ok && (scanner.comment_line || scanner.metadata_line))
+        return FAIL(error, "%s:%" PRIu64 ": this %s has no end; is the file cut short?",
+                    source->name, MAX(scanner.comment_line, scanner.metadata_line),
+                    scanner.comment_line ? "comment" : "block of metadata");
+    return ok;
+}
+
+void listing_release(struct listing *listing) {
+    buffer_release(&listing->texts);
+    free(listing->instructions.items);
+    free(listing->regions.items);
+    free(listing->functions.items);
+}
