@@ -172,6 +172,10 @@ static bool read_layers(struct workload *workload, struct csv_reader *reader, st
         !workload_open_group(workload, text_of(""), workload->options.iterations, error))
         return false;
     while (csv_reader_next(reader, error)) {
+        if (text_match(csv_reader_text(reader, COLUMN_NAME), "total|totals|grand total")) {
+            workload->note = "a row of totals is not a layer, and is left out";
+            continue;
+        }
         if (!read_layer(workload, reader, first, last, error))
             return false;
         if (asks_for_more(reader, last - first + 2))

@@ -6,7 +6,7 @@
 static void every_spelling_gives_the_same_layer(void **state) {
     (void)state;
     static const char *const FILES[] = {
-        HEADER "\nc,12,11,3,2,5,7,2\n",
+        HEADER "\nc,12,11,3,2,5,7,2\nTotal,12,11,3,2,5,7,2\n",
         "\xEF\xBB\xBF" HEADER
         ",\r\n,,,,,,,,\r\n# a note\r\nc \t,\xC2\xA0 12, 11,3,2,5,7,2,\r\n\r\n",
         "My network\n\n" HEADER ",Sparsity,Note\nc,12,11,3,2,5,7,2,1:1,#first",
@@ -17,9 +17,9 @@ static void every_spelling_gives_the_same_layer(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         const struct profile *profile = simulate((struct trial){.text = FILES[i]});
+        assert_int_equal(region_named(profile, "c"), 1);
         /* ceil((12 − 3 + 2) / 2) = 6 by ceil((11 − 2 + 2) / 2) = 6 outputs. */
-        assert_int_equal(measured(profile, region_named(profile, "c"), EVENT_AMOUNT, AMOUNT_MACS),
-                         6 * 6 * 3 * 2 * 5 * 7);
+        assert_int_equal(total_amount(profile, AMOUNT_MACS), 6 * 6 * 3 * 2 * 5 * 7);
     }
 }
 
