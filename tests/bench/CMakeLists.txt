@@ -18,3 +18,11 @@ endforeach()
 
 find_library(OTF2_LIBRARY NAMES open-trace-format2 otf2 REQUIRED)
 target_link_libraries(bench_otf2 PRIVATE ${OTF2_LIBRARY})
+
+find_library(LTTNG_LIBRARY lttng-ust)
+find_program(LTTNG_PROGRAM lttng)
+find_program(BABELTRACE_PROGRAM babeltrace2)
+if(LTTNG_LIBRARY AND LTTNG_PROGRAM AND BABELTRACE_PROGRAM)
+  target_compile_definitions(bench_lttng PRIVATE HAVE_LTTNG)
+  target_link_libraries(bench_lttng PRIVATE ${LTTNG_LIBRARY} ${CMAKE_DL_LIBS})
+endif()

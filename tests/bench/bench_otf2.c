@@ -6,7 +6,7 @@
 
 #include "tests/bench/streams.h"
 
-enum { RUNS = 7, PEER_RUNS = 3 };
+enum { RUNS = 15, PEER_RUNS = 5 };
 
 static void check(OTF2_ErrorCode code) {
     if (code != OTF2_SUCCESS)
@@ -119,7 +119,6 @@ static double read_otf2(const struct stream_sums *expected) {
 }
 
 static void compare(enum stream_kind kind) {
-    static const double PER_SLICE = 1e9 / STREAM_SLICES;
     bool random = kind == STREAM_RANDOM;
     struct stream_slices slices = stream_make(kind, STREAM_SLICES);
     struct stream_sums sums = stream_sum(&slices);
@@ -132,25 +131,17 @@ static void compare(enum stream_kind kind) {
         capture = fmin(capture, stream_record("run.qtr", &slices, slices.count));
     stream_release(&slices);
     double seconds[] = {INFINITY, INFINITY};
-    for (int run = 0; run < 2 * 2 * RUNS; run++) {
-        const char *threads = run % 2 ? "2" : "1";
-        struct timing timing = bench_run(
-            1, "sums.json", WORDS(QPROF, "summarize", "run.qtr", "--json", "-j", threads));
-        seconds[run % 2] = fmin(seconds[run % 2], timing.seconds);
-        stream_check_summary("sums.json", &sums);
-    }
+    for (unsigned run = 0; run < 2 * RUNS; run++)
+        seconds[run % 2] = fmin(seconds[run % 2], stream_summarize("run.qtr", 1 + run % 2, &sums));
     bench_run(1, "otf2.zst", WORDS("zstd", "-3", "-c", "-r", "otf2"));
 
     bench_title("Beside OTF2: %d slices, %s stream", STREAM_SLICES, random ? "random" : "loop");
-    bench_compare("capture, open to close", "ns/slice", capture * PER_SLICE,
-                  peer_capture * PER_SLICE, random ? 5 : 0);
+    stream_compare("capture, open to close", capture, peer_capture, random ? 5 : 0);
     bench_compare("size (OTF2 after zstd -3)", "bytes/slice",
                   bench_file_bytes("run.qtr") / STREAM_SLICES,
                   bench_file_bytes("otf2.zst") / STREAM_SLICES, random ? 3 : 30);
-    bench_compare("qprof summarize, one thread", "ns/slice", seconds[0] * PER_SLICE,
-                  peer_reading * PER_SLICE, random ? 10 : 0);
-    bench_compare("two threads (peer: our one)", "ns/slice", seconds[1] * PER_SLICE,
-                  seconds[0] * PER_SLICE, random ? 1.7 : 0);
+    stream_compare("qprof summarize, one thread", seconds[0], peer_reading, random ? 10 : 0);
+    stream_compare("two threads (peer: our one)", seconds[1], seconds[0], random ? 1.7 : 0);
 }
 
 int main(void) {

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "format/text/number.h"
+
 enum { MEAN_DURATION = 32, LOOP_SLICES = 64 };
 
 const char *stream_category_name(unsigned category) {
@@ -145,8 +147,11 @@ static uint64_t total_of(const json_t *summary, const char *kind, const char *na
         json_object_get(json_object_get(json_object_get(summary, "total"), kind), name));
 }
 
-void stream_check_summary(const char *path, const struct stream_sums *sums) {
-    json_t *summary = json_load_file(path, 0, NULL);
+double stream_summarize(const char *path, unsigned threads, const struct stream_sums *sums) {
+    struct timing timing =
+        bench_run(1, "sums.json",
+                  WORDS(QPROF, "summarize", path, "--json", "-j", number_plain(threads).text));
+    json_t *summary = json_load_file("sums.json", 0, NULL);
     bool same = total_of(summary, "amounts", "ext_load_bytes") +
                     total_of(summary, "amounts", "ext_store_bytes") ==
                 sums->bytes;
@@ -156,4 +161,5 @@ void stream_check_summary(const char *path, const struct stream_sums *sums) {
     json_decref(summary);
     if (!same)
         bench_fail("qprof's sums are wrong");
+    return timing.seconds;
 }

@@ -86,5 +86,11 @@ struct stream_sums {
 };
 struct stream_sums stream_sum(const struct stream_slices *slices);
 
-/* Fails unless the file, from `qprof summarize --json`, has these sums. */
-void stream_check_summary(const char *path, const struct stream_sums *sums);
+/* The seconds that one `qprof summarize --json` takes. Fails unless it finds these sums. */
+double stream_summarize(const char *path, unsigned threads, const struct stream_sums *sums);
+
+/* A row for two timings of STREAM_SLICES slices. */
+static inline void stream_compare(const char *what, double seconds, double peer, double target) {
+    bench_compare(what, "ns/slice", seconds * 1e9 / STREAM_SLICES, peer * 1e9 / STREAM_SLICES,
+                  target);
+}
