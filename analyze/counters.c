@@ -49,6 +49,26 @@ bool counter_matches(const struct counter *counter, const char *glob) {
                              fnmatch(glob, counter->key, FNM_CASEFOLD) == 0);
 }
 
+bool counter_union_add(struct counter_union *chosen, const struct counters *counters,
+                       const char *glob, struct error *error) {
+    for (size_t i = 0; i < (glob ? counters->list.count : counters->highlights.count); i++) {
+        const struct counter *counter =
+            &counters->list.items[glob ? i : counters->highlights.items[i].counter];
+        uint32_t index;
+        if (glob && !counter_matches(counter, glob))
+            continue;
+        if (!names_add(&chosen->keys, 0, counter->key, strlen(counter->key), &index, error) ||
+            (index == chosen->list.count && !ARRAY_PUSH(&chosen->list, error, counter)))
+            return false;
+    }
+    return true;
+}
+
+void counter_union_release(struct counter_union *chosen) {
+    free(chosen->list.items);
+    names_release(&chosen->keys);
+}
+
 void counters_release(struct counters *counters) {
     free(counters->list.items);
     free(counters->highlights.items);

@@ -76,6 +76,17 @@ void counter_sum_add(struct counter_sum *sum, uint32_t term, double weight);
 /* Whether the counter is shown, and its name or key matches the glob, in either case. */
 bool counter_matches(const struct counter *counter, const char *glob);
 
+/* The counters of several profiles, each key once. It borrows them. All zero is empty. */
+struct counter_union {
+    ARRAY(const struct counter *) list;
+    struct names keys;
+};
+
+/* Adds those that match the glob or, if it is NULL, the highlights. */
+bool counter_union_add(struct counter_union *chosen, const struct counters *counters,
+                       const char *glob, struct error *error);
+void counter_union_release(struct counter_union *chosen);
+
 void counters_release(struct counters *counters);
 
 /* A sum that leaves out what is not known, and is NaN only if nothing is. */

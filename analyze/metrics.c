@@ -46,7 +46,9 @@ const char *metrics_verdict(const struct profile *profile, const struct row *row
     enum bucket largest = metrics_largest_bucket(&breakdown);
     if (breakdown.buckets[largest] > 0 && !profile->unexplained_stalls)
         return bound.buckets > 1 && largest != BUCKET_OTHER ? "memory" : BUCKET_NAMES[largest];
-    if (isnan(bound.pipes))
+    /* The pipes of a run's lesser part do not speak for the run. */
+    if (isnan(bound.pipes) ||
+        (row == &profile->regions.items[WHOLE_RUN].row && profile->uncounted > 0.5))
         return NULL;
     double mac_busy = rates_role_busy(profile, row, ROLE_MAC);
     bool mac = mac_busy > fmax(rates_role_busy(profile, row, ROLE_VECTOR), 0);

@@ -70,6 +70,7 @@ struct profile {
     bool counts[EVENT_KINDS]; /* whether the source counts exec, stall, busy and amounts at all */
     bool has_role[ROLES];     /* whether any of its units has the role */
     int64_t cores;            /* or UNKNOWN_COUNT */
+    double uncounted;         /* the share of the time taken by tasks that have no counters */
     struct machine machine;
     struct notes notes;
 

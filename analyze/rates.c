@@ -48,6 +48,11 @@ double rates_counter(const struct profile *profile, const struct row *row, uint3
     return isfinite(value) ? value : NAN;
 }
 
+double rates_by_key(const struct profile *profile, const struct row *row, const char *key) {
+    uint32_t counter = counters_find(&profile->counters, key);
+    return counter == NO_INDEX ? NAN : rates_counter(profile, row, counter);
+}
+
 double rates_use(const struct profile *profile, const struct row *row, uint32_t measure) {
     if (profile->pipes_only)
         return rates_counter(profile, row, profile->measures.items[measure].ratio);

@@ -7,6 +7,9 @@
 /* The value of one of `profile->counters`. */
 double rates_counter(const struct profile *profile, const struct row *row, uint32_t counter);
 
+/* The same by its key, which the profile may lack. */
+double rates_by_key(const struct profile *profile, const struct row *row, const char *key);
+
 /* The share of its cores' cycles in which a unit or pipe, an EVENT_BUSY measure, was busy. Units
  * overlap: show their shares side by side, never stacked. */
 double rates_use(const struct profile *profile, const struct row *row, uint32_t measure);

@@ -54,10 +54,13 @@ static int compare_candidates(const void *left, const void *right) {
 
 bool selection_largest(struct selection *largest, const struct selection *selection,
                        const struct profile *profile, size_t most, struct error *error) {
-    *largest = (struct selection){allocate(profile->regions.count, 1, error),
-                                  MIN(selection->count, most), selection->filtered};
-    struct candidate *candidates =
-        largest->picks ? allocate(selection->count, sizeof *candidates, error) : NULL;
+    *largest = (struct selection){.picks = allocate(profile->regions.count, 1, error),
+                                  .count = MIN(selection->count, most),
+                                  .filtered = selection->filtered};
+    largest->ranking = allocate(largest->count, sizeof *largest->ranking, error);
+    struct candidate *candidates = largest->picks && largest->ranking
+                                       ? allocate(selection->count, sizeof *candidates, error)
+                                       : NULL;
     if (!candidates)
         return false;
     size_t count = 0;
@@ -66,8 +69,10 @@ bool selection_largest(struct selection *largest, const struct selection *select
             candidates[count++] = (struct candidate){
                 fmax(metrics_share(profile, &profile->regions.items[i].row), 0), i};
     qsort(candidates, count, sizeof *candidates, compare_candidates);
-    for (size_t i = 0; i < largest->count; i++)
-        largest->picks[candidates[i].region] = selection->picks[candidates[i].region];
+    for (size_t i = 0; i < largest->count; i++) {
+        uint32_t region = largest->ranking[i] = candidates[i].region;
+        largest->picks[region] = selection->picks[region];
+    }
     free(candidates);
     return true;
 }
@@ -80,12 +85,11 @@ bool selection_sum(const struct selection *selection, const struct profile *prof
         if (selection->picks[i] != PICK_MATCHED)
             continue;
         sum->outlived |= row->outlived;
-        if (!counter_values_add(&profile->counters, &sum->counters, &row->counters, error))
-            return false;
         if (row->core_cycles == UNKNOWN_COUNT)
             continue;
         if (!sum_add(&sum->core_cycles, (uint64_t)row->core_cycles, error) ||
-            !tallies_add_all(&sum->tallies, &row->tallies, error))
+            !tallies_add_all(&sum->tallies, &row->tallies, error) ||
+            !counter_values_add(&profile->counters, &sum->counters, &row->counters, error))
             return false;
     }
     return true;
@@ -93,5 +97,6 @@ bool selection_sum(const struct selection *selection, const struct profile *prof
 
 void selection_release(struct selection *selection) {
     free(selection->picks);
+    free(selection->ranking);
     *selection = (struct selection){0};
 }

@@ -14,9 +14,10 @@ bool globs_match(const struct globs *globs, const char *text);
 enum pick { PICK_NONE, PICK_MATCHED, PICK_INSIDE /* a region that matched */ };
 
 struct selection {
-    uint8_t *picks; /* an enum pick for each region; WHOLE_RUN's is PICK_NONE */
-    size_t count;   /* of regions picked */
-    bool filtered;  /* there were globs */
+    uint8_t *picks;    /* an enum pick for each region; WHOLE_RUN's is PICK_NONE */
+    size_t count;      /* of regions picked */
+    uint32_t *ranking; /* only from selection_largest(): those regions, the longest first */
+    bool filtered;     /* there were globs */
 };
 
 /* Picks the regions whose name or path matches, and all inside them. With no globs, every

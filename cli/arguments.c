@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_OPTIONS = 32, FIRST_LONG_CODE = 256, OPERAND_CODE = 1 };
 
@@ -23,14 +24,28 @@ static bool refuse(const struct option_spec *spec, const char *word, struct erro
     return FAIL(error, "--%s takes no value", spec->name);
 }
 
+static int value_kind(const struct option_spec *spec) {
+    return !spec->value            ? no_argument
+           : spec->value[0] == '[' ? optional_argument
+                                   : required_argument;
+}
+
+/* getopt gives an optional value only after '='. */
+static const char *take_optional_value(int count, char **words) {
+    const char *word = optind < count ? words[optind] : "-";
+    if (word[0] == '-' || strchr(word, '/') || access(word, F_OK) == 0)
+        return NULL;
+    optind++;
+    return word;
+}
+
 bool arguments_parse(struct arguments *arguments, const struct option_spec *const *specs, int count,
                      char **words, struct error *error) {
     struct option longs[MOST_OPTIONS + 1] = {{0}};
     char letters[2 * MOST_OPTIONS + 3] = "-:"; /* keep the order; print nothing */
     char *letter = letters + 2;
     for (int i = 0; i < MOST_OPTIONS && specs[i]; i++) {
-        longs[i] =
-            (struct option){specs[i]->name, specs[i]->value != NULL, NULL, FIRST_LONG_CODE + i};
+        longs[i] = (struct option){specs[i]->name, value_kind(specs[i]), NULL, FIRST_LONG_CODE + i};
         if (specs[i]->letter)
             *letter++ = specs[i]->letter;
         if (specs[i]->letter && specs[i]->value)
@@ -42,6 +57,8 @@ bool arguments_parse(struct arguments *arguments, const struct option_spec *cons
         if (code == '?' || code == ':')
             return refuse(find_spec(specs, optopt), words[word], error);
         struct given_option given = {find_spec(specs, code), optarg};
+        if (given.spec && !optarg && value_kind(given.spec) == optional_argument)
+            given.value = take_optional_value(count, words);
         if (code == OPERAND_CODE ? !ARRAY_PUSH(&arguments->operands, error, optarg)
                                  : !ARRAY_PUSH(&arguments->options, error, given))
             return false;
@@ -72,7 +89,7 @@ bool arguments_have(const struct arguments *arguments, const struct option_spec 
 const char *arguments_text(const struct arguments *arguments, const struct option_spec *spec,
                            const char *otherwise) {
     const struct given_option *given = find_last(arguments, spec);
-    return given ? given->value : otherwise;
+    return given && given->value ? given->value : otherwise;
 }
 
 static bool parse_count(const char *text, uint64_t *value) {

@@ -6,9 +6,11 @@
 #include "format/array.h"
 
 struct option_spec {
-    const char *name;  /* without the dashes */
-    char letter;       /* or 0 */
-    const char *value; /* what it takes, as in the help: "FILE", "name|order"; NULL for a flag */
+    const char *name; /* without the dashes */
+    char letter;      /* or 0 */
+    /* What it takes, as in the help: "FILE", "name|order"; NULL for a flag. One in brackets may be
+     * left out, and is then NULL; it does not take a path or an existing file for its value. */
+    const char *value;
     const char *help;
 };
 

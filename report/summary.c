@@ -35,6 +35,9 @@ static void put_totals(struct page *page, const struct profile *profile, struct 
     append_amount(line, profile, AMOUNT_MACS, number_scaled, "MACs");
     append_amount(line, profile, AMOUNT_EXT_LOAD_BYTES, number_bytes, "loaded");
     append_amount(line, profile, AMOUNT_EXT_STORE_BYTES, number_bytes, "stored");
+    if (profile->uncounted > 0 && profile->measures.count > 0)
+        buffer_printf(line, ", %s of it in tasks without counters",
+                      number_percent(profile->uncounted).text);
     if (verdict)
         buffer_printf(line, "%sbound by %s", line->size ? "; " : "", verdict);
     page_line(page, "%s", buffer_text(line));
@@ -89,27 +92,84 @@ static void put_categories(struct page *page, const struct profile *profile, enu
     table_print(&table, page);
 }
 
+static void put_units(struct page *page, const struct profile *profile, const struct row *row,
+                      const struct tallies *ranked) {
+    struct table table = {0};
+    size_t count = 0;
+    for (uint32_t i = 0; i < ranked->count; i++) {
+        struct tally tally = ranked->items[i];
+        const struct measure *unit = &profile->measures.items[tally.measure];
+        if (unit->kind != EVENT_BUSY || ++count > MOST_CATEGORIES)
+            continue;
+        if (count == 1) {
+            table_column(&table, "Unit", TABLE_NAME);
+            table_column(&table, "Role", TABLE_TEXT);
+            table_column(&table, "Busy cycles", TABLE_NUMBER);
+            table_column(&table, "Use", TABLE_NUMBER);
+        }
+        table_text(&table, "%s", unit->name);
+        table_text(&table, "%s", ROLE_NAMES[unit->meaning.role]);
+        table_count(&table, tally.value);
+        table_percent(&table, rates_use(profile, row, tally.measure));
+    }
+    table_print(&table, page);
+    if (count > MOST_CATEGORIES)
+        page_line(page, "… %zu more units are left out; --csv has them all.",
+                  count - MOST_CATEGORIES);
+}
+
+/* A line for each group. */
+static void put_highlights(struct page *page, const struct profile *profile,
+                           const struct row *row) {
+    const struct highlight *all = profile->counters.highlights.items;
+    size_t count = profile->counters.highlights.count;
+    struct buffer line = {0};
+    for (size_t i = 0, first = 0; i < count; i++) {
+        double value = rates_counter(profile, row, all[i].counter);
+        struct number_text text = all[i].to_percent
+                                      ? number_percent(value * all[i].to_percent / 100)
+                                      : number_fixed(value, value == trunc(value) ? 0 : 3);
+        buffer_printf(&line, "%s%s %s", i == first ? "" : ", ", all[i].label, text.text);
+        if (i + 1 < count && strcmp(all[i + 1].group, all[i].group) == 0)
+            continue;
+        (first == 0 ? page_paragraph : page_line)(page, "%s: %s", all[i].group, buffer_text(&line));
+        line.size = 0;
+        first = i + 1;
+    }
+    page->stream->buffer.failed |= line.failed;
+    buffer_release(&line);
+}
+
+static void put_accounts(struct page *page, const struct run *run, const struct row *row,
+                         const struct tallies *ranked) {
+    struct breakdown breakdown = metrics_breakdown(&run->profile, row);
+    if (!breakdown.known)
+        return;
+    page_heading(page, "%s: %s core cycles = %s exec + %s stall %s %s unattributed",
+                 run->selection.filtered ? "These regions" : "Whole run",
+                 number_grouped(breakdown.core_cycles).text, number_grouped(breakdown.exec).text,
+                 number_grouped(breakdown.stall).text, breakdown.unattributed < 0 ? "−" : "+",
+                 number_grouped(llabs(breakdown.unattributed)).text);
+    put_categories(page, &run->profile, EVENT_EXEC, ranked, &breakdown);
+    put_categories(page, &run->profile, EVENT_STALL, ranked, &breakdown);
+}
+
 bool summary_categories(struct page *page, const struct run *run, struct error *error) {
     const struct profile *profile = &run->profile;
-    struct row sum = profile->regions.items[WHOLE_RUN].row;
-    sum.tallies = (struct tallies){0};
-    sum.counters = (struct counter_values){0};
-    bool ok =
-        run->selection.filtered
-            ? selection_sum(&run->selection, profile, &sum, error)
-            : tallies_add_all(&sum.tallies, &profile->regions.items[WHOLE_RUN].row.tallies, error);
-    struct breakdown breakdown = ok ? metrics_breakdown(profile, &sum) : (struct breakdown){0};
-    if (breakdown.known) {
-        page_heading(page, "%s: %s core cycles = %s exec + %s stall %s %s unattributed",
-                     run->selection.filtered ? "These regions" : "Whole run",
-                     number_grouped(breakdown.core_cycles).text,
-                     number_grouped(breakdown.exec).text, number_grouped(breakdown.stall).text,
-                     breakdown.unattributed < 0 ? "−" : "+",
-                     number_grouped(llabs(breakdown.unattributed)).text);
-        ARRAY_SORT(&sum.tallies, compare_tallies);
-        put_categories(page, profile, EVENT_EXEC, &sum.tallies, &breakdown);
-        put_categories(page, profile, EVENT_STALL, &sum.tallies, &breakdown);
+    if (profile->pipes_only)
+        return true;
+    struct row sum = {0};
+    struct tallies ranked = {0};
+    const struct row *row = run->selection.filtered ? &sum : &profile->regions.items[WHOLE_RUN].row;
+    bool ok = (row != &sum || selection_sum(&run->selection, profile, &sum, error)) &&
+              tallies_add_all(&ranked, &row->tallies, error);
+    if (ok) {
+        ARRAY_SORT(&ranked, compare_tallies);
+        put_accounts(page, run, row, &ranked);
+        put_units(page, profile, row, &ranked);
+        put_highlights(page, profile, row);
     }
+    free(ranked.items);
     free(sum.tallies.items);
     free(sum.counters.items);
     return ok;
@@ -120,5 +180,6 @@ bool summary_print(struct page *page, const struct run *runs, size_t count, size
     if (count == 1)
         summary_header(page, &runs->profile);
     return summary_regions(page, runs, count, most_regions, error) &&
-           (count > 1 || summary_categories(page, runs, error));
+           (count > 1 || summary_categories(page, runs, error)) &&
+           (!runs->counters || summary_counters(page, runs, count, most_regions, error));
 }

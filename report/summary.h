@@ -8,6 +8,7 @@
 struct run {
     struct profile profile;
     struct selection selection;
+    const char *counters; /* the glob of the counters asked for, or NULL */
 };
 
 /* The run in two lines: what it is, and its totals. */
@@ -17,10 +18,18 @@ void summary_header(struct page *page, const struct profile *profile);
 bool summary_regions(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                      struct error *error);
 
-/* The exec and stall tables of the whole run, or of the regions asked for. */
+/* What that is for runs that are all `pipes_only`. */
+bool summary_pipes(struct page *page, const struct run *runs, size_t count, size_t most_regions,
+                   struct error *error);
+
+/* The counters asked for. */
+bool summary_counters(struct page *page, const struct run *runs, size_t count, size_t most_regions,
+                      struct error *error);
+
+/* The exec, stall and unit tables and the rates of the whole run, or of the regions asked for. */
 bool summary_categories(struct page *page, const struct run *run, struct error *error);
 
-/* For one run, all three of the above; for several, the one table. */
+/* For one run, all of the above; for several, the regions and counters. */
 bool summary_print(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                    struct error *error);
 

@@ -5,10 +5,14 @@
 #include "report/csv_writer.h"
 #include "report/summary.h"
 
-static const char *const GROUPS[EVENT_KINDS] = {[EVENT_EXEC] = "exec",
-                                                [EVENT_STALL] = "stall",
-                                                [EVENT_BUSY] = "busy",
-                                                [EVENT_AMOUNT] = "amounts"};
+/* A unit has two columns: its busy cycles, and its use. */
+enum { USE = EVENT_KINDS };
+
+static const char *const GROUPS[] = {[EVENT_EXEC] = "exec",
+                                     [EVENT_STALL] = "stall",
+                                     [EVENT_BUSY] = "busy",
+                                     [EVENT_AMOUNT] = "amounts",
+                                     [USE] = "use"};
 
 static const char *const TITLES[] = {"file",
                                      "source",
@@ -34,7 +38,8 @@ struct sheet {
     struct csv_writer csv;
     json_t *settings; /* a list: each run's, flattened */
     struct names setting_columns;
-    struct names measure_columns; /* tagged by kind */
+    struct names measure_columns; /* tagged by kind, or USE */
+    struct counter_union counter_columns;
     /* Of the run being written. */
     const struct profile *profile;
     const json_t *setting_values;
@@ -66,13 +71,18 @@ static bool add_setting_columns(struct sheet *sheet, const struct profile *profi
     return true;
 }
 
-static bool add_measure_columns(struct sheet *sheet, const struct profile *profile,
-                                enum event_kind kind, struct error *error) {
+static enum event_kind group_kind(uint32_t group) {
+    return group == USE ? EVENT_BUSY : group;
+}
+
+static bool add_measure_columns(struct sheet *sheet, const struct profile *profile, uint32_t group,
+                                struct error *error) {
     for (size_t i = 0; i < profile->measures.count; i++) {
         const struct measure *measure = &profile->measures.items[i];
         uint32_t column;
-        if (measure->kind == kind && !names_add(&sheet->measure_columns, kind, measure->name,
-                                                strlen(measure->name), &column, error))
+        if (measure->kind == group_kind(group) &&
+            !names_add(&sheet->measure_columns, group, measure->name, strlen(measure->name),
+                       &column, error))
             return false;
     }
     return true;
@@ -81,11 +91,13 @@ static bool add_measure_columns(struct sheet *sheet, const struct profile *profi
 static bool choose_columns(struct sheet *sheet, const struct run *runs, size_t count,
                            struct error *error) {
     for (size_t i = 0; i < count; i++)
-        if (!add_setting_columns(sheet, &runs[i].profile, error))
+        if (!add_setting_columns(sheet, &runs[i].profile, error) ||
+            !counter_union_add(&sheet->counter_columns, &runs[i].profile.counters, runs[i].counters,
+                               error))
             return false;
-    for (enum event_kind kind = EVENT_EXEC; kind <= EVENT_AMOUNT; kind++)
+    for (uint32_t group = EVENT_EXEC; group <= USE; group++)
         for (size_t i = 0; i < count; i++)
-            if (!add_measure_columns(sheet, &runs[i].profile, kind, error))
+            if (!add_measure_columns(sheet, &runs[i].profile, group, error))
                 return false;
     sheet->measures = allocate(sheet->measure_columns.list.count, sizeof *sheet->measures, error);
     return sheet->measures != NULL;
@@ -103,7 +115,26 @@ static void put_titles(struct sheet *sheet) {
         const struct name *name = &sheet->measure_columns.list.items[i];
         csv_put_dotted(csv, GROUPS[name->tag], name->text);
     }
+    for (size_t i = 0; i < sheet->counter_columns.list.count; i++)
+        csv_put_dotted(csv, "counters", sheet->counter_columns.list.items[i]->name);
     csv_end_row(csv);
+}
+
+static void put_measure(struct sheet *sheet, const struct row *row, uint32_t group,
+                        uint32_t measure) {
+    const struct profile *profile = sheet->profile;
+    double use = group_kind(group) == EVENT_BUSY && measure != NO_INDEX
+                     ? rates_use(profile, row, measure)
+                     : NAN;
+    if (group == USE) {
+        csv_put_number(&sheet->csv, use);
+        return;
+    }
+    /* A run that never stalls for a reason has 0 of it; one that lacks an amount may just not count
+     * it; and a pipe without a ratio has no cycles. */
+    bool known = profile->counts[group] && (measure != NO_INDEX || group <= EVENT_STALL) &&
+                 !(profile->pipes_only && isnan(use));
+    csv_put_count(&sheet->csv, known ? tallies_get(&row->tallies, measure) : UNKNOWN_COUNT);
 }
 
 static void put_chosen_columns(struct sheet *sheet, const struct row *row) {
@@ -111,15 +142,11 @@ static void put_chosen_columns(struct sheet *sheet, const struct row *row) {
         const char *key = sheet->setting_columns.list.items[i].text;
         csv_put_text(&sheet->csv, json_string_value(json_object_get(sheet->setting_values, key)));
     }
-    for (size_t i = 0; i < sheet->measure_columns.list.count; i++) {
-        /* A run that never stalls for a reason has 0 of it; one that lacks an amount may just not
-         * count it. */
-        enum event_kind kind = sheet->measure_columns.list.items[i].tag;
-        bool known =
-            sheet->measures[i] != NO_INDEX || (kind <= EVENT_STALL && sheet->profile->counts[kind]);
-        csv_put_count(&sheet->csv,
-                      known ? tallies_get(&row->tallies, sheet->measures[i]) : UNKNOWN_COUNT);
-    }
+    for (size_t i = 0; i < sheet->measure_columns.list.count; i++)
+        put_measure(sheet, row, sheet->measure_columns.list.items[i].tag, sheet->measures[i]);
+    for (size_t i = 0; i < sheet->counter_columns.list.count; i++)
+        csv_put_number(&sheet->csv, rates_by_key(sheet->profile, row,
+                                                 sheet->counter_columns.list.items[i]->key));
 }
 
 static void put_row(struct sheet *sheet, const struct region *region, int64_t core,
@@ -157,7 +184,7 @@ static void put_run(struct sheet *sheet, const struct run *run) {
     const struct profile *profile = sheet->profile = &run->profile;
     for (size_t i = 0; i < sheet->measure_columns.list.count; i++) {
         const struct name *name = &sheet->measure_columns.list.items[i];
-        sheet->measures[i] = profile_find_measure(profile, name->tag, name->text);
+        sheet->measures[i] = profile_find_measure(profile, group_kind(name->tag), name->text);
     }
     for (uint32_t i = 0; i < profile->regions.count && stream_drain(sheet->csv.stream); i++) {
         if (i != WHOLE_RUN && run->selection.picks[i] == PICK_NONE)
@@ -186,6 +213,7 @@ bool summary_csv(struct stream *stream, const struct run *runs, size_t count, st
     json_decref(sheet.settings);
     names_release(&sheet.setting_columns);
     names_release(&sheet.measure_columns);
+    counter_union_release(&sheet.counter_columns);
     free(sheet.measures);
     buffer_release(&sheet.path);
     return ok;

@@ -17,6 +17,7 @@ struct import {
     enum ascend_column group_by;
     struct buffer core_name;
     uint64_t rows;
+    double uncounted; /* nanoseconds */
     struct troubles broken, damaged;
 };
 
@@ -47,6 +48,11 @@ static bool add_task(struct import *import, const struct ascend_row *task, struc
     if (!builder_region(import->profile, WHOLE_RUN, task_name(import), &region, error))
         return false;
     struct row *row = &import->profile->regions.items[region].row;
+    bool counted = false;
+    for (size_t side = 0; side < ASCEND_SIDES; side++)
+        counted |= task->sides[side].weight > 0;
+    if (!counted)
+        import->uncounted = counter_add_known(import->uncounted, task->nanoseconds);
     row->calls++;
     row->seconds = counter_add_known(row->seconds, task->nanoseconds);
     return ascend_counters_add(&import->counters, &import->plan, task, &row->counters, error);
@@ -127,7 +133,8 @@ static bool count_cycles(struct profile *profile, struct row *row, struct error 
     return true;
 }
 
-static bool finish_tasks(struct profile *profile, struct error *error) {
+static bool finish_tasks(const struct import *import, struct error *error) {
+    struct profile *profile = import->profile;
     struct row *whole = &profile->regions.items[WHOLE_RUN].row;
     profile->cores = UNKNOWN_COUNT;
     whole->calls = 1;
@@ -148,7 +155,8 @@ static bool finish_tasks(struct profile *profile, struct error *error) {
         "times are sums of task durations; streams overlap, so they are not wall time");
 }
 
-static bool finish_cores(struct profile *profile, struct error *error) {
+static bool finish_cores(const struct import *import, struct error *error) {
+    struct profile *profile = import->profile;
     struct region *whole = &profile->regions.items[WHOLE_RUN];
     whole->row.calls = 1;
     for (size_t i = 0; i < whole->cores.count; i++) {
@@ -180,7 +188,7 @@ static bool read_rows(struct import *import, struct error *error) {
                                           : "the table has a header but no rows");
     return (troubles_finish(&import->broken, profile, "rows have broken counters", error) &&
             troubles_finish(&import->damaged, profile, "rows are left out", error) &&
-            (import->plan.table == ASCEND_TASKS ? finish_tasks : finish_cores)(profile, error)) ||
+            (import->plan.table == ASCEND_TASKS ? finish_tasks : finish_cores)(import, error)) ||
            FAIL_AT(error, "%s", profile->file);
 }
 

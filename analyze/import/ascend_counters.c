@@ -87,7 +87,7 @@ bool ascend_counters_define(struct ascend_counters *own, struct profile *profile
         if (index != NO_INDEX && figure < ASCEND_PIPES &&
             !define_pipe(own, profile, figure, index, error))
             return false;
-        struct highlight misses = {"Instruction cache", "miss rate", index, 100};
+        struct highlight misses = {"Instruction cache", "icache", index, 100};
         if (index != NO_INDEX && figure == ASCEND_ICACHE &&
             !ARRAY_PUSH(&counters->highlights, error, misses))
             return false;

@@ -11,6 +11,11 @@ const struct option_spec REGION_OPTION = {
     "Only the regions whose name or path matches, and those inside them; may be repeated"};
 const struct option_spec TOP_OPTION = {
     "top", 0, "N", "The most rows that a table shows, or 0 for all; by default 60"};
+const struct option_spec GROUP_BY_OPTION = {
+    "group-by", 0, "name|type",
+    "Add up a profile's tasks by their name, or by their operator type"};
+const struct option_spec COUNTERS_OPTION = {
+    "counters", 0, "[GLOB]", "Show the source's further figures: all, or those whose name matches"};
 const struct option_spec JSON_OPTION = {"json", 0, NULL, "Print JSON, with every row"};
 const struct option_spec CSV_OPTION = {"csv", 0, NULL, "Print CSV, with every row"};
 const struct option_spec MARKDOWN_OPTION = {"markdown", 0, NULL,
@@ -42,13 +47,18 @@ bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struc
             return false;
     }
     uint64_t top = DEFAULT_TOP;
+    unsigned grouping = 0;
     if (!read_style(inputs, arguments, error) ||
+        !arguments_choice(arguments, &GROUP_BY_OPTION, &grouping, error) ||
         !arguments_count(arguments, &TOP_OPTION, 0, UINT32_MAX, &top, error) ||
         !machine_options_threads(&inputs->load.threads, arguments, error) ||
         !machine_options_load(&inputs->machine, arguments, NULL, error) ||
         !machine_options_buckets(&inputs->buckets, arguments, error))
         return false;
     inputs->top = top ? (size_t)top : SIZE_MAX;
+    if (arguments_have(arguments, &COUNTERS_OPTION))
+        inputs->counters = arguments_text(arguments, &COUNTERS_OPTION, "*");
+    inputs->load.by_type = grouping == 1;
     inputs->load.machine = &inputs->machine;
     inputs->load.buckets = inputs->buckets;
     inputs->load.progress = progress_line_start(&inputs->progress, "reading");
@@ -56,7 +66,7 @@ bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struc
 }
 
 static bool load_run(struct inputs *inputs, const char *path, struct error *error) {
-    if (!ARRAY_PUSH(&inputs->runs, error, (struct run){0}))
+    if (!ARRAY_PUSH(&inputs->runs, error, (struct run){.counters = inputs->counters}))
         return false;
     struct run *run = &inputs->runs.items[inputs->runs.count - 1];
     struct source source;
@@ -70,6 +80,19 @@ static bool load_run(struct inputs *inputs, const char *path, struct error *erro
     return ok;
 }
 
+static bool check_counters(const struct inputs *inputs, struct error *error) {
+    if (!inputs->counters || strcmp(inputs->counters, "*") == 0)
+        return true;
+    for (size_t i = 0; i < inputs->runs.count; i++) {
+        const struct counters *counters = &inputs->runs.items[i].profile.counters;
+        for (size_t k = 0; k < counters->list.count; k++)
+            if (counter_matches(&counters->list.items[k], inputs->counters))
+                return true;
+    }
+    return FAIL(error, "no counter's name matches '%s'; --counters alone lists them",
+                inputs->counters);
+}
+
 bool inputs_load(struct inputs *inputs, const char *const *paths, size_t count,
                  struct error *error) {
     size_t picked = 0;
@@ -81,7 +104,7 @@ bool inputs_load(struct inputs *inputs, const char *const *paths, size_t count,
     if (inputs->regions.count > 0 && picked == 0)
         return FAIL(error, "no region's name or path matches '%s'; 'qprof summarize' lists them",
                     inputs->regions.items[0]);
-    return true;
+    return check_counters(inputs, error);
 }
 
 bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *error) {

@@ -10,15 +10,18 @@
 #include "report/summary.h"
 
 extern const struct option_spec REGION_OPTION, TOP_OPTION, JSON_OPTION, CSV_OPTION, MARKDOWN_OPTION;
+extern const struct option_spec GROUP_BY_OPTION, COUNTERS_OPTION;
 
 /* For a command's table of options. */
-#define INPUT_OPTIONS &BUCKETS_OPTION, &MACHINE_OPTION, &SET_OPTION, &THREADS_OPTION
+#define INPUT_OPTIONS                                                                              \
+    &GROUP_BY_OPTION, &BUCKETS_OPTION, &MACHINE_OPTION, &SET_OPTION, &THREADS_OPTION
 
 enum output_style { STYLE_TABLE, STYLE_JSON, STYLE_CSV, STYLE_MARKDOWN };
 
 struct inputs {
     struct load_options load; /* a command may add to these before it loads */
     struct globs regions;     /* of --region */
+    const char *counters;     /* the glob of --counters, or NULL */
     enum output_style style;
     size_t top; /* of --top: the most rows that a table shows */
     struct progress_line progress;

@@ -56,6 +56,10 @@ struct number_text number_fixed(double value, int decimals) {
     return group(plain);
 }
 
+struct number_text number_figure(double value) {
+    return number_fixed(value, value == trunc(value) ? 0 : fabs(value) < 1000 ? 6 : 2);
+}
+
 static struct number_text with_suffix(struct number_text number, const char *suffix) {
     size_t used = strlen(number.text);
     snprintf(number.text + used, sizeof number.text - used, "%s", suffix);

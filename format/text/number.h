@@ -18,6 +18,9 @@ struct number_text number_seconds(double seconds);           /* 1.53 ms */
 struct number_text number_bytes(double bytes);               /* 12.6 MB, in powers of ten */
 struct number_text number_scaled(double value);              /* 1.47 G */
 
+/* A figure of any size: a whole one grouped, and any other to six decimals at most. */
+struct number_text number_figure(double value);
+
 /* The shortest text that reads back as the same double, for JSON and CSV. `value` is finite. */
 struct number_text number_exact(double value);
 
