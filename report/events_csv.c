@@ -4,39 +4,17 @@
 #include "format/text/number.h"
 #include "format/trace_scan.h"
 #include "report/escape.h"
+#include "report/escaped_names.h"
 
 enum { NUMBERS_AND_COMMAS = 96 };
-
-/* Every name of one space, escaped once. */
-struct cells {
-    struct buffer text;
-    size_t *starts; /* one more than there are names */
-};
 
 struct dump {
     struct stream *stream;
     const struct trace *trace;
-    struct cells cells[NAME_SPACES];
+    struct escaped_names cells[NAME_SPACES];
     struct buffer lines[LIMIT_THREADS];
     bool has_sites;
 };
-
-static bool escape_names(struct dump *dump, enum name_space space, struct error *error) {
-    struct cells *cells = &dump->cells[space];
-    size_t count = dump->trace->catalog.names[space].count;
-    if (!(cells->starts = allocate(count + 1, sizeof *cells->starts, error)))
-        return false;
-    for (uint32_t i = 0; i < count; i++) {
-        escape_csv(&cells->text, trace_name(dump->trace, space, i));
-        cells->starts[i + 1] = cells->text.size;
-    }
-    return buffer_check(&cells->text, error);
-}
-
-static char *put_name(char *at, const struct cells *cells, uint32_t name) {
-    return mempcpy(at, cells->text.bytes + cells->starts[name],
-                   cells->starts[name + 1] - cells->starts[name]);
-}
 
 static char *put_event(char *at, const struct dump *dump, uint32_t core,
                        const struct event *event) {
@@ -44,7 +22,7 @@ static char *put_event(char *at, const struct dump *dump, uint32_t core,
     *at++ = ',';
     at = stpcpy(at, EVENT_KIND_NAMES[event->kind]);
     *at++ = ',';
-    at = put_name(at, &dump->cells[event_space(event->kind)], event->name);
+    at = escaped_names_put(at, &dump->cells[event_space(event->kind)], event->name);
     *at++ = ',';
     at = number_write(at, event->cycle);
     *at++ = ',';
@@ -54,7 +32,7 @@ static char *put_event(char *at, const struct dump *dump, uint32_t core,
     for (size_t i = 0; dump->has_sites && i < COUNT_OF(sites); i++) {
         *at++ = ',';
         if (sites[i])
-            at = put_name(at, &dump->cells[SPACE_SITE], sites[i] - 1);
+            at = escaped_names_put(at, &dump->cells[SPACE_SITE], sites[i] - 1);
     }
     *at++ = '\n';
     return at;
@@ -92,7 +70,7 @@ bool events_csv_write(struct stream *stream, struct trace *trace, unsigned threa
         .stream = stream, .trace = trace, .has_sites = trace->catalog.names[SPACE_SITE].count > 0};
     bool ok = true;
     for (enum name_space space = 0; space < (int)NAME_SPACES; space++)
-        ok = ok && escape_names(&dump, space, error);
+        ok = ok && escaped_names_init(&dump.cells[space], trace, space, escape_csv, error);
     buffer_printf(&stream->buffer, "core,kind,name,cycle,value%s\n",
                   dump.has_sites ? ",site,waits_for" : "");
     struct trace_scan scan = {.context = &dump,
@@ -101,10 +79,8 @@ bool events_csv_write(struct stream *stream, struct trace *trace, unsigned threa
                               .threads = threads,
                               .progress = progress};
     ok = ok && trace_scan(trace, &scan, error);
-    for (size_t space = 0; space < NAME_SPACES; space++) {
-        buffer_release(&dump.cells[space].text);
-        free(dump.cells[space].starts);
-    }
+    for (size_t space = 0; space < NAME_SPACES; space++)
+        escaped_names_release(&dump.cells[space]);
     for (unsigned i = 0; i < threads; i++)
         buffer_release(&dump.lines[i]);
     return ok;

@@ -65,18 +65,24 @@ bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struc
     return true;
 }
 
+bool inputs_open(struct inputs *inputs, const char *path, struct error *error) {
+    if (inputs->path == path)
+        return true;
+    inputs->path = path;
+    source_close(&inputs->source);
+    return source_open(&inputs->source, path, error);
+}
+
 static bool load_run(struct inputs *inputs, const char *path, struct error *error) {
     if (!ARRAY_PUSH(&inputs->runs, error, (struct run){.counters = inputs->counters}))
         return false;
     struct run *run = &inputs->runs.items[inputs->runs.count - 1];
-    struct source source;
     profile_init(&run->profile);
     progress_line_start(&inputs->progress, "reading");
-    bool ok = source_open(&source, path, error) &&
-              profile_load(&run->profile, &source, &inputs->load, error) &&
+    bool ok = inputs_open(inputs, path, error) &&
+              profile_load(&run->profile, &inputs->source, &inputs->load, error) &&
               selection_init(&run->selection, &run->profile, &inputs->regions, error);
     progress_line_finish(&inputs->progress);
-    source_close(&source);
     return ok;
 }
 
@@ -108,8 +114,7 @@ bool inputs_load(struct inputs *inputs, const char *const *paths, size_t count,
 }
 
 bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *error) {
-    return source_open(&inputs->source, path, error) &&
-           trace_open(&inputs->trace, &inputs->source, error) &&
+    return inputs_open(inputs, path, error) && trace_open(&inputs->trace, &inputs->source, error) &&
            trace_profile_describe(&inputs->described, &inputs->trace, &inputs->load, error);
 }
 

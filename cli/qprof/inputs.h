@@ -27,8 +27,9 @@ struct inputs {
     struct progress_line progress;
 
     ARRAY(struct run) runs; /* filled by inputs_load */
-    struct source source;   /* these three by inputs_open_trace */
-    struct trace trace;
+    const char *path;       /* the operand that was opened last */
+    struct source source;   /* and its file */
+    struct trace trace;     /* these two by inputs_open_trace */
     struct profile described;
 
     struct machine machine;
@@ -37,6 +38,10 @@ struct inputs {
 
 /* Reads the common options. Call inputs_finish whatever the result. */
 bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struct error *error);
+
+/* Makes `source` the operand's file. It stays open until another is, so that a pipe can be read
+ * again. */
+bool inputs_open(struct inputs *inputs, const char *path, struct error *error);
 
 /* Adds a run for each file, with the regions that --region picks. It is an error if that picks
  * nothing in any of them. */

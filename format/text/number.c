@@ -48,6 +48,12 @@ struct number_text number_grouped(int64_t value) {
     return group(number_plain(value).text);
 }
 
+struct number_text number_unsigned(uint64_t value) {
+    char plain[24];
+    *number_write(plain, value) = '\0';
+    return group(plain);
+}
+
 struct number_text number_fixed(double value, int decimals) {
     if (!isfinite(value))
         return UNKNOWN;

@@ -12,6 +12,7 @@ struct number_text {
 
 struct number_text number_plain(int64_t value);              /* 1234567 */
 struct number_text number_grouped(int64_t value);            /* 1,234,567 */
+struct number_text number_unsigned(uint64_t value);          /* likewise */
 struct number_text number_fixed(double value, int decimals); /* 1,234.50 */
 struct number_text number_percent(double fraction);          /* 41.2%, <0.1% */
 struct number_text number_seconds(double seconds);           /* 1.53 ms */

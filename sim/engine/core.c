@@ -5,8 +5,7 @@
 #define HOT static inline __attribute__((always_inline))
 
 enum {
-    TALLY_CYCLES = 256,       /* amounts are recorded about this often, for a timeline's counters */
-    TRANSFER_MOST_PARTS = 64, /* and those of a long transfer in at most so many parts */
+    TALLY_CYCLES = 256, /* amounts are recorded about this often, for a timeline's counters */
     STEPS_PER_TURN = 1 << 20,
     FIRST_MODE = 32,
 };
@@ -72,23 +71,23 @@ static void wait_for(struct core *core, struct slot slot, model_name site) {
 }
 
 static void record_tally(struct core *core) {
-    uint64_t middle = core->tally_start + (core->now - core->tally_start) / 2;
     core->issued += core->tally[QUANTITY_INSTRUCTIONS];
     for (size_t i = 0; i < COUNT_OF(core->tally); i++) {
         if (core->tally[i])
-            qtrace_amount(core->trace, core->ids[core->model->amounts[i]], middle, core->tally[i]);
+            qtrace_amount(core->trace, core->ids[core->model->amounts[i]], core->tally_start,
+                          core->tally[i]);
         core->tally[i] = 0;
     }
     core->tally_start = core->now;
 }
 
 void core_record_held_back(struct core *core) {
+    if (!core->has_sites) {
+        for (uint32_t unit = 0; unit < core->model->unit_count; unit++)
+            close_busy(core, unit);
+        close_slice(core);
+    }
     record_tally(core);
-    if (core->has_sites)
-        return;
-    close_slice(core);
-    for (uint32_t unit = 0; unit < core->model->unit_count; unit++)
-        close_busy(core, unit);
 }
 
 /* For waits that may be long, during which the tally's work did not happen. */
@@ -162,13 +161,7 @@ static uint64_t transfer(struct core *core, const struct step *step,
     core->port_free[traffic->port] = from + traffic->cycles;
     qtrace_slice_at(core->trace, core->ids[model->ports[traffic->port]], from, traffic->cycles,
                     core->ids[step->site], 0);
-    uint64_t parts = MIN(traffic->cycles / TALLY_CYCLES + 1, TRANSFER_MOST_PARTS);
-    parts = MIN(parts, traffic->bytes);
-    uint64_t bytes = traffic->bytes / parts, cycles = traffic->cycles / parts;
-    for (uint64_t part = 0; part < parts; part++)
-        qtrace_amount(core->trace, core->ids[model->amounts[traffic->moves]],
-                      from + part * cycles + cycles / 2,
-                      bytes + (part < traffic->bytes % parts ? 1 : 0));
+    qtrace_amount(core->trace, core->ids[model->amounts[traffic->moves]], from, traffic->bytes);
     uint64_t delay = from + traffic->cycles - core->now - step->issue;
     uint64_t done = core->now + delay + step->latency;
     if (done > core->last_transfer.ready)

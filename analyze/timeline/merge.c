@@ -1,0 +1,147 @@
+#include "analyze/timeline/merge.h"
+
+struct lane {
+    const struct grid *grid;
+    struct piece_sink *sink;
+    size_t index, cores, stride;
+    struct core_extent extent;
+    /* How far the buckets are drawn. */
+    size_t next_edge;
+    uint64_t cycle, drawn[BUCKETS];
+};
+
+static struct lane lane_of(const struct timeline *timeline, size_t index, size_t stride,
+                           struct piece_sink *sink) {
+    size_t first = index * timeline->cores_per_lane;
+    struct lane lane = {.grid = &timeline->grid,
+                        .sink = sink,
+                        .index = index,
+                        .cores = MIN(timeline->cores_per_lane, timeline->cores.count - first),
+                        .stride = stride,
+                        .extent = timeline->cores.items[first],
+                        .next_edge = stride};
+    for (size_t i = first; i < first + lane.cores; i++) {
+        lane.extent.first = MIN(lane.extent.first, timeline->cores.items[i].first);
+        lane.extent.last = MAX(lane.extent.last, timeline->cores.items[i].last);
+    }
+    lane.cycle = lane.extent.first = window_clip(&timeline->window, lane.extent.first);
+    lane.extent.last = window_clip(&timeline->window, lane.extent.last);
+    return lane;
+}
+
+/* A lane of several cores is drawn as their mean. */
+static void put_stretch(struct lane *lane, uint64_t cycle, const uint64_t before[BUCKETS]) {
+    uint64_t room = MAX(cycle, lane->cycle) - lane->cycle, sum = 0, start = lane->cycle;
+    for (uint32_t bucket = 0; bucket < BUCKETS; bucket++) {
+        if (before[bucket] <= lane->drawn[bucket])
+            continue;
+        uint64_t cycles = before[bucket] - lane->drawn[bucket];
+        sum += cycles;
+        uint64_t end = lane->cycle + MIN(lane->cores == 1 ? sum : sum / lane->cores, room);
+        piece_put(lane->sink,
+                  (struct piece){PIECE_SLICE, bucket, start, end, .cycles = (int64_t)cycles});
+        lane->drawn[bucket] = before[bucket];
+        start = end;
+    }
+    lane->cycle += room;
+}
+
+/* Draws the bins that end by `cycle`. */
+static void put_bins(struct lane *lane, uint64_t cycle) {
+    const struct grid *grid = lane->grid;
+    for (; lane->next_edge < grid->bins + lane->stride && grid_edge(grid, lane->next_edge) <= cycle;
+         lane->next_edge += lane->stride) {
+        uint64_t before[BUCKETS];
+        for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+            before[bucket] = grid_before(grid, lane->index, bucket, lane->next_edge);
+        put_stretch(lane, grid_edge(grid, lane->next_edge), before);
+    }
+}
+
+static void cut_at(struct lane *lane, uint64_t cycle, const uint64_t before[BUCKETS]) {
+    cycle = window_clip(&lane->grid->window, cycle);
+    put_bins(lane, cycle);
+    put_stretch(lane, cycle, before);
+}
+
+/* Draws the spans of the lane's core from `next` on, and returns the first of a later core. */
+static size_t put_regions(struct lane *lane, const struct timeline *timeline, size_t next,
+                          uint32_t rank_limit) {
+    const struct window *window = &timeline->window;
+    const struct span *spans = timeline->outline.spans.items, *open[LIMIT_NESTING];
+    size_t depth = 0;
+    for (; next < timeline->outline.spans.count && spans[next].core == lane->extent.core; next++) {
+        const struct span *span = &spans[next];
+        if (span_rank(span, window) >= rank_limit)
+            continue;
+        for (; depth > 0 && open[depth - 1]->depth >= span->depth; depth--)
+            cut_at(lane, open[depth - 1]->end, open[depth - 1]->after);
+        cut_at(lane, span->begin, span->before);
+        uint64_t start = window_clip(window, span->begin), end = window_clip(window, span->end);
+        piece_put(lane->sink,
+                  (struct piece){PIECE_REGION, 0, start, end, (int64_t)(end - start),
+                                 .name = trace_name(timeline->trace, SPACE_REGION, span->name)});
+        open[depth++] = span;
+    }
+    while (depth-- > 0)
+        cut_at(lane, open[depth]->end, open[depth]->after);
+    return next;
+}
+
+static bool lane_has(const struct lane *lane, size_t series) {
+    return grid_before(lane->grid, lane->index, series, SIZE_MAX) > 0;
+}
+
+/* A unit that overlaps itself may be busy for longer than its bin, and is drawn as filling it. */
+static void put_unit(const struct lane *lane, size_t series, uint32_t label) {
+    const struct grid *grid = lane->grid;
+    piece_put(lane->sink, (struct piece){PIECE_TRACK, .label = label});
+    for (size_t bin = 0; bin < grid->bins; bin += lane->stride) {
+        uint64_t cycles = grid_before(grid, lane->index, series, bin + lane->stride) -
+                          grid_before(grid, lane->index, series, bin);
+        if (cycles == 0)
+            continue;
+        uint64_t end = grid_edge(grid, bin + lane->stride);
+        uint64_t start = MIN(MAX(grid_edge(grid, bin), lane->extent.first), end);
+        end = start + MIN(cycles / lane->cores, end - start);
+        piece_put(lane->sink,
+                  (struct piece){PIECE_BUSY, label, start, end, .cycles = (int64_t)cycles});
+    }
+}
+
+void merge_counters(const struct timeline *timeline, size_t index, size_t stride,
+                    struct piece_sink *sink) {
+    const struct grid *grid = &timeline->grid;
+    struct lane lane = lane_of(timeline, index, stride, sink);
+    for (enum gauge gauge = 0; gauge < (int)GAUGES; gauge++) {
+        if (!lane_has(&lane, FIRST_GAUGE_SERIES + gauge))
+            continue;
+        double scale = gauge_style(timeline->profile, gauge).scale / (double)lane.cores, last = -1;
+        for (size_t bin = 0; bin < grid->bins + stride; bin += stride) {
+            double value =
+                bin < grid->bins
+                    ? scale * grid_rate(grid, index, FIRST_GAUGE_SERIES + gauge, bin, bin + stride)
+                    : 0;
+            if (value != last)
+                piece_put(sink, (struct piece){PIECE_COUNTER, gauge, grid_edge(grid, bin),
+                                               .value = last = value});
+        }
+    }
+}
+
+void merge_timeline(const struct timeline *timeline, const struct merging *merging,
+                    struct piece_sink *sink) {
+    size_t next_span = 0;
+    for (size_t index = 0; index < timeline->grid.lanes; index++) {
+        struct lane lane = lane_of(timeline, index, merging->stride, sink);
+        size_t last = index * timeline->cores_per_lane + lane.cores - 1;
+        piece_put(sink, (struct piece){PIECE_LANE, .start = lane.extent.core,
+                                       .end = timeline->cores.items[last].core});
+        next_span = put_regions(&lane, timeline, next_span, merging->rank_limit);
+        put_bins(&lane, UINT64_MAX);
+        for (size_t series = FIRST_UNIT_SERIES; series < timeline->series.count; series++)
+            if (lane_has(&lane, series))
+                put_unit(&lane, series, timeline->series.labels[series]);
+        merge_counters(timeline, index, merging->counter_stride, sink);
+    }
+}

@@ -1,0 +1,19 @@
+/* Turns a scanned timeline into pieces. Time is cut at the edges of bins and of regions, and each
+ * stretch between two cuts gets one slice for each bucket in it, end to end. */
+#pragma once
+
+#include "analyze/timeline/piece.h"
+#include "analyze/timeline/timeline.h"
+
+/* How coarsely to draw. */
+struct merging {
+    size_t stride, counter_stride; /* in bins of the grid */
+    uint32_t rank_limit;           /* regions from this rank up are folded */
+};
+
+void merge_timeline(const struct timeline *timeline, const struct merging *merging,
+                    struct piece_sink *sink);
+
+/* Only a lane's counters. */
+void merge_counters(const struct timeline *timeline, size_t lane, size_t stride,
+                    struct piece_sink *sink);

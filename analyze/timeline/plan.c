@@ -1,0 +1,159 @@
+#include "analyze/timeline/plan.h"
+
+#include "format/text/number.h"
+
+enum {
+    LEAST_BINS = 8,          /* in a lane, before cores share one */
+    MOST_WIDENING = 8,       /* of bins, before regions fold */
+    MOST_SPARSENESS = 8,     /* by which bins are made finer where few of them will be used */
+    MOST_SAMPLES = 1000,     /* of a counter */
+    MOST_CELLS = 1 << 21,    /* in the grid, whatever the events allowed */
+    AMOUNTS_PER_SAMPLE = 2,  /* fewer would show when amounts were recorded, not their rate */
+    LEAST_COUNTER_EVENTS = 2 /* a value, and its end */
+};
+
+/* What full detail takes, but for counters. */
+static uint64_t detail_events(const struct timeline *timeline, struct event_counts counts) {
+    uint64_t cores = timeline->cores.count;
+    return counts.regions + counts.slices + cores * LANE_EVENTS +
+           MIN(cores * timeline->series.units, counts.busy_slices) * TRACK_EVENTS;
+}
+
+static bool detail_fits(const struct timeline *timeline, struct event_counts counts,
+                        uint64_t most_events) {
+    uint64_t counters = MIN(timeline->cores.count * GAUGES, counts.amounts);
+    return detail_events(timeline, counts) + counters * LEAST_COUNTER_EVENTS <= most_events;
+}
+
+static struct timeline_shape detail_shape(const struct timeline *timeline) {
+    size_t cores = MAX(timeline->cores.count, 1);
+    size_t bins = MIN(timeline->amounts / cores, MOST_CELLS / cores / timeline->series.count);
+    return (struct timeline_shape){.cores_per_lane = 1, .most_bins = MIN(bins, MOST_SAMPLES)};
+}
+
+static size_t sparseness(const struct timeline *timeline) {
+    return timeline->density * MOST_SPARSENESS < 1 ? MOST_SPARSENESS
+                                                   : (size_t)(1 / timeline->density);
+}
+
+/* At their fullest, the bins take half the events; the rest is for regions, and for their cuts. */
+static struct timeline_shape merged_shape(const struct timeline *timeline, uint64_t most_events) {
+    const struct series *series = &timeline->series;
+    uint64_t per_bin = MAX(series->used, 1), cores = MAX(timeline->cores.count, 1);
+    uint64_t fixed = LANE_EVENTS + GAUGES + (series->count - FIRST_UNIT_SERIES) * TRACK_EVENTS;
+    uint64_t lanes = MIN(MAX(most_events / (fixed + 2 * per_bin * LEAST_BINS), 1), cores);
+    uint64_t cores_per_lane = (cores + lanes - 1) / lanes;
+    lanes = (cores + cores_per_lane - 1) / cores_per_lane;
+    uint64_t bins = (most_events / lanes - fixed) / (2 * per_bin) * sparseness(timeline);
+    bins = MIN(bins, MOST_CELLS / lanes / series->count);
+    return (struct timeline_shape){(size_t)cores_per_lane, (size_t)bins,
+                                   cores_per_lane == 1 ? (size_t)(most_events / 2) : 0};
+}
+
+static size_t finest_counter_stride(const struct timeline *timeline) {
+    uint64_t samples = timeline->counts.amounts / MAX(timeline->grid.lanes, 1) / AMOUNTS_PER_SAMPLE;
+    samples = MIN(MAX(samples, 1), MOST_SAMPLES * sparseness(timeline));
+    return (size_t)((timeline->grid.bins + samples - 1) / samples);
+}
+
+static void fit_detail(struct timeline_plan *plan, uint64_t most_events) {
+    const struct timeline *timeline = &plan->timeline;
+    uint64_t room = most_events - detail_events(timeline, timeline->counts);
+    size_t stride = finest_counter_stride(timeline);
+    for (;; stride *= 2) {
+        struct piece_sink sink = {0};
+        for (size_t lane = 0; lane < timeline->grid.lanes; lane++)
+            merge_counters(timeline, lane, stride, &sink);
+        plan->spare_events = room - MIN(sink.events, room);
+        if (sink.events <= room || stride >= timeline->grid.bins)
+            break;
+    }
+    plan->detailed = true;
+    plan->merging.counter_stride = stride;
+}
+
+static bool try_merging(struct timeline_plan *plan, size_t stride, uint32_t rank_limit,
+                        uint64_t most_events) {
+    struct piece_sink sink = {0};
+    plan->merging =
+        (struct merging){stride, MAX(stride, finest_counter_stride(&plan->timeline)), rank_limit};
+    merge_timeline(&plan->timeline, &plan->merging, &sink);
+    return sink.events <= most_events;
+}
+
+static void fit_merged(struct timeline_plan *plan, uint64_t most_events) {
+    uint32_t rank_limit = plan->timeline.outline.rank_limit;
+    size_t widest = MOST_WIDENING * sparseness(&plan->timeline);
+    if (try_merging(plan, 1, rank_limit, most_events))
+        return;
+    if (!try_merging(plan, widest, rank_limit, most_events)) {
+        uint32_t too_high = rank_limit;
+        for (rank_limit = 0; rank_limit + 1 < too_high;) {
+            uint32_t middle = (rank_limit + too_high) / 2;
+            *(try_merging(plan, widest, middle, most_events) ? &rank_limit : &too_high) = middle;
+        }
+    }
+    for (size_t stride = 1; !try_merging(plan, stride, rank_limit, most_events) && stride < widest;)
+        stride = MIN(2 * stride, widest);
+}
+
+bool plan_make(struct timeline_plan *plan, struct trace *trace, const struct profile *profile,
+               const struct scope *scope, uint64_t most_events, const struct load_options *options,
+               struct error *error) {
+    struct timeline *timeline = &plan->timeline;
+    plan->detailed = false;
+    if (!timeline_open(timeline, trace, profile, scope, (size_t)(most_events / 64), options, error))
+        return false;
+    /* The index counts events outside the window too, so it can only tell that detail is likely. */
+    struct event_counts indexed = {0, timeline->steps, timeline->steps, timeline->amounts};
+    bool likely = detail_fits(timeline, indexed, most_events);
+    if (!timeline_scan(
+            timeline, likely ? detail_shape(timeline) : merged_shape(timeline, most_events), error))
+        return false;
+    if (detail_fits(timeline, timeline->counts, most_events)) {
+        if (timeline->cores_per_lane > 1 && !timeline_scan(timeline, detail_shape(timeline), error))
+            return false;
+        fit_detail(plan, most_events);
+        return true;
+    }
+    if (likely && !timeline_scan(timeline, merged_shape(timeline, most_events), error))
+        return false;
+    fit_merged(plan, most_events);
+    return true;
+}
+
+uint64_t plan_bin_cycles(const struct timeline_plan *plan) {
+    return grid_edge(&plan->timeline.grid, plan->merging.stride) - plan->timeline.window.from;
+}
+
+static bool explain_folding(const struct timeline_plan *plan, struct notes *notes,
+                            struct error *error) {
+    const struct timeline *timeline = &plan->timeline;
+    uint64_t folded = timeline->counts.regions;
+    for (size_t i = 0; i < timeline->outline.spans.count; i++)
+        folded -= span_rank(&timeline->outline.spans.items[i], &timeline->window) <
+                  plan->merging.rank_limit;
+    if (timeline->cores_per_lane > 1)
+        return notes_add(notes, error,
+                         "up to %s cores share a process, which shows their mean and no regions; "
+                         "--core picks some of them",
+                         number_unsigned(timeline->cores_per_lane).text);
+    return folded == 0 ||
+           notes_add(notes, error, "%s of %s regions are folded: the deepest, then the shortest",
+                     number_unsigned(folded).text, number_unsigned(timeline->counts.regions).text);
+}
+
+bool plan_explain(const struct timeline_plan *plan, struct notes *notes, struct error *error) {
+    const struct timeline *timeline = &plan->timeline;
+    if (plan->detailed)
+        return true;
+    return notes_add(notes, error,
+                     "%s slices do not fit --max-events, so they are merged into bins of %s "
+                     "cycles, with every bucket's total exact in args.cycles; zoom in with --from "
+                     "and --to, --region or --core",
+                     number_unsigned(timeline->counts.slices + timeline->counts.regions).text,
+                     number_unsigned(plan_bin_cycles(plan)).text) &&
+           explain_folding(plan, notes, error) &&
+           (!timeline->series.by_role || notes_add(notes, error, "the %s units are summed by role",
+                                                   number_unsigned(timeline->series.units).text));
+}

@@ -1,0 +1,75 @@
+#include "analyze/timeline/series.h"
+
+#include <math.h>
+
+struct gauge_style gauge_style(const struct profile *profile, enum gauge gauge) {
+    const struct machine *machine = &profile->machine;
+    const struct gauge_style styles[GAUGES] = {
+        [GAUGE_LOADS] = {AMOUNT_EXT_LOAD_BYTES, "External loads", "GB/s", machine->clock_ghz},
+        [GAUGE_STORES] = {AMOUNT_EXT_STORE_BYTES, "External stores", "GB/s", machine->clock_ghz},
+        [GAUGE_MACS] = {AMOUNT_MACS, "MAC use", "% of peak", 100 / machine->macs_per_cycle},
+    };
+    struct gauge_style style = styles[gauge];
+    if (!isfinite(style.scale)) {
+        style.unit = gauge == GAUGE_MACS ? "MACs/cycle" : "bytes/cycle";
+        style.scale = 1;
+    }
+    return style;
+}
+
+const char *label_name(const struct profile *profile, uint32_t label) {
+    static const char *const ROLE_LABELS[ROLES] = {
+        [ROLE_INBOUND] = "inbound units", [ROLE_OUTBOUND] = "outbound units",
+        [ROLE_MAC] = "MAC units",         [ROLE_VECTOR] = "vector units",
+        [ROLE_OTHER] = "other units",
+    };
+    if (label >= FIRST_MEASURE_LABEL)
+        return profile->measures.items[label - FIRST_MEASURE_LABEL].name;
+    return label >= FIRST_ROLE_LABEL ? ROLE_LABELS[label - FIRST_ROLE_LABEL] : BUCKET_NAMES[label];
+}
+
+static size_t unit_series(struct series *series, uint32_t label) {
+    size_t index = FIRST_UNIT_SERIES;
+    while (index < series->count && series->labels[index] != label)
+        index++;
+    series->labels[index] = label;
+    series->count = MAX(series->count, index + 1);
+    return index;
+}
+
+static size_t series_of(struct series *series, const struct profile *profile, uint32_t index) {
+    const struct measure *measure = &profile->measures.items[index];
+    if (measure->kind == EVENT_BUSY)
+        return unit_series(series, series->by_role ? FIRST_ROLE_LABEL + measure->meaning.role
+                                                   : FIRST_MEASURE_LABEL + index);
+    if (measure->kind != EVENT_AMOUNT)
+        return measure->meaning.bucket;
+    for (enum gauge gauge = 0; gauge < (int)GAUGES; gauge++)
+        if (strcmp(measure->name, gauge_style(profile, gauge).amount) == 0)
+            return FIRST_GAUGE_SERIES + gauge;
+    return NO_SERIES;
+}
+
+bool series_init(struct series *series, const struct profile *profile, size_t most_units,
+                 struct error *error) {
+    *series = (struct series){.of_measure = allocate(profile->measures.count, 1, error),
+                              .count = FIRST_UNIT_SERIES};
+    if (!series->of_measure)
+        return false;
+    for (size_t i = 0; i < profile->measures.count; i++)
+        series->units += profile->measures.items[i].kind == EVENT_BUSY;
+    series->by_role = series->units > MIN(MAX(most_units, ROLES), MOST_UNIT_SERIES);
+    bool used[NO_SERIES + 1] = {[NO_SERIES] = true};
+    for (uint32_t i = 0; i < profile->measures.count; i++) {
+        size_t index = series_of(series, profile, i);
+        series->of_measure[i] = (uint8_t)index;
+        series->used += !used[index];
+        used[index] = true;
+    }
+    return true;
+}
+
+void series_release(struct series *series) {
+    free(series->of_measure);
+    series->of_measure = NULL;
+}

@@ -1,0 +1,41 @@
+/* What a timeline sums: each bucket, then the counters, then the units. */
+#pragma once
+
+#include "analyze/profile.h"
+
+enum gauge { GAUGE_LOADS, GAUGE_STORES, GAUGE_MACS };
+enum { GAUGES = GAUGE_MACS + 1 };
+
+enum {
+    FIRST_GAUGE_SERIES = BUCKETS,
+    FIRST_UNIT_SERIES = FIRST_GAUGE_SERIES + GAUGES,
+    MOST_UNIT_SERIES = 48,
+    MOST_SERIES = FIRST_UNIT_SERIES + MOST_UNIT_SERIES,
+    NO_SERIES = UINT8_MAX,
+};
+
+/* What a slice is called: a bucket, a role for all its units, or a measure. */
+enum { FIRST_ROLE_LABEL = BUCKETS, FIRST_MEASURE_LABEL = FIRST_ROLE_LABEL + ROLES };
+
+struct series {
+    uint8_t *of_measure;
+    uint32_t labels[MOST_SERIES]; /* of the units */
+    size_t count;
+    size_t used;  /* by any measure */
+    size_t units; /* in the profile */
+    bool by_role; /* they were too many for a series each */
+};
+
+/* Release it whatever the result. */
+bool series_init(struct series *series, const struct profile *profile, size_t most_units,
+                 struct error *error);
+void series_release(struct series *series);
+
+const char *label_name(const struct profile *profile, uint32_t label);
+
+/* How a counter is shown: an amount per cycle on one core, times `scale`, is in `unit`. */
+struct gauge_style {
+    const char *amount, *name, *unit;
+    double scale;
+};
+struct gauge_style gauge_style(const struct profile *profile, enum gauge gauge);

@@ -1,0 +1,236 @@
+#include "analyze/timeline/timeline.h"
+
+#include <math.h>
+
+#include "format/text/number.h"
+#include "format/trace_scan.h"
+
+struct reading {
+    const struct timeline *timeline;
+    const struct timeline_pass *pass;
+    struct digest *digests; /* by worker */
+};
+
+static bool wants_block(void *context, const struct block_entry *entry) {
+    const struct timeline *timeline = ((struct reading *)context)->timeline;
+    return timeline->wanted[entry - timeline->trace->catalog.blocks.items];
+}
+
+static bool visit_block(void *context, unsigned worker, const struct block *block, size_t position,
+                        struct error *error) {
+    struct reading *reading = context;
+    const struct timeline_pass *pass = reading->pass;
+    struct digest *digest = &reading->digests[worker];
+    return digest_block(digest, block, position, error) &&
+           (!pass->visit || pass->visit(pass->context, worker, digest, error));
+}
+
+static bool commit_block(void *context, unsigned worker, struct error *error) {
+    struct reading *reading = context;
+    return reading->pass->commit(reading->pass->context, worker, &reading->digests[worker], error);
+}
+
+bool timeline_read(const struct timeline *timeline, const struct timeline_pass *pass,
+                   struct error *error) {
+    unsigned threads = timeline->options->threads;
+    struct reading reading = {timeline, pass, allocate(threads, sizeof *reading.digests, error)};
+    if (!reading.digests)
+        return false;
+    for (unsigned i = 0; i < threads; i++)
+        digest_init(&reading.digests[i], timeline->trace, &timeline->scope.regions,
+                    &timeline->series, &timeline->grid, pass->rank_limit);
+    struct trace_scan scan = {&reading,     wants_block, visit_block,
+                              commit_block, threads,     timeline->options->progress};
+    bool ok = trace_scan(timeline->trace, &scan, error);
+    for (unsigned i = 0; i < threads; i++)
+        digest_release(&reading.digests[i]);
+    free(reading.digests);
+    return ok;
+}
+
+struct summing {
+    struct timeline *timeline;
+    size_t core; /* in the timeline's */
+};
+
+static bool add_digest(void *context, unsigned worker, struct digest *digest, struct error *error) {
+    (void)worker;
+    struct summing *summing = context;
+    struct timeline *timeline = summing->timeline;
+    const struct catalog *catalog = &timeline->trace->catalog;
+    uint32_t core = digest->block->summary.core;
+    while (timeline->cores.items[summing->core].core != core)
+        summing->core++;
+    for (size_t i = 0; i < digest->deposits.count; i++)
+        grid_add(&timeline->grid, summing->core / timeline->cores_per_lane,
+                 &digest->deposits.items[i]);
+    timeline->counts.slices += digest->counts.slices;
+    timeline->counts.busy_slices += digest->counts.busy_slices;
+    timeline->counts.amounts += digest->counts.amounts;
+    size_t next = digest->position + 1;
+    bool goes_on = next < catalog->blocks.count && !timeline->wanted[next] &&
+                   catalog->blocks.items[next].summary.core == core;
+    bool ok = outline_add(&timeline->outline, digest, core, goes_on, error);
+    digest->rank_limit = timeline->outline.rank_limit;
+    return ok;
+}
+
+bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error) {
+    grid_release(&timeline->grid);
+    outline_release(&timeline->outline);
+    timeline->counts = (struct event_counts){0};
+    timeline->cores_per_lane = MAX(shape.cores_per_lane, 1);
+    size_t lanes =
+        (timeline->cores.count + timeline->cores_per_lane - 1) / timeline->cores_per_lane;
+    if (!grid_init(&timeline->grid, timeline->window, shape.most_bins, lanes,
+                   timeline->series.count, error) ||
+        !outline_init(&timeline->outline, timeline->window, timeline->trace->catalog.blocks.count,
+                      shape.most_spans, error))
+        return false;
+    struct summing summing = {.timeline = timeline};
+    struct timeline_pass pass = {&summing, timeline->outline.rank_limit, NULL, add_digest};
+    if (!timeline_read(timeline, &pass, error))
+        return false;
+    outline_finish(&timeline->outline);
+    timeline->counts.regions = timeline->outline.count;
+    return grid_finish(&timeline->grid, error) ||
+           FAIL_AT(error, "%s", timeline->trace->source->name);
+}
+
+static void cover(struct core_extent *extent, uint64_t first, uint64_t last) {
+    extent->first = MIN(extent->first, first);
+    extent->last = MAX(extent->last, last);
+}
+
+struct core_extent timeline_extent(const struct trace *trace) {
+    struct core_extent extent = {.first = trace->catalog.blocks.count > 0 ? UINT64_MAX : 0};
+    for (size_t i = 0; i < trace->catalog.blocks.count; i++) {
+        const struct block_summary *block = &trace->catalog.blocks.items[i].summary;
+        cover(&extent, block->first_cycle, block->last_cycle);
+    }
+    return extent;
+}
+
+/* A block also answers for the gap before it, since it names the regions open there. */
+static uint64_t first_answered(const struct catalog *catalog, size_t position) {
+    const struct block_entry *entry = &catalog->blocks.items[position];
+    bool follows = position > 0 && entry[-1].summary.core == entry->summary.core;
+    return MIN(entry->summary.first_cycle, follows ? entry[-1].summary.last_cycle : UINT64_MAX);
+}
+
+static void want_window(struct timeline *timeline) {
+    const struct catalog *catalog = &timeline->trace->catalog;
+    const struct scope *scope = &timeline->scope;
+    for (size_t i = 0; i < catalog->blocks.count; i++) {
+        const struct block_summary *block = &catalog->blocks.items[i].summary;
+        timeline->wanted[i] = block->core >= scope->first_core && block->core <= scope->last_core &&
+                              first_answered(catalog, i) < timeline->window.to &&
+                              block->last_cycle >= timeline->window.from;
+    }
+}
+
+static bool list_cores(struct timeline *timeline, struct error *error) {
+    const struct catalog *catalog = &timeline->trace->catalog;
+    struct core_extent *extent = NULL;
+    for (size_t i = 0; i < catalog->blocks.count; i++) {
+        const struct block_summary *block = &catalog->blocks.items[i].summary;
+        if (!timeline->wanted[i])
+            continue;
+        if (!extent || extent->core != block->core) {
+            if (!ARRAY_PUSH(&timeline->cores, error,
+                            (struct core_extent){UINT64_MAX, 0, block->core}))
+                return false;
+            extent = &timeline->cores.items[timeline->cores.count - 1];
+        }
+        cover(extent, first_answered(catalog, i), block->last_cycle);
+        timeline->steps += block->steps;
+        timeline->amounts += block->amounts;
+    }
+    return true;
+}
+
+/* Where the regions picked are. */
+struct search {
+    struct timeline *timeline;
+    struct core_extent regions, blocks;
+    double cycles;
+    bool outlived;
+};
+
+static bool note_picked(void *context, unsigned worker, struct digest *digest,
+                        struct error *error) {
+    (void)worker, (void)error;
+    struct search *search = context;
+    bool needed = false;
+    uint64_t counted = digest->first_clock;
+    for (size_t i = 0; i < digest->spans.count; i++) {
+        const struct span *span = &digest->spans.items[i];
+        uint64_t end = span->closed ? span->end : digest->clock;
+        if (!span->picked)
+            continue;
+        needed = true;
+        cover(&search->regions, span->begin,
+              span->closed ? end : digest->block->summary.last_cycle);
+        search->outlived |= span->outlived;
+        search->cycles += (double)(MAX(end, counted) - MAX(span->begin, counted));
+        counted = MAX(end, counted);
+    }
+    if (needed)
+        cover(&search->blocks, digest->block->summary.first_cycle,
+              digest->block->summary.last_cycle);
+    search->timeline->wanted[digest->position] = needed;
+    return true;
+}
+
+/* Narrows the window to the regions picked, and to units' work that outlives them. */
+static bool find_regions(struct timeline *timeline, struct search *search, struct error *error) {
+    struct timeline_pass pass = {search, RANKS + 1, NULL, note_picked};
+    if (!grid_init(&timeline->grid, timeline->window, 1, 0, 0, error) ||
+        !timeline_read(timeline, &pass, error))
+        return false;
+    struct core_extent found = search->regions;
+    if (search->outlived)
+        cover(&found, search->blocks.first, search->blocks.last);
+    timeline->window = window_of(&timeline->scope, found.first, found.last);
+    bool narrowed = timeline->scope.from > 0 || timeline->scope.to < UINT64_MAX;
+    return timeline->window.from < timeline->window.to ||
+           FAIL(error, "no region's name or path matches '%s'%s; 'qprof summarize' lists them",
+                timeline->scope.regions.items[0], narrowed ? " in those cycles" : "");
+}
+
+bool timeline_open(struct timeline *timeline, struct trace *trace, const struct profile *profile,
+                   const struct scope *scope, size_t most_units, const struct load_options *options,
+                   struct error *error) {
+    struct core_extent run = timeline_extent(trace);
+    *timeline = (struct timeline){.trace = trace,
+                                  .profile = profile,
+                                  .options = options,
+                                  .scope = *scope,
+                                  .window = window_of(scope, run.first, run.last),
+                                  .density = 1};
+    if (timeline->window.from >= timeline->window.to)
+        return FAIL(error, "--from and --to leave nothing of %s, which runs from cycle %s to %s",
+                    trace->source->name, number_unsigned(run.first).text,
+                    number_unsigned(run.last).text);
+    if (!(timeline->wanted = allocate(trace->catalog.blocks.count, sizeof(bool), error)) ||
+        !series_init(&timeline->series, profile, most_units, error))
+        return false;
+    want_window(timeline);
+    struct search search = {timeline, {.first = UINT64_MAX}, {.first = UINT64_MAX}, 0, false};
+    if ((scope->regions.count > 0 && !find_regions(timeline, &search, error)) ||
+        !list_cores(timeline, error))
+        return false;
+    if (search.cycles > 0)
+        timeline->density = fmin(1, search.cycles / (double)timeline->cores.count /
+                                        (double)(timeline->window.to - timeline->window.from));
+    return timeline->cores.count > 0 || trace->catalog.blocks.count == 0 ||
+           FAIL(error, "%s has no events on those cores, in those cycles", trace->source->name);
+}
+
+void timeline_close(struct timeline *timeline) {
+    free(timeline->wanted);
+    free(timeline->cores.items);
+    series_release(&timeline->series);
+    grid_release(&timeline->grid);
+    outline_release(&timeline->outline);
+}

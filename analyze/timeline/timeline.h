@@ -1,0 +1,59 @@
+/* A trace over time: sums by bin, and the outline of its regions, from one pass over the blocks
+ * that the scope needs. analyze/timeline/plan.h fits one to a number of events. */
+#pragma once
+
+#include "analyze/load.h"
+#include "analyze/timeline/outline.h"
+
+struct core_extent {
+    uint64_t first, last;
+    uint32_t core;
+};
+
+/* How finely to sum. */
+struct timeline_shape {
+    size_t cores_per_lane, most_bins, most_spans;
+};
+
+struct timeline {
+    struct trace *trace;
+    const struct profile *profile; /* as trace_profile_describe leaves it */
+    const struct load_options *options;
+    struct scope scope;
+    struct window window;
+    bool *wanted;                    /* by block */
+    ARRAY(struct core_extent) cores; /* those with a block that is wanted */
+    uint64_t steps, amounts;         /* in those blocks */
+    double density;                  /* the part of the cores' time that the regions picked take */
+    struct series series;
+
+    /* From timeline_scan. */
+    size_t cores_per_lane;
+    struct grid grid;
+    struct outline outline;
+    struct event_counts counts;
+};
+
+/* The first and last cycle of any core; both 0 in an empty trace. */
+struct core_extent timeline_extent(const struct trace *trace);
+
+/* Finds the window, and the blocks that it needs. Only to find regions does it read any. It is an
+ * error if the scope picks nothing. Close the timeline whatever the result. */
+bool timeline_open(struct timeline *timeline, struct trace *trace, const struct profile *profile,
+                   const struct scope *scope, size_t most_units, const struct load_options *options,
+                   struct error *error);
+void timeline_close(struct timeline *timeline);
+
+/* Fills the grid, the outline and the counts, in place of any earlier ones. */
+bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error);
+
+/* A pass over the blocks wanted. `visit` is optional, and runs on any thread; `commit` runs in the
+ * blocks' order. */
+struct timeline_pass {
+    void *context;
+    uint32_t rank_limit; /* as for digest_init */
+    bool (*visit)(void *context, unsigned worker, struct digest *digest, struct error *error);
+    bool (*commit)(void *context, unsigned worker, struct digest *digest, struct error *error);
+};
+bool timeline_read(const struct timeline *timeline, const struct timeline_pass *pass,
+                   struct error *error);

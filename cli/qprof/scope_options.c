@@ -1,0 +1,71 @@
+#include "cli/qprof/scope_options.h"
+
+#include <math.h>
+
+#include "format/limits.h"
+#include "format/text/decimal.h"
+
+const struct option_spec FROM_OPTION = {
+    "from", 0, "WHEN", "Start at this cycle, or at a time into the run, such as 1.5ms"};
+const struct option_spec TO_OPTION = {"to", 0, "WHEN", "Stop just before this cycle or time"};
+const struct option_spec CORE_OPTION = {"core", 0, "N[-M]", "Only this core, or these"};
+
+static bool read_moment(const struct arguments *arguments, const struct option_spec *spec,
+                        uint64_t origin, double cycles_per_nanosecond, uint64_t *cycle,
+                        struct error *error) {
+    static const struct {
+        const char *name;
+        double nanoseconds;
+    } UNITS[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+    const char *given = arguments_text(arguments, spec, NULL);
+    if (!given)
+        return true;
+    struct text number = text_trim((struct text){given, strspn(given, "0123456789.,e+- ")});
+    const char *unit = given + strspn(given, "0123456789.,e+- ");
+    if (!*unit && decimal_parse_count(number, '.', cycle) == DECIMAL_OK)
+        return true;
+    struct decimal time;
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
+        if (strcmp(unit, UNITS[i].name) != 0 || decimal_parse(number, '.', &time) != DECIMAL_OK ||
+            time.negative)
+            continue;
+        double cycles =
+            round(decimal_to_double(time) * UNITS[i].nanoseconds * cycles_per_nanosecond);
+        if (!(cycles < 0x1p64) || __builtin_add_overflow(origin, (uint64_t)cycles, cycle))
+            *cycle = UINT64_MAX;
+        return !isnan(cycles_per_nanosecond) ||
+               FAIL(error, "--%s is a time, but the clock is not known; give a cycle", spec->name);
+    }
+    return FAIL(error, "--%s is '%s'; it must be a cycle, or a time such as 250us or 1.5ms",
+                spec->name, given);
+}
+
+static bool read_cores(struct scope *scope, const struct arguments *arguments,
+                       struct error *error) {
+    const char *given = arguments_text(arguments, &CORE_OPTION, NULL);
+    if (!given)
+        return true;
+    struct text text = text_of(given);
+    uint64_t first = 0;
+    bool ok = decimal_take_digits(&text, &first);
+    uint64_t last = first;
+    if (!ok || (text_take(&text, "-") && !decimal_take_digits(&text, &last)) || text.size > 0 ||
+        first > last || last >= LIMIT_CORES)
+        return FAIL(error, "--core is '%s'; it must be a core's number, or a range such as 0-3",
+                    given);
+    scope->first_core = (uint32_t)first;
+    scope->last_core = (uint32_t)last;
+    return true;
+}
+
+bool scope_options_load(struct scope *scope, const struct arguments *arguments,
+                        const struct globs *regions, uint64_t origin, double cycles_per_nanosecond,
+                        struct error *error) {
+    *scope = WHOLE_SCOPE;
+    scope->regions = *regions;
+    return read_cores(scope, arguments, error) &&
+           read_moment(arguments, &FROM_OPTION, origin, cycles_per_nanosecond, &scope->from,
+                       error) &&
+           read_moment(arguments, &TO_OPTION, origin, cycles_per_nanosecond, &scope->to, error) &&
+           (scope->from < scope->to || FAIL(error, "--from must come before --to"));
+}

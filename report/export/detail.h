@@ -1,0 +1,7 @@
+/* Writes every region and slice of a timeline's window, from a second reading of its blocks. */
+#pragma once
+
+#include "analyze/timeline/plan.h"
+#include "report/export/chrome.h"
+
+bool detail_write(struct chrome_sink *sink, const struct timeline_plan *plan, struct error *error);
