@@ -58,16 +58,24 @@ bool selection_largest(struct selection *largest, const struct selection *select
                                   .count = MIN(selection->count, most),
                                   .filtered = selection->filtered};
     largest->ranking = allocate(largest->count, sizeof *largest->ranking, error);
-    struct candidate *candidates = largest->picks && largest->ranking
-                                       ? allocate(selection->count, sizeof *candidates, error)
-                                       : NULL;
+    /* Whenever the list is full, its worse half goes, and sets a bar for those to come. */
+    size_t room = 2 * largest->count + 1, count = 0;
+    struct candidate *candidates =
+        largest->picks && largest->ranking ? allocate(room, sizeof *candidates, error) : NULL;
     if (!candidates)
         return false;
-    size_t count = 0;
-    for (uint32_t i = 0; i < profile->regions.count; i++)
-        if (selection->picks[i] != PICK_NONE)
-            candidates[count++] = (struct candidate){
-                fmax(metrics_share(profile, &profile->regions.items[i].row), 0), i};
+    double bar = -1;
+    for (uint32_t i = 0; i < profile->regions.count; i++) {
+        double share = fmax(metrics_share(profile, &profile->regions.items[i].row), 0);
+        if (selection->picks[i] == PICK_NONE || share <= bar)
+            continue;
+        candidates[count++] = (struct candidate){share, i};
+        if (count == room) {
+            qsort(candidates, count, sizeof *candidates, compare_candidates);
+            count = largest->count;
+            bar = candidates[count].share;
+        }
+    }
     qsort(candidates, count, sizeof *candidates, compare_candidates);
     for (size_t i = 0; i < largest->count; i++) {
         uint32_t region = largest->ranking[i] = candidates[i].region;

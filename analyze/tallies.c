@@ -4,16 +4,11 @@
 
 #include "format/array.h"
 
-/* Where the measure is, or belongs. */
+/* Where the measure is, or belongs. The search has no branch to mispredict. */
 static uint32_t find(const struct tallies *tallies, uint32_t measure) {
-    uint32_t low = 0, high = tallies->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (tallies->items[middle].measure < measure)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = 0;
+    for (uint32_t left = tallies->count; left > 0; left /= 2)
+        low += (tallies->items[low + left / 2].measure < measure) * (left - left / 2);
     return low;
 }
 

@@ -4,66 +4,90 @@
 
 #include "format/record.h"
 
-/* Blocks in hand for each thread: enough to ride out a slow one, few enough to stay in cache. */
-enum { BLOCKS_PER_THREAD = 3 };
+/* A thread takes a batch of rows at a time. With thousands of cores that is many small blocks, and
+ * waking a thread for each took more time than compressing it. */
+enum { BATCH_ROWS = LIMIT_BLOCK_EVENTS, PROMPT_BLOCKS = 64 };
 
-/* Takes the lock, and lets the next write go ahead. */
-static void pass_turn(struct pool *pool) {
+/* Enough to ride out a slow batch, few enough to stay in cache. */
+static size_t most_rows_in_hand(const struct pool *pool) {
+    return (size_t)3 * BATCH_ROWS * pool->thread_count;
+}
+
+struct batch {
+    struct staging *first;
+    uint64_t turn, blocks;
+    size_t rows;
+};
+
+static struct batch take_batch(struct pool *pool) {
+    struct batch batch = {.first = pool->first, .turn = pool->taken};
+    for (; pool->first && batch.rows < BATCH_ROWS; pool->first = pool->first->next) {
+        batch.rows += pool->first->capacity;
+        batch.blocks++;
+    }
+    pool->taken += batch.blocks;
+    pool->waiting_rows -= batch.rows;
+    return batch;
+}
+
+static void recycle(struct pool *pool, struct staging *staging) {
+    staging_clear(staging);
     pthread_mutex_lock(&pool->lock);
-    pool->written++;
-    pthread_cond_broadcast(&pool->work_done);
-}
-
-static void keep_spare(struct pool *pool, struct staging *staging) {
-    staging->next = pool->spare;
-    pool->spare = staging;
-    pool->spare_count++;
-}
-
-/* Called with the lock held; gives it up while it works. */
-static void write_next_block(struct pool *pool, ZSTD_CCtx *compressor, struct buffer *record) {
-    struct staging *staging = pool->first;
-    pool->first = staging->next;
-    uint64_t turn = pool->taken++;
-    bool reuse = pool->spare_count < BLOCKS_PER_THREAD * pool->thread_count;
+    bool wanted = pool->spare_rows < most_rows_in_hand(pool);
+    if (wanted) {
+        staging->next = pool->spare;
+        pool->spare = staging;
+        pool->spare_rows += staging->capacity;
+    }
     pthread_mutex_unlock(&pool->lock);
-
-    struct block_summary summary = staging->block.summary;
-    record_start(record);
-    if (compressor)
-        block_encode(&staging->block, compressor, record);
-    else
-        record->failed = true;
-    record_finish(record, RECORD_BLOCK);
-    if (reuse)
-        staging_clear(staging);
-    else
+    if (!wanted)
         staging_free(staging);
+}
 
-    pthread_mutex_lock(&pool->lock);
-    if (reuse)
-        keep_spare(pool, staging);
-    while (pool->written != turn)
-        pthread_cond_wait(&pool->work_done, &pool->lock);
+static void compress_batch(struct pool *pool, struct batch batch, ZSTD_CCtx *compressor,
+                           struct buffer *records) {
+    records->size = 0;
+    records->failed |= !compressor;
+    for (struct staging *next; batch.blocks-- > 0; batch.first = next) {
+        size_t start = record_start(records);
+        block_encode(&batch.first->block, compressor, records);
+        record_finish(records, start, RECORD_BLOCK);
+        next = batch.first->next;
+        recycle(pool, batch.first);
+    }
+}
+
+/* Called with the lock held, which it gives up while it works. The batch of turn 0 has no blocks:
+ * it is the file's opening. */
+static void write_batch(struct pool *pool, struct batch batch, ZSTD_CCtx *compressor,
+                        struct buffer *records) {
     pthread_mutex_unlock(&pool->lock);
-    sink_write_block(pool->sink, record, &summary);
-    pass_turn(pool);
+    if (batch.turn == 0) {
+        sink_write_opening(pool->sink);
+    } else {
+        compress_batch(pool, batch, compressor, records);
+        pthread_mutex_lock(&pool->lock);
+        while (pool->written != batch.turn)
+            pthread_cond_wait(&pool->work_done, &pool->lock);
+        pthread_mutex_unlock(&pool->lock);
+        sink_write_blocks(pool->sink, records);
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->written += MAX(batch.blocks, 1);
+    pool->unwritten_rows -= batch.rows;
+    pthread_cond_broadcast(&pool->work_done);
 }
 
 static void *work(void *argument) {
     struct pool *pool = argument;
     ZSTD_CCtx *compressor = block_new_compressor();
-    struct buffer record = {0};
+    struct buffer records = {0};
     pthread_mutex_lock(&pool->lock);
-    if (pool->taken == 0) {
-        pool->taken++;
-        pthread_mutex_unlock(&pool->lock);
-        sink_write_opening(pool->sink);
-        pass_turn(pool);
-    }
+    if (pool->taken == 0)
+        write_batch(pool, (struct batch){.turn = pool->taken++}, compressor, &records);
     while (pool->first || !pool->stopping) {
         if (pool->first)
-            write_next_block(pool, compressor, &record);
+            write_batch(pool, take_batch(pool), compressor, &records);
         else
             pthread_cond_wait(&pool->work_arrived, &pool->lock);
     }
@@ -71,7 +95,7 @@ static void *work(void *argument) {
         sink_write_closing(pool->sink, pool->ending);
     pthread_mutex_unlock(&pool->lock);
     ZSTD_freeCCtx(compressor);
-    buffer_release(&record);
+    buffer_release(&records);
     return NULL;
 }
 
@@ -102,7 +126,7 @@ struct staging *pool_take_staging(struct pool *pool, uint32_t capacity) {
     struct staging *staging = pool->spare;
     if (staging) {
         pool->spare = staging->next;
-        pool->spare_count--;
+        pool->spare_rows -= staging->capacity;
     }
     pthread_mutex_unlock(&pool->lock);
     if (staging && staging->capacity == capacity)
@@ -113,18 +137,24 @@ struct staging *pool_take_staging(struct pool *pool, uint32_t capacity) {
 
 void pool_submit(struct pool *pool, struct staging *staging) {
     pthread_mutex_lock(&pool->lock);
-    while (pool->submitted - pool->written >= BLOCKS_PER_THREAD * pool->thread_count)
+    while (pool->unwritten_rows >= most_rows_in_hand(pool))
         pthread_cond_wait(&pool->work_done, &pool->lock);
     staging->next = NULL;
     *(pool->first ? &pool->last->next : &pool->first) = staging;
     pool->last = staging;
     pool->submitted++;
+    pool->unwritten_rows += staging->capacity;
+    pool->waiting_rows += staging->capacity;
+    /* A few cores' small first blocks need not wait: they may be all that a crash leaves. */
+    bool due = pool->waiting_rows >= BATCH_ROWS || pool->submitted < PROMPT_BLOCKS;
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->work_arrived);
+    if (due)
+        pthread_cond_signal(&pool->work_arrived);
 }
 
 void pool_drain(struct pool *pool) {
     pthread_mutex_lock(&pool->lock);
+    pthread_cond_signal(&pool->work_arrived);
     for (uint64_t submitted = pool->submitted; pool->written < submitted;)
         pthread_cond_wait(&pool->work_done, &pool->lock);
     pthread_mutex_unlock(&pool->lock);

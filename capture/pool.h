@@ -16,8 +16,9 @@ struct pool {
     pthread_cond_t work_arrived, work_done;
     struct staging *first, *last; /* waiting to be compressed */
     struct staging *spare;
-    unsigned spare_count, running;
-    /* Writes take turns, in order of arrival. Turn 0 is the file's opening. */
+    size_t waiting_rows, unwritten_rows, spare_rows; /* by capacity */
+    unsigned running;
+    /* Blocks are written in order of arrival. These count them, and the file's opening. */
     uint64_t submitted, taken, written;
     bool stopping;
     enum trace_ending ending;

@@ -13,7 +13,7 @@ static void break_sink(struct sink *sink, const char *action, int cause) {
     sink->broken = true;
 }
 
-static void write_record(struct sink *sink, const struct buffer *record) {
+static void write_records(struct sink *sink, const struct buffer *record) {
     if (record->failed)
         break_sink(sink, "write", ENOMEM);
     if (!sink->broken && !file_write(sink->descriptor, record->bytes, record->size))
@@ -23,7 +23,8 @@ static void write_record(struct sink *sink, const struct buffer *record) {
 
 static void write_compressed(struct sink *sink, enum record_type type, const struct buffer *plain) {
     struct buffer *record = &sink->record;
-    record_start(record);
+    record->size = 0;
+    size_t start = record_start(record);
     size_t most = ZSTD_compressBound(plain->size);
     char *frame = buffer_reserve(record, most);
     size_t size = frame ? ZSTD_compress(frame, most, plain->bytes, plain->size, 1) : 0;
@@ -31,8 +32,8 @@ static void write_compressed(struct sink *sink, enum record_type type, const str
         record->failed = true;
     else
         record->size += size;
-    record_finish(record, type);
-    write_record(sink, record);
+    record_finish(record, start, type);
+    write_records(sink, record);
 }
 
 static void write_new_names(struct sink *sink) {
@@ -89,14 +90,21 @@ void sink_write_opening(struct sink *sink) {
     write_compressed(sink, RECORD_DESCRIPTION, &sink->description);
 }
 
-void sink_write_block(struct sink *sink, const struct buffer *record,
-                      const struct block_summary *summary) {
+void sink_write_blocks(struct sink *sink, const struct buffer *records) {
     write_new_names(sink);
-    struct error ignored;
-    struct block_entry entry = {*summary, sink->offset, (uint32_t)record->size, false};
-    if (!ARRAY_PUSH(&sink->index, &ignored, entry))
-        break_sink(sink, "write", ENOMEM);
-    write_record(sink, record);
+    struct record_header header;
+    for (size_t at = 0; !records->failed && at < records->size;
+         at += RECORD_HEADER_BYTES + header.size) {
+        const uint8_t *record = (const uint8_t *)records->bytes + at;
+        record_parse_header(record, &header);
+        struct byte_reader payload = {record + RECORD_HEADER_BYTES, header.size, false};
+        struct block_entry entry = {block_summary_get(&payload), sink->offset + at,
+                                    RECORD_HEADER_BYTES + header.size, false};
+        struct error ignored;
+        if (!ARRAY_PUSH(&sink->index, &ignored, entry))
+            break_sink(sink, "write", ENOMEM);
+    }
+    write_records(sink, records);
 }
 
 void sink_write_closing(struct sink *sink, enum trace_ending ending) {
@@ -110,10 +118,11 @@ void sink_write_closing(struct sink *sink, enum trace_ending ending) {
     memset(sink->names_written, 0, sizeof sink->names_written);
     write_new_names(sink);
     end.offset = sink->offset;
-    record_start(&sink->record);
+    sink->record.size = 0;
+    size_t start = record_start(&sink->record);
     catalog_put_end(&sink->record, &end);
-    record_finish(&sink->record, RECORD_END);
-    write_record(sink, &sink->record);
+    record_finish(&sink->record, start, RECORD_END);
+    write_records(sink, &sink->record);
 }
 
 void sink_close(struct sink *sink) {

@@ -23,9 +23,8 @@ bool sink_open(struct sink *sink, const char *path, const qtrace_options *option
 
 void sink_write_opening(struct sink *sink);
 
-/* Writes the names that are new, then the finished record of a block. */
-void sink_write_block(struct sink *sink, const struct buffer *record,
-                      const struct block_summary *summary);
+/* Writes the names that are new, then the finished records of some blocks. */
+void sink_write_blocks(struct sink *sink, const struct buffer *records);
 
 void sink_write_closing(struct sink *sink, enum trace_ending ending);
 

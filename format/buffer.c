@@ -1,29 +1,14 @@
 #include "format/buffer.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "format/array.h"
 
-char *buffer_reserve(struct buffer *buffer, size_t size) {
-    size_t wanted = buffer->size + size + 1; /* buffer_text needs the last byte */
+char *buffer_grow(struct buffer *buffer, size_t size) {
     struct error ignored;
-    if (wanted > buffer->capacity &&
-        !array_grow(&buffer->bytes, &buffer->capacity, MAX(wanted, 64), 1, &ignored))
-        buffer->failed = true;
+    buffer->failed = buffer->failed || !array_grow(&buffer->bytes, &buffer->capacity,
+                                                   MAX(buffer->size + size + 1, 64), 1, &ignored);
     return buffer->failed ? NULL : buffer->bytes + buffer->size;
-}
-
-void buffer_append(struct buffer *buffer, const void *bytes, size_t size) {
-    char *room = buffer_reserve(buffer, size);
-    if (room && size) {
-        memcpy(room, bytes, size);
-        buffer->size += size;
-    }
-}
-
-void buffer_append_text(struct buffer *buffer, const char *text) {
-    buffer_append(buffer, text, strlen(text));
 }
 
 void buffer_printf_list(struct buffer *buffer, const char *format, va_list arguments) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 #include "format/error.h"
 
@@ -12,11 +13,28 @@ struct buffer {
     bool failed;
 };
 
-/* Room for `size` bytes after the content, or NULL. Add what you write there to `buffer->size`. */
-char *buffer_reserve(struct buffer *buffer, size_t size);
+/* For buffer_reserve. */
+char *buffer_grow(struct buffer *buffer, size_t size);
 
-void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
-void buffer_append_text(struct buffer *buffer, const char *text);
+/* Room for `size` bytes after the content, or NULL. Add what you write there to `buffer->size`.
+ * One byte more is always kept, for buffer_text. */
+static inline char *buffer_reserve(struct buffer *buffer, size_t size) {
+    return size < buffer->capacity - buffer->size && !buffer->failed ? buffer->bytes + buffer->size
+                                                                     : buffer_grow(buffer, size);
+}
+
+static inline void buffer_append(struct buffer *buffer, const void *bytes, size_t size) {
+    char *room = buffer_reserve(buffer, size);
+    if (room && size) {
+        memcpy(room, bytes, size);
+        buffer->size += size;
+    }
+}
+
+static inline void buffer_append_text(struct buffer *buffer, const char *text) {
+    buffer_append(buffer, text, strlen(text));
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_printf_list(struct buffer *buffer, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);

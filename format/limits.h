@@ -6,7 +6,7 @@ enum {
     LIMIT_NAME_BYTES = 4096,
     LIMIT_ALL_NAMES_BYTES = 256 << 20,
     LIMIT_NESTING = 1024,
-    LIMIT_REGIONS = 2000000, /* region names in a trace, and paths in a profile */
+    LIMIT_REGIONS = 1500000, /* region names in a trace, and paths in a profile */
     LIMIT_SITES = 4000000,
     LIMIT_CATEGORIES = 16000, /* exec, stall and unit names together; as many amount names */
     LIMIT_BLOCK_EVENTS = 65536,

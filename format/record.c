@@ -6,17 +6,18 @@
 
 enum { VERSION_AT = 8, TYPE_AT = 10, SIZE_AT = 12, PAYLOAD_CHECKSUM_AT = 16, CHECKSUM_AT = 20 };
 
-void record_start(struct buffer *record) {
+size_t record_start(struct buffer *records) {
     static const char BLANK[RECORD_HEADER_BYTES] = RECORD_MARKER;
-    record->size = 0;
-    buffer_append(record, BLANK, sizeof BLANK);
+    size_t start = records->size;
+    buffer_append(records, BLANK, sizeof BLANK);
+    return start;
 }
 
-void record_finish(struct buffer *record, enum record_type type) {
-    if (record->failed)
+void record_finish(struct buffer *records, size_t start, enum record_type type) {
+    if (records->failed)
         return;
-    char *header = record->bytes;
-    size_t size = record->size - RECORD_HEADER_BYTES;
+    char *header = records->bytes + start;
+    size_t size = records->size - start - RECORD_HEADER_BYTES;
     bytes_store(header + VERSION_AT, 2, TRACE_VERSION);
     bytes_store(header + TYPE_AT, 2, type);
     bytes_store(header + SIZE_AT, 4, size);

@@ -21,9 +21,9 @@ struct record_header {
     uint32_t size, checksum; /* of the payload */
 };
 
-/* Empties the buffer and leaves room for a header. Append the payload, then finish. */
-void record_start(struct buffer *record);
-void record_finish(struct buffer *record, enum record_type type);
+/* Appends room for a header, and gives its place. Append the payload, then finish. */
+size_t record_start(struct buffer *records);
+void record_finish(struct buffer *records, size_t start, enum record_type type);
 
 /* False unless the RECORD_HEADER_BYTES hold a marker, a sound checksum and an allowed size. */
 bool record_parse_header(const void *bytes, struct record_header *header);

@@ -21,22 +21,25 @@ static size_t decode(const char *text, wchar_t *character) {
     return 1;
 }
 
+static bool is_letter_or_digit(char byte) {
+    return (unsigned)((byte | ' ') - 'a') < 26 || (unsigned)(byte - '0') < 10;
+}
+
 /* `replace` appends what stands for a character and returns true, or leaves it as it is. */
-static void escape(struct buffer *out, const char *text,
-                   bool (*replace)(struct buffer *out, wchar_t character)) {
-    while (*text) {
-        size_t plain = 0;
-        while ((text[plain] >= 'a' && text[plain] <= 'z') ||
-               (text[plain] >= 'A' && text[plain] <= 'Z') ||
-               (text[plain] >= '0' && text[plain] <= '9'))
-            plain++;
-        wchar_t character = 'a';
-        size_t size = plain ? plain : decode(text, &character);
+static inline void escape(struct buffer *out, const char *text,
+                          bool (*replace)(struct buffer *out, wchar_t character)) {
+    for (size_t size; *text; text += size) {
+        for (size = 0; is_letter_or_digit(text[size]);)
+            size++;
+        buffer_append(out, text, size);
+        if (!*(text += size))
+            break;
+        wchar_t character;
+        size = decode(text, &character);
         if (character == NOT_UTF8)
             buffer_append_text(out, REPLACEMENT);
-        else if (plain || !replace(out, character))
+        else if (!replace(out, character))
             buffer_append(out, text, size);
-        text += size;
     }
 }
 

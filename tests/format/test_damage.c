@@ -95,7 +95,7 @@ static struct buffer make_record(unsigned type, const void *payload, size_t payl
     struct buffer record = {0};
     record_start(&record);
     buffer_append(&record, payload, payload_size);
-    record_finish(&record, type);
+    record_finish(&record, 0, type);
     keep(record.bytes);
     return record;
 }
