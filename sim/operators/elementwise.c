@@ -13,10 +13,13 @@ struct recipe {
 
 static const struct recipe RECIPES[] = {
     /* The two are brought to one binary point, and the sum saturates. */
-    [OPERATOR_ADD] = {2, TAKE_TWO "mul r1, r1, r24\nround r1, r1\nmul r10, r10, r25\n"
-                                  "round r10, r10\nadd r2, r1, r10\nclip r2, r2, r22, r23\n"},
-    [OPERATOR_MULTIPLY] = {2, TAKE_TWO "mul r2, r1, r10\nround r2, r2\nclip r2, r2, r22, r23\n"},
-    [OPERATOR_RELU] = {1, TAKE_ONE "max r2, r1, 0\n"},
+    [OPERATOR_ADD] = {2,
+                      TAKE_TWO "mul r1, r1, r24\nround r1, r1\nmul r10, r10, r25\n"
+                               "round r10, r10\nadd r2, r1, r10\nclip r2, r2, r22, r23\n",
+                      NULL},
+    [OPERATOR_MULTIPLY] = {2, TAKE_TWO "mul r2, r1, r10\nround r2, r2\nclip r2, r2, r22, r23\n",
+                           NULL},
+    [OPERATOR_RELU] = {1, TAKE_ONE "max r2, r1, 0\n", NULL},
     [OPERATOR_SILU] = {1, TAKE_ONE, "mul r2, r2, r1\nround r2, r2\n"},
     /* As x × sigmoid(1.702 x). */
     [OPERATOR_GELU] = {1, "cp r10, [p0]\nadd p0, p0, 4\nmul r1, r10, r24\nround r1, r1\n",
@@ -24,15 +27,21 @@ static const struct recipe RECIPES[] = {
     [OPERATOR_SWIGLU] = {2, TAKE_TWO,
                          "mul r2, r2, r1\nround r2, r2\nmul r2, r2, r10\nround r2, r2\n"},
     /* Each channel has its own smoothing factor and zero point. */
-    [OPERATOR_QUANTISE] = {1, TAKE_ONE "cp r3, [p2]\ncp r4, [p4]\nadd p2, p2, 4\nadd p4, p4, 4\n"
-                                       "mul r2, r1, r3\nround r2, r2\nadd r2, r2, r4\n"},
+    [OPERATOR_QUANTISE] = {1,
+                           TAKE_ONE "cp r3, [p2]\ncp r4, [p4]\nadd p2, p2, 4\nadd p4, p4, 4\n"
+                                    "mul r2, r1, r3\nround r2, r2\nadd r2, r2, r4\n",
+                           NULL},
     /* x cos θ ± y sin θ, with θ from CORDIC rotations. */
-    [OPERATOR_ROTARY] = {1, TAKE_ONE "nnb east, r1\ncp r3, [p2]\nadd p2, p2, 4\nloop 4\n"
-                                     "crdcr r1, r1, r3\ncrdcr r1, r1, east\ncrdcr r1, r1, r3\n"
-                                     "crdcr r1, r1, east\nend\nmul r2, r1, r24\nround r2, r2\n"},
+    [OPERATOR_ROTARY] = {1,
+                         TAKE_ONE "nnb east, r1\ncp r3, [p2]\nadd p2, p2, 4\nloop 4\n"
+                                  "crdcr r1, r1, r3\ncrdcr r1, r1, east\ncrdcr r1, r1, r3\n"
+                                  "crdcr r1, r1, east\nend\nmul r2, r1, r24\nround r2, r2\n",
+                         NULL},
     /* A gather, in which a token outside the vocabulary gives zeros. */
-    [OPERATOR_EMBEDDING] = {1, TAKE_ONE "cmplt r3, r24, r25\npredpush r3\ncp r2, r1\npredelse\n"
-                                        "stcr r2, 0\npredpop\n"},
+    [OPERATOR_EMBEDDING] = {1,
+                            TAKE_ONE "cmplt r3, r24, r25\npredpush r3\ncp r2, r1\npredelse\n"
+                                     "stcr r2, 0\npredpop\n",
+                            NULL},
 };
 
 static void compute(struct kernel *kernel, const struct pass *pass, uint64_t items) {

@@ -17,10 +17,6 @@ struct nest {
     struct walk walks[LEVELS];
 };
 
-static enum axis inner_axis(const struct matmul_plan *plan) {
-    return plan->outer == AXIS_ROWS ? AXIS_COLUMNS : AXIS_ROWS;
-}
-
 /* The position with the loops from `level` inward at their start. */
 static struct position position_from(const struct nest *nest, size_t level) {
     struct position position;
@@ -36,7 +32,8 @@ static uint64_t loaded_bytes(const struct matmul_plan *plan, struct position at)
     if (!plan->keeps_panel || at.is_first[LEVEL_INNER])
         bytes += matmul_operand_bytes(&plan->shape, plan->outer, at.sizes[LEVEL_OUTER], depth);
     if (!plan->keeps_inner || at.is_first[LEVEL_OUTER])
-        bytes += matmul_operand_bytes(&plan->shape, inner_axis(plan), at.sizes[LEVEL_INNER], depth);
+        bytes += matmul_operand_bytes(&plan->shape, matmul_inner_axis(plan), at.sizes[LEVEL_INNER],
+                                      depth);
     return bytes;
 }
 
@@ -80,8 +77,10 @@ static void write_share(struct kernel *kernel, const void *context, const uint64
     const uint64_t *sizes = share + 1; /* by axis */
     struct nest nest = {
         .plan = plan,
-        .extents = {share[0], sizes[plan->outer], sizes[inner_axis(plan)], plan->shape.depth},
-        .tiles = {1, plan->tile[plan->outer], plan->tile[inner_axis(plan)], plan->tile_depth},
+        .extents = {share[0], sizes[plan->outer], sizes[matmul_inner_axis(plan)],
+                    plan->shape.depth},
+        .tiles = {1, plan->tile[plan->outer], plan->tile[matmul_inner_axis(plan)],
+                  plan->tile_depth},
     };
     kernel_write_number(kernel, "alloc ", plan->ocm_bytes);
     kernel_prefetch(kernel, 0, loaded_bytes(plan, position_from(&nest, 0)));

@@ -4,7 +4,7 @@
 
 /* Rough costs in cycles, by which plans are ranked and which no reported figure comes from. They
  * are constants, not the machine's own, so that a plan does not change with a bandwidth. */
-static const double MAC_OVERHEAD = 11, GROUP_OVERHEAD = 8, STEP_OVERHEAD = 80;
+static const double MAC_OVERHEAD = 11, GROUP_OVERHEAD = 8, STEP_OVERHEAD = 100, STORE_OVERHEAD = 12;
 static const double STREAMED_BYTE = 1.0 / 128, LOADED_BYTE = 1.0 / 32, EXTERNAL_BYTE = 1.0 / 24;
 /* Between plans that take about as long, the one with less to load and to issue is better. */
 static const double HIDDEN_WEIGHT = 0.25;
@@ -27,9 +27,9 @@ uint64_t matmul_array_bytes(const struct matmul *shape, uint64_t rows, uint64_t 
 
 /* What a tile size means for the whole share. */
 struct tiling {
-    uint64_t counts[2], steps; /* tiles along each axis, and along the depth */
-    uint64_t chunk[2];         /* bytes of an operand for one step */
-    double core_cycles;
+    uint64_t counts[2], steps;        /* tiles along each axis, and along the depth */
+    uint64_t chunk[2];                /* bytes of an operand for one step */
+    double core_cycles, store_cycles; /* to multiply all tiles, and to put them in OCM */
 };
 
 /* The array's passes along one axis. */
@@ -65,37 +65,67 @@ static struct tiling measure(const struct matmul_plan *plan, const struct kernel
     double steps = (double)tiling.counts[0] * (double)tiling.counts[1] * (double)tiling.steps;
     tiling.core_cycles =
         fmax(multiplying, streaming - exposed) + exposed + loading + STEP_OVERHEAD * steps;
+    double outputs = (double)shape->rows * (double)shape->columns;
+    tiling.store_cycles = outputs * (STORE_OVERHEAD / (double)kernel->elements +
+                                     LOADED_BYTE * shape->operation->output_bits / 8);
     return tiling;
 }
 
-/* Keeps in OCM what fits, the greater saving first. Gives the bytes then loaded. */
-static double choose_kept(struct matmul_plan *plan, const struct tiling *tiling, uint64_t room) {
-    enum axis outer = plan->outer, inner = outer == AXIS_ROWS ? AXIS_COLUMNS : AXIS_ROWS;
-    const double extents[] = {(double)plan->shape.rows, (double)plan->shape.columns};
+/* Keeps in OCM what fits, the greater saving first. */
+static void choose_kept(struct matmul_plan *plan, const struct tiling *tiling, uint64_t room) {
+    enum axis outer = plan->outer, inner = matmul_inner_axis(plan);
     double panel = (double)tiling->chunk[outer] * (double)tiling->steps;
     double inner_panel = (double)tiling->chunk[inner] * (double)tiling->steps;
-    double outer_all = panel * extents[outer] / (double)plan->tile[outer];
-    double inner_all = inner_panel * extents[inner] / (double)plan->tile[inner];
     struct choice {
         bool *keeps;
         double room, saving;
     } choices[] = {
         {&plan->keeps_panel, panel - (double)tiling->chunk[outer],
-         outer_all * (double)(tiling->counts[inner] - 1)},
+         panel * (double)tiling->counts[outer] * (double)(tiling->counts[inner] - 1)},
         {&plan->keeps_inner,
          inner_panel * (double)tiling->counts[inner] - (double)tiling->chunk[inner],
-         inner_all * (double)(tiling->counts[outer] - 1)},
+         inner_panel * (double)tiling->counts[inner] * (double)(tiling->counts[outer] - 1)},
     };
-    double loaded = outer_all + inner_all;
     for (size_t turn = 0; turn < COUNT_OF(choices); turn++) {
         const struct choice *choice = &choices[turn ^ (choices[1].saving > choices[0].saving)];
         *choice->keeps = choice->saving > 0 && choice->room <= (double)(room - plan->ocm_bytes);
         if (*choice->keeps)
             plan->ocm_bytes += (uint64_t)choice->room;
-        else
-            loaded += choice->saving;
     }
-    return loaded;
+}
+
+/* A step takes the longer of its own work and the next step's fetch. Tiles are taken at their mean
+ * size, and fall in four kinds by whether each operand has to be fetched. */
+static double estimate(const struct matmul_plan *plan, const struct tiling *tiling) {
+    enum axis outer = plan->outer, inner = matmul_inner_axis(plan);
+    const double extents[] = {(double)plan->shape.rows, (double)plan->shape.columns};
+    double counts[2], fetches[2], steps = (double)tiling->steps;
+    for (enum axis axis = AXIS_ROWS; axis <= AXIS_COLUMNS; axis++) {
+        counts[axis] = (double)tiling->counts[axis];
+        fetches[axis] = EXTERNAL_BYTE * (double)tiling->chunk[axis] *
+                        (extents[axis] / counts[axis] / (double)plan->tile[axis]) *
+                        ((double)plan->shape.depth / steps / (double)plan->tile_depth);
+    }
+    double work = tiling->core_cycles / counts[0] / counts[1] / steps;
+    double store = tiling->store_cycles / counts[0] / counts[1];
+    double cycles = 0, fetching = 0, last_wait = 0;
+    for (unsigned kind = 0; kind < 4; kind++) {
+        bool later_inner = kind & 1, later_outer = kind & 2;
+        double tiles =
+            (later_inner ? counts[inner] - 1 : 1) * (later_outer ? counts[outer] - 1 : 1);
+        double fetch = (later_inner && plan->keeps_panel ? 0 : fetches[outer]) +
+                       (later_outer && plan->keeps_inner ? 0 : fetches[inner]);
+        cycles += tiles * ((steps - 1) * fmax(work, fetch) + fmax(work + store, fetch));
+        fetching += tiles * steps * fetch;
+        if (tiles > 0)
+            last_wait = fmax(fetch - work - store, 0);
+    }
+    /* Nothing hides the first fetch or the last store, and the last step has nothing to fetch. */
+    double ends =
+        EXTERNAL_BYTE * (double)(tiling->chunk[0] + tiling->chunk[1] +
+                                 bytes_of(plan->piece, plan->shape.operation->output_bits));
+    return cycles + (ends - last_wait) / (double)plan->shape.batch +
+           HIDDEN_WEIGHT * (fetching + tiling->core_cycles);
 }
 
 struct search {
@@ -121,12 +151,8 @@ static bool try_tile(struct search *search) {
     for (enum axis outer = AXIS_ROWS; outer <= AXIS_COLUMNS; outer++) {
         plan->outer = outer;
         plan->ocm_bytes = buffers;
-        double fetching = EXTERNAL_BYTE * choose_kept(plan, &tiling, kernel->ocm_bytes);
-        double first = EXTERNAL_BYTE * (double)step_bytes / (double)plan->shape.batch;
-        double last = tiling.core_cycles / (double)plan->shape.batch / (double)tiling.steps /
-                      (double)tiling.counts[0] / (double)tiling.counts[1];
-        double cost = fmax(tiling.core_cycles + first, fetching + last) +
-                      HIDDEN_WEIGHT * (fetching + tiling.core_cycles);
+        choose_kept(plan, &tiling, kernel->ocm_bytes);
+        double cost = estimate(plan, &tiling);
         if (cost < search->least) {
             search->least = cost;
             search->best = *plan;
@@ -141,9 +167,12 @@ static bool try_depths(struct search *search) {
     uint64_t whole =
         mac_depth(search->kernel, mac_passes(plan->product.left_bits, plan->product.right_bits));
     /* Less than a whole MAC instruction is only for when that does not fit. */
-    for (plan->tile_depth = MIN(whole, plan->shape.depth); !try_tile(search); plan->tile_depth /= 2)
+    plan->tile_depth = MIN(whole, plan->shape.depth);
+    while (!try_tile(search)) {
         if (plan->tile_depth <= search->kernel->lanes)
             return false;
+        plan->tile_depth = divide_up(plan->tile_depth, 2);
+    }
     for (bool fits = plan->tile_depth == whole; fits && plan->tile_depth < plan->shape.depth;) {
         plan->tile_depth = MIN(2 * plan->tile_depth, plan->shape.depth);
         fits = try_tile(search);

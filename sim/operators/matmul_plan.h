@@ -24,6 +24,10 @@ struct matmul_plan {
     uint64_t piece, ocm_bytes;
 };
 
+static inline enum axis matmul_inner_axis(const struct matmul_plan *plan) {
+    return plan->outer == AXIS_ROWS ? AXIS_COLUMNS : AXIS_ROWS;
+}
+
 /* The external bytes of `size` rows of the left operand, or columns of the right, over `depth`. */
 uint64_t matmul_operand_bytes(const struct matmul *shape, enum axis axis, uint64_t size,
                               uint64_t depth);

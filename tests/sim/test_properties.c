@@ -197,6 +197,16 @@ static void large_products_are_exact_in_any_ocm(void **state) {
     assert_int_equal(loaded, (1301 + 2099) * 4999);
 }
 
+/* With one large tile, all of the output would be stored after the last weight had arrived. */
+static void more_ocm_does_not_tempt_a_slower_plan(void **state) {
+    (void)state;
+    struct trial trial = {.text = "[{\"op\": \"conv\", \"height\": 15, \"width\": 15, \"channels\": "
+                                  "1024, \"filters\": 2048, \"kernel\": 1, \"stride\": 2}]"};
+    int64_t roomy = total_cycles(simulate(trial));
+    trial.settings = WORDS("ocm_bytes=256kB");
+    assert_true(roomy <= total_cycles(simulate(trial)));
+}
+
 static void few_rows_are_split_by_columns(void **state) {
     (void)state;
     const struct profile *profile = simulate((struct trial){.text = "Layer,M,N,K\nfc,1,4096,1024"});
@@ -219,6 +229,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_operator_on_any_machine),
         cmocka_unit_test(large_products_are_exact_in_any_ocm),
+        cmocka_unit_test(more_ocm_does_not_tempt_a_slower_plan),
         cmocka_unit_test(few_rows_are_split_by_columns),
         cmocka_unit_test(a_row_longer_than_ocm_is_read_twice),
     };
