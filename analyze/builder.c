@@ -85,6 +85,7 @@ struct core_part *builder_part(struct profile *profile, uint32_t region, uint32_
 bool builder_add(struct profile *profile, uint32_t region, struct core_part *part, uint32_t measure,
                  uint64_t value, struct error *error) {
     const struct measure *added = &profile->measures.items[measure];
+    part->stalled += added->kind == EVENT_STALL ? value : 0;
     if (tallies_add(&profile->regions.items[region].row.tallies, measure, value, error) &&
         (!profile->per_core || tallies_add(&part->tallies, measure, value, error)) &&
         (!added->meaning.waits_for_cores || sum_add(&part->waiting, value, error)))
@@ -112,6 +113,7 @@ bool builder_roll_up(struct profile *profile, struct error *error) {
                 !sum_add(&to->waiting, (uint64_t)from->waiting, error) ||
                 !tallies_add_all(&to->tallies, &from->tallies, error))
                 return false;
+            to->stalled += from->stalled;
         }
     }
     return true;

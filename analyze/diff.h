@@ -67,7 +67,8 @@ struct diff {
     struct row scope[SIDES];      /* for diff_scope */
     ARRAY(struct change) changes; /* of the scope, the largest first; the unchanged too */
     ARRAY(struct setting_change) settings;
-    struct notes notes; /* whole sentences on how the runs were compared */
+    const char *counter_glob; /* the counters to compare, which the caller may set; or NULL */
+    struct notes notes;       /* whole sentences on how the runs were compared */
 
     uint32_t *counterparts[SIDES]; /* by measure: the other run's, or NO_INDEX */
     json_t *flat_settings[SIDES];
@@ -97,12 +98,31 @@ double diff_cost(const struct diff *diff, const struct row *row);
 /* The change in cost as a fraction of the base's: infinite for growth from nothing. */
 double diff_growth(const struct diff *diff, struct row_pair pair);
 
+/* The base's cost over the new run's. */
+double diff_speedup(const struct diff *diff, struct row_pair pair);
+
+/* The own changes of the ranked rows from the `first` on, added up. */
+struct own_change {
+    int64_t core_cycles;
+    double cost;
+};
+struct own_change diff_sum_ranked(const struct diff *diff, size_t first);
+
+bool diff_is_complete(const struct diff *diff);
+
+/* A measure of one run, which may lack it (NO_INDEX); UNKNOWN_COUNT if it is not counted. */
+int64_t diff_value(const struct profile *profile, const struct row *row, enum event_kind kind,
+                   uint32_t measure);
+
 /* Steps through the measures that either row has. Start `position` at 0. */
 bool diff_next_change(const struct diff *diff, struct row_pair pair, size_t *position,
                       struct change *change);
 
 /* The change of each figure of the breakdown; `known` only if it is so in both runs. */
 struct breakdown diff_breakdown(const struct diff *diff, struct row_pair pair);
+
+/* The buckets, the largest change first. */
+void diff_rank_buckets(const struct breakdown *delta, enum bucket order[BUCKETS]);
 
 struct cause diff_cause(const struct diff *diff, struct row_pair pair);
 

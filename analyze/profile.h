@@ -33,9 +33,11 @@ struct row {
 
 /* One core's part in a region. */
 struct core_part {
-    int64_t calls, cycles;          /* `cycles` may be UNKNOWN_COUNT */
-    double seconds;                 /* where the source gives it, or NaN */
-    int64_t waiting;                /* for other cores */
+    int64_t calls, cycles; /* `cycles` may be UNKNOWN_COUNT */
+    double seconds;        /* where the source gives it, or NaN */
+    uint64_t
+        stalled;     /* its stall cycles: only to tell whether cores behave alike, so it may wrap */
+    int64_t waiting; /* for other cores */
     struct tallies tallies;         /* only in a profile that is `per_core` */
     struct counter_values counters; /* likewise */
     uint32_t core;

@@ -22,11 +22,6 @@ static double amount(const struct profile *profile, const struct row *row, const
     return metrics_real(metrics_amount(profile, row, name));
 }
 
-/* An input that counts traffic one way only has none the other way. */
-static double both_ways(double loaded, double stored) {
-    return isnan(loaded) ? stored : isnan(stored) ? loaded : loaded + stored;
-}
-
 static int64_t mac_stalls(const struct profile *profile, const struct row *row) {
     int64_t cycles = 0;
     for (uint32_t i = 0; i < row->tallies.count; i++)
@@ -53,8 +48,8 @@ static void measure_demands(const struct profile *profile, const struct row *row
     demands[RESOURCE_VECTOR] = amount(profile, row, AMOUNT_VECTOR_OPS);
     demands[RESOURCE_READ] = amount(profile, row, AMOUNT_EXT_LOAD_BYTES);
     demands[RESOURCE_WRITE] = amount(profile, row, AMOUNT_EXT_STORE_BYTES);
-    demands[RESOURCE_OCM] = both_ways(amount(profile, row, AMOUNT_OCM_LOAD_BYTES),
-                                      amount(profile, row, AMOUNT_OCM_STORE_BYTES));
+    demands[RESOURCE_OCM] = counter_add_known(amount(profile, row, AMOUNT_OCM_LOAD_BYTES),
+                                              amount(profile, row, AMOUNT_OCM_STORE_BYTES));
 }
 
 /* A demand on a resource whose peak is unknown leaves the roof unknown too. */
@@ -79,8 +74,9 @@ static void find_bound(struct roofline_point *point) {
                                                                : BOUND_NONE;
 }
 
-struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
-                                      int64_t cores) {
+struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region) {
+    const struct row *row = &profile->regions.items[region].row;
+    int64_t cores = (int64_t)MAX(profile->regions.items[region].cores.count, 1);
     double demands[RESOURCES], needs[RESOURCES];
     measure_demands(profile, row, demands);
     double cycles = row->cycles > 0 ? (double)row->cycles : NAN;
@@ -96,7 +92,8 @@ struct roofline_point roofline_of_row(const struct profile *profile, const struc
         point.use[resource] = needs[resource] / own_cycles;
     }
     point.operations = demands[point.array];
-    point.intensity = point.operations / both_ways(demands[RESOURCE_READ], demands[RESOURCE_WRITE]);
+    point.intensity =
+        point.operations / counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE]);
     point.attained = point.operations / cycles;
     point.least_cycles = least_cycles(demands, needs, point.array);
     point.roof = point.operations > 0 ? point.operations / point.least_cycles : NAN;
@@ -105,9 +102,19 @@ struct roofline_point roofline_of_row(const struct profile *profile, const struc
     return point;
 }
 
-struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region) {
-    const struct region *found = &profile->regions.items[region];
-    return roofline_of_row(profile, &found->row, (int64_t)MAX(found->cores.count, 1));
+double roofline_ridge(const struct profile *profile, enum resource array) {
+    return roofline_peak(profile, array) / roofline_peak(profile, RESOURCE_READ);
+}
+
+double roofline_mac_cycles(const struct profile *profile, const struct row *row) {
+    double busy = rates_role_busy(profile, row, ROLE_MAC);
+    return isnan(busy) ? (double)mac_stalls(profile, row) : busy;
+}
+
+const char *roofline_largest_bucket(const struct profile *profile, const struct row *row) {
+    struct breakdown breakdown = metrics_breakdown(profile, row);
+    enum bucket largest = metrics_largest_bucket(&breakdown);
+    return breakdown.buckets[largest] > 0 ? BUCKET_NAMES[largest] : NULL;
 }
 
 bool roofline_check(const struct profile *profile, struct error *error) {
@@ -140,7 +147,7 @@ bool roofline_note(const struct profile *profile, struct notes *notes, struct er
                    "The input counts no MACs, so they are estimated: the cycles spent waiting for "
                    "the MAC array, times its peak."))
         return false;
-    if (isnan(both_ways(demands[RESOURCE_READ], demands[RESOURCE_WRITE])) &&
+    if (isnan(counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE])) &&
         !notes_add(notes, error, "The input counts no external bytes, so the roofs are flat."))
         return false;
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++)

@@ -45,6 +45,14 @@ bool roofline_note(const struct profile *profile, struct notes *notes, struct er
 /* One core's peak, in operations or bytes per cycle. */
 double roofline_peak(const struct profile *profile, enum resource resource);
 
+/* The intensity from which the array's peak, and not read bandwidth, is the roof. */
+double roofline_ridge(const struct profile *profile, enum resource array);
+
+/* The core cycles in which the MAC array works: its busy cycles or, without those, the stalls that
+ * time it. */
+double roofline_mac_cycles(const struct profile *profile, const struct row *row);
+
+/* What to look at where nothing binds; NULL if the row has no buckets. */
+const char *roofline_largest_bucket(const struct profile *profile, const struct row *row);
+
 struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region);
-struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
-                                      int64_t cores);

@@ -37,3 +37,8 @@ void csv_end_row(struct csv_writer *csv) {
     csv->has_cell = false;
     stream_drain(csv->stream);
 }
+
+void csv_put_titles(struct csv_writer *csv, const char *const *titles, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        csv_put_text(csv, titles[i]);
+}

@@ -52,8 +52,9 @@ static void put_region(struct region_table *regions, const struct profile *profi
     table_indented(&regions->table, level, "%s%s", buffer_text(&regions->label),
                    row->outlived ? " *" : "");
     regions->label.size = 0;
+    regions->region = region;
     regions->put_figures(regions, profile, row);
-    if (profile->per_core)
+    if (profile->per_core && regions->most_cores > 0)
         put_cores(regions, profile, region, level + 1);
 }
 
@@ -113,7 +114,9 @@ bool region_table_print(struct region_table *regions, struct page *page, const s
         page_line(page, "… %s smaller regions are left out; --top N or --region GLOB shows them.",
                   number_grouped((int64_t)regions->regions_left_out).text);
     if (regions->any_outlived)
-        page_line(page, "* marks a region whose units work outside it; it has no pipe ratio.");
+        page_line(
+            page,
+            "* marks a region whose units work outside it; it has no efficiency or pipe ratio.");
     if (regions->cores_left_out)
         page_line(page, "Only the cores that work most and least are shown; --csv has them all.");
     return ok;

@@ -11,8 +11,10 @@ struct region_table {
     struct table table;
     void (*put_figures)(struct region_table *, const struct profile *, const struct row *);
     bool (*is_shown)(const struct profile *, const struct row *); /* optional, for tasks */
-    size_t most_cores; /* in a region; past it, only those that work most and least are shown */
+    /* In a region, or 0 for none. Past it, only those that work most and least are shown. */
+    size_t most_cores;
 
+    const struct region *region; /* whose figures are being put */
     struct buffer label;
     size_t regions_left_out;
     bool cores_left_out, any_outlived;

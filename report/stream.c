@@ -34,3 +34,8 @@ bool stream_close(struct stream *stream, bool ok, struct error *error) {
     buffer_release(&stream->buffer);
     return ok;
 }
+
+void stream_release_text(struct stream *stream, struct buffer *text) {
+    stream->buffer.failed |= text->failed;
+    buffer_release(text);
+}

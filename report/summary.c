@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include "report/findings.h"
 #include "report/table.h"
 
 enum { MOST_CATEGORIES = 30 };
@@ -181,5 +182,6 @@ bool summary_print(struct page *page, const struct run *runs, size_t count, size
         summary_header(page, &runs->profile);
     return summary_regions(page, runs, count, most_regions, error) &&
            (count > 1 || summary_categories(page, runs, error)) &&
-           (!runs->counters || summary_counters(page, runs, count, most_regions, error));
+           (!runs->counters || summary_counters(page, runs, count, most_regions, error)) &&
+           (count > 1 || findings_print(page, runs, error));
 }

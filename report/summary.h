@@ -29,7 +29,7 @@ bool summary_counters(struct page *page, const struct run *runs, size_t count, s
 /* The exec, stall and unit tables and the rates of the whole run, or of the regions asked for. */
 bool summary_categories(struct page *page, const struct run *run, struct error *error);
 
-/* For one run, all of the above; for several, the regions and counters. */
+/* For one run, all of the above and its findings; for several, the regions and counters. */
 bool summary_print(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                    struct error *error);
 

@@ -1,5 +1,6 @@
 /* A summary as JSON. The keys are a promise to users' scripts: see docs/outputs.md. */
-#include "report/json.h"
+#include "report/findings.h"
+#include "report/profile_json.h"
 #include "report/summary.h"
 
 static void put_tallies(struct json_writer *json, const char *key, const struct profile *profile,
@@ -14,19 +15,6 @@ static void put_tallies(struct json_writer *json, const char *key, const struct 
         if (measure->kind == kind)
             json_put_count(json, measure->name, row->tallies.items[i].value);
     }
-    json_close_object(json);
-}
-
-static void put_breakdown(struct json_writer *json, const struct breakdown *breakdown) {
-    json_put_count(json, "unattributed",
-                   breakdown->known ? breakdown->unattributed : UNKNOWN_COUNT);
-    if (!breakdown->known) {
-        json_put_null(json, "buckets");
-        return;
-    }
-    json_open_object(json, "buckets");
-    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
-        json_put_count(json, BUCKET_NAMES[bucket], breakdown->buckets[bucket]);
     json_close_object(json);
 }
 
@@ -76,7 +64,7 @@ static void put_row(struct json_writer *json, const struct run *run, const struc
     put_tallies(json, "stall", profile, row, EVENT_STALL);
     put_tallies(json, "busy", profile, row, EVENT_BUSY);
     put_tallies(json, "amounts", profile, row, EVENT_AMOUNT);
-    put_breakdown(json, &breakdown);
+    json_put_breakdown(json, &breakdown);
     json_open_object(json, "memory_bound");
     json_put_number(json, "pipes", bound.pipes);
     json_put_number(json, "buckets", bound.buckets);
@@ -115,18 +103,14 @@ static void put_run(struct json_writer *json, const struct run *run, struct buff
     const struct profile *profile = &run->profile;
     json_open_object(json, NULL);
     json_put_count(json, "schema", JSON_SCHEMA);
-    json_put_text(json, "file", profile->file);
-    json_put_text(json, "source", profile->source);
-    json_put_flag(json, "complete", profile->complete);
-    json_put_count(json, "cores", profile->cores);
-    json_put_text(json, "machine", profile->machine.name);
-    json_put_text(json, "workload", profile->workload);
+    json_put_identity(json, profile);
     put_region(json, "total", run, WHOLE_RUN, path);
     json_open_list(json, "regions");
     for (uint32_t i = 0; i < profile->regions.count && stream_drain(json->stream); i++)
         if (run->selection.picks[i] != PICK_NONE)
             put_region(json, NULL, run, i, path);
     json_close_list(json);
+    findings_json(json, run);
     json_put_notes(json, "notes", &profile->notes);
     json_close_object(json);
 }

@@ -68,6 +68,19 @@ void table_fixed(struct table *table, double value, int decimals) {
     table_number(table, number_fixed(value, decimals).text, value);
 }
 
+void table_delta(struct table *table, int64_t delta) {
+    table_number(table, number_delta(delta).text, metrics_real(delta));
+}
+
+void table_growth(struct table *table, double fraction) {
+    table_number(table, number_growth(fraction).text, fraction);
+}
+
+void table_end_row(struct table *table) {
+    while (!table->text.failed && table->cells.count % table->column_count != 0)
+        table_number(table, "", NAN);
+}
+
 void table_bar(struct table *table, const struct breakdown *breakdown) {
     struct error ignored;
     if (breakdown->exec + breakdown->stall == 0)
@@ -211,11 +224,11 @@ static void put_html_row(struct printer *printer, size_t row) {
     buffer_append_text(printer->out, row == 0 ? "</tr></thead><tbody>\n" : "</tr>\n");
 }
 
-void table_print(struct table *table, struct page *page) {
+void table_print_if(struct table *table, struct page *page, bool wanted) {
     static void (*const PUT_ROW[])(struct printer *, size_t) = {
         [PAGE_TEXT] = put_text_row, [PAGE_MARKDOWN] = put_markdown_row, [PAGE_HTML] = put_html_row};
     struct printer printer = {.table = table, .page = page, .out = &page->stream->buffer};
-    if (!table->text.failed && table->column_count > 0) {
+    if (wanted && !table->text.failed && table->column_count > 0) {
         size_t rows = 1 + table->cells.count / table->column_count;
         page_separate(page);
         if (page->format == PAGE_TEXT)
@@ -230,4 +243,8 @@ void table_print(struct table *table, struct page *page) {
     free(table->cells.items);
     free(table->bars.items);
     *table = (struct table){0};
+}
+
+void table_print(struct table *table, struct page *page) {
+    table_print_if(table, page, true);
 }

@@ -48,8 +48,18 @@ void table_percent(struct table *table, double fraction);
 void table_seconds(struct table *table, double seconds);
 void table_fixed(struct table *table, double value, int decimals);
 
+/* The same for changes, which carry a sign. */
+void table_delta(struct table *table, int64_t delta);
+void table_growth(struct table *table, double fraction);
+
+/* Empty cells, up to the end of the row. */
+void table_end_row(struct table *table);
+
 /* The buckets' shares of a row, as a bar. */
 void table_bar(struct table *table, const struct breakdown *breakdown);
+
+/* Prints the table if `wanted`, and releases it. */
+void table_print_if(struct table *table, struct page *page, bool wanted);
 
 /* Prints the table and releases it. */
 void table_print(struct table *table, struct page *page);

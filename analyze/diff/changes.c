@@ -45,11 +45,21 @@ double diff_growth(const struct diff *diff, struct row_pair pair) {
     return change == 0 ? 0 : change / diff_cost(diff, base);
 }
 
-/* A run that never stalls for a reason has 0 of it; one that lacks an amount may not count it. */
-static int64_t counterpart_value(const struct profile *profile, const struct row *row,
-                                 enum event_kind kind, uint32_t measure) {
-    bool counted = profile->counts[kind] && (measure != NO_INDEX || kind != EVENT_AMOUNT) &&
-                   (row->core_cycles != UNKNOWN_COUNT || kind == EVENT_AMOUNT);
+double diff_speedup(const struct diff *diff, struct row_pair pair) {
+    return diff_cost(diff, pair.rows[SIDE_BASE]) / diff_cost(diff, pair.rows[SIDE_NEW]);
+}
+
+bool diff_is_complete(const struct diff *diff) {
+    return diff->profiles[SIDE_BASE]->complete && diff->profiles[SIDE_NEW]->complete;
+}
+
+/* A run that never stalls for a reason has 0 of it; one that lacks an amount or a pipe may just
+ * not count it. */
+int64_t diff_value(const struct profile *profile, const struct row *row, enum event_kind kind,
+                   uint32_t measure) {
+    bool counted = profile->counts[kind] && (measure != NO_INDEX || kind != EVENT_AMOUNT);
+    if (counted && profile->pipes_only && row->core_cycles != 0)
+        counted = measure != NO_INDEX && !isnan(rates_use(profile, row, measure));
     return counted ? tallies_get(&row->tallies, measure) : UNKNOWN_COUNT;
 }
 
@@ -66,8 +76,8 @@ bool diff_next_change(const struct diff *diff, struct row_pair pair, size_t *pos
             continue;
         change->measure = &diff->profiles[side]->measures.items[tally.measure];
         change->values[side] = tally.value;
-        change->values[other] = counterpart_value(diff->profiles[other], pair.rows[other],
-                                                  change->measure->kind, counterpart);
+        change->values[other] =
+            diff_value(diff->profiles[other], pair.rows[other], change->measure->kind, counterpart);
         change->delta = diff_counts(change->values[SIDE_BASE], change->values[SIDE_NEW]);
         return true;
     }
@@ -109,4 +119,28 @@ struct cause diff_cause(const struct diff *diff, struct row_pair pair) {
             consider(&cause, (struct cause){change.measure, change.delta}, direction);
     consider(&cause, (struct cause){NULL, delta.unattributed}, direction);
     return cause;
+}
+
+void diff_rank_buckets(const struct breakdown *delta, enum bucket order[BUCKETS]) {
+    for (enum bucket bucket = 0; bucket < (int)BUCKETS; bucket++) {
+        size_t at = bucket;
+        for (; at > 0 && llabs(delta->buckets[order[at - 1]]) < llabs(delta->buckets[bucket]); at--)
+            order[at] = order[at - 1];
+        order[at] = bucket;
+    }
+}
+
+struct own_change diff_sum_ranked(const struct diff *diff, size_t first) {
+    struct own_change sum = {0};
+    /* A partial sum may pass 64 bits and come back, so wraps are counted, not refused. */
+    int wraps = 0;
+    for (size_t i = first; i < diff->ranked.count; i++) {
+        const struct diff_row *row = &diff->rows.items[diff->ranked.items[i]];
+        sum.cost = counter_add_known(sum.cost, row->own_cost);
+        if (row->own_core_cycles != UNKNOWN_COUNT &&
+            __builtin_add_overflow(sum.core_cycles, row->own_core_cycles, &sum.core_cycles))
+            wraps += COMPARE(row->own_core_cycles, 0);
+    }
+    sum.core_cycles = wraps ? UNKNOWN_COUNT : sum.core_cycles;
+    return sum;
 }

@@ -14,10 +14,13 @@ static bool choose_basis(struct diff *diff, struct error *error) {
     bool cycles = has_cycles[SIDE_BASE] && has_cycles[SIDE_NEW];
     bool seconds = has_seconds[SIDE_BASE] && has_seconds[SIDE_NEW];
     bool clocks_differ = islessgreater(base->machine.clock_ghz, new->machine.clock_ghz);
-    diff->basis = cycles && !clocks_differ ? BASIS_CYCLES : seconds ? BASIS_SECONDS : BASIS_NONE;
+    bool by_duration = seconds && (base->pipes_only || new->pipes_only);
+    diff->basis = cycles && !clocks_differ && !by_duration ? BASIS_CYCLES
+                  : seconds                                ? BASIS_SECONDS
+                                                           : BASIS_NONE;
     if (diff->basis == BASIS_CYCLES)
         return true;
-    if (diff->basis == BASIS_SECONDS && cycles)
+    if (diff->basis == BASIS_SECONDS && clocks_differ)
         return notes_add(&diff->notes, error,
                          "The clocks differ (%g and %g GHz), so time is compared, not cycles.",
                          base->machine.clock_ghz, new->machine.clock_ghz);

@@ -84,25 +84,34 @@ bool diff_pick(const struct diff *diff, const struct globs *globs, bool *picked,
     return ok;
 }
 
+/* The sum is unknown only while all its terms are. */
 static bool add_count(int64_t *sum, int64_t count, struct error *error) {
-    return count == UNKNOWN_COUNT || sum_add(sum, (uint64_t)count, error);
+    if (count == UNKNOWN_COUNT)
+        return true;
+    *sum = MAX(*sum, 0);
+    return sum_add(sum, (uint64_t)count, error);
 }
 
 static bool add_to_scope(struct diff *diff, struct row_pair pair, struct error *error) {
     for (size_t side = 0; side < SIDES; side++) {
+        const struct profile *profile = diff->profiles[side];
+        const struct row *row = pair.rows[side], *whole = &profile->regions.items[WHOLE_RUN].row;
         struct row *sum = &diff->scope[side];
-        const struct row *row = pair.rows[side];
-        sum->seconds += row->seconds;
+        sum->seconds = isnan(whole->seconds) ? NAN : counter_add_known(sum->seconds, row->seconds);
         sum->outlived |= row->outlived;
-        if (!add_count(&sum->cycles, row->cycles, error) ||
-            !add_count(&sum->core_cycles, row->core_cycles, error) ||
-            !tallies_add_all(&sum->tallies, &row->tallies, error))
+        if ((whole->cycles != UNKNOWN_COUNT && !add_count(&sum->cycles, row->cycles, error)) ||
+            (whole->core_cycles != UNKNOWN_COUNT &&
+             !add_count(&sum->core_cycles, row->core_cycles, error)) ||
+            !tallies_add_all(&sum->tallies, &row->tallies, error) ||
+            !counter_values_add(&profile->counters, &sum->counters, &row->counters, error))
             return false;
     }
     return true;
 }
 
 static bool pick_rows(struct diff *diff, const struct globs *globs, struct error *error) {
+    diff->scope[SIDE_BASE] = diff->scope[SIDE_NEW] = (struct row){
+        .cycles = UNKNOWN_COUNT, .core_cycles = UNKNOWN_COUNT, .seconds = NAN, .imbalance = NAN};
     bool *picked = allocate(diff->rows.count, sizeof *picked, error);
     bool ok = picked && diff_pick(diff, globs, picked, error);
     for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
@@ -127,8 +136,8 @@ static int compare_ranks(const void *left, const void *right) {
 /* The slowest core differs from region to region, so a parent's own cycles are not exact, and
  * alone they are no sign of a change. */
 static bool has_changed(const struct diff *diff, const struct diff_row *row) {
-    bool cost_tells = !row->has_children || row->own_core_cycles == UNKNOWN_COUNT ||
-                      (diff->basis == BASIS_SECONDS && diff->profiles[SIDE_BASE]->cores <= 1);
+    bool cost_tells = !row->has_children || (diff->profiles[SIDE_BASE]->cores <= 1 &&
+                                             diff->profiles[SIDE_NEW]->cores <= 1);
     return diff_status(row) != DIFF_MATCHED || row->cause.delta != 0 ||
            (row->own_core_cycles != 0 && row->own_core_cycles != UNKNOWN_COUNT) ||
            (cost_tells && fabs(row->own_cost) > 0);
@@ -181,6 +190,7 @@ bool diff_init(struct diff *diff, const struct profile *base, const struct profi
 void diff_release(struct diff *diff) {
     for (size_t side = 0; side < SIDES; side++) {
         free(diff->scope[side].tallies.items);
+        free(diff->scope[side].counters.items);
         free(diff->counterparts[side]);
         json_decref(diff->flat_settings[side]);
     }

@@ -107,6 +107,26 @@ struct number_text number_scaled(double value) {
     return in_units(value, UNITS, COUNT_OF(UNITS));
 }
 
+struct number_text number_signed(double change, struct number_text size) {
+    if (!isfinite(change))
+        return UNKNOWN;
+    return change == 0 ? size
+                       : with_suffix((struct number_text){{change > 0 ? '+' : '-'}}, size.text);
+}
+
+struct number_text number_delta(int64_t delta) {
+    return delta == INT64_MIN ? UNKNOWN
+                              : number_signed((double)delta, number_grouped(llabs(delta)));
+}
+
+struct number_text number_seconds_delta(double seconds) {
+    return number_signed(seconds, number_seconds(fabs(seconds)));
+}
+
+struct number_text number_growth(double fraction) {
+    return number_signed(fraction, with_suffix(number_fixed(100 * fabs(fraction), 1), "%"));
+}
+
 struct number_text number_exact(double value) {
     struct number_text result;
     for (int digits = 15; digits <= 17; digits++) {

@@ -1,0 +1,28 @@
+/* Units, pipes and counters in both runs of a diff. What a run cannot give is NaN. */
+#pragma once
+
+#include "analyze/diff.h"
+
+struct unit_change {
+    const char *name;
+    int64_t busy[SIDES]; /* or UNKNOWN_COUNT */
+    double use[SIDES];
+};
+
+struct counter_change {
+    const char *name;                  /* NULL for a highlight that no source spells */
+    const struct highlight *highlight; /* or NULL */
+    double values[SIDES];
+};
+
+/* Steps through the units that work in either row. Start `position` at 0. */
+bool diff_next_unit(const struct diff *diff, struct row_pair pair, size_t *position,
+                    struct unit_change *unit);
+
+/* Likewise for the counters that match the diff's glob or, if it has none, the highlights. */
+bool diff_next_counter(const struct diff *diff, struct row_pair pair, size_t *position,
+                       struct counter_change *counter);
+
+static inline bool figures_differ(const double figures[SIDES]) {
+    return islessgreater(figures[SIDE_BASE], figures[SIDE_NEW]);
+}

@@ -1,0 +1,18 @@
+/* The CI gate: whether the run, or each region asked for, has grown by more than is allowed. */
+#pragma once
+
+#include "analyze/diff.h"
+
+enum gate_verdict { GATE_PASSED, GATE_FAILED, GATE_INCOMPLETE };
+
+struct gate {
+    double percent;
+    enum gate_verdict verdict;
+    size_t checked;           /* rows */
+    ARRAY(uint32_t) failures; /* rows of the diff, in its order */
+};
+
+/* Gates the whole run or, with globs, each outermost row that one of them picks. A glob that picks
+ * nothing is an error. Give the gate back with free(gate.failures.items), whatever the result. */
+bool gate_check(struct gate *gate, const struct diff *diff, const struct globs *globs,
+                double percent, struct error *error);

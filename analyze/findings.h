@@ -1,0 +1,39 @@
+/* The few things most worth a user's attention in a run. docs/metrics.md gives the rules. */
+#pragma once
+
+#include "analyze/roofline.h"
+#include "analyze/selection.h"
+
+enum finding_kind {
+    FINDING_STALL,     /* figure: the share of the cycles that wait for `measure` */
+    FINDING_OVERLAP,   /* figure: the share of the transfers' time that is waited for */
+    FINDING_IMBALANCE, /* figure: the share of the core cycles in which cores idle */
+    FINDING_MAC_USE,   /* figure: the share of the cycles in which the array works; detail: the
+                          share of its peak that is attained, or NaN */
+    /* Where the source has only durations and pipes. */
+    FINDING_PIPE,       /* figure: the use of the pipe `measure`; detail: of the next busiest */
+    FINDING_IDLE_PIPES, /* figure: the use of the busiest pipe */
+    FINDING_LONGEST,
+};
+enum { FINDING_KINDS = FINDING_LONGEST + 1, MOST_FINDINGS = 5 };
+
+struct finding {
+    enum finding_kind kind;
+    const struct measure *measure; /* or NULL */
+    size_t regions;                /* that it is about */
+    uint32_t region;               /* the one with most at stake; its own cycles only */
+    double region_part;            /* of the stake */
+    double figure, detail;
+    double stake;   /* as a share of the run */
+    double cycles;  /* the stake in core cycles, or NaN */
+    double speedup; /* the most that the run can gain; infinite if nothing would be left of it */
+};
+
+struct findings {
+    struct finding items[MOST_FINDINGS]; /* the largest stake first */
+    size_t count;
+};
+
+/* Looks at the selected regions or, if the selection is not filtered, at the whole run. */
+bool findings_find(struct findings *findings, const struct profile *profile,
+                   const struct selection *selection, struct error *error);

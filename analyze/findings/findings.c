@@ -1,0 +1,77 @@
+/* Turns a survey's pools into findings, and keeps those with most at stake. */
+#include "analyze/findings/survey.h"
+
+/* Of the cycles surveyed. */
+static const double LEAST_STAKE = 0.01;
+/* A region with this much of a stake has the finding to itself. */
+static const double OWNS_FINDING = 2.0 / 3;
+
+void pool_add(struct pool *pool, uint32_t region, struct loss loss) {
+    if (!(loss.stake > 0))
+        return;
+    pool->regions++;
+    pool->sum.stake += loss.stake;
+    pool->sum.saving += loss.saving;
+    pool->sum.figure += loss.figure;
+    pool->sum.detail += loss.detail;
+    pool->sum.whole += loss.whole;
+    if (loss.stake > pool->worst.stake) {
+        pool->worst = loss;
+        pool->worst_region = region;
+    }
+}
+
+static void insert(struct findings *findings, struct finding finding) {
+    size_t at = findings->count;
+    findings->count = MIN(at + 1, MOST_FINDINGS);
+    for (; at > 0 && findings->items[at - 1].stake < finding.stake; at--)
+        if (at < MOST_FINDINGS)
+            findings->items[at] = findings->items[at - 1];
+    if (at < MOST_FINDINGS)
+        findings->items[at] = finding;
+}
+
+static void conclude(struct findings *findings, const struct survey *survey,
+                     const struct pool *pool, enum finding_kind kind,
+                     const struct measure *measure) {
+    bool alone = kind == FINDING_LONGEST || pool->worst.stake >= OWNS_FINDING * pool->sum.stake;
+    struct loss loss = alone ? pool->worst : pool->sum;
+    if (pool->regions == 0 || loss.stake < LEAST_STAKE * survey->scope)
+        return;
+    /* What several regions wait, or idle, is told as a part of all that is surveyed. */
+    bool of_scope = !alone && (kind == FINDING_STALL || kind == FINDING_IMBALANCE);
+    /* At best, the work that is left is spread evenly over all cores. */
+    double saving = fmin(loss.saving, survey->slack + (kind == FINDING_IMBALANCE ? 0 : loss.stake));
+    double cycles = metrics_real(survey->profile->regions.items[WHOLE_RUN].row.cycles);
+    insert(findings, (struct finding){
+                         .kind = kind,
+                         .measure = measure,
+                         .regions = alone ? 1 : pool->regions,
+                         .region = pool->worst_region,
+                         .region_part = pool->worst.stake / loss.stake,
+                         .figure = loss.figure / (of_scope ? survey->scope : loss.whole),
+                         .detail = loss.detail / loss.whole,
+                         .stake = loss.stake,
+                         .cycles = round(loss.stake * cycles * survey->cores),
+                         .speedup = saving < 1 - 1e-12 ? 1 / (1 - saving) : INFINITY,
+                     });
+}
+
+bool findings_find(struct findings *findings, const struct profile *profile,
+                   const struct selection *selection, struct error *error) {
+    *findings = (struct findings){0};
+    struct survey survey = {.profile = profile, .selection = selection, .cores = NAN};
+    survey.by_measure = allocate(profile->measures.count, sizeof *survey.by_measure, error);
+    bool ok = survey.by_measure != NULL;
+    if (ok && profile->pipes_only)
+        survey_pipes(&survey);
+    else
+        ok = ok && survey_cycles(&survey, error);
+    for (size_t i = 0; ok && i < profile->measures.count; i++)
+        conclude(findings, &survey, &survey.by_measure[i],
+                 profile->pipes_only ? FINDING_PIPE : FINDING_STALL, &profile->measures.items[i]);
+    for (enum finding_kind kind = 0; ok && kind < (int)FINDING_KINDS; kind++)
+        conclude(findings, &survey, &survey.by_kind[kind], kind, NULL);
+    free(survey.by_measure);
+    return ok;
+}

@@ -1,0 +1,65 @@
+#include "report/diff.h"
+
+#include "cli/qprof/comparison.h"
+#include "cli/terminal.h"
+
+static const struct option_spec FAIL_ABOVE_OPTION = {
+    "fail-above", 0, "PERCENT",
+    "Exit with status 1 if the run, or any region that --region picks, has grown by more"};
+
+static bool print(const struct inputs *inputs, const struct diff *diff, const struct gate *gate,
+                  struct error *error) {
+    struct stream stream = {.file = stdout};
+    struct page page = inputs_page(inputs, &stream);
+    if (inputs->style == STYLE_JSON)
+        diff_json(&stream, diff, gate);
+    else if (inputs->style == STYLE_CSV)
+        diff_csv(&stream, diff);
+    else
+        diff_print(&page, diff, gate, inputs->top);
+    if (inputs->style == STYLE_CSV)
+        terminal_notes(NULL, &diff->notes);
+    return stream_close(&stream, true, error);
+}
+
+static enum exit_status run(const struct arguments *arguments, struct error *error) {
+    struct inputs inputs;
+    struct diff diff = {0};
+    struct gate gate = {.verdict = GATE_PASSED};
+    bool gated = arguments_have(arguments, &FAIL_ABOVE_OPTION);
+    double percent = 0;
+    bool ok = inputs_init(&inputs, arguments, error) &&
+              arguments_percent(arguments, &FAIL_ABOVE_OPTION, &percent, error) &&
+              comparison_load(&diff, &inputs, arguments->operands.items, arguments, error) &&
+              (!gated || gate_check(&gate, &diff, &inputs.regions, percent, error)) &&
+              print(&inputs, &diff, gated ? &gate : NULL, error);
+    free(gate.failures.items);
+    diff_release(&diff);
+    enum exit_status status = inputs_finish(&inputs, ok);
+    if (ok && gate.verdict != GATE_PASSED)
+        terminal_say("the gate --fail-above %g %s", percent,
+                     gate.verdict == GATE_FAILED ? "failed" : "cannot pass on an incomplete input");
+    return status == STATUS_DONE && gate.verdict != GATE_PASSED ? STATUS_GATE_FAILED : status;
+}
+
+const struct command DIFF_COMMAND = {
+    .name = "diff",
+    .operands = "BASE NEW",
+    .least_operands = SIDES,
+    .most_operands = SIDES,
+    .summary = "Show what changed between two runs, by bucket, category and region",
+    .description =
+        "BASE and NEW may be of any two formats. Changes are NEW minus BASE, and percentages are "
+        "of BASE. Cycles are compared, or time where the clocks differ or cycles are missing.\n"
+        "An incomplete input never passes --fail-above: the status is then 3.",
+    .options =
+        (const struct option_spec *const[]){&MATCH_OPTION, &FAIL_ABOVE_OPTION, &REGION_OPTION,
+                                            &COUNTERS_OPTION, &TOP_OPTION, &JSON_OPTION,
+                                            &CSV_OPTION, &MARKDOWN_OPTION, INPUT_OPTIONS, NULL},
+    .examples = "qprof diff run.qtr.old run.qtr\n"
+                "qprof diff main.qtr branch.qtr --fail-above 2 --markdown\n"
+                "qprof diff main.qtr branch.qtr --fail-above 5 --region 'conv*'\n"
+                "qprof diff decoder.log run.qtr --match order\n"
+                "qprof diff naive/stats.txt tuned/stats.txt --counters 'lds*'",
+    .run = run,
+};

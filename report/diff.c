@@ -1,0 +1,163 @@
+/* A diff's headline and gate. */
+#include "report/diff.h"
+
+enum { MOST_FAILURES = 20 };
+
+static const char *const BASIS_WORDS[] = {[BASIS_CYCLES] = "cycles", [BASIS_SECONDS] = "time"};
+
+struct number_text diff_cost_text(const struct diff *diff, const struct row *row) {
+    return diff->basis == BASIS_CYCLES && row->cycles != UNKNOWN_COUNT
+               ? number_grouped(row->cycles)
+               : number_seconds(diff_cost(diff, row));
+}
+
+void diff_name_cause(struct buffer *out, struct cause cause) {
+    if (cause.measure)
+        buffer_printf(out, "%s %s", cause.measure->name, EVENT_KIND_NAMES[cause.measure->kind]);
+    else
+        buffer_append_text(out, "unattributed");
+}
+
+void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row) {
+    const struct diff_row *found = &diff->rows.items[row];
+    size_t start = out->size;
+    diff_path(diff, row, out);
+    if (diff->match == MATCH_NAME || diff_status(found) != DIFF_MATCHED)
+        return;
+    size_t size = out->size - start;
+    buffer_append_text(out, " → ");
+    size_t second = out->size;
+    profile_path(diff->profiles[SIDE_NEW], found->regions[SIDE_NEW], out);
+    if (!out->failed && out->size - second == size &&
+        memcmp(out->bytes + start, out->bytes + second, size) == 0)
+        out->size = start + size;
+}
+
+/* "1,000 → 800 cycles: -200 (-20.0%), 1.25× faster" */
+static void append_change(struct buffer *line, const struct diff *diff, struct row_pair pair) {
+    const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+    bool in_cycles = diff->basis == BASIS_CYCLES;
+    double growth = diff_growth(diff, pair), speedup = diff_speedup(diff, pair);
+    buffer_printf(line, "%s → %s%s", diff_cost_text(diff, base).text,
+                  diff_cost_text(diff, new).text, in_cycles ? " cycles" : "");
+    if (growth == 0 || isnan(growth)) {
+        buffer_append_text(line, growth == 0 ? ": no change" : "");
+        return;
+    }
+    struct number_text change = in_cycles ? number_delta(new->cycles - base->cycles)
+                                          : number_seconds_delta(new->seconds - base->seconds);
+    buffer_printf(line, ": %s", change.text);
+    if (isfinite(growth))
+        buffer_printf(line, " (%s)", number_growth(growth).text);
+    double factor = fmax(speedup, 1 / speedup);
+    if (isfinite(factor))
+        buffer_printf(line, ", %s× %s", number_fixed(factor, factor < 1.01 ? 3 : 2).text,
+                      growth < 0 ? "faster" : "slower");
+}
+
+static void append_row(struct buffer *line, const struct diff *diff, uint32_t row) {
+    static const char *const REMARKS[] = {
+        [DIFF_MATCHED] = "", [DIFF_ADDED] = " (added)", [DIFF_REMOVED] = " (not in the new run)"};
+    diff_name_row(line, diff, row);
+    buffer_printf(line, "%s, ", REMARKS[diff_status(&diff->rows.items[row])]);
+    append_change(line, diff, diff_pair(diff, row));
+}
+
+static void append_run(struct buffer *line, const char *side, const struct profile *profile) {
+    buffer_printf(line, "%s: %s, %s", side, profile->file,
+                  profile->workload ? profile->workload : profile->format);
+    if (profile->machine.name)
+        buffer_printf(line, " on %s", profile->machine.name);
+    buffer_append_text(line, profile->complete ? "" : " (INCOMPLETE)");
+}
+
+static void append_cause(struct buffer *line, const struct diff *diff, struct cause cause) {
+    buffer_append_text(line, "Main cause: ");
+    diff_name_cause(line, cause);
+    if (cause.measure && cause.measure->meaning.waits_on)
+        buffer_printf(line, " (waits on %s)", cause.measure->meaning.waits_on);
+    struct breakdown delta = diff_breakdown(diff, diff_scope(diff));
+    buffer_printf(line, ", %s", number_delta(cause.delta).text);
+    if (delta.known)
+        buffer_printf(line, " of a change of %s", number_delta(delta.core_cycles).text);
+    buffer_append_text(line, " core cycles.");
+}
+
+static void put_line(struct page *page, struct buffer *line) {
+    if (line->size > 0)
+        page_line(page, "%s", buffer_text(line));
+    line->size = 0;
+}
+
+static void append_largest(struct buffer *line, const struct diff *diff, uint32_t index) {
+    const struct diff_row *row = &diff->rows.items[index];
+    if (index == WHOLE_RUN || row->has_children || diff->basis == BASIS_NONE)
+        return;
+    buffer_append_text(line, "Largest change: ");
+    append_row(line, diff, index);
+}
+
+void diff_print_headline(struct page *page, const struct diff *diff) {
+    struct buffer line = {0};
+    if (diff->basis != BASIS_NONE)
+        append_change(&line, diff, diff_pair(diff, WHOLE_RUN));
+    page_heading(page, "%s%s%s", diff->basis == BASIS_SECONDS ? "Time " : "",
+                 line.size ? buffer_text(&line) : "No cycles or time to compare",
+                 diff_is_complete(diff) ? "" : " (INCOMPLETE)");
+    line.size = 0;
+    append_run(&line, "Base", diff->profiles[SIDE_BASE]);
+    put_line(page, &line);
+    append_run(&line, "New", diff->profiles[SIDE_NEW]);
+    put_line(page, &line);
+    if (diff->filtered && diff->basis != BASIS_NONE) {
+        buffer_append_text(&line, "The regions picked, to which all below is confined: ");
+        append_change(&line, diff, diff_scope(diff));
+        put_line(page, &line);
+    }
+    struct cause cause = diff_cause(diff, diff_scope(diff));
+    /* Other cores or another clock change the time with no change in core cycles. */
+    if (cause.delta != 0 && diff->by_core_cycles)
+        append_cause(&line, diff, cause);
+    put_line(page, &line);
+    if (diff->ranked.count > 1)
+        append_largest(&line, diff, diff->ranked.items[0]);
+    put_line(page, &line);
+    for (size_t i = 0; i < diff->notes.count; i++)
+        page_line(page, "%s", diff->notes.items[i]);
+    stream_release_text(page->stream, &line);
+}
+
+static void put_failure(struct page *page, const struct diff *diff, uint32_t row, size_t number) {
+    struct buffer line = {0};
+    append_row(&line, diff, row);
+    page_item(page, number, "Region %s", buffer_text(&line));
+    stream_release_text(page->stream, &line);
+}
+
+void diff_print_gate(struct page *page, const struct diff *diff, const struct gate *gate) {
+    const char *basis = BASIS_WORDS[diff->basis];
+    bool passed = gate->verdict == GATE_PASSED;
+    if (gate->verdict == GATE_INCOMPLETE)
+        page_heading(page, "Gate NOT PASSED: an input is incomplete");
+    else if (!diff->filtered)
+        page_heading(page, "Gate %s: the run's %s grew by %smore than %g%%",
+                     passed ? "passed" : "FAILED", basis, passed ? "no " : "", gate->percent);
+    else
+        page_heading(page, "Gate %s: %zu of %zu regions kept their growth in %s within %g%%",
+                     passed ? "passed" : "FAILED", gate->checked - gate->failures.count,
+                     gate->checked, basis, gate->percent);
+    for (size_t i = 0; diff->filtered && i < MIN(gate->failures.count, MOST_FAILURES); i++)
+        put_failure(page, diff, gate->failures.items[i], i + 1);
+    if (gate->failures.count > MOST_FAILURES)
+        page_paragraph(page, "… and %zu more; --json lists them all.",
+                       gate->failures.count - MOST_FAILURES);
+}
+
+void diff_print(struct page *page, const struct diff *diff, const struct gate *gate, size_t most) {
+    diff_print_headline(page, diff);
+    if (gate)
+        diff_print_gate(page, diff, gate);
+    diff_print_tables(page, diff);
+    diff_print_regions(page, diff, most);
+    diff_print_counters(page, diff);
+}

@@ -1,0 +1,37 @@
+/* What `qprof diff` prints. Failures show in stream_close. */
+#pragma once
+
+#include "analyze/diff/gate.h"
+#include "format/text/number.h"
+#include "report/page.h"
+
+/* The change in one line, then its main cause and how the runs were compared. */
+void diff_print_headline(struct page *page, const struct diff *diff);
+
+void diff_print_gate(struct page *page, const struct diff *diff, const struct gate *gate);
+
+/* The settings that differ, and the change in totals, buckets, categories and units. */
+void diff_print_tables(struct page *page, const struct diff *diff);
+
+/* The `most` regions that changed most, each with its main cause. */
+void diff_print_regions(struct page *page, const struct diff *diff, size_t most);
+
+/* The counters that match the diff's glob or, without one, the highlighted ones that changed. */
+void diff_print_counters(struct page *page, const struct diff *diff);
+
+/* All of the above. Here and below, `gate` may be NULL. */
+void diff_print(struct page *page, const struct diff *diff, const struct gate *gate, size_t most);
+
+void diff_json(struct stream *stream, const struct diff *diff, const struct gate *gate);
+
+/* One row for each region and figure. */
+void diff_csv(struct stream *stream, const struct diff *diff);
+
+/* A row's cost in the diff's basis: 1,234 or 1.53 ms. */
+struct number_text diff_cost_text(const struct diff *diff, const struct row *row);
+
+/* Appends a cause's name: "EXT_LOAD stall", "MAC exec", "mte2 busy" or "unattributed". */
+void diff_name_cause(struct buffer *out, struct cause cause);
+
+/* Appends a row's path, followed by the new run's if that differs. */
+void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row);

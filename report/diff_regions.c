@@ -1,0 +1,138 @@
+/* A diff's table of regions. */
+#include "report/diff.h"
+#include "report/table.h"
+
+enum { MOST_LISTED = 10 };
+
+struct listing {
+    struct table table;
+    const struct diff *diff;
+    struct buffer text;
+    bool has_core_cycles, any_parent;
+};
+
+static void put_text(struct listing *listing) {
+    table_text(&listing->table, "%s", buffer_text(&listing->text));
+    listing->text.size = 0;
+}
+
+static void put_costs(struct listing *listing, struct row_pair pair, enum diff_status status) {
+    for (enum side side = 0; side < (int)SIDES; side++) {
+        bool absent = status == (side == SIDE_BASE ? DIFF_ADDED : DIFF_REMOVED);
+        table_number(&listing->table,
+                     absent ? NUMBER_UNKNOWN : diff_cost_text(listing->diff, pair.rows[side]).text,
+                     diff_cost(listing->diff, pair.rows[side]));
+    }
+    double growth = diff_growth(listing->diff, pair);
+    table_number(&listing->table,
+                 status == DIFF_MATCHED ? number_growth(growth).text : DIFF_STATUS_NAMES[status],
+                 growth);
+}
+
+static void skip_costs(struct listing *listing) {
+    for (size_t i = 0; i < SIDES + 1; i++)
+        table_number(&listing->table, "", NAN);
+}
+
+/* The column that adds up. */
+static void put_own(struct listing *listing, int64_t core_cycles, double cost) {
+    if (listing->has_core_cycles)
+        table_delta(&listing->table, core_cycles);
+    else
+        table_number(&listing->table, number_seconds_delta(cost).text, cost);
+}
+
+static void put_row(struct listing *listing, uint32_t index) {
+    const struct diff *diff = listing->diff;
+    const struct diff_row *row = &diff->rows.items[index];
+    if (index == WHOLE_RUN) {
+        table_text(&listing->table,
+                   diff->match == MATCH_ORDER ? "(outside these regions)" : "(outside any region)");
+        skip_costs(listing);
+    } else {
+        diff_name_row(&listing->text, diff, index);
+        buffer_append_text(&listing->text, row->has_children ? " *" : "");
+        listing->any_parent |= row->has_children;
+        put_text(listing);
+        put_costs(listing, diff_pair(diff, index), diff_status(row));
+    }
+    put_own(listing, row->own_core_cycles, row->own_cost);
+    struct row_pair pair = diff_pair(diff, index);
+    int64_t base_calls = pair.rows[SIDE_BASE]->calls, new_calls = pair.rows[SIDE_NEW]->calls;
+    if (base_calls != new_calls && diff_status(row) == DIFF_MATCHED && index != WHOLE_RUN)
+        buffer_printf(&listing->text, "calls %s → %s%s", number_grouped(base_calls).text,
+                      number_grouped(new_calls).text, row->cause.delta != 0 ? ", " : "");
+    if (row->cause.delta != 0) {
+        diff_name_cause(&listing->text, row->cause);
+        buffer_printf(
+            &listing->text, " %s",
+            number_signed((double)row->cause.delta, number_scaled((double)llabs(row->cause.delta)))
+                .text);
+    }
+    put_text(listing);
+}
+
+static void put_sums(struct listing *listing, size_t shown) {
+    const struct diff *diff = listing->diff;
+    struct own_change rest = diff_sum_ranked(diff, shown), all = diff_sum_ranked(diff, 0);
+    if (shown < diff->ranked.count) {
+        table_text(&listing->table, "(%s more)",
+                   number_grouped((int64_t)(diff->ranked.count - shown)).text);
+        skip_costs(listing);
+        put_own(listing, rest.core_cycles, rest.cost);
+        table_end_row(&listing->table);
+    }
+    table_text(&listing->table, diff->filtered ? "(these regions)" : "(whole run)");
+    put_costs(listing, diff_scope(diff), DIFF_MATCHED);
+    put_own(listing, all.core_cycles, all.cost);
+    table_end_row(&listing->table);
+}
+
+/* Regions inside one that is listed go without saying. */
+static void list_unpaired(struct page *page, struct listing *listing, enum diff_status status) {
+    const struct diff *diff = listing->diff;
+    size_t count = 0;
+    for (uint32_t i = 0; i < diff->rows.count; i++) {
+        const struct diff_row *row = &diff->rows.items[i], *parent = &diff->rows.items[row->parent];
+        if (!row->picked || diff_status(row) != status ||
+            (parent->picked && diff_status(parent) == status) || count++ >= MOST_LISTED)
+            continue;
+        buffer_append_text(&listing->text, count > 1 ? ", " : "");
+        diff_path(diff, i, &listing->text);
+    }
+    if (count > MOST_LISTED)
+        buffer_printf(&listing->text, " and %s more",
+                      number_grouped((int64_t)count - MOST_LISTED).text);
+    if (count > 0)
+        page_line(page, "%s: %s", status == DIFF_ADDED ? "Added" : "Removed",
+                  buffer_text(&listing->text));
+    listing->text.size = 0;
+}
+
+void diff_print_regions(struct page *page, const struct diff *diff, size_t most) {
+    if (diff->ranked.count == 0) {
+        page_paragraph(page, "No region changed.");
+        return;
+    }
+    bool in_cycles = diff->basis == BASIS_CYCLES;
+    struct listing listing = {
+        .diff = diff, .has_core_cycles = in_cycles || diff_breakdown(diff, diff_scope(diff)).known};
+    table_column(&listing.table, "Region", TABLE_NAME);
+    table_column(&listing.table, in_cycles ? "Base cycles" : "Base time", TABLE_NUMBER);
+    table_column(&listing.table, in_cycles ? "New cycles" : "New time", TABLE_NUMBER);
+    table_column(&listing.table, "Of base", TABLE_NUMBER);
+    table_column(&listing.table, listing.has_core_cycles ? "Core cycles" : "Change", TABLE_NUMBER);
+    table_column(&listing.table, "Main cause", TABLE_NAME);
+    size_t shown = MIN(most, diff->ranked.count);
+    for (size_t i = 0; i < shown; i++)
+        put_row(&listing, diff->ranked.items[i]);
+    put_sums(&listing, shown);
+    table_print(&listing.table, page);
+    if (shown < diff->ranked.count)
+        page_line(page, "… --top N or --region GLOB shows the smaller changes.");
+    if (listing.any_parent)
+        page_line(page, "* The last two columns leave out the regions inside this one.");
+    list_unpaired(page, &listing, DIFF_ADDED);
+    list_unpaired(page, &listing, DIFF_REMOVED);
+    stream_release_text(page->stream, &listing.text);
+}

@@ -1,0 +1,224 @@
+/* The tables of a diff that are not by region. */
+#include "analyze/diff/counters.h"
+#include "report/diff.h"
+#include "report/table.h"
+
+enum { MOST_CATEGORIES = 16, MOST_SETTINGS = 24, MOST_UNITS = 32 };
+
+static void start_table(struct table *table, const char *title) {
+    table_column(table, title, TABLE_NAME);
+    table_column(table, "Base", TABLE_NUMBER);
+    table_column(table, "New", TABLE_NUMBER);
+    table_column(table, "Change", TABLE_NUMBER);
+    table_column(table, "Of base", TABLE_NUMBER);
+}
+
+/* The four cells that follow a row's name. */
+static void put_counts(struct table *table, int64_t base, int64_t new, int64_t delta) {
+    table_count(table, base);
+    table_count(table, new);
+    table_delta(table, delta);
+    table_growth(table, delta == 0 ? 0 : base < 0 ? NAN : metrics_ratio(delta, base));
+}
+
+static void put_count_row(struct table *table, const char *name, int64_t base, int64_t new) {
+    if (base == UNKNOWN_COUNT && new == UNKNOWN_COUNT)
+        return;
+    table_text(table, "%s", name);
+    put_counts(table, base, new, diff_counts(base, new));
+}
+
+static void put_settings(struct page *page, const struct diff *diff) {
+    if (diff->settings.count == 0)
+        return;
+    struct table table = {0};
+    table_column(&table, "Setting", TABLE_NAME);
+    table_column(&table, "Base", TABLE_NAME);
+    table_column(&table, "New", TABLE_NAME);
+    for (size_t i = 0; i < MIN(diff->settings.count, MOST_SETTINGS); i++) {
+        const struct setting_change *setting = &diff->settings.items[i];
+        table_text(&table, "%s", setting->key);
+        for (size_t side = 0; side < SIDES; side++)
+            table_text(&table, "%s",
+                       setting->values[side] ? setting->values[side] : NUMBER_UNKNOWN);
+    }
+    table_print(&table, page);
+    if (diff->settings.count > MOST_SETTINGS)
+        page_line(page, "… and %zu more settings; --json lists them all.",
+                  diff->settings.count - MOST_SETTINGS);
+}
+
+static void put_totals(struct page *page, const struct diff *diff) {
+    struct row_pair scope = diff_scope(diff);
+    const struct row *base = scope.rows[SIDE_BASE], *new = scope.rows[SIDE_NEW];
+    struct table table = {0};
+    start_table(&table, diff->filtered ? "These regions" : "Whole run");
+    put_count_row(&table, "cycles", base->cycles, new->cycles);
+    if (!isnan(base->seconds) || !isnan(new->seconds)) {
+        double change = new->seconds - base->seconds;
+        table_text(&table, "time");
+        table_seconds(&table, base->seconds);
+        table_seconds(&table, new->seconds);
+        table_number(&table, number_seconds_delta(change).text, change);
+        table_growth(&table, change == 0 ? 0 : change / base->seconds);
+    }
+    put_count_row(&table, "core cycles", base->core_cycles, new->core_cycles);
+    size_t amounts = 0;
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        const struct change *change = &diff->changes.items[i];
+        if (change->measure->kind == EVENT_AMOUNT && change->delta != UNKNOWN_COUNT &&
+            amounts++ < MOST_CATEGORIES)
+            put_count_row(&table, change->measure->name, change->values[SIDE_BASE],
+                          change->values[SIDE_NEW]);
+    }
+    table_print_if(&table, page, table.cells.count > 0);
+}
+
+static void add_share_columns(struct table *table, const char *base, const char *new) {
+    table_column(table, base, TABLE_NUMBER);
+    table_column(table, new, TABLE_NUMBER);
+    table_column(table, "Points", TABLE_NUMBER);
+}
+
+/* The three cells that give two shares and their difference. */
+static void put_shares(struct table *table, double base, double new) {
+    table_percent(table, base);
+    table_percent(table, new);
+    double points = 100 * (new - base);
+    table_number(table, number_signed(points, number_fixed(fabs(points), 1)).text, points);
+}
+
+static void put_bucket(struct table *table, const char *name, const struct breakdown *sides,
+                       int64_t base, int64_t new, int64_t delta) {
+    if (base == 0 && new == 0)
+        return;
+    table_text(table, "%s", name);
+    put_counts(table, base, new, delta);
+    put_shares(table, metrics_ratio(base, sides[SIDE_BASE].core_cycles),
+               metrics_ratio(new, sides[SIDE_NEW].core_cycles));
+}
+
+static void put_buckets(struct page *page, const struct breakdown *sides,
+                        const struct breakdown *delta) {
+    const struct breakdown *base = &sides[SIDE_BASE], *new = &sides[SIDE_NEW];
+    struct table table = {0};
+    start_table(&table, "Bucket");
+    add_share_columns(&table, "Base share", "New share");
+    enum bucket order[BUCKETS];
+    diff_rank_buckets(delta, order);
+    for (const enum bucket *bucket = order; bucket < order + BUCKETS; bucket++)
+        put_bucket(&table, BUCKET_NAMES[*bucket], sides, base->buckets[*bucket],
+                   new->buckets[*bucket], delta->buckets[*bucket]);
+    put_bucket(&table, "unattributed", sides, base->unattributed, new->unattributed,
+               delta->unattributed);
+    put_count_row(&table, "(core cycles)", base->core_cycles, new->core_cycles);
+    table_end_row(&table);
+    table_print(&table, page);
+}
+
+/* The rest holds the categories that did not change too, so that every column adds up. */
+static void put_categories(struct page *page, const struct diff *diff, enum event_kind kind,
+                           int64_t base, int64_t new) {
+    struct table table = {0};
+    start_table(&table, kind == EVENT_EXEC ? "Exec" : "Stall");
+    table_column(&table, "Bucket", TABLE_TEXT);
+    int64_t rest[SIDES] = {base, new};
+    size_t shown = 0, left = 0;
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        const struct change *change = &diff->changes.items[i];
+        if (change->measure->kind != kind)
+            continue;
+        if (change->delta == 0 || shown == MOST_CATEGORIES) {
+            left++;
+            continue;
+        }
+        put_count_row(&table, change->measure->name, change->values[SIDE_BASE],
+                      change->values[SIDE_NEW]);
+        table_text(&table, "%s", BUCKET_NAMES[change->measure->meaning.bucket]);
+        for (size_t side = 0; side < SIDES; side++)
+            rest[side] -= change->values[side];
+        shown++;
+    }
+    if (left > 0) {
+        table_text(&table, "(%zu more)", left);
+        put_counts(&table, rest[SIDE_BASE], rest[SIDE_NEW], rest[SIDE_NEW] - rest[SIDE_BASE]);
+        table_end_row(&table);
+    }
+    put_count_row(&table, "(all)", base, new);
+    table_end_row(&table);
+    table_print_if(&table, page, shown > 0);
+}
+
+static void put_units(struct page *page, const struct diff *diff) {
+    struct table table = {0};
+    start_table(&table, "Busy, side by side");
+    add_share_columns(&table, "Base use", "New use");
+    bool changed = false;
+    size_t shown = 0;
+    struct unit_change unit;
+    for (size_t position = 0;
+         shown++ < MOST_UNITS && diff_next_unit(diff, diff_scope(diff), &position, &unit);) {
+        int64_t delta = diff_counts(unit.busy[SIDE_BASE], unit.busy[SIDE_NEW]);
+        table_text(&table, "%s", unit.name);
+        put_counts(&table, unit.busy[SIDE_BASE], unit.busy[SIDE_NEW], delta);
+        put_shares(&table, unit.use[SIDE_BASE], unit.use[SIDE_NEW]);
+        changed |= figures_differ(unit.use) || unit.busy[SIDE_BASE] != unit.busy[SIDE_NEW];
+    }
+    table_print_if(&table, page, changed);
+}
+
+static void put_counter(struct table *table, const struct counter_change *counter) {
+    double base = counter->values[SIDE_BASE], new = counter->values[SIDE_NEW];
+    double to_percent = counter->highlight ? counter->highlight->to_percent : 0;
+    const double figures[] = {base, new, fabs(new - base)};
+    struct number_text texts[COUNT_OF(figures)];
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        texts[i] = to_percent != 0 ? number_percent(figures[i] * to_percent / 100)
+                                   : number_figure(figures[i]);
+    if (to_percent != 0)
+        texts[2] = number_fixed(figures[2] * to_percent, 1);
+    if (counter->highlight)
+        table_text(table, "%s: %s", counter->highlight->group, counter->highlight->label);
+    else
+        table_text(table, "%s", counter->name);
+    table_number(table, texts[0].text, base);
+    table_number(table, texts[1].text, new);
+    table_number(table, number_signed(new - base, texts[2]).text, new - base);
+    table_growth(table, new == base ? 0 : (new - base) / fabs(base));
+}
+
+void diff_print_counters(struct page *page, const struct diff *diff) {
+    struct table table = {0};
+    start_table(&table, "Counter");
+    struct counter_change counter;
+    size_t same = 0;
+    for (size_t position = 0; diff_next_counter(diff, diff_scope(diff), &position, &counter);) {
+        bool idle = !(fabs(counter.values[SIDE_BASE]) > 0 || fabs(counter.values[SIDE_NEW]) > 0);
+        if (diff->counter_glob ? idle : !figures_differ(counter.values))
+            same++;
+        else
+            put_counter(&table, &counter);
+    }
+    bool any = table.cells.count > 0;
+    table_print_if(&table, page, any);
+    if (diff->counter_glob && same > 0)
+        page_line(page, "%s counters are 0 in both runs; --json and --csv list them.",
+                  number_grouped((int64_t)same).text);
+    else if (diff->counter_glob && !any)
+        page_paragraph(page, "No counter matches '%s'.", diff->counter_glob);
+}
+
+void diff_print_tables(struct page *page, const struct diff *diff) {
+    put_settings(page, diff);
+    put_totals(page, diff);
+    struct row_pair scope = diff_scope(diff);
+    struct breakdown delta = diff_breakdown(diff, scope), sides[SIDES];
+    for (size_t side = 0; side < SIDES; side++)
+        sides[side] = metrics_breakdown(diff->profiles[side], scope.rows[side]);
+    if (delta.known && diff_cause(diff, scope).delta != 0) {
+        put_buckets(page, sides, &delta);
+        put_categories(page, diff, EVENT_STALL, sides[SIDE_BASE].stall, sides[SIDE_NEW].stall);
+        put_categories(page, diff, EVENT_EXEC, sides[SIDE_BASE].exec, sides[SIDE_NEW].exec);
+    }
+    put_units(page, diff);
+}

@@ -1,0 +1,23 @@
+#include "report/profile_json.h"
+
+void json_put_identity(struct json_writer *json, const struct profile *profile) {
+    json_put_text(json, "file", profile->file);
+    json_put_text(json, "source", profile->source);
+    json_put_flag(json, "complete", profile->complete);
+    json_put_count(json, "cores", profile->cores);
+    json_put_text(json, "machine", profile->machine.name);
+    json_put_text(json, "workload", profile->workload);
+}
+
+void json_put_breakdown(struct json_writer *json, const struct breakdown *breakdown) {
+    json_put_count(json, "unattributed",
+                   breakdown->known ? breakdown->unattributed : UNKNOWN_COUNT);
+    if (!breakdown->known) {
+        json_put_null(json, "buckets");
+        return;
+    }
+    json_open_object(json, "buckets");
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+        json_put_count(json, BUCKET_NAMES[bucket], breakdown->buckets[bucket]);
+    json_close_object(json);
+}

@@ -1,0 +1,11 @@
+/* The keys that several commands' JSON has in common. */
+#pragma once
+
+#include "analyze/metrics.h"
+#include "report/json.h"
+
+/* What the run is: "file", "source", "complete", "cores", "machine" and "workload". */
+void json_put_identity(struct json_writer *json, const struct profile *profile);
+
+/* "unattributed" and "buckets". */
+void json_put_breakdown(struct json_writer *json, const struct breakdown *breakdown);

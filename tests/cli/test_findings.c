@@ -1,0 +1,135 @@
+#include <string.h>
+
+#include "tests/cli/sketch.h"
+
+static json_t *findings_of(const char *words, const char *settings) {
+    return json_at(RUN_JSON("qprof", "summarize", sketch("run.qtr", words, settings), "--json"),
+                   "findings");
+}
+
+static void expect_finding(const json_t *finding, const char *kind, int64_t core_cycles,
+                           double speedup) {
+    assert_string_equal(text_at(finding, "kind"), kind);
+    assert_near(number_at(finding, "core_cycles"), (double)core_cycles, 0);
+    assert_near(number_at(finding, "speedup"), speedup, 1e-9);
+    assert_true(*text_at(finding, "next_step"));
+}
+
+static void a_stall_is_named_with_its_region_and_its_bound(void **state) {
+    (void)state;
+    json_t *findings = findings_of("[conv3 COMPUTE=59 ~EXT_LOAD=41 ] [rest COMPUTE=175 ]", "");
+    assert_int_equal(json_array_size(findings), 1);
+    expect_finding(json_at(findings, "0"), "stall", 41, 275 / 234.0);
+    assert_string_equal(text_at(findings, "0.text"),
+                        "conv3 waits on external loads (EXT_LOAD) for 41% of its cycles; without "
+                        "that wait the run is at most 1.18× faster.");
+    assert_contains(RUN_OK("qprof", "summarize", "run.qtr").out, "Findings\n1. conv3 waits on");
+}
+
+static void at_most_five_are_given_and_the_largest_first(void **state) {
+    (void)state;
+    json_t *findings =
+        findings_of("[a ~A=10 ~B=60 ~C=30 ~D=20 ~E=50 ~F=40 ] [b ~C=40 COMPUTE=750 ]", "");
+    assert_int_equal(json_array_size(findings), 5);
+    static const char *const NAMES[] = {"C", "B", "E", "F", "D"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        assert_string_equal(text_at(json_array_get(findings, i), "name"), NAMES[i]);
+    assert_contains(text_at(findings, "0.text"),
+                    "The run waits on C for 7.0% of its cycles, most of all in b (57% of");
+    findings = json_at(RUN_JSON("qprof", "summarize", "run.qtr", "--json", "-r", "b"), "findings");
+    assert_int_equal(json_array_size(findings), 1);
+    expect_finding(json_at(findings, "0"), "stall", 40, 1000 / 960.0);
+    assert_int_equal(json_array_size(findings_of("[a COMPUTE=1000 ~DIV=9 ]", "")), 0);
+}
+
+static const json_t *find_kind(const json_t *findings, const char *kind) {
+    size_t i;
+    json_t *finding;
+    json_array_foreach (findings, i, finding)
+        if (strcmp(text_at(finding, "kind"), kind) == 0)
+            return finding;
+    stop_test(__FILE__, __LINE__, "no finding of the kind %s", kind);
+}
+
+/* In each run, ending core 0's stall truly takes 200 cycles down to 100; a mean over the two cores
+ * would promise only 150. */
+static void the_bound_holds_when_one_core_holds_up_the_others(void **state) {
+    (void)state;
+    static const char *const RUNS[] = {
+        "[a ~LOAD=100 MAC=100 ] | [a MAC=100 ~CORE_SYNC=100 ]",
+        "[a ~LOAD=100 MAC=100 ] | [a MAC=100 ]",
+        "[a ~LOAD=100 ] [b MAC=100 ] | [a MAC=100 ] [b ~CORE_SYNC=100 ]",
+    };
+    for (size_t i = 0; i < COUNT_OF(RUNS); i++)
+        expect_finding(find_kind(findings_of(RUNS[i], ""), "stall"), "stall", 100, 2);
+}
+
+static void imbalance_elsewhere_does_not_loosen_the_bound(void **state) {
+    (void)state;
+    json_t *findings = findings_of("[a ~LOAD=20 MAC=80 ] [b MAC=100 ] | "
+                                   "[a ~LOAD=20 MAC=80 ] [b MAC=40 ~CORE_SYNC=60 ]",
+                                   "");
+    expect_finding(json_at(findings, "0"), "imbalance", 60, 200 / 170.0);
+    assert_contains(text_at(findings, "0.text"), "idle for 30% of the cycles of b;");
+    expect_finding(json_at(findings, "1"), "stall", 40, 200 / 180.0);
+}
+
+static void overlap_gains_no_more_than_the_shorter_of_work_and_transfer(void **state) {
+    (void)state;
+    json_t *findings = findings_of("[a @DMA_IN=80 ~EXT_LOAD=80 COMPUTE=20 ]", "");
+    expect_finding(json_at(findings, "1"), "overlap", 20, 1.25);
+    findings = findings_of("[a @DMA_IN=80 COMPUTE=70 ~EXT_LOAD=10 ]", "");
+    assert_int_equal(json_array_size(findings), 1);
+}
+
+static void poor_use_of_the_array_tells_padding_from_idling(void **state) {
+    (void)state;
+    static const char MACHINE[] = "pe_rows=2 pe_columns=5 macs_per_pe=1";
+    json_t *findings = findings_of("[a +macs=250 @MAC_ARRAY=100 ~MEU=100 ]", MACHINE);
+    assert_int_equal(json_array_size(findings), 1);
+    expect_finding(json_at(findings, "0"), "mac_use", 75, 4);
+    assert_contains(text_at(findings, "0.next_step"), "75% of its work is padding");
+    findings = findings_of("[a +macs=250 @MAC_ARRAY=25 ~MEU=25 COMPUTE=75 ]", MACHINE);
+    assert_contains(text_at(findings, "0.text"), "a uses only 25% of the MAC array's peak");
+    assert_contains(text_at(findings, "0.next_step"), "keep the array fed");
+    assert_int_equal(json_array_size(findings_of("[a +macs=650 ~MEU=100 ]", MACHINE)), 0);
+}
+
+static void tasks_are_judged_by_their_time_and_their_pipes(void **state) {
+    (void)state;
+    write_text("tasks.csv", "Op Name,OP Type,Task Duration(us),total_cycles,vec_ratio,mte2_ratio\n"
+                            "load,Add,40,1000,0.3,0.9\n"
+                            "idle,Add,10,1000,0.2,0.1\n"
+                            "sync,Wait,50,N/A,N/A,N/A\n");
+    json_t *findings = json_at(RUN_JSON("qprof", "summarize", "tasks.csv", "--json"), "findings");
+    assert_contains(text_at(findings, "0.text"), "sync takes 50% of the run's time, in 1 call;");
+    assert_string_equal(text_at(findings, "1.name"), "mte2");
+    assert_near(number_at(findings, "1.share"), 0.4 * (0.9 - 0.3), 1e-12);
+    assert_string_equal(text_at(findings, "2.kind"), "idle_pipes");
+    assert_near(number_at(findings, "2.share"), 0.1 * (1 - 0.2), 1e-12);
+}
+
+static void a_bucket_map_can_describe_its_own_stalls(void **state) {
+    (void)state;
+    write_text("map.json", "{\"WaitsOn\": {\"Q\": \"the queue\"}, \"Advice\": {\"Q\": \"wait\"}}");
+    sketch("run.qtr", "[a ~Q=1 MAC=1 ]", "");
+    const char *table = RUN_OK("qprof", "summarize", "run.qtr", "--buckets", "map.json").out;
+    assert_contains(table, "a waits on the queue (Q) for 50%");
+    assert_contains(table, "wait.\n");
+    assert_refused("Advice.Q must be text", "qprof", "summarize", "run.qtr", "--buckets",
+                   write_text("map.json", "{\"Advice\": {\"Q\": 1}}"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stall_is_named_with_its_region_and_its_bound),
+        cmocka_unit_test(at_most_five_are_given_and_the_largest_first),
+        cmocka_unit_test(the_bound_holds_when_one_core_holds_up_the_others),
+        cmocka_unit_test(imbalance_elsewhere_does_not_loosen_the_bound),
+        cmocka_unit_test(overlap_gains_no_more_than_the_shorter_of_work_and_transfer),
+        cmocka_unit_test(poor_use_of_the_array_tells_padding_from_idling),
+        cmocka_unit_test(tasks_are_judged_by_their_time_and_their_pipes),
+        cmocka_unit_test(a_bucket_map_can_describe_its_own_stalls),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
