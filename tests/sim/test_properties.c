@@ -200,8 +200,9 @@ static void large_products_are_exact_in_any_ocm(void **state) {
 /* With one large tile, all of the output would be stored after the last weight had arrived. */
 static void more_ocm_does_not_tempt_a_slower_plan(void **state) {
     (void)state;
-    struct trial trial = {.text = "[{\"op\": \"conv\", \"height\": 15, \"width\": 15, \"channels\": "
-                                  "1024, \"filters\": 2048, \"kernel\": 1, \"stride\": 2}]"};
+    struct trial trial = {.text =
+                              "[{\"op\": \"conv\", \"height\": 15, \"width\": 15, \"channels\": "
+                              "1024, \"filters\": 2048, \"kernel\": 1, \"stride\": 2}]"};
     int64_t roomy = total_cycles(simulate(trial));
     trial.settings = WORDS("ocm_bytes=256kB");
     assert_true(roomy <= total_cycles(simulate(trial)));
