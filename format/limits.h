@@ -20,6 +20,7 @@ enum {
     LIMIT_JSON_BYTES = 256 << 20,
     LIMIT_PROGRAM_STEPS = 4000000, /* instructions and block lines, as written */
     LIMIT_PROGRAM_NESTING = 128,
+    LIMIT_TIMELINE_ISSUES = 200000, /* rows in the timeline of qprof pipeline */
     LIMIT_WORKLOAD_NESTING = 48,
     LIMIT_OPERATORS = 1000000,
     LIMIT_DIMENSION = 2000000000, /* of a tensor; and repeats, tokens and layers */

@@ -1,1 +1,1 @@
-qtrace_folder(qtrace_report STATIC GLOBS *.c export/*.c USES qtrace_analyze)
+qtrace_folder(qtrace_report STATIC GLOBS *.c export/*.c sites/*.c USES qtrace_analyze)

@@ -21,3 +21,18 @@ void json_put_breakdown(struct json_writer *json, const struct breakdown *breakd
         json_put_count(json, BUCKET_NAMES[bucket], breakdown->buckets[bucket]);
     json_close_object(json);
 }
+
+void json_put_tallies(struct json_writer *json, const char *key, const struct profile *profile,
+                      const struct row *row, enum event_kind kind) {
+    if (!profile->counts[kind] || row->core_cycles == UNKNOWN_COUNT) {
+        json_put_null(json, key);
+        return;
+    }
+    json_open_object(json, key);
+    for (uint32_t i = 0; i < row->tallies.count; i++) {
+        const struct measure *measure = &profile->measures.items[row->tallies.items[i].measure];
+        if (measure->kind == kind)
+            json_put_count(json, measure->name, row->tallies.items[i].value);
+    }
+    json_close_object(json);
+}

@@ -11,6 +11,9 @@ struct run {
     const char *counters; /* the glob of the counters asked for, or NULL */
 };
 
+/* What ran, and on what. */
+void summary_title(struct page *page, const struct profile *profile);
+
 /* The run in two lines: what it is, and its totals. */
 void summary_header(struct page *page, const struct profile *profile);
 

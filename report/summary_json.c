@@ -3,21 +3,6 @@
 #include "report/profile_json.h"
 #include "report/summary.h"
 
-static void put_tallies(struct json_writer *json, const char *key, const struct profile *profile,
-                        const struct row *row, enum event_kind kind) {
-    if (!profile->counts[kind] || row->core_cycles == UNKNOWN_COUNT) {
-        json_put_null(json, key);
-        return;
-    }
-    json_open_object(json, key);
-    for (uint32_t i = 0; i < row->tallies.count; i++) {
-        const struct measure *measure = &profile->measures.items[row->tallies.items[i].measure];
-        if (measure->kind == kind)
-            json_put_count(json, measure->name, row->tallies.items[i].value);
-    }
-    json_close_object(json);
-}
-
 /* A pipe that did not run has no ratio; a unit that was idle is left out, as zeros are. */
 static void put_use(struct json_writer *json, const struct profile *profile,
                     const struct row *row) {
@@ -60,10 +45,10 @@ static void put_row(struct json_writer *json, const struct run *run, const struc
     json_put_count(json, "core_cycles", row->core_cycles);
     json_put_number(json, "seconds", row->seconds);
     json_put_number(json, "imbalance", row->imbalance);
-    put_tallies(json, "exec", profile, row, EVENT_EXEC);
-    put_tallies(json, "stall", profile, row, EVENT_STALL);
-    put_tallies(json, "busy", profile, row, EVENT_BUSY);
-    put_tallies(json, "amounts", profile, row, EVENT_AMOUNT);
+    json_put_tallies(json, "exec", profile, row, EVENT_EXEC);
+    json_put_tallies(json, "stall", profile, row, EVENT_STALL);
+    json_put_tallies(json, "busy", profile, row, EVENT_BUSY);
+    json_put_tallies(json, "amounts", profile, row, EVENT_AMOUNT);
     json_put_breakdown(json, &breakdown);
     json_open_object(json, "memory_bound");
     json_put_number(json, "pipes", bound.pipes);

@@ -1,0 +1,69 @@
+#include "analyze/sites/costs.h"
+
+#include "format/limits.h"
+
+enum { SITE_BITS = 24, MEASURE_BITS = 64 - 2 * SITE_BITS };
+_Static_assert(LIMIT_SITES < 1 << SITE_BITS && LIMIT_CATEGORIES < 1 << MEASURE_BITS,
+               "a key holds two sites and a measure");
+
+/* Gives the cost's place, adding it if it is new; or NO_INDEX. */
+static uint32_t find_cost(struct costs *costs, uint32_t site, uint32_t waits_for, uint32_t measure,
+                          struct error *error) {
+    uint64_t key = ((uint64_t)measure << SITE_BITS | waits_for) << SITE_BITS | site;
+    uint32_t index = map_find(&costs->by_key, key);
+    if (index != NO_INDEX)
+        return index;
+    index = (uint32_t)costs->list.count;
+    struct cost cost = {.site = site, .waits_for = waits_for, .measure = measure};
+    return ARRAY_PUSH(&costs->list, error, cost) && map_put(&costs->by_key, key, index, error)
+               ? index
+               : NO_INDEX;
+}
+
+bool costs_add_events(struct costs *costs, const struct event *events, size_t count,
+                      const struct window *window, struct error *error) {
+    uint32_t last = NO_INDEX;
+    for (const struct event *event = events; event < events + count; event++) {
+        if (event->kind <= EVENT_END || event->kind == EVENT_AMOUNT)
+            continue;
+        /* Programs loop, so what followed the last cost before is tried ahead of the hash map. */
+        struct cost *cost =
+            last == NO_INDEX ? NULL : &costs->list.items[costs->list.items[last].next];
+        if (cost && cost->site == event->site && cost->measure == event->name &&
+            cost->waits_for == event->waits_for) {
+            last = costs->list.items[last].next;
+        } else {
+            uint32_t index = find_cost(costs, event->site, event->waits_for, event->name, error);
+            if (index == NO_INDEX)
+                return false;
+            if (last != NO_INDEX)
+                costs->list.items[last].next = index;
+            cost = &costs->list.items[last = index];
+        }
+        uint64_t cycles = window ? window_clip(window, event->cycle + event->value) -
+                                       window_clip(window, event->cycle)
+                                 : event->value;
+        cost->slices += !window || event->cycle >= window->from;
+        if (!sum_add(&cost->cycles, cycles, error))
+            return false;
+    }
+    return true;
+}
+
+bool costs_add(struct costs *costs, const struct cost *cost, struct error *error) {
+    uint32_t index = find_cost(costs, cost->site, cost->waits_for, cost->measure, error);
+    if (index == NO_INDEX)
+        return false;
+    costs->list.items[index].slices += cost->slices;
+    return sum_add(&costs->list.items[index].cycles, (uint64_t)cost->cycles, error);
+}
+
+void costs_clear(struct costs *costs) {
+    costs->list.count = 0;
+    map_clear(&costs->by_key);
+}
+
+void costs_release(struct costs *costs) {
+    free(costs->list.items);
+    map_release(&costs->by_key);
+}

@@ -1,0 +1,29 @@
+/* Sums slices by site, measure and the site waited for: the hot loop of the views by site. */
+#pragma once
+
+#include "analyze/timeline/window.h"
+#include "format/event.h"
+
+struct cost {
+    int64_t slices, cycles;
+    uint32_t site, waits_for; /* as in an event */
+    uint32_t measure;
+    uint32_t next; /* the cost that was last added to after this one */
+};
+
+/* All zero is empty. */
+struct costs {
+    ARRAY(struct cost) list;
+    struct map by_key;
+};
+
+/* Adds the slices among the events. With a window, only their cycles inside it count, and only
+ * those that start inside it count as slices. */
+bool costs_add_events(struct costs *costs, const struct event *events, size_t count,
+                      const struct window *window, struct error *error);
+
+bool costs_add(struct costs *costs, const struct cost *cost, struct error *error);
+
+/* Empties the costs but keeps their memory. */
+void costs_clear(struct costs *costs);
+void costs_release(struct costs *costs);

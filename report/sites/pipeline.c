@@ -1,0 +1,188 @@
+#include "report/sites/pipeline.h"
+
+#include "report/csv_writer.h"
+#include "report/sites/issue_chart.h"
+#include "report/table.h"
+
+enum { MOST_UNIT_COLUMNS = 8 };
+
+/* The scope's next unit with any work, from its tally `*at` on; or NULL. */
+static const struct tally *next_unit(const struct site_profile *sites, uint32_t *at) {
+    while (*at < sites->total.tallies.count) {
+        const struct tally *tally = &sites->total.tallies.items[(*at)++];
+        if (sites->profile->measures.items[tally->measure].kind == EVENT_BUSY)
+            return tally;
+    }
+    return NULL;
+}
+
+static const char *unit_name(const struct site_profile *sites, const struct tally *unit) {
+    return sites->profile->measures.items[unit->measure].name;
+}
+
+static double pressure(const struct site_row *row, const struct tally *unit) {
+    return metrics_ratio(tallies_get(&row->row.tallies, unit->measure), row->row.calls);
+}
+
+static struct number_text number_brief(double value) {
+    return number_fixed(value, value == floor(value) ? 0 : 2);
+}
+
+static void put_iterations(struct page *page, const struct site_profile *sites) {
+    int64_t iterations = site_profile_iterations(sites);
+    if (iterations > 1)
+        page_line(
+            page, "%s iterations, each of %s instructions in %s cycles",
+            number_grouped(iterations).text,
+            number_brief(site_profile_per_iteration(sites, sites->instructions)).text,
+            number_fixed(site_profile_per_iteration(sites, sites->total.core_cycles), 2).text);
+    else if (iterations == 1)
+        page_line(page,
+                  "1 iteration; for the passes of a loop in it, pick its region with --region");
+}
+
+static int compare_units(const void *left, const void *right) {
+    const struct tally *a = left, *b = right;
+    return a->value != b->value ? COMPARE(b->value, a->value) : COMPARE(a->measure, b->measure);
+}
+
+static void put_units(struct page *page, const struct site_profile *sites,
+                      const struct tally *units, size_t count) {
+    struct table table = {0};
+    table_column(&table, "Unit", TABLE_NAME);
+    table_column(&table, "Busy cycles", TABLE_NUMBER);
+    table_column(&table, "Per iteration", TABLE_NUMBER);
+    table_column(&table, "Use", TABLE_NUMBER);
+    for (size_t i = 0; i < count; i++) {
+        table_text(&table, "[%zu] %s", i, unit_name(sites, &units[i]));
+        table_count(&table, units[i].value);
+        table_fixed(&table, site_profile_per_iteration(sites, units[i].value), 2);
+        table_percent(&table, metrics_ratio(units[i].value, sites->total.core_cycles));
+    }
+    table_print(&table, page);
+}
+
+static int compare_places(const void *left, const void *right) {
+    return COMPARE(*(const struct site_row *const *)left, *(const struct site_row *const *)right);
+}
+
+static bool put_sites(struct page *page, const struct site_labels *labels,
+                      const struct tally *units, size_t unit_count, size_t most,
+                      struct error *error) {
+    const struct site_profile *sites = labels->sites;
+    const struct site_row **rows = site_profile_rank(sites, false, error);
+    if (!rows)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < sites->rows.count; i++)
+        if (rows[i]->row.calls > 0)
+            rows[count++] = rows[i];
+    qsort(rows, MIN(count, most), sizeof(const struct site_row *), compare_places);
+    struct table table = {0};
+    table_column(&table, "Unit cycles per execution", TABLE_NAME);
+    table_column(&table, "Executions", TABLE_NUMBER);
+    for (size_t unit = 0; unit < unit_count; unit++)
+        table_column(&table, (const char[]){'[', (char)('0' + unit), ']', '\0'}, TABLE_NUMBER);
+    for (size_t i = 0; i < MIN(count, most); i++) {
+        table_text(&table, "%s", site_label(labels, rows[i]->site));
+        table_count(&table, rows[i]->row.calls);
+        for (size_t unit = 0; unit < unit_count; unit++) {
+            double cycles = pressure(rows[i], &units[unit]);
+            table_number(&table, cycles == 0 ? "." : number_brief(cycles).text, cycles);
+        }
+    }
+    table_print(&table, page);
+    if (count > most)
+        page_line(page, "These are the costliest of %s; --top 0 shows all.",
+                  number_grouped((int64_t)count).text);
+    free(rows);
+    return true;
+}
+
+bool pipeline_print(struct page *page, const struct site_profile *sites,
+                    const struct issue_log *log, size_t most, struct error *error) {
+    struct tally *units = allocate(sites->total.tallies.count, sizeof *units, error);
+    if (!units)
+        return false;
+    size_t count = 0;
+    uint32_t at = 0;
+    for (const struct tally *unit; (unit = next_unit(sites, &at));)
+        units[count++] = *unit;
+    qsort(units, count, sizeof *units, compare_units);
+    struct site_labels labels = site_view_header(page, sites);
+    put_iterations(page, sites);
+    if (count > 0)
+        put_units(page, sites, units, MIN(count, MAX(most, MOST_UNIT_COLUMNS)));
+    else
+        page_paragraph(page, "No unit is busy here, so there is no pressure to show.");
+    bool ok =
+        count == 0 || put_sites(page, &labels, units, MIN(count, MOST_UNIT_COLUMNS), most, error);
+    if (ok)
+        issue_chart_print(page, &labels, log);
+    free(units);
+    return ok;
+}
+
+static void put_json_site(struct json_writer *json, const struct site_profile *sites,
+                          const struct site_row *row) {
+    site_row_open_json(json, sites, row);
+    json_open_object(json, "pressure");
+    for (uint32_t i = 0; i < row->row.tallies.count; i++) {
+        const struct tally *tally = &row->row.tallies.items[i];
+        if (sites->profile->measures.items[tally->measure].kind == EVENT_BUSY)
+            json_put_number(json, unit_name(sites, tally), pressure(row, tally));
+    }
+    json_close_object(json);
+    json_close_object(json);
+}
+
+void pipeline_json(struct stream *stream, const struct site_profile *sites,
+                   const struct issue_log *log) {
+    struct json_writer json = {.stream = stream};
+    site_view_open_json(&json, sites);
+    json_put_count(&json, "iterations", site_profile_iterations(sites));
+    json_put_number(&json, "cycles_per_iteration",
+                    site_profile_per_iteration(sites, sites->total.core_cycles));
+    json_open_object(&json, "units");
+    uint32_t at = 0;
+    for (const struct tally *unit; (unit = next_unit(sites, &at));) {
+        json_open_object(&json, unit_name(sites, unit));
+        json_put_count(&json, "busy", unit->value);
+        json_put_number(&json, "per_iteration", site_profile_per_iteration(sites, unit->value));
+        json_put_number(&json, "use", metrics_ratio(unit->value, sites->total.core_cycles));
+        json_close_object(&json);
+    }
+    json_close_object(&json);
+    json_open_list(&json, "sites");
+    for (size_t i = 0; i < sites->rows.count && stream_drain(stream); i++)
+        put_json_site(&json, sites, &sites->rows.items[i]);
+    json_close_list(&json);
+    issue_chart_json(&json, sites, log);
+    site_view_close_json(&json, sites);
+}
+
+void pipeline_csv(struct stream *stream, const struct site_profile *sites) {
+    struct csv_writer csv = {.stream = stream};
+    const struct tally *unit;
+    csv_put_text(&csv, "site");
+    csv_put_text(&csv, "executions");
+    csv_put_text(&csv, "cycles");
+    for (uint32_t at = 0; (unit = next_unit(sites, &at));)
+        csv_put_dotted(&csv, "pressure", unit_name(sites, unit));
+    csv_end_row(&csv);
+    csv_put_text(&csv, "(iteration)");
+    csv_put_count(&csv, site_profile_iterations(sites));
+    csv_put_count(&csv, sites->total.core_cycles);
+    for (uint32_t at = 0; (unit = next_unit(sites, &at));)
+        csv_put_number(&csv, site_profile_per_iteration(sites, unit->value));
+    csv_end_row(&csv);
+    for (size_t i = 0; i < sites->rows.count && stream_drain(stream); i++) {
+        const struct site_row *row = &sites->rows.items[i];
+        csv_put_text(&csv, site_name(sites, row->site));
+        csv_put_count(&csv, row->row.calls);
+        csv_put_count(&csv, row->row.core_cycles);
+        for (uint32_t at = 0; (unit = next_unit(sites, &at));)
+            csv_put_number(&csv, pressure(row, unit));
+        csv_end_row(&csv);
+    }
+}
