@@ -52,12 +52,11 @@ static const struct importer *find_by_mark(const struct source *source, struct e
     const struct importer *found = NULL;
     struct lines lines;
     bool ok = lines_open(&lines, source, error);
-    while (ok && !found && lines_next(&lines, error)) {
-        lines_remove_colours(&lines);
+    lines.drops_colours = true;
+    while (ok && !found && lines_next(&lines, error))
         for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++)
             if (IMPORTERS[i]->mark && strstr(lines.line.bytes, IMPORTERS[i]->mark))
                 found = IMPORTERS[i];
-    }
     if (!lines.failed)
         error_set(error, "%s is %s", source->name, source->size ? "in no known format" : "empty");
     lines_close(&lines);

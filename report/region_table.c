@@ -110,7 +110,7 @@ bool region_table_print(struct region_table *regions, struct page *page, const s
     page->stream->buffer.failed |= !ok || regions->label.failed;
     buffer_release(&regions->label);
     table_print(&regions->table, page);
-    if (regions->regions_left_out > 0)
+    if (regions->regions_left_out > 0 && !regions->is_shown)
         page_line(page, "… %s smaller regions are left out; --top N or --region GLOB shows them.",
                   number_grouped((int64_t)regions->regions_left_out).text);
     if (regions->any_outlived)

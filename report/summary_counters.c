@@ -1,9 +1,10 @@
 /* The counters that --counters asks for. A few stand beside the regions; many stand one to a row.
  */
+#include "report/escape.h"
 #include "report/region_table.h"
 
 /* What leaves room for the names, in a page's width. */
-enum { MOST_TITLES_WIDTH = 76, LEAST_TITLE_WIDTH = 8, MOST_SUBJECTS = 4 };
+enum { MOST_TITLES_WIDTH = 76, LEAST_TITLE_WIDTH = 8, MOST_SUBJECTS = 4, SUBJECT_WIDTH = 16 };
 
 struct chosen {
     struct region_table regions; /* first, so that put_figures() finds the rest */
@@ -48,7 +49,11 @@ static void add_subject(struct subjects *subjects, const char *title, const stru
     }
     subjects->items[subjects->count].profile = profile;
     subjects->items[subjects->count++].row = row;
-    table_column(subjects->table, title, TABLE_NUMBER);
+    struct buffer shown = {0};
+    printed_shorten(&shown, title, SUBJECT_WIDTH);
+    table_column(subjects->table, buffer_text(&shown), TABLE_NUMBER);
+    subjects->table->text.failed |= shown.failed;
+    buffer_release(&shown);
 }
 
 static void add_cores(struct subjects *subjects, const struct profile *profile,
@@ -84,7 +89,7 @@ static bool print_as_rows(struct chosen *chosen, struct page *page, const struct
                           size_t count, struct error *error) {
     struct table *table = &chosen->regions.table;
     struct subjects subjects = {.table = table};
-    table_column(table, "Counter", TABLE_TEXT);
+    table_column(table, "Counter", TABLE_NAME);
     bool ok = count > 1 || add_parts(&subjects, runs, error);
     for (const struct run *run = runs; count > 1 && run < runs + count; run++)
         add_subject(&subjects, run->profile.file, &run->profile,

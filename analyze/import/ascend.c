@@ -150,6 +150,8 @@ static bool finish_tasks(const struct import *import, struct error *error) {
         if (!count_cycles(profile, row, error))
             return false;
     }
+    if (whole->seconds > 0)
+        profile->uncounted = import->uncounted / 1e9 / whole->seconds;
     return notes_add(
         &profile->notes, error,
         "times are sums of task durations; streams overlap, so they are not wall time");

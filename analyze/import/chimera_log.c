@@ -232,7 +232,6 @@ static bool finish(struct log *log, struct error *error) {
 
 static bool read_lines(struct log *log, struct error *error) {
     while (lines_next(&log->lines, error)) {
-        lines_remove_colours(&log->lines);
         if (!read_line(log, error)) {
             lines_locate(&log->lines, error);
             return false;
@@ -249,6 +248,7 @@ static bool read_log(struct profile *profile, const struct source *source,
                      const struct load_options *options, struct error *error) {
     struct log log = {.profile = profile, .last_key = NO_INDEX};
     bool ok = lines_open(&log.lines, source, error);
+    log.lines.drops_colours = true;
     log.lines.progress = options->progress;
     ok = ok && load_context(profile, options, NULL, NULL, error) && read_lines(&log, error);
     for (size_t i = 0; i < log.cores.count; i++) {

@@ -3,14 +3,16 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analyze/import/gem5_formulas.h"
 #include "analyze/import/gem5_lines.h"
+#include "analyze/import/gem5_names.h"
 
 bool gem5_dumps_open(struct gem5_dumps *dumps, const struct source *source,
                      struct counters *counters, struct error *error) {
     *dumps =
         (struct gem5_dumps){.known.counters = counters, .unit = NO_INDEX, .ticks = {NAN, NAN, NAN}};
-    return lines_open(&dumps->lines, source, error);
+    bool ok = lines_open(&dumps->lines, source, error);
+    dumps->lines.drops_colours = true;
+    return ok;
 }
 
 static bool fail_dump(const struct gem5_dumps *dumps, const char *cause, struct error *error) {

@@ -92,10 +92,6 @@ static const struct {
     {"ldsBankConflictDist::mean", "LDS", "bank conflicts per packet", 0},
 };
 
-uint32_t gem5_find(const struct counters *counters, const char *name) {
-    return counters_find(counters, gem5_key(text_of(name)).text);
-}
-
 static bool add_term(const struct counters *counters, const char *name, double scale,
                      struct counter_sum *sum) {
     bool subtracted = *name == '-';

@@ -5,6 +5,3 @@
 
 /* Defines each one whose inputs are among the counters. */
 bool gem5_formulas_define(struct counters *counters, struct error *error);
-
-/* The counter of a statistic, by any version's name; or NO_INDEX. */
-uint32_t gem5_find(const struct counters *counters, const char *name);

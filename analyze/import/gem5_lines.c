@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "analyze/import/gem5_formulas.h"
 #include "analyze/import/gem5_names.h"
 #include "format/limits.h"
 #include "format/text/decimal.h"
@@ -65,7 +64,7 @@ static bool store(struct gem5_dumps *dumps, struct text name, struct text word,
 static double stored_part(const struct gem5_dumps *dumps, struct text name, const char *part) {
     char whole[GEM5_NAME_BYTES];
     snprintf(whole, sizeof whole, "%.*s::%s", (int)name.size, name.bytes, part);
-    uint32_t index = gem5_find(dumps->known.counters, whole);
+    uint32_t index = counters_find(dumps->known.counters, gem5_key(text_of(whole)).text);
     const struct counter_values *values = &dumps->units.items[dumps->unit].values;
     return counter_values_get(values, index);
 }
@@ -195,7 +194,6 @@ static void read_outside(struct gem5_dumps *dumps) {
 }
 
 bool gem5_lines_read(struct gem5_dumps *dumps, struct error *error) {
-    lines_remove_colours(&dumps->lines);
     if (!dumps->open) {
         read_outside(dumps);
         return true;

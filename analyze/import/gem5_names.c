@@ -1,9 +1,6 @@
 #include "analyze/import/gem5_names.h"
 
 #include <ctype.h>
-#include <stdio.h>
-
-#include "format/array.h"
 
 /* Today's name, then the older ones, where they differ by more than case and underscores. */
 static const char *const SPELLINGS[] = {
@@ -59,18 +56,32 @@ static const char *const SPELLINGS[] = {
     "ExecStage.num_cycles_no_issue_exec_rsrc",
 };
 
-struct gem5_key gem5_key(struct text name) {
+/* What stands before any "::part". */
+static struct text base_of(struct text name) {
     const char *part = memchr(name.bytes, ':', name.size);
-    struct text base = {name.bytes, part ? (size_t)(part - name.bytes) : name.size};
-    struct text rest = text_after(name, base.size);
-    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
-        if (text_match(base, SPELLINGS[i]))
-            base = (struct text){SPELLINGS[i], strcspn(SPELLINGS[i], "|")};
+    return (struct text){name.bytes, part ? (size_t)(part - name.bytes) : name.size};
+}
+
+static struct gem5_key join(struct text base, struct text part) {
     struct gem5_key key;
     size_t size = 0;
     for (size_t i = 0; i < base.size; i++)
         if (base.bytes[i] != '_')
             key.text[size++] = (char)tolower((unsigned char)base.bytes[i]);
-    snprintf(key.text + size, sizeof key.text - size, "%.*s", (int)rest.size, rest.bytes);
+    memcpy(key.text + size, part.bytes, part.size);
+    key.text[size + part.size] = '\0';
     return key;
+}
+
+struct gem5_key gem5_key(struct text name) {
+    struct text base = base_of(name), part = text_after(name, base.size);
+    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
+        if (text_match(base, SPELLINGS[i]))
+            return join((struct text){SPELLINGS[i], strcspn(SPELLINGS[i], "|")}, part);
+    return join(base, part);
+}
+
+uint32_t gem5_find(const struct counters *counters, const char *name) {
+    struct text whole = text_of(name), base = base_of(whole);
+    return counters_find(counters, join(base, text_after(whole, base.size)).text);
 }

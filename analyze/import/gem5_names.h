@@ -1,6 +1,7 @@
 /* gem5 has renamed its compute units' statistics more than once. */
 #pragma once
 
+#include "analyze/counters.h"
 #include "format/text/text.h"
 
 enum { GEM5_NAME_BYTES = 200 };
@@ -12,3 +13,6 @@ struct gem5_key {
 /* What a statistic of at most GEM5_NAME_BYTES is called in every version: today's name in lower
  * case and without underscores, then any "::part" as it is. */
 struct gem5_key gem5_key(struct text name);
+
+/* The counter of a statistic, by today's name; or NO_INDEX. */
+uint32_t gem5_find(const struct counters *counters, const char *name);

@@ -186,9 +186,10 @@ enum decimal_status decimal_parse_count(struct text text, char mark, uint64_t *c
 
 double decimal_to_double(struct decimal number) {
     double value = (double)number.digits;
-    /* One division of two exact doubles is rounded correctly; strtod does the rest. */
-    if (number.digits < 1ULL << 53 && number.exponent <= 0 && -number.exponent <= MOST_POWER) {
-        value /= (double)POWERS[-number.exponent];
+    /* One operation on two exact doubles is rounded correctly; strtod does the rest. */
+    if (number.digits < 1ULL << 53 && abs(number.exponent) <= MOST_POWER) {
+        double power = (double)POWERS[abs(number.exponent)];
+        value = number.exponent < 0 ? value / power : value * power;
     } else {
         char text[40];
         snprintf(text, sizeof text, "%" PRIu64 "e%d", number.digits, number.exponent);

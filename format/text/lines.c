@@ -51,6 +51,7 @@ static bool refill(struct lines *lines, struct error *error) {
     lines->feed = find(lines, '\n');
     lines->carriage = find(lines, '\r');
     lines->zero = find(lines, '\0');
+    lines->escape = lines->drops_colours ? find(lines, '\033') : block->size;
     progress_report(lines->progress, (double)lines->block_offset, (double)lines->source->size);
     return true;
 }
@@ -77,6 +78,22 @@ static bool check_line(const struct lines *lines, struct error *error) {
     return true;
 }
 
+static void drop_colours(struct lines *lines) {
+    char *kept = lines->block.bytes + lines->escape;
+    for (const char *at = kept; *at; at++) {
+        if (at[0] != '\033' || at[1] != '[') {
+            *kept++ = *at;
+            continue;
+        }
+        at += 2 + strspn(at + 2, "0123456789;:?");
+        if (*at == '\0')
+            break;
+    }
+    *kept = '\0';
+    lines->line.size = (size_t)(kept - lines->line.bytes);
+    lines->escape = find(lines, '\033');
+}
+
 bool lines_next(struct lines *lines, struct error *error) {
     lines->failed = !load_line(lines, error);
     if (lines->failed || lines->next == lines->block.size)
@@ -95,24 +112,9 @@ bool lines_next(struct lines *lines, struct error *error) {
         lines->feed = find(lines, '\n');
     if (lines->carriage < lines->next)
         lines->carriage = find(lines, '\r');
+    if (lines->escape < end)
+        drop_colours(lines);
     return true;
-}
-
-void lines_remove_colours(struct lines *lines) {
-    char *kept = memchr(lines->line.bytes, '\033', lines->line.size);
-    if (!kept)
-        return;
-    for (const char *at = kept; *at; at++) {
-        if (at[0] != '\033' || at[1] != '[') {
-            *kept++ = *at;
-            continue;
-        }
-        at += 2 + strspn(at + 2, "0123456789;:?");
-        if (*at == '\0')
-            break;
-    }
-    *kept = '\0';
-    lines->line.size = (size_t)(kept - lines->line.bytes);
 }
 
 void lines_locate(const struct lines *lines, struct error *error) {

@@ -15,14 +15,16 @@ struct lines {
     const char *ending; /* as in the file; empty if the file ends inside the line */
     uint64_t number;    /* from 1 */
     bool failed;
-    struct progress *progress; /* set it after opening, if wanted */
+    /* Set these after opening, if wanted. */
+    struct progress *progress;
+    bool drops_colours; /* a terminal's codes, which a captured console holds, leave the lines */
 
     const struct source *source;
     struct buffer block;
     uint64_t block_offset;
     size_t next;           /* in the block, as are: */
     size_t feed, carriage; /* the first LF and CR from `next` on, or the block's size */
-    size_t zero;           /* likewise, the first NUL */
+    size_t zero, escape;   /* likewise, the first NUL and ESC */
 };
 
 /* Refuses UTF-16 and binary files. Close the reader whatever this returns. */
@@ -40,9 +42,6 @@ static inline bool lines_cut(const struct lines *lines) {
 static inline uint64_t lines_offset(const struct lines *lines) {
     return lines->block_offset + lines->next;
 }
-
-/* Takes a terminal's colour codes, which a captured console holds, out of the current line. */
-void lines_remove_colours(struct lines *lines);
 
 /* Goes on from `offset`, calling the line there `number` + 1. */
 void lines_seek(struct lines *lines, uint64_t offset, uint64_t number);
