@@ -5,7 +5,7 @@ set(QTRACE_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC qtrace_cli qtrace_needs::cmocka)
+target_link_libraries(test_support PUBLIC qtrace_commands qprof_commands qtrace_needs::cmocka)
 target_compile_definitions(test_support PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}"
   SHARED_DIR="${QTRACE_SHARED_DIR}")
@@ -17,10 +17,10 @@ list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
 
 # Each test_*.c is a program. The other sources in its folder are fixtures that it may use.
 add_custom_target(threaded_tests)
-foreach(folder format capture sim analyze report cli)
+foreach(folder format capture sim analyze report cli fuzz)
   file(GLOB tests CONFIGURE_DEPENDS ${folder}/test_*.c)
   file(GLOB fixtures CONFIGURE_DEPENDS ${folder}/*.c)
-  list(FILTER fixtures EXCLUDE REGEX "/test_[^/]*$")
+  list(FILTER fixtures EXCLUDE REGEX "/(test_[^/]*|fuzzer\\.c)$")
   set(library test_support)
   if(fixtures)
     set(library ${folder}_fixtures)
@@ -42,3 +42,9 @@ foreach(folder format capture sim analyze report cli)
     endif()
   endforeach()
 endforeach()
+
+if(QTRACE_SANITIZE MATCHES "fuzzer-no-link")
+  add_executable(fuzzer fuzz/fuzzer.c)
+  target_link_libraries(fuzzer PRIVATE fuzz_fixtures)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
