@@ -5,7 +5,7 @@
 
 /* All cores' blocks together hold about SHARED_ROWS rows, which bounds memory. A core's first block
  * is small, since the number of cores may not be known yet. */
-enum { SHARED_ROWS = 1 << 22, LEAST_ROWS = 512, FIRST_ROWS = 4096 };
+enum { SHARED_ROWS = 1 << 21, LEAST_ROWS = 512, FIRST_ROWS = 4096 };
 
 void core_settle_busy(qtrace_core *core) {
     extent_cover(&core->block, core->busy.first, core->busy.last);
