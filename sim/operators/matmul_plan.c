@@ -171,7 +171,7 @@ static bool try_depths(struct search *search) {
     while (!try_tile(search)) {
         if (plan->tile_depth <= search->kernel->lanes)
             return false;
-        plan->tile_depth = divide_up(plan->tile_depth, 2);
+        plan->tile_depth -= plan->tile_depth / 2;
     }
     for (bool fits = plan->tile_depth == whole; fits && plan->tile_depth < plan->shape.depth;) {
         plan->tile_depth = MIN(2 * plan->tile_depth, plan->shape.depth);
