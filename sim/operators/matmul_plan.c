@@ -161,15 +161,16 @@ static bool try_tile(struct search *search) {
     return true;
 }
 
-/* Tries depths that double from one step of the MAC unit. False if none fits. */
+/* Tries depths that double from that of one MAC instruction. False if none fits. */
 static bool try_depths(struct search *search) {
     struct matmul_plan *plan = &search->trial;
-    uint64_t whole =
-        mac_depth(search->kernel, mac_passes(plan->product.left_bits, plan->product.right_bits));
+    unsigned passes = mac_passes(plan->product.left_bits, plan->product.right_bits);
+    uint64_t whole = mac_depth(search->kernel, passes);
+    uint64_t one_step = MAX(search->kernel->lanes / passes, 1);
     /* Less than a whole MAC instruction is only for when that does not fit. */
     plan->tile_depth = MIN(whole, plan->shape.depth);
     while (!try_tile(search)) {
-        if (plan->tile_depth <= search->kernel->lanes)
+        if (plan->tile_depth <= one_step)
             return false;
         plan->tile_depth -= plan->tile_depth / 2;
     }
