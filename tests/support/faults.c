@@ -28,7 +28,8 @@ static bool fails(enum fault fault) {
     if (fault != armed || --countdown != 0)
         return false;
     errno = fault == FAULT_WRITE ? ENOSPC : ENOMEM;
-    return happened = true;
+    happened = true;
+    return true;
 }
 
 /* The list in tests/CMakeLists.txt must match. */
