@@ -12,18 +12,22 @@ static void append_amount(struct buffer *line, const struct profile *profile, co
         buffer_printf(line, "%s%s %s", line->size ? ", " : "", format((double)amount).text, words);
 }
 
-void summary_title(struct page *page, const struct profile *profile) {
-    struct buffer line = {0};
+void summary_identify(struct buffer *line, const struct profile *profile) {
     const struct machine *machine = &profile->machine;
-    buffer_printf(&line, "%s: %s", profile->file,
+    buffer_printf(line, "%s: %s", profile->file,
                   profile->workload ? profile->workload : profile->format);
     if (machine->name)
-        buffer_printf(&line, " on %s", machine->name);
+        buffer_printf(line, " on %s", machine->name);
     if (profile->cores != UNKNOWN_COUNT)
-        buffer_printf(&line, ", %s core%s", number_grouped(profile->cores).text,
+        buffer_printf(line, ", %s core%s", number_grouped(profile->cores).text,
                       profile->cores == 1 ? "" : "s");
     if (!isnan(machine->clock_ghz))
-        buffer_printf(&line, " at %g GHz", machine->clock_ghz);
+        buffer_printf(line, " at %g GHz", machine->clock_ghz);
+}
+
+void summary_title(struct page *page, const struct profile *profile) {
+    struct buffer line = {0};
+    summary_identify(&line, profile);
     page_heading(page, "%s%s", buffer_text(&line), profile->complete ? "" : " (INCOMPLETE)");
     page->stream->buffer.failed |= line.failed;
     buffer_release(&line);

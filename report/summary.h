@@ -11,7 +11,8 @@ struct run {
     const char *counters; /* the glob of the counters asked for, or NULL */
 };
 
-/* What ran, and on what. */
+/* What ran, and on what: as plain text, and as a heading. */
+void summary_identify(struct buffer *line, const struct profile *profile);
 void summary_title(struct page *page, const struct profile *profile);
 
 /* The run in two lines: what it is, and its totals. */

@@ -97,6 +97,10 @@ bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struc
            FAIL_AT(error, "%s", timeline->trace->source->name);
 }
 
+double timeline_share(const struct timeline *timeline, size_t bucket, size_t bin) {
+    return grid_rate(&timeline->grid, 0, bucket, bin, bin + 1) / (double)timeline->cores.count;
+}
+
 static void cover(struct core_extent *extent, uint64_t first, uint64_t last) {
     extent->first = MIN(extent->first, first);
     extent->last = MAX(extent->last, last);

@@ -47,6 +47,9 @@ void timeline_close(struct timeline *timeline);
 /* Fills the grid, the outline and the counts, in place of any earlier ones. */
 bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error);
 
+/* A bucket's share of the cycles of a bin, in a timeline that has all its cores in one lane. */
+double timeline_share(const struct timeline *timeline, size_t bucket, size_t bin);
+
 /* A pass over the blocks wanted. `visit` is optional, and runs on any thread; `commit` runs in the
  * blocks' order. */
 struct timeline_pass {

@@ -111,7 +111,8 @@ void chrome_name_lane(struct chrome_pen *pen, uint64_t first_core, uint64_t last
     snprintf(numbered, sizeof numbered,
              first_core == last_core ? "Core %" PRIu64 : "Cores %" PRIu64 "–%" PRIu64, first_core,
              last_core);
-    put_naming(pen, &pen->main, "process_name", "name", "%s%s", name ? name : numbered,
+    put_naming(pen, &pen->main, "process_name", "name", "%s%s%s",
+               name && first_core != ALL_CORES ? "Core " : "", name ? name : numbered,
                file->profile->complete ? "" : " (INCOMPLETE)");
     if (file->advice)
         put_naming(pen, &pen->main, "process_labels", "labels", "%s", file->advice);

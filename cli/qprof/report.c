@@ -1,0 +1,69 @@
+#include "cli/output.h"
+#include "cli/qprof/subject.h"
+#include "cli/terminal.h"
+#include "report/html/html.h"
+
+enum { DEFAULT_TABLE_ROWS = 1000 };
+
+static const struct option_spec OUTPUT_OPTION = {
+    "output", 'o', "FILE", "Where to write, or - for standard output; by default report.html"};
+static const struct option_spec ROWS_OPTION = {
+    "top", 0, "N", "The most regions in a table, or 0 for all; by default 1,000"};
+
+static bool load(struct loaded_subject *loaded, struct inputs *inputs,
+                 const struct arguments *arguments, struct error *error) {
+    if (!subject_load(loaded, inputs, arguments, arguments->operands.items,
+                      arguments->operands.count, error))
+        return false;
+    const struct selection *last = &inputs->runs.items[inputs->runs.count - 1].selection;
+    if (last->filtered && last->count == 0)
+        return true;
+    bool ok = subject_load_timeline(loaded, inputs, arguments, error);
+    notes_release(&inputs->described.notes); /* the run has said all of this */
+    return ok;
+}
+
+static bool write_report(const struct subject *subject, const struct arguments *arguments,
+                         uint64_t rows, struct error *error) {
+    struct output output;
+    if (!output_open(&output, arguments_text(arguments, &OUTPUT_OPTION, "report.html"), arguments,
+                     error))
+        return false;
+    struct stream stream = {.file = output.file};
+    struct notes notes = {0};
+    bool ok = html_write(&stream, subject, rows ? (size_t)rows : SIZE_MAX, &notes, error);
+    ok = output_close(&output, stream_close(&stream, ok, error), error);
+    if (ok)
+        terminal_notes(NULL, &notes);
+    notes_release(&notes);
+    return ok;
+}
+
+static enum exit_status run(const struct arguments *arguments, struct error *error) {
+    struct inputs inputs;
+    struct loaded_subject loaded = {0};
+    uint64_t rows = DEFAULT_TABLE_ROWS;
+    bool ok = inputs_init(&inputs, arguments, error) &&
+              arguments_count(arguments, &ROWS_OPTION, 0, UINT32_MAX, &rows, error) &&
+              load(&loaded, &inputs, arguments, error) &&
+              write_report(&loaded.subject, arguments, rows, error);
+    subject_release(&loaded);
+    return inputs_finish(&inputs, ok);
+}
+
+const struct command REPORT_COMMAND = {
+    .name = "report",
+    .operands = "FILE [NEW]",
+    .least_operands = 1,
+    .most_operands = SIDES,
+    .summary = "Write one HTML page with the findings, the charts and sortable tables",
+    .description = "The page needs no other file and no network. With NEW, it starts with what "
+                   "changed, and its charts show both runs.\n"
+                   "A section that the input cannot give is left out, and the page says why. "
+                   "Without gnuplot it has no charts.",
+    .options = (const struct option_spec *const[]){&OUTPUT_OPTION, &REGION_OPTION, &ROWS_OPTION,
+                                                   &MATCH_OPTION, INPUT_OPTIONS, NULL},
+    .examples = "qprof report run.qtr -o report.html\n"
+                "qprof report run.qtr.old run.qtr -o change.html",
+    .run = run,
+};

@@ -1,0 +1,78 @@
+/* Stacked buckets by region; or, for an input that has none, pipes or plain durations. */
+#include "report/plot/chart.h"
+#include "report/plot/rows.h"
+
+static bool check(const struct subject *subject, struct error *error) {
+    const struct profile *last = &subject->runs[subject->count - 1].profile;
+    enum parts_unit unit;
+    return parts_find_unit(&subject->runs->profile, last, &unit) ||
+           FAIL(error, "a breakdown needs cycles or durations%s",
+                subject->count > 1 ? ", and the same of both runs" : "");
+}
+
+/* Returns the buckets that it used. */
+static unsigned put_bars(struct rows *rows, const struct parts *parts, const struct part *part,
+                         double scale) {
+    unsigned used = 0;
+    for (size_t side = 0; side < parts->sides; side++) {
+        const struct part_size *size = &part->sizes[side];
+        if (parts->unit != PARTS_CORE_CYCLES) {
+            rows_bar(rows, side, 0, fmax(size->total, 0) * scale, rows_plain_colour(rows, side));
+            continue;
+        }
+        double from = 0;
+        for (size_t bucket = 0; bucket <= BUCKETS; bucket++) {
+            double cycles = bucket < BUCKETS ? size->buckets[bucket] : size->unattributed;
+            if (cycles <= 0)
+                continue;
+            rows_bar(rows, side, from, from + cycles * scale, chart_bucket_colour(bucket));
+            from += cycles * scale;
+            used |= 1U << bucket;
+        }
+    }
+    return used;
+}
+
+/* The rest are drawn as their mean where their sum would dwarf the regions shown. */
+static unsigned put_rest(struct rows *rows, const struct parts *parts) {
+    const struct part *rest = &parts->rest;
+    bool mean = fmax(rest->sizes[0].total, rest->sizes[1].total) > 1.5 * rows->most;
+    char name[80];
+    snprintf(name, sizeof name, "(%s%s others)", mean ? "mean of " : "",
+             number_unsigned(parts->rest_count).text);
+    rows_add(rows, name, "%s%s", rows_part_figure(parts, rest).text,
+             mean && parts->sides == 1 ? " in all" : "");
+    return put_bars(rows, parts, rest, mean ? 1 / (double)parts->rest_count : 1);
+}
+
+static void draw_bars(struct canvas *canvas, const struct subject *subject,
+                      const struct parts *parts) {
+    static const char *const QUANTITIES[] = {
+        [PARTS_CORE_CYCLES] = "Core cycles", [PARTS_SECONDS] = "Time", [PARTS_CYCLES] = "Cycles"};
+    struct rows rows = {.canvas = canvas, .sides = parts->sides};
+    unsigned used = 0;
+    chart_heading(canvas, subject,
+                  parts->unit == PARTS_SECONDS ? "Time by region" : "Cycles by region");
+    if (parts->sides > 1)
+        canvas_caption(canvas, "In each pair the base is above the new run.");
+    for (size_t i = 0; i < parts->shown.count; i++) {
+        rows_add_part(&rows, parts, &parts->shown.items[i]);
+        used |= put_bars(&rows, parts, &parts->shown.items[i], 1);
+    }
+    if (parts->rest_count > 0)
+        used |= put_rest(&rows, parts);
+    chart_legend(canvas, used);
+    rows_plot(&rows, QUANTITIES[parts->unit], parts->unit == PARTS_SECONDS);
+}
+
+static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
+    struct parts parts;
+    bool ok = parts_divide(&parts, &subject->runs->profile, &subject->runs->selection,
+                           subject->diff, subject->most_rows, error);
+    if (ok && (parts.unit == PARTS_CORE_CYCLES || !chart_pipes(canvas, subject, &parts)))
+        draw_bars(canvas, subject, &parts);
+    free(parts.shown.items);
+    return ok;
+}
+
+const struct chart BREAKDOWN_CHART = {check, draw};

@@ -1,0 +1,202 @@
+#include "report/plot/canvas.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "report/escape.h"
+
+enum { SWATCH = 11, AXIS_HEIGHT = 52, TITLE_SIZE = 15, MOST_TICS = 8 };
+
+void canvas_release(struct canvas *canvas) {
+    buffer_release(&canvas->script);
+    buffer_release(&canvas->boxes);
+}
+
+void canvas_command(struct canvas *canvas, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_printf_list(&canvas->script, format, arguments);
+    va_end(arguments);
+    buffer_append(&canvas->script, "\n", 1);
+}
+
+/* In ems, as Arial and its like have them. */
+static double printed_ems(const char *text) {
+    size_t size = strlen(text);
+    double ems = 0.56 * (double)printed_width(text, size);
+    for (size_t i = 0; i < size; i++)
+        ems += strchr("MWmw@%", text[i])             ? 0.36
+               : text[i] >= 'A' && text[i] <= 'Z'    ? 0.15
+               : strchr(" .,:;'/()ijlftr-", text[i]) ? -0.22
+                                                     : 0;
+    return ems;
+}
+
+double canvas_text_width(const char *text) {
+    struct buffer printable = {0};
+    escape_terminal(&printable, text);
+    double width = TEXT_SIZE * printed_ems(buffer_text(&printable));
+    buffer_release(&printable);
+    return width;
+}
+
+/* Between single quotes gnuplot expands neither backticks, macros nor backslashes. Its SVG driver
+ * lets "&#" and "]]>" through as markup, so an invisible joiner parts those. */
+static void put_quoted(struct buffer *script, const char *text) {
+    buffer_append(script, "'", 1);
+    for (; *text; text++) {
+        buffer_append(script, text, 1);
+        if (*text == '\'')
+            buffer_append(script, text, 1);
+        if (strncmp(text, "&#", 2) == 0 || strncmp(text, "]>", 2) == 0)
+            buffer_append_text(script, "\u2060");
+    }
+    buffer_append(script, "'", 1);
+}
+
+static void put_fitted(struct buffer *script, const char *text, double width) {
+    struct buffer printable = {0}, fitted = {0};
+    escape_terminal(&printable, text);
+    size_t columns = printed_width(buffer_text(&printable), printable.size);
+    printed_shorten(&fitted, buffer_text(&printable), columns);
+    for (double ems; width > 0 && columns > 4 &&
+                     (ems = printed_ems(buffer_text(&fitted))) * TEXT_SIZE > width + 0.01;) {
+        columns = MAX((size_t)((double)columns * width / TEXT_SIZE / ems), 4);
+        fitted.size = 0;
+        printed_shorten(&fitted, buffer_text(&printable), columns);
+    }
+    put_quoted(script, buffer_text(&fitted));
+    script->failed |= printable.failed || fitted.failed;
+    buffer_release(&printable);
+    buffer_release(&fitted);
+}
+
+void canvas_text(struct canvas *canvas, struct point at, struct lettering lettering,
+                 const char *format, ...) {
+    static const char *const ALIGNMENTS[] = {"left", "center", "right"};
+    struct buffer text = {0}, *script = &canvas->script;
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_printf_list(&text, format, arguments);
+    va_end(arguments);
+    buffer_append_text(script, "set label ");
+    put_fitted(script, buffer_text(&text), lettering.width);
+    buffer_printf(script, " at screen X(%.1f), Y(%.1f) %s front noenhanced textcolor '%s'", at.x,
+                  at.y, ALIGNMENTS[lettering.alignment], lettering.colour ? lettering.colour : INK);
+    if (lettering.angle != 0)
+        buffer_printf(script, " rotate by %.1f", lettering.angle);
+    if (lettering.title)
+        buffer_printf(script, " font ',%d'", TITLE_SIZE);
+    buffer_append(script, "\n", 1);
+    script->failed |= text.failed;
+    buffer_release(&text);
+}
+
+void canvas_line(struct canvas *canvas, struct point from, struct point to, const char *colour) {
+    canvas_command(canvas,
+                   "set arrow from screen X(%.1f), Y(%.1f) to screen X(%.1f), Y(%.1f) nohead front "
+                   "linecolor '%s' linewidth 0.8",
+                   from.x, from.y, to.x, to.y, colour);
+}
+
+void canvas_title(struct canvas *canvas, const char *title) {
+    canvas_text(canvas, (struct point){CANVAS_MARGIN, CANVAS_MARGIN + 6},
+                (struct lettering){.title = true}, "%s", title);
+    canvas->height = CANVAS_MARGIN + LINE_HEIGHT;
+}
+
+void canvas_caption(struct canvas *canvas, const char *format, ...) {
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_printf_list(&text, format, arguments);
+    va_end(arguments);
+    canvas_text(canvas, (struct point){CANVAS_MARGIN, canvas->height + LINE_HEIGHT / 2.0},
+                (struct lettering){.colour = FAINT_INK, .width = CANVAS_WIDTH - 2 * CANVAS_MARGIN},
+                "%s", buffer_text(&text));
+    canvas->height += LINE_HEIGHT;
+    canvas->script.failed |= text.failed;
+    buffer_release(&text);
+}
+
+void canvas_legend(struct canvas *canvas, const char *colour, const char *name) {
+    struct point *at = &canvas->legend;
+    double width = SWATCH + 5 + canvas_text_width(name);
+    if (at->x == 0 || at->x + width > CANVAS_WIDTH - CANVAS_MARGIN) {
+        canvas->height += LINE_HEIGHT + (at->x == 0 ? 6 : 0);
+        *at = (struct point){CANVAS_MARGIN, canvas->height - LINE_HEIGHT / 2.0};
+    }
+    canvas_command(canvas,
+                   "set object rectangle from screen X(%.1f), Y(%.1f) to screen X(%.1f), Y(%.1f) "
+                   "front noclip fillcolor '%s' fillstyle solid noborder",
+                   at->x, at->y - SWATCH / 2.0, at->x + SWATCH, at->y + SWATCH / 2.0, colour);
+    canvas_text(canvas, (struct point){at->x + SWATCH + 5, at->y}, (struct lettering){0}, "%s",
+                name);
+    at->x += width + 16;
+}
+
+struct frame canvas_frame(struct canvas *canvas, double left, double right, double above,
+                          double height) {
+    double top = canvas->height + 10 + above;
+    struct frame frame = {left, top, right, top + height};
+    canvas_command(canvas,
+                   "set lmargin at screen X(%.1f); set rmargin at screen X(%.1f)\n"
+                   "set tmargin at screen Y(%.1f); set bmargin at screen Y(%.1f)",
+                   frame.left, frame.right, frame.top, frame.bottom);
+    canvas->height = frame.bottom + AXIS_HEIGHT;
+    return frame;
+}
+
+void canvas_x_title(struct canvas *canvas, const struct frame *frame, const char *title) {
+    canvas_text(canvas, (struct point){(frame->left + frame->right) / 2, frame->bottom + 36},
+                (struct lettering){.alignment = ALIGN_CENTRE}, "%s", title);
+}
+
+void canvas_y_title(struct canvas *canvas, const struct frame *frame, const char *title) {
+    canvas_text(canvas, (struct point){CANVAS_MARGIN + 4, (frame->top + frame->bottom) / 2},
+                (struct lettering){ALIGN_CENTRE, .angle = 90}, "%s", title);
+}
+
+/* 1, 2 or 5 times a power of ten. */
+static double tic_step(double range) {
+    double power = pow(10, floor(log10(range / MOST_TICS))), steps = range / power;
+    return power * (steps <= MOST_TICS       ? 1
+                    : steps <= 2 * MOST_TICS ? 2
+                    : steps <= 5 * MOST_TICS ? 5
+                                             : 10);
+}
+
+void canvas_x_axis(struct canvas *canvas, const struct frame *frame, double least, double most,
+                   const char *quantity, bool seconds) {
+    static const char *const MULTIPLES[2][5] = {
+        {"", " (thousands)", " (millions)", " (billions)", " (trillions)"},
+        {" (ns)", " (µs)", " (ms)", " (s)"}};
+    double unit = seconds ? 1e-9 : 1;
+    size_t multiple = 0;
+    for (; multiple < (seconds ? 3U : 4U) && fmax(-least, most) >= 2000 * unit; multiple++)
+        unit *= 1000;
+    double step = fmax(tic_step(most - least), seconds ? 0 : 1), first = ceil(least / step);
+    canvas_command(canvas, "set xrange [%.17g:%.17g]", least, most);
+    buffer_append_text(&canvas->script, "set xtics (");
+    for (int i = 0; i <= MOST_TICS && (first + i) * step <= most + step * 1e-9; i++)
+        buffer_printf(&canvas->script, "%s'%.12g' %.17g", i ? ", " : "",
+                      (first + i) * step / unit + 0.0, (first + i) * step);
+    canvas_command(canvas, ")");
+    char title[120];
+    snprintf(title, sizeof title, "%s%s", quantity, MULTIPLES[seconds][multiple]);
+    canvas_x_title(canvas, frame, title);
+}
+
+void canvas_box(struct canvas *canvas, struct frame box, const char *colour) {
+    buffer_printf(&canvas->boxes, "%.12g %.12g %.6g %.6g 0x%s\n", box.left, box.right, box.top,
+                  box.bottom, colour + 1);
+}
+
+void canvas_plot_boxes(struct canvas *canvas) {
+    canvas->script.failed |= canvas->boxes.failed;
+    canvas_command(canvas,
+                   "# left right top bottom colour\n$boxes << END\n%sEND\n"
+                   "plot $boxes using 1:3:1:2:3:4:5 with boxxyerror fillcolor rgb variable",
+                   canvas->boxes.size ? buffer_text(&canvas->boxes) : "0 0 0 0 0\n");
+}

@@ -1,0 +1,73 @@
+/* A gnuplot script in the making. Places are in pixels from the top left, so that a chart is laid
+ * out once for every format. All text goes through canvas_text, which alone quotes it. */
+#pragma once
+
+#include "format/array.h"
+#include "format/buffer.h"
+
+enum { CANVAS_WIDTH = 900, CANVAS_MARGIN = 16, LINE_HEIGHT = 18, TEXT_SIZE = 12 };
+
+#define INK "#222222"
+#define FAINT_INK "#666666"
+#define RULE_COLOUR "#E4E4E4"
+
+struct point {
+    double x, y;
+};
+
+struct frame {
+    double left, top, right, bottom;
+};
+
+enum alignment { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT };
+
+/* All zero is plain text, set left. */
+struct lettering {
+    enum alignment alignment;
+    const char *colour;
+    double angle; /* anticlockwise, in degrees */
+    double width; /* past which the middle is left out; 0 for any */
+    bool title;
+};
+
+/* All zero is an empty canvas. A failed allocation sticks. */
+struct canvas {
+    struct buffer script;
+    struct buffer boxes; /* the rows of $boxes */
+    double height;       /* of all that is placed so far */
+    struct point legend; /* where its next entry goes; zero before the first */
+};
+
+void canvas_release(struct canvas *canvas);
+
+/* Commands that hold no text of a user's. */
+void canvas_command(struct canvas *canvas, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* `at` is the middle of the text's height. */
+void canvas_text(struct canvas *canvas, struct point at, struct lettering lettering,
+                 const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* An estimate, which errs on the wide side. */
+double canvas_text_width(const char *text);
+
+void canvas_line(struct canvas *canvas, struct point from, struct point to, const char *colour);
+
+/* These three go below what is there. The legend's entries fill lines, until canvas_frame. */
+void canvas_title(struct canvas *canvas, const char *title);
+void canvas_caption(struct canvas *canvas, const char *format, ...) PRINTF_LIKE(2, 3);
+void canvas_legend(struct canvas *canvas, const char *colour, const char *name);
+
+/* Places the axes `above` pixels below what is there, and leaves room for the x axis. */
+struct frame canvas_frame(struct canvas *canvas, double left, double right, double above,
+                          double height);
+
+void canvas_x_title(struct canvas *canvas, const struct frame *frame, const char *title);
+void canvas_y_title(struct canvas *canvas, const struct frame *frame, const char *title);
+
+/* A linear x axis, in the multiple of cycles or seconds that suits its range. */
+void canvas_x_axis(struct canvas *canvas, const struct frame *frame, double least, double most,
+                   const char *quantity, bool seconds);
+
+/* A filled box, in the axes' units; canvas_plot_boxes ends the script by drawing them all. */
+void canvas_box(struct canvas *canvas, struct frame box, const char *colour);
+void canvas_plot_boxes(struct canvas *canvas);

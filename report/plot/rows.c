@@ -1,0 +1,106 @@
+#include "report/plot/rows.h"
+
+#include "report/escape.h"
+
+enum { MOST_NAME_WIDTH = 280, MOST_FIGURE_WIDTH = 250, GAP = 8 };
+
+void rows_add(struct rows *rows, const char *name, const char *figure_format, ...) {
+    struct buffer printable = {0}, shortened = {0};
+    struct chart_row row;
+    struct error error;
+    escape_terminal(&printable, name);
+    printed_shorten(&shortened, buffer_text(&printable), ROW_NAME_BYTES / 5);
+    snprintf(row.name, sizeof row.name, "%s", buffer_text(&shortened));
+    va_list arguments;
+    va_start(arguments, figure_format);
+    vsnprintf(row.figure, sizeof row.figure, figure_format, arguments);
+    va_end(arguments);
+    rows->canvas->script.failed |=
+        printable.failed || shortened.failed || !ARRAY_PUSH(&rows->list, &error, row);
+    buffer_release(&printable);
+    buffer_release(&shortened);
+}
+
+struct number_text rows_change(double base, double new) {
+    struct number_text text = {"from 0"};
+    if (base > 0 || new == base)
+        snprintf(text.text, sizeof text.text, "%s%.30s",
+                 new < base   ? "−"
+                 : new > base ? "+"
+                              : "",
+                 number_percent(new == base ? 0 : fabs(new - base) / base).text);
+    return text;
+}
+
+struct number_text rows_part_figure(const struct parts *parts, const struct part *part) {
+    return parts->sides > 1 ? rows_change(part->sizes[0].total, part->sizes[1].total)
+                            : number_percent(part->sizes[0].total / parts->wholes[0]);
+}
+
+const char *rows_plain_colour(const struct rows *rows, size_t side) {
+    return rows->sides > 1 && side == SIDE_BASE ? "#A9B4C0" : "#5B6B7D";
+}
+
+void rows_add_part(struct rows *rows, const struct parts *parts, const struct part *part) {
+    size_t side = part->regions[SIDE_BASE] == NO_INDEX ? SIDE_NEW : SIDE_BASE;
+    struct buffer name = {0};
+    profile_path(parts->profiles[side], part->regions[side], &name);
+    if (part->regions[side] == WHOLE_RUN)
+        buffer_append_text(&name, part->has_children ? "(outside any region)" : "(whole run)");
+    else if (part->has_children)
+        buffer_append_text(&name, " (own)");
+    rows_add(rows, buffer_text(&name), "%s", rows_part_figure(parts, part).text);
+    rows->canvas->script.failed |= name.failed;
+    buffer_release(&name);
+}
+
+struct frame rows_band(const struct rows *rows, size_t side) {
+    double row = (double)rows->list.count - 1;
+    if (rows->sides == 1)
+        return (struct frame){.top = row - 0.36, .bottom = row + 0.36};
+    double top = side == SIDE_BASE ? row - 0.39 : row + 0.02;
+    return (struct frame){.top = top, .bottom = top + 0.37};
+}
+
+void rows_bar(struct rows *rows, size_t side, double from, double to, const char *colour) {
+    struct frame box = rows_band(rows, side);
+    box.left = fmin(from, to);
+    box.right = fmax(from, to);
+    if (box.left < box.right)
+        canvas_box(rows->canvas, box, colour);
+    rows->least = fmin(rows->least, box.left);
+    rows->most = fmax(rows->most, box.right);
+}
+
+struct frame rows_place(struct rows *rows, double above) {
+    struct canvas *canvas = rows->canvas;
+    double names = 0, figures = 0, count = (double)MAX(rows->list.count, 1);
+    for (size_t i = 0; i < rows->list.count; i++) {
+        names = fmax(names, fmin(canvas_text_width(rows->list.items[i].name), MOST_NAME_WIDTH));
+        figures =
+            fmax(figures, fmin(canvas_text_width(rows->list.items[i].figure), MOST_FIGURE_WIDTH));
+    }
+    double pitch = (count <= 8 ? 30 : count <= 40 ? 21 : 16) + (rows->sides > 1 ? 10 : 0);
+    struct frame frame =
+        canvas_frame(canvas, CANVAS_MARGIN + names + GAP,
+                     CANVAS_WIDTH - CANVAS_MARGIN - figures - GAP, above, count * pitch);
+    canvas_command(canvas, "set yrange [%g:-0.5]; unset ytics; set border 1", count - 0.5);
+    for (size_t i = 0; i < rows->list.count; i++) {
+        double y = frame.top + ((double)i + 0.5) * pitch;
+        canvas_text(canvas, (struct point){frame.left - GAP, y},
+                    (struct lettering){ALIGN_RIGHT, .width = names}, "%s",
+                    rows->list.items[i].name);
+        canvas_text(canvas, (struct point){CANVAS_WIDTH - CANVAS_MARGIN, y},
+                    (struct lettering){ALIGN_RIGHT, FAINT_INK, .width = figures}, "%s",
+                    rows->list.items[i].figure);
+    }
+    free(rows->list.items);
+    return frame;
+}
+
+void rows_plot(struct rows *rows, const char *quantity, bool seconds) {
+    struct frame frame = rows_place(rows, 0);
+    double most = rows->most > rows->least ? rows->most : 1;
+    canvas_x_axis(rows->canvas, &frame, rows->least, most, quantity, seconds);
+    canvas_plot_boxes(rows->canvas);
+}
