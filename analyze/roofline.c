@@ -143,9 +143,13 @@ bool roofline_note(const struct profile *profile, struct notes *notes, struct er
     double demands[RESOURCES];
     measure_demands(profile, whole_run(profile), demands);
     if (estimates_macs(profile) &&
+        !notes_add(
+            notes, error,
+            "MACs are estimated: the cycles spent waiting for the MAC array, times its peak."))
+        return false;
+    if (isnan(demands[RESOURCE_VECTOR]) &&
         !notes_add(notes, error,
-                   "The input counts no MACs, so they are estimated: the cycles spent waiting for "
-                   "the MAC array, times its peak."))
+                   "The input counts no vector operations, so a region without MACs has no roof."))
         return false;
     if (isnan(counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE])) &&
         !notes_add(notes, error, "The input counts no external bytes, so the roofs are flat."))

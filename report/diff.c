@@ -20,17 +20,13 @@ void diff_name_cause(struct buffer *out, struct cause cause) {
 
 void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row) {
     const struct diff_row *found = &diff->rows.items[row];
-    size_t start = out->size;
     diff_path(diff, row, out);
     if (diff->match == MATCH_NAME || diff_status(found) != DIFF_MATCHED)
         return;
-    size_t size = out->size - start;
-    buffer_append_text(out, " → ");
-    size_t second = out->size;
-    profile_path(diff->profiles[SIDE_NEW], found->regions[SIDE_NEW], out);
-    if (!out->failed && out->size - second == size &&
-        memcmp(out->bytes + start, out->bytes + second, size) == 0)
-        out->size = start + size;
+    const char *base = diff->profiles[SIDE_BASE]->regions.items[found->regions[SIDE_BASE]].name;
+    const char *new = diff->profiles[SIDE_NEW]->regions.items[found->regions[SIDE_NEW]].name;
+    if (strcmp(base, new) != 0)
+        buffer_printf(out, " → %s", new);
 }
 
 /* "1,000 → 800 cycles: -200 (-20.0%), 1.25× faster" */
@@ -71,16 +67,21 @@ static void append_run(struct buffer *line, const char *side, const struct profi
     buffer_append_text(line, profile->complete ? "" : " (INCOMPLETE)");
 }
 
-static void append_cause(struct buffer *line, const struct diff *diff, struct cause cause) {
+/* Other cores or another clock change the time with no change in core cycles, so then no category
+ * is named. */
+static void append_cause(struct buffer *line, const struct diff *diff) {
+    struct cause cause = diff_cause(diff, diff_scope(diff));
+    if (cause.delta == 0 || !diff->by_core_cycles)
+        return;
     buffer_append_text(line, "Main cause: ");
     diff_name_cause(line, cause);
     if (cause.measure && cause.measure->meaning.waits_on)
-        buffer_printf(line, " (waits on %s)", cause.measure->meaning.waits_on);
+        buffer_printf(line, " (%s)", cause.measure->meaning.waits_on);
     struct breakdown delta = diff_breakdown(diff, diff_scope(diff));
     buffer_printf(line, ", %s", number_delta(cause.delta).text);
     if (delta.known)
-        buffer_printf(line, " of a change of %s", number_delta(delta.core_cycles).text);
-    buffer_append_text(line, " core cycles.");
+        buffer_printf(line, " of a net %s", number_delta(delta.core_cycles).text);
+    buffer_append_text(line, " core cycles");
 }
 
 static void put_line(struct page *page, struct buffer *line) {
@@ -89,12 +90,16 @@ static void put_line(struct page *page, struct buffer *line) {
     line->size = 0;
 }
 
-static void append_largest(struct buffer *line, const struct diff *diff, uint32_t index) {
+static void append_largest(struct buffer *line, const struct diff *diff) {
+    uint32_t index = diff->ranked.count > 0 ? diff->ranked.items[0] : WHOLE_RUN;
     const struct diff_row *row = &diff->rows.items[index];
-    if (index == WHOLE_RUN || row->has_children || diff->basis == BASIS_NONE)
+    if (index == WHOLE_RUN || row->has_children || diff->basis == BASIS_NONE ||
+        (diff->ranked.count == 1 && diff->by_core_cycles))
         return;
     buffer_append_text(line, "Largest change: ");
     append_row(line, diff, index);
+    if (row->cause.delta != 0 && row->cause.measure && row->cause.measure->kind == EVENT_BUSY)
+        buffer_printf(line, ", most in the %s pipe", row->cause.measure->name);
 }
 
 void diff_print_headline(struct page *page, const struct diff *diff) {
@@ -114,13 +119,9 @@ void diff_print_headline(struct page *page, const struct diff *diff) {
         append_change(&line, diff, diff_scope(diff));
         put_line(page, &line);
     }
-    struct cause cause = diff_cause(diff, diff_scope(diff));
-    /* Other cores or another clock change the time with no change in core cycles. */
-    if (cause.delta != 0 && diff->by_core_cycles)
-        append_cause(&line, diff, cause);
+    append_cause(&line, diff);
     put_line(page, &line);
-    if (diff->ranked.count > 1)
-        append_largest(&line, diff, diff->ranked.items[0]);
+    append_largest(&line, diff);
     put_line(page, &line);
     for (size_t i = 0; i < diff->notes.count; i++)
         page_line(page, "%s", diff->notes.items[i]);

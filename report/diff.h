@@ -33,5 +33,5 @@ struct number_text diff_cost_text(const struct diff *diff, const struct row *row
 /* Appends a cause's name: "EXT_LOAD stall", "MAC exec", "mte2 busy" or "unattributed". */
 void diff_name_cause(struct buffer *out, struct cause cause);
 
-/* Appends a row's path, followed by the new run's if that differs. */
+/* Appends a row's path, followed by its name in the new run if that differs. */
 void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row);

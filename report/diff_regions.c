@@ -110,6 +110,8 @@ static void list_unpaired(struct page *page, struct listing *listing, enum diff_
 }
 
 void diff_print_regions(struct page *page, const struct diff *diff, size_t most) {
+    if (diff->rows.count == 1)
+        return;
     if (diff->ranked.count == 0) {
         page_paragraph(page, "No region changed.");
         return;

@@ -48,6 +48,13 @@ static void put_settings(struct page *page, const struct diff *diff) {
                   diff->settings.count - MOST_SETTINGS);
 }
 
+/* That the work and the traffic are the same tells as much as a change in them would. */
+static bool is_telling_amount(const struct change *change) {
+    static const char ALWAYS[] = AMOUNT_MACS "|" AMOUNT_EXT_LOAD_BYTES "|" AMOUNT_EXT_STORE_BYTES;
+    return change->measure->kind == EVENT_AMOUNT && change->delta != UNKNOWN_COUNT &&
+           (change->delta != 0 || text_match(text_of(change->measure->name), ALWAYS));
+}
+
 static void put_totals(struct page *page, const struct diff *diff) {
     struct row_pair scope = diff_scope(diff);
     const struct row *base = scope.rows[SIDE_BASE], *new = scope.rows[SIDE_NEW];
@@ -66,8 +73,7 @@ static void put_totals(struct page *page, const struct diff *diff) {
     size_t amounts = 0;
     for (size_t i = 0; i < diff->changes.count; i++) {
         const struct change *change = &diff->changes.items[i];
-        if (change->measure->kind == EVENT_AMOUNT && change->delta != UNKNOWN_COUNT &&
-            amounts++ < MOST_CATEGORIES)
+        if (is_telling_amount(change) && amounts++ < MOST_CATEGORIES)
             put_count_row(&table, change->measure->name, change->values[SIDE_BASE],
                           change->values[SIDE_NEW]);
     }
@@ -162,29 +168,29 @@ static void put_units(struct page *page, const struct diff *diff) {
         table_text(&table, "%s", unit.name);
         put_counts(&table, unit.busy[SIDE_BASE], unit.busy[SIDE_NEW], delta);
         put_shares(&table, unit.use[SIDE_BASE], unit.use[SIDE_NEW]);
-        changed |= figures_differ(unit.use) || unit.busy[SIDE_BASE] != unit.busy[SIDE_NEW];
+        changed |= figures_differ(unit.use) || (delta != 0 && delta != UNKNOWN_COUNT);
     }
     table_print_if(&table, page, changed);
 }
 
+static struct number_text counter_text(double value, double to_percent) {
+    return to_percent != 0 ? number_percent(value * to_percent / 100) : number_figure(value);
+}
+
 static void put_counter(struct table *table, const struct counter_change *counter) {
-    double base = counter->values[SIDE_BASE], new = counter->values[SIDE_NEW];
+    double base = counter->values[SIDE_BASE], new = counter->values[SIDE_NEW], change = new - base;
     double to_percent = counter->highlight ? counter->highlight->to_percent : 0;
-    const double figures[] = {base, new, fabs(new - base)};
-    struct number_text texts[COUNT_OF(figures)];
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        texts[i] = to_percent != 0 ? number_percent(figures[i] * to_percent / 100)
-                                   : number_figure(figures[i]);
+    struct number_text size = number_figure(fabs(change));
     if (to_percent != 0)
-        texts[2] = number_fixed(figures[2] * to_percent, 1);
+        snprintf(size.text, sizeof size.text, "%.1f points", fabs(change) * to_percent);
     if (counter->highlight)
         table_text(table, "%s: %s", counter->highlight->group, counter->highlight->label);
     else
         table_text(table, "%s", counter->name);
-    table_number(table, texts[0].text, base);
-    table_number(table, texts[1].text, new);
-    table_number(table, number_signed(new - base, texts[2]).text, new - base);
-    table_growth(table, new == base ? 0 : (new - base) / fabs(base));
+    table_number(table, counter_text(base, to_percent).text, base);
+    table_number(table, counter_text(new, to_percent).text, new);
+    table_number(table, number_signed(change, size).text, change);
+    table_growth(table, change == 0 ? 0 : change / fabs(base));
 }
 
 void diff_print_counters(struct page *page, const struct diff *diff) {
@@ -202,10 +208,10 @@ void diff_print_counters(struct page *page, const struct diff *diff) {
     bool any = table.cells.count > 0;
     table_print_if(&table, page, any);
     if (diff->counter_glob && same > 0)
-        page_line(page, "%s counters are 0 in both runs; --json and --csv list them.",
-                  number_grouped((int64_t)same).text);
+        page_paragraph(page, "%s counters are 0 in both runs; --json and --csv list them.",
+                       number_grouped((int64_t)same).text);
     else if (diff->counter_glob && !any)
-        page_paragraph(page, "No counter matches '%s'.", diff->counter_glob);
+        page_paragraph(page, "Neither run has such counters.");
 }
 
 void diff_print_tables(struct page *page, const struct diff *diff) {

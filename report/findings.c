@@ -158,7 +158,9 @@ static void word_mac_use(struct wording *wording) {
         buffer_printf(&wording->sentence, "only %s of the MAC array's peak",
                       percent(finding->detail).text);
     }
-    finish(wording, is_alone(wording) ? "at its roof" : "at their roofs");
+    finish(wording, isnan(finding->detail) ? "with the array never idle"
+                    : is_alone(wording)    ? "at its roof"
+                                           : "at their roofs");
     if (padded)
         buffer_printf(
             &wording->step,
@@ -175,7 +177,7 @@ static void word_pipe(struct wording *wording) {
     buffer_printf(&wording->sentence, "the %s pipe busy for %s of %s cycles, and the next for %s",
                   finding->measure->name, percent(finding->figure).text, its(wording),
                   percent(finding->detail).text);
-    finish(wording, "with the two level");
+    finish(wording, "with that pipe no busier than the next");
     buffer_append_text(&wording->step, ROLE_ADVICE[finding->measure->meaning.role]);
 }
 

@@ -10,8 +10,8 @@ struct listing {
 
 static void put_peaks(struct page *page, const struct profile *profile) {
     struct buffer line = {0};
-    static const char *const UNITS[RESOURCES] = {"MACs", "vector operations", "bytes read",
-                                                 "bytes written", "OCM bytes"};
+    static const char *const UNITS[RESOURCES] = {"MACs", "vector operations", "B read", "B written",
+                                                 "B on chip"};
     int64_t cores = roofline_of_region(profile, WHOLE_RUN).cores;
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
         double peak = roofline_peak(profile, resource) * (double)cores;

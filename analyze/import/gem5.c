@@ -18,7 +18,12 @@ static const char BUCKET_MAP[] =
     "{\"ExecCycles\": {\"" ISSUE "\": \"compute\"},"
     " \"StallCycles\": {\"IBEmpty\": \"compute\", \"WaitCnt\": \"data_external\","
     "  \"BarrierWait\": \"compute\", \"VgprBusy\": \"compute\", \"SgprBusy\": \"compute\","
-    "  \"" NO_ISSUE "\": \"other\"}}";
+    "  \"" NO_ISSUE "\": \"other\"},"
+    " \"WaitsOn\": {\"IBEmpty\": \"instruction fetches\", \"WaitCnt\": \"memory, LDS included\","
+    "  \"BarrierWait\": \"barriers\", \"VgprBusy\": \"vector registers\","
+    "  \"SgprBusy\": \"scalar registers\"},"
+    " \"Advice\": {\"WaitCnt\": \"coalesce accesses, keep shared data in LDS, or run more waves\","
+    "  \"BarrierWait\": \"use fewer barriers, and even out the work between them\"}}";
 
 /* The counters that become cycles, categories and amounts; NO_INDEX where the file has none. */
 struct roles {

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "format/buffer.h"
 #include "tests/cli/sketch.h"
 
 static json_t *findings_of(const char *words, const char *settings) {
@@ -64,6 +65,51 @@ static void the_bound_holds_when_one_core_holds_up_the_others(void **state) {
         expect_finding(find_kind(findings_of(RUNS[i], ""), "stall"), "stall", 100, 2);
 }
 
+enum { CORES = 3, STEPS = 6 };
+
+/* Cores stall and then work in each step, and meet at a barrier after some. Returns the run's
+ * cycles, with the stalls of the regions in the mask `spared` taken away. */
+static unsigned play(uint64_t seed, unsigned spared, struct buffer words[CORES]) {
+    unsigned now[CORES] = {0}, latest = 0;
+    for (size_t step = 0; step < STEPS; step++) {
+        unsigned region = (unsigned)random_below(&seed, 3);
+        bool barrier = random_below(&seed, 2), alike = random_below(&seed, 3) == 0;
+        unsigned stall = 0, work = 0;
+        for (size_t core = 0; core < CORES; core++) {
+            if (core == 0 || !alike) {
+                stall = (unsigned)(random_below(&seed, 2) * random_below(&seed, 900));
+                work = 1 + (unsigned)random_below(&seed, 500);
+            }
+            now[core] += (spared >> region & 1 ? 0 : stall) + work;
+            latest = MAX(latest, now[core]);
+            buffer_printf(&words[core], "[%u ~LOAD=%u MAC=%u ", region, stall, work);
+        }
+        for (size_t core = 0; core < CORES; core++) {
+            buffer_printf(&words[core], "~CORE_SYNC=%u ] ", barrier ? latest - now[core] : 0);
+            now[core] = barrier ? latest : now[core];
+        }
+    }
+    return latest;
+}
+
+static void no_run_gains_more_than_its_bound(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        struct buffer words[CORES] = {{0}};
+        unsigned cycles = play(seed, 0, words);
+        const json_t *stall =
+            find_kind(findings_of(text_printf("%s| %s| %s", buffer_text(&words[0]),
+                                              buffer_text(&words[1]), buffer_text(&words[2])),
+                                  ""),
+                      "stall");
+        unsigned spared =
+            count_at(stall, "regions") > 1 ? ~0U : 1U << (*text_at(stall, "path") - '0');
+        assert_true(cycles <= (number_at(stall, "speedup") + 1e-9) * play(seed, spared, words));
+        for (size_t core = 0; core < CORES; core++)
+            buffer_release(&words[core]);
+    }
+}
+
 static void imbalance_elsewhere_does_not_loosen_the_bound(void **state) {
     (void)state;
     json_t *findings = findings_of("[a ~LOAD=20 MAC=80 ] [b MAC=100 ] | "
@@ -125,6 +171,7 @@ int main(void) {
         cmocka_unit_test(a_stall_is_named_with_its_region_and_its_bound),
         cmocka_unit_test(at_most_five_are_given_and_the_largest_first),
         cmocka_unit_test(the_bound_holds_when_one_core_holds_up_the_others),
+        cmocka_unit_test(no_run_gains_more_than_its_bound),
         cmocka_unit_test(imbalance_elsewhere_does_not_loosen_the_bound),
         cmocka_unit_test(overlap_gains_no_more_than_the_shorter_of_work_and_transfer),
         cmocka_unit_test(poor_use_of_the_array_tells_padding_from_idling),

@@ -74,7 +74,7 @@ static void filtering_changes_no_figure(void **state) {
 static void the_table_and_the_csv_give_the_same_answer(void **state) {
     (void)state;
     const char *table = RUN_OK("qprof", "roofline", "run.qtr").out;
-    assert_contains(table, "Peaks per cycle: 128 MACs, 32 vector operations, 16 bytes read");
+    assert_contains(table, "Peaks per cycle: 128 MACs, 32 vector operations, 16 B read");
     assert_contains(table, "80.0%  external reads 80%");
     assert_contains(table, "64.0%  none (compute)");
     assert_contains(RUN_OK("qprof", "roofline", "run.qtr", "--csv").out,
