@@ -88,8 +88,11 @@ static const struct section SECTIONS[] = {
     {"timeline", "Over time", CHART_TIMELINE, NULL, NULL, NULL},
 };
 
+/* The findings go just before this. */
+static const struct section *const FIRST_OF_ONE_RUN = &SECTIONS[1];
+
 static const struct section *first_section(const struct report *report) {
-    return report->subject->diff ? SECTIONS : SECTIONS + 1;
+    return report->subject->diff ? SECTIONS : FIRST_OF_ONE_RUN;
 }
 
 static const char *reason_of(const struct report *report, const struct section *section) {
@@ -149,7 +152,7 @@ static void put_notes(struct report *report, const struct notes *notes) {
         page_paragraph(&report->page, "Note: %s.", notes->items[i]);
 }
 
-static bool put_summary(struct report *report, struct error *error) {
+static void put_summary(struct report *report) {
     struct buffer *out = &report->page.stream->buffer;
     for (size_t i = 0; i < report->subject->count; i++) {
         const struct profile *profile = &report->subject->runs[i].profile;
@@ -165,9 +168,13 @@ static bool put_summary(struct report *report, struct error *error) {
     }
     buffer_append_text(out, "<aside>");
     put_notes(report, report->notes);
-    buffer_append_text(out, "</aside>\n<section id=\"findings\">");
+    buffer_append_text(out, "</aside>\n");
+}
+
+static bool put_findings(struct report *report, struct error *error) {
+    buffer_append_text(&report->page.stream->buffer, "<section id=\"findings\">");
     bool ok = findings_print(&report->page, report->run, error);
-    buffer_append_text(out, "</section>\n");
+    buffer_append_text(&report->page.stream->buffer, "</section>\n");
     return ok;
 }
 
@@ -192,7 +199,8 @@ static bool put_sections(struct report *report, struct error *error) {
     struct buffer *out = &report->page.stream->buffer;
     const struct section *end = SECTIONS + COUNT_OF(SECTIONS);
     for (const struct section *section = first_section(report); section < end; section++)
-        if (is_shown(report, section) && !put_section(report, section, error))
+        if ((section == FIRST_OF_ONE_RUN && !put_findings(report, error)) ||
+            (is_shown(report, section) && !put_section(report, section, error)))
             return false;
     buffer_append_text(out, "<footer>");
     for (const struct section *section = first_section(report); section < end; section++)
@@ -214,9 +222,11 @@ bool html_write(struct stream *stream, const struct subject *subject, size_t mos
                             .most_rows = most_table_rows,
                             .notes = notes};
     bool ok = draw_charts(&report, error);
-    if (ok)
+    if (ok) {
         put_head(&report);
-    ok = ok && put_summary(&report, error) && put_sections(&report, error);
+        put_summary(&report);
+        ok = put_sections(&report, error);
+    }
     for (size_t kind = 0; kind < CHART_KINDS; kind++)
         picture_release(&report.pictures[kind]);
     return ok;

@@ -1,12 +1,13 @@
 #include "report/plot/canvas.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "report/escape.h"
 
-enum { SWATCH = 11, AXIS_HEIGHT = 52, TITLE_SIZE = 15, MOST_TICS = 8 };
+enum { SWATCH = 11, AXIS_HEIGHT = 56, TITLE_SIZE = 15, MOST_TICS = 8 };
 
 void canvas_release(struct canvas *canvas) {
     buffer_release(&canvas->script);
@@ -41,18 +42,21 @@ double canvas_text_width(const char *text) {
     return width;
 }
 
-/* Between single quotes gnuplot expands neither backticks, macros nor backslashes. Its SVG driver
- * lets "&#" and "]]>" through as markup, so an invisible joiner parts those. */
+/* gnuplot expands backticks and macros before it parses, and its ideas of where a quote ends do not
+ * all agree. So any mark that could mean something is written in octal, which it reads last. Its
+ * SVG driver lets "&#" and "]]>" through as markup, so an invisible joiner parts those. */
 static void put_quoted(struct buffer *script, const char *text) {
-    buffer_append(script, "'", 1);
+    buffer_append(script, "\"", 1);
     for (; *text; text++) {
-        buffer_append(script, text, 1);
-        if (*text == '\'')
+        unsigned char byte = (unsigned char)*text;
+        if (byte >= 0x80 || isalnum(byte) || strchr(" _.,:/()+-=%", byte))
             buffer_append(script, text, 1);
+        else
+            buffer_printf(script, "\\0%03o", byte);
         if (strncmp(text, "&#", 2) == 0 || strncmp(text, "]>", 2) == 0)
             buffer_append_text(script, "\u2060");
     }
-    buffer_append(script, "'", 1);
+    buffer_append(script, "\"", 1);
 }
 
 static void put_fitted(struct buffer *script, const char *text, double width) {
@@ -149,7 +153,7 @@ struct frame canvas_frame(struct canvas *canvas, double left, double right, doub
 }
 
 void canvas_x_title(struct canvas *canvas, const struct frame *frame, const char *title) {
-    canvas_text(canvas, (struct point){(frame->left + frame->right) / 2, frame->bottom + 36},
+    canvas_text(canvas, (struct point){(frame->left + frame->right) / 2, frame->bottom + 39},
                 (struct lettering){.alignment = ALIGN_CENTRE}, "%s", title);
 }
 

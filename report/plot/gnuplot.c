@@ -20,7 +20,7 @@ static const struct {
 } FORMATS[] = {
     [PICTURE_SVG] = {".svg", "svg", "dynamic", 1},
     [PICTURE_PNG] = {".png", "pngcairo", "fontscale 1.5 linewidth 2", 2},
-    [PICTURE_PDF] = {".pdf", "pdfcairo", "fontscale 0.5625 linewidth 1.5", 1 / 96.0},
+    [PICTURE_PDF] = {".pdf", "pdfcairo", "fontscale 0.5625", 1 / 96.0},
     [PICTURE_SCRIPT] = {".gp", "svg", "dynamic", 1},
 };
 

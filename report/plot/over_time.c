@@ -11,13 +11,17 @@ enum {
     NAME_WIDTH = 110, /* when slanted */
     NAME_ANGLE = 45,
     NAME_PITCH = 17,
+    FEW_NAMES = 3,
+    MOST_NAMES = 40, /* past which only regions wide enough to see are named */
+    WIDE_ENOUGH = 8,
 };
 
 /* The regions to name: those at one depth on one core. */
 struct strip {
     const struct timeline *timeline;
     const struct span *spans;
-    size_t count;
+    size_t count; /* on that core, at any depth */
+    size_t at_depth;
     uint16_t depth;
 };
 
@@ -37,18 +41,18 @@ static bool check(const struct subject *subject, struct error *error) {
     return FAIL(error, "%s has no exec or stall cycles there", timeline->profile->file);
 }
 
-/* The outermost level that has more than one region, or else the outermost. */
+/* The outermost level that has more than a few regions, or else the one that has most. */
 static struct strip choose_strip(const struct timeline *timeline) {
-    struct strip strip = {timeline, timeline->outline.spans.items, 0, UINT16_MAX};
+    struct strip strip = {timeline, timeline->outline.spans.items, 0, 0, UINT16_MAX};
     uint32_t counts[LIMIT_NESTING] = {0};
     while (strip.count < timeline->outline.spans.count &&
            strip.spans[strip.count].core == strip.spans->core)
         counts[strip.spans[strip.count++].depth]++;
-    for (uint16_t depth = 0; depth < LIMIT_NESTING; depth++) {
-        if (counts[depth] > 1 || (counts[depth] == 1 && strip.depth == UINT16_MAX))
+    for (uint16_t depth = 0; depth < LIMIT_NESTING && strip.at_depth <= FEW_NAMES; depth++) {
+        if (counts[depth] > strip.at_depth) {
             strip.depth = depth;
-        if (counts[depth] > 1)
-            break;
+            strip.at_depth = counts[depth];
+        }
     }
     return strip;
 }
@@ -86,9 +90,10 @@ static void put_strip(struct canvas *canvas, const struct strip *strip, struct f
             continue;
         double left = place_of(strip, span->begin), right = place_of(strip, span->end);
         double middle = (left + right) / 2;
-        if (right - left >= 8)
-            canvas_line(canvas, (struct point){left, frame.top}, (struct point){left, frame.bottom},
-                        "#FFFFFF");
+        if (right - left < WIDE_ENOUGH && strip->at_depth > MOST_NAMES)
+            continue;
+        canvas_line(canvas, (struct point){left, frame.top}, (struct point){left, frame.bottom},
+                    "#FFFFFF");
         if (slanted && middle - last_name < NAME_PITCH)
             continue;
         double room = fmin(NAME_WIDTH, (CANVAS_WIDTH - 4 - middle) * M_SQRT2);

@@ -40,7 +40,7 @@ static void find_pipes(struct columns *columns, const struct profile *profile) {
 
 static void put_row(struct rows *rows, const struct columns *columns, const struct part *part) {
     static const enum bucket BUCKET_OF_ROLE[ROLES] = {[ROLE_INBOUND] = BUCKET_DATA_EXTERNAL,
-                                                      [ROLE_OUTBOUND] = BUCKET_DATA_OCM,
+                                                      [ROLE_OUTBOUND] = BUCKET_DATA_EXTERNAL,
                                                       [ROLE_MAC] = BUCKET_MAC,
                                                       [ROLE_VECTOR] = BUCKET_COMPUTE,
                                                       [ROLE_OTHER] = BUCKET_OTHER};
@@ -93,10 +93,14 @@ bool chart_pipes(struct canvas *canvas, const struct subject *subject, const str
     if (columns.count == 0)
         return false;
     chart_heading(canvas, subject, "Time and pipe use by region");
-    canvas_caption(canvas,
-                   "Each pipe's busy share of the cycles; pipes overlap, and a blank is "
-                   "not measured.%s",
-                   parts->sides > 1 ? " In each pair the base is above the new run." : "");
+    canvas_caption(
+        canvas,
+        "Each pipe's busy share of the cycles. Pipes overlap, and a blank is not measured.");
+    canvas_caption(
+        canvas,
+        parts->sides > 1
+            ? "In each pair the base is above the new run; on the right is the change in time."
+            : "On the right is each region's share of the time.");
     struct rows rows = {.canvas = canvas, .sides = parts->sides};
     for (size_t i = 0; i < parts->shown.count; i++)
         put_row(&rows, &columns, &parts->shown.items[i]);

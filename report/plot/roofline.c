@@ -4,7 +4,14 @@
 #include "report/plot/chart.h"
 #include "report/plot/roofs.h"
 
-enum { MOST_MARKS = 1000, MOST_ARROWS = 40, LEAST_RADIUS = 3, MOST_RADIUS = 9 };
+enum {
+    MOST_MARKS = 1000,
+    MOST_ARROWS = 40,
+    CROWD = 100,
+    NAMES_IN_CROWD = 10,
+    LEAST_RADIUS = 4,
+    MOST_RADIUS = 9
+};
 
 /* A region in one run or both. */
 struct mark {
@@ -21,7 +28,7 @@ struct marks {
     const struct subject *subject;
     size_t last; /* the side that is drawn in colour */
     ARRAY(struct mark) list;
-    size_t left_out;
+    size_t left_out; /* for want of operations, or of room */
     bool arrays[RESOURCES], estimated, off_scale;
 };
 
@@ -55,6 +62,7 @@ static bool add_mark(struct marks *marks, struct mark mark, struct error *error)
         marks->off_scale |= !isfinite(point.intensity);
         mark.share = fmax(mark.share, metrics_share(profile, &profile->regions.items[region].row));
     }
+    marks->left_out += !placed;
     return !placed || ARRAY_PUSH(&marks->list, error, mark);
 }
 
@@ -81,8 +89,8 @@ static bool gather(struct marks *marks, struct error *error) {
             ok = add_mark(marks, (struct mark){.regions = {i}}, error);
     if (ok)
         qsort(marks->list.items + 1, marks->list.count - 1, sizeof(struct mark), compare_marks);
-    marks->left_out = marks->list.count - MIN(marks->list.count, MOST_MARKS);
-    marks->list.count -= marks->left_out;
+    marks->left_out += marks->list.count - MIN(marks->list.count, MOST_MARKS);
+    marks->list.count = MIN(marks->list.count, MOST_MARKS);
     return ok;
 }
 
@@ -114,8 +122,9 @@ static size_t bucket_of(const struct marks *marks, const struct mark *mark) {
 static double radius_of(const struct marks *marks, const struct mark *mark) {
     if (mark == marks->list.items)
         return MOST_RADIUS - 1;
-    double largest = marks->list.count > 100 ? MOST_RADIUS / 2.0 : MOST_RADIUS;
-    return fmax(LEAST_RADIUS, largest * sqrt(mark->share / marks->list.items[1].share));
+    double radius =
+        fmax(LEAST_RADIUS, MOST_RADIUS * sqrt(mark->share / marks->list.items[1].share));
+    return marks->list.count > CROWD ? 0.7 * radius : radius;
 }
 
 static struct point place_of(const struct plane *plane, const struct mark *mark, size_t side) {
@@ -127,13 +136,14 @@ static void put_heading(struct canvas *canvas, const struct marks *marks) {
     chart_heading(canvas, marks->subject,
                   marks->estimated ? "Roofline (MACs estimated)" : "Roofline");
     canvas_caption(canvas,
-                   "Each innermost region has the colour of its largest bucket, and the "
-                   "area of its share of the run.%s",
+                   "Innermost regions are coloured by their largest bucket, and sized by their "
+                   "share of the run.%s",
                    marks->last ? " Arrows lead from the base." : "");
-    char left_out[80] = "";
+    char left_out[96] = "";
     if (marks->left_out > 0)
-        snprintf(left_out, sizeof left_out, "The %s smallest are left out.",
-                 number_unsigned(marks->left_out).text);
+        snprintf(left_out, sizeof left_out, "Left out: %s %s.",
+                 number_unsigned(marks->left_out).text,
+                 marks->list.count < MOST_MARKS ? "with no operations counted" : "of the smallest");
     if (mixed || marks->off_scale || marks->left_out > 0)
         canvas_caption(
             canvas, "%s%s%s", mixed ? "Circles count MACs, and squares vector operations. " : "",
@@ -205,8 +215,9 @@ static void put_names(struct callouts *callouts, const struct marks *marks,
                       const struct plane *plane) {
     bool named[MOST_MARKS] = {0};
     struct buffer name = {0};
-    for (size_t i = 0, count = 0; i < marks->list.count && count <= marks->subject->most_rows;
-         i++) {
+    size_t most =
+        MIN(marks->subject->most_rows, marks->list.count > CROWD ? NAMES_IN_CROWD : CROWD);
+    for (size_t i = 0, count = 0; i < marks->list.count && count <= most; i++) {
         const struct mark *mark = &marks->list.items[i];
         size_t side = side_named(marks, mark), others = 0;
         struct point at = place_of(plane, mark, side);
