@@ -61,6 +61,7 @@ bool core_make_room(qtrace_core *core) {
     core->capacity = staging->capacity;
     core->last_code = &staging->block.lead;
     core->steps = core->amounts = 0;
+    core->narrow_sites[0] = core->narrow_sites[1] = 0;
     /* Inside a region, a core's blocks leave no cycle uncovered, so any window meets one. */
     core->block = core->frames.count ? (struct extent){core->clock, core->clock} : EXTENT_EMPTY;
     return true;

@@ -79,41 +79,57 @@ HOT bool site_is_sound(const qtrace_core *core, qtrace_id site) {
     return site == 0 || site - FIRST_SITE_ID < dictionary_count(core->dictionary, SPACE_SITE);
 }
 
-HOT void put_site(qtrace_core *core, enum column column, qtrace_id site) {
-    if (site == 0)
+/* Any slice: one that is refused, starts a block, or needs wider planes for its sites. */
+static __attribute__((noinline)) void put_any_slice(qtrace_core *core, qtrace_id id, uint64_t start,
+                                                    uint64_t cycles, qtrace_id site,
+                                                    qtrace_id waits_for) {
+    if (!core)
         return;
-    uint32_t number = site - FIRST_SITE_ID + 1;
-    size_t stride = core->stride;
-    struct staging *staging = core->staging;
-    uint8_t *bytes = core->bytes + PLANE(column, 0) * stride + core->steps;
-    if (UNLIKELY(number >> 16 || staging->block.widths[column] < 2)) {
-        staging_put_wide(staging, column, core->steps, 0, number);
-        staging->block.widths[column] = MAX(staging->block.widths[column], 2);
-    } else {
-        bytes[0] = (uint8_t)number;
-        bytes[COLUMNS * stride] = (uint8_t)(number >> 8);
+    if (!slice_is_sound(core, id, start, cycles)) {
+        refuse_slice(core, id, start, cycles);
+    } else if (!site_is_sound(core, site) || !site_is_sound(core, waits_for)) {
+        refuse_id(core, site_is_sound(core, site) ? waits_for : site, "a site");
+    } else if (core->steps < core->capacity || core_make_room(core)) {
+        const qtrace_id sites[] = {site, waits_for};
+        for (unsigned i = 0; i < COUNT_OF(sites); i++) {
+            if (sites[i] == 0)
+                continue;
+            unsigned *width = &core->staging->block.widths[COLUMN_SITE + i];
+            staging_put_wide(core->staging, COLUMN_SITE + i, core->steps, 0,
+                             sites[i] - FIRST_SITE_ID + 1);
+            *width = MAX(*width, 2);
+            core->narrow_sites[i] = MIN(dictionary_count(core->dictionary, SPACE_SITE), UINT16_MAX);
+        }
+        put_slice(core, id, start, cycles);
     }
 }
 
-void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles,
+HOT void put_narrow_site(qtrace_core *core, enum column column, qtrace_id site) {
+    uint32_t number = site - FIRST_SITE_ID + 1;
+    uint8_t *bytes = core->bytes + PLANE(column, 0) * core->stride + core->steps;
+    bytes[0] = (uint8_t)number;
+    bytes[COLUMNS * core->stride] = (uint8_t)(number >> 8);
+}
+
+/* With `restrict`, the core's fields stay in registers across the byte stores. */
+void qtrace_slice_at(qtrace_core *restrict core, qtrace_id id, uint64_t start, uint64_t cycles,
                      qtrace_id site, qtrace_id waits_for) {
-    if (UNLIKELY(!core))
+    if (UNLIKELY(!core || site - FIRST_SITE_ID >= core->narrow_sites[0] ||
+                 (waits_for && waits_for - FIRST_SITE_ID >= core->narrow_sites[1]) ||
+                 core->steps >= core->capacity || !slice_is_sound(core, id, start, cycles))) {
+        put_any_slice(core, id, start, cycles, site, waits_for);
         return;
-    if (UNLIKELY(!slice_is_sound(core, id, start, cycles))) {
-        refuse_slice(core, id, start, cycles);
-    } else if (UNLIKELY(!site_is_sound(core, site) || !site_is_sound(core, waits_for))) {
-        refuse_id(core, site_is_sound(core, site) ? waits_for : site, "a site");
-    } else if (!UNLIKELY(core->steps >= core->capacity) || core_make_room(core)) {
-        put_site(core, COLUMN_SITE, site);
-        put_site(core, COLUMN_WAITS_FOR, waits_for);
-        put_slice(core, id, start, cycles);
     }
+    put_narrow_site(core, COLUMN_SITE, site);
+    if (waits_for)
+        put_narrow_site(core, COLUMN_WAITS_FOR, waits_for);
+    put_slice(core, id, start, cycles);
 }
 
 void qtrace_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles) {
     if (UNLIKELY(!core || !slice_is_sound(core, id, start, cycles) ||
                  core->steps >= core->capacity))
-        qtrace_slice_at(core, id, start, cycles, 0, 0);
+        put_any_slice(core, id, start, cycles, 0, 0);
     else
         put_slice(core, id, start, cycles);
 }

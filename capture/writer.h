@@ -33,6 +33,8 @@ struct qtrace_core {
     const struct dictionary *dictionary;
     uint32_t steps, amounts;
     uint32_t capacity; /* 0 sends every event to core_make_room */
+    /* For the site and the site waited for: how many this block is ready to take in two bytes. */
+    uint32_t narrow_sites[2];
     uint64_t clock;    /* the end of the last begin, end, exec or stall */
     uint64_t step_cycle;
     struct extent block; /* of this block's events, less `busy` and the clock */

@@ -23,6 +23,8 @@ bool core_init(struct core *core, const struct core *pattern, qtrace_writer *wri
     core->trace = qtrace_get_core(writer, index);
     core->index = index;
     core->mode = FIRST_MODE;
+    for (uint32_t unit = 0; unit < model->unit_count; unit++)
+        core->unit_ids[unit] = core->ids[model->units[unit]];
     core->slots = allocate_apart(model->slot_count * sizeof *core->slots);
     core->busy_starts = allocate_apart(model->unit_count * sizeof *core->busy_starts);
     core->completions = allocate_apart(completions * sizeof *core->completions);
@@ -48,7 +50,7 @@ HOT void close_slice(struct core *core) {
 HOT void close_busy(struct core *core, uint32_t unit) {
     uint64_t start = core->busy_starts[unit], end = core->slots[unit].ready;
     if (end > start)
-        qtrace_slice(core->trace, core->ids[core->model->units[unit]], start, end - start);
+        qtrace_slice(core->trace, core->unit_ids[unit], start, end - start);
     core->busy_starts[unit] = end;
 }
 
@@ -103,10 +105,10 @@ static void idle_until(struct core *core, struct slot slot, model_name site) {
 /* Of all that the step reads, what is ready last. It is blamed for the whole wait. */
 HOT struct slot latest_read(const struct core *core, const struct step *step,
                             const struct slot_use *uses) {
-    struct slot latest = {0};
-    for (uint32_t i = 0; i < step->read_count; i++)
-        if (core->slots[uses[i].slot].ready > latest.ready)
-            latest = core->slots[uses[i].slot];
+    struct slot latest = {.ready = core->now};
+    for (const struct slot_use *use = uses; use < uses + step->read_count; use++)
+        if (core->slots[use->slot].ready > latest.ready)
+            latest = core->slots[use->slot];
     return latest;
 }
 
@@ -118,10 +120,12 @@ HOT void start(struct core *core, const struct step *step, const struct slot_use
     for (uint32_t left = step->write_count; left > 0; left--, use++)
         core->slots[use->slot] = (struct slot){now + delay + use->cycles, use->stall, step->site};
     spend(core, step->name, step->issue, step->site, 0, has_sites);
-    for (uint32_t left = step->hold_count; left > 0; left--, use++) {
+    qtrace_id site = has_sites ? core->ids[step->site] : 0;
+    for (const struct slot_use *end = use + step->hold_count; use < end; use++) {
         if (has_sites) {
-            qtrace_slice_at(core->trace, core->ids[core->model->units[use->slot]], now, use->cycles,
-                            core->ids[step->site], 0);
+            qtrace_slice_at(core->trace, core->unit_ids[use->slot], now, use->cycles, site, 0);
+            if (use->cycles <= step->issue)
+                continue; /* it is free again before anything can ask */
         } else if (core->slots[use->slot].ready != now) {
             close_busy(core, use->slot);
             core->busy_starts[use->slot] = now;

@@ -18,6 +18,7 @@ struct core {
     qtrace_core *trace;
     const qtrace_id *ids; /* by model_name */
     const struct model *model;
+    qtrace_id unit_ids[MODEL_MOST_UNITS];
 
     /* Without sites, equal neighbours are recorded as one slice. These are not recorded yet: */
     model_name open_name;

@@ -91,7 +91,7 @@ bool model_add_site(struct model *model, const char *file, uint64_t line, struct
                     model_name *site, struct error *error);
 
 /* Gives the first of `count` new scoreboard slots, one for each register of an instruction set.
- * Call it before a simulation starts. */
+ * Call it before any program is finished. */
 uint32_t model_add_slots(struct model *model, uint32_t count);
 
 /* These fail with a message that says what the machine lacks. */

@@ -20,6 +20,7 @@ void program_release(struct program *program) {
     free(program->steps.items);
     free(program->uses.items);
     free(program->traffic.items);
+    free(program->late_slots);
     free(program->barrier_changes.items);
     *program = (struct program){0};
 }
@@ -201,5 +202,6 @@ bool program_finish(struct program *program, struct error *error) {
         return FAIL(error, "a block has no end");
     return check_barriers(program, error) &&
            ARRAY_RESERVE(&program->uses, 1, error) && /* so that steps never index NULL */
+           steps_prune(program, error) &&
            add_step(program, (struct step){.kind = STEP_STOP}, error);
 }

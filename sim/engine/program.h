@@ -118,6 +118,7 @@ struct program {
     /* What running it takes, over all cores; and the barriers that each core passes. */
     uint64_t instructions, work, barriers;
     uint32_t most_awaited; /* the largest count of any wait; program_clear() keeps it */
+    bool *late_slots;      /* by slot: whether a read may ever wait for it; kept likewise */
 
     uint32_t address, kernels, depth;
     struct open_block blocks[LIMIT_PROGRAM_NESTING + 1];
