@@ -45,6 +45,7 @@ bool trace_profile_describe(struct profile *profile, const struct trace *trace,
     char *const *description = trace->catalog.description;
     const char *workload = description[DESCRIPTION_WORKLOAD];
     profile->file = trace->source->name;
+    profile->source = TRACE_IMPORTER.source;
     profile->format = TRACE_IMPORTER.format;
     for (size_t kind = EVENT_EXEC; kind < EVENT_KINDS; kind++)
         profile->counts[kind] = true;

@@ -3,6 +3,7 @@
 #include "analyze/sites/scoped_cursor.h"
 #include "format/text/decimal.h"
 #include "format/text/number.h"
+#include "report/profile_json.h"
 #include "report/summary.h"
 
 struct place site_place(const char *name) {
@@ -71,9 +72,7 @@ void site_view_open_json(struct json_writer *json, const struct site_profile *si
     const struct profile *profile = sites->profile;
     json_open_object(json, NULL);
     json_put_count(json, "schema", JSON_SCHEMA);
-    json_put_text(json, "file", profile->file);
-    json_put_flag(json, "complete", profile->complete);
-    json_put_count(json, "cores", sites->cores);
+    json_put_identity(json, profile);
     json_put_count(json, "cycles", sites->total.cycles);
     json_put_count(json, "core_cycles", sites->total.core_cycles);
     json_put_count(json, "unattributed", metrics_breakdown(profile, &sites->total).unattributed);

@@ -14,19 +14,19 @@ enum { BLOCK = 100, RUNS = 5, PEER_RUNS = 2 };
 static const char *const MNEMONICS[] = {"v_add_f32", "v_mul_f32", "v_max_f32", "v_and_b32"};
 
 /* One instruction in eight is transcendental. Each reads the result of the one before it, or else
- * registers that nothing writes. */
+ * one that is long since ready. */
 static void write_block(bool dependent) {
     FILE *file = fopen("block.s", "w");
     if (!file)
         bench_fail("cannot write block.s");
     uint64_t seed = 1;
     for (int i = 0; i < BLOCK; i++) {
-        int source = dependent ? (i + BLOCK - 1) % BLOCK : BLOCK;
+        int source = (i + BLOCK - (dependent ? 1 : 20)) % BLOCK;
         if (random_below(&seed, 8) == 0)
             fprintf(file, "v_rcp_f32 v%d, v%d\n", i, source);
         else
             fprintf(file, "%s v%d, v%d, v%d\n", MNEMONICS[random_below(&seed, COUNT_OF(MNEMONICS))],
-                    i, source, BLOCK + 1);
+                    i, source, (i + BLOCK / 2) % BLOCK);
     }
     if (fclose(file) != 0)
         bench_fail("cannot write block.s");
