@@ -1,0 +1,158 @@
+/* Nothing is lost, and nothing is passed off as whole, by any command. */
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/support/run.h"
+
+/* Every command that reads a trace, which follows these words. */
+static const char *const COMMANDS[][6] = {
+    {"summarize"},
+    {"diff", "whole.qtr"},
+    {"diff", "--fail-above", "1000", "whole.qtr"},
+    {"roofline"},
+    {"hotspots"},
+    {"pipeline"},
+    {"dump"},
+    {"check"},
+    {"export", "-o", "-"},
+    {"plot", "breakdown", "-o", "made.gp"},
+    {"plot", "timeline", "-o", "made.gp"},
+    {"report", "-o", "made.html"},
+};
+
+static char *whole;
+static size_t size;
+
+static int record(void **state) {
+    (void)state;
+    RUN_OK("qtrace", "record", source_path("samples/naive.qasm"), "-o", "whole.qtr", "-j1");
+    whole = read_file("whole.qtr", &size);
+    return 0;
+}
+
+static struct result run_command(size_t index, const char *trace, int output) {
+    const char *words[10] = {"qprof"};
+    size_t count = 1;
+    for (; COMMANDS[index][count - 1]; count++)
+        words[count] = COMMANDS[index][count - 1];
+    words[count] = trace;
+    return run_wait(run_start(-1, output, words));
+}
+
+static size_t last_block(void) {
+    static const char BLOCK[] = "\x89QTR\r\n\x1a\n\1\0\3\0";
+    size_t at = size - sizeof BLOCK;
+    while (memcmp(whole + at, BLOCK, sizeof BLOCK - 1) != 0)
+        at--;
+    return at;
+}
+
+static void every_command_exits_3_and_says_what_is_missing(void **state) {
+    (void)state;
+    write_bytes("cut.qtr", whole, last_block() + 30);
+    size_t spot = last_block() + 30;
+    whole[spot] ^= 1;
+    write_bytes("damaged.qtr", whole, size);
+    whole[spot] ^= 1;
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        assert_contains(expect_status(3, run_command(i, "cut.qtr", -1)).err, "cut short");
+        assert_contains(expect_status(3, run_command(i, "damaged.qtr", -1)).err,
+                        "events from cycle");
+    }
+}
+
+static void a_full_disk_or_a_closed_pipe_is_a_failed_write(void **state) {
+    (void)state;
+    int ends[2], full = open("/dev/full", O_WRONLY | O_CLOEXEC);
+    require(full >= 0 && pipe2(ends, O_CLOEXEC) == 0 && close(ends[0]) == 0);
+    for (size_t i = 0; strcmp(COMMANDS[i][0], "plot") != 0; i++) {
+        assert_contains(expect_status(2, run_command(i, "whole.qtr", full)).err, "No space left");
+        assert_contains(expect_status(2, run_command(i, "whole.qtr", ends[1])).err, "Broken pipe");
+    }
+    assert_contains(
+        expect_status(2, run_wait(run_start(-1, ends[1], WORDS("qtrace", "record", "-o", "-"))))
+            .err,
+        "Broken pipe");
+    close(full);
+    close(ends[1]);
+}
+
+static void a_failed_write_keeps_the_old_file(void **state) {
+    (void)state;
+    static const char *const OUTPUTS[][2] = {{"export", "old.json"}, {"report", "old.html"}};
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    for (size_t i = 0; i < COUNT_OF(OUTPUTS); i++) {
+        write_text(OUTPUTS[i][1], "old");
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){2000, before.rlim_max});
+        pid_t child =
+            run_start(-1, -1, WORDS("qprof", OUTPUTS[i][0], "whole.qtr", "-o", OUTPUTS[i][1]));
+        setrlimit(RLIMIT_FSIZE, &before);
+        expect_status(2, run_wait(child));
+        assert_string_equal(read_file(OUTPUTS[i][1], NULL), "old");
+    }
+    assert_lacks(RUN_OK("ls", "-A").out, ".qtrace-");
+    assert_refused("is an input of this command", "qprof", "export", "whole.qtr", "-o",
+                   "./whole.qtr");
+}
+
+/* Returns once a long run has written some blocks. */
+static pid_t start_long_run(void) {
+    unlink("long.qtr");
+    pid_t child = run_start(-1, -1,
+                            WORDS("qtrace", "record", source_path("samples/naive.qasm"),
+                                  "--iterations", "1000000", "-o", "long.qtr"));
+    struct stat file;
+    for (int tries = 0; stat("long.qtr", &file) != 0 || file.st_size < 20000; tries++)
+        require(tries < 60000 && usleep(1000) == 0);
+    return child;
+}
+
+static void a_stopped_run_keeps_what_it_recorded(void **state) {
+    (void)state;
+    static const struct {
+        int signal, status;
+        const char *note;
+    } STOPS[] = {{SIGINT, 3, "interrupted"},
+                 {SIGTERM, 3, "interrupted"},
+                 {SIGKILL, 128 + SIGKILL, "cut short"}};
+    for (size_t i = 0; i < COUNT_OF(STOPS); i++) {
+        pid_t child = start_long_run();
+        kill(child, STOPS[i].signal);
+        expect_status(STOPS[i].status, run_wait(child));
+        json_t *summary =
+            parse_json(expect_status(3, RUN("qprof", "summarize", "long.qtr", "--json")).out);
+        assert_contains(text_at(summary, "notes.0"), STOPS[i].note);
+        assert_true(count_at(summary, "total.amounts.macs") > 0);
+    }
+}
+
+static void a_sum_past_64_bits_is_an_error(void **state) {
+    (void)state;
+    static const char *const EVENTS[] = {
+        "0,amount,macs,0,9223372036854775807\n0,amount,macs,0,1\n",
+        "0,amount,macs,0,18446744073709551615\n0,amount,macs,0,2\n",
+        "0,exec,A,0,5000000000000000000\n1,stall,B,0,5000000000000000000\n",
+        "0,busy,A,0,5000000000000000000\n0,busy,B,0,5000000000000000000\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(EVENTS); i++) {
+        write_text("huge.csv", text_printf("core,kind,name,cycle,value\n%s", EVENTS[i]));
+        RUN_OK("qtrace", "pack", "huge.csv", "-o", "huge.qtr");
+        assert_refused("passes 64 bits", "qprof", "summarize", "huge.qtr");
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_command_exits_3_and_says_what_is_missing),
+        cmocka_unit_test(a_full_disk_or_a_closed_pipe_is_a_failed_write),
+        cmocka_unit_test(a_failed_write_keeps_the_old_file),
+        cmocka_unit_test(a_stopped_run_keeps_what_it_recorded),
+        cmocka_unit_test(a_sum_past_64_bits_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, record, NULL);
+}
