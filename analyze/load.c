@@ -5,7 +5,7 @@
 #include "analyze/builder.h"
 #include "analyze/import/importers.h"
 #include "analyze/trace_profile.h"
-#include "format/text/lines.h"
+#include "format/text/csv_reader.h"
 
 static const struct importer *const IMPORTERS[] = {
     &TRACE_IMPORTER,  &CHIMERA_JSON_IMPORTER, &CHIMERA_LOG_IMPORTER,
@@ -47,6 +47,19 @@ bool load_context(struct profile *profile, const struct load_options *options, c
     return bucket_map_add_text(map, bucket_map_standard(), "the standard bucket map", error);
 }
 
+/* A table that names this many of a format's columns is in it, even if it lacks one that counts. */
+enum { LEAST_KNOWN_COLUMNS = 3 };
+
+static bool has_header(const struct source *source, const struct csv_layout *layout, bool *found,
+                       struct error *error) {
+    struct csv_reader reader;
+    bool opened = csv_reader_open(&reader, source, layout, error);
+    bool ok = opened || reader.headerless;
+    *found = opened || reader.nearest >= LEAST_KNOWN_COLUMNS;
+    csv_reader_close(&reader);
+    return ok;
+}
+
 /* A log may hold any amount of other output before the first line that tells what it is. */
 static const struct importer *find_by_mark(const struct source *source, struct error *error) {
     const struct importer *found = NULL;
@@ -63,12 +76,21 @@ static const struct importer *find_by_mark(const struct source *source, struct e
     return found;
 }
 
+static const struct importer *recognise(const struct source *source, struct error *error) {
+    for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++) {
+        const struct importer *importer = IMPORTERS[i];
+        bool found = importer->recognise && importer->recognise(source);
+        if (importer->layout && !has_header(source, importer->layout, &found, error))
+            return NULL;
+        if (found)
+            return importer;
+    }
+    return find_by_mark(source, error);
+}
+
 static const struct importer *find_importer(const struct source *source, struct error *error) {
-    for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++)
-        if (IMPORTERS[i]->recognise && IMPORTERS[i]->recognise(source))
-            return IMPORTERS[i];
     struct error cause;
-    const struct importer *found = find_by_mark(source, &cause);
+    const struct importer *found = recognise(source, &cause);
     if (found)
         return found;
     struct buffer known = {0};

@@ -5,6 +5,8 @@
 #include "format/progress.h"
 #include "format/source.h"
 
+struct csv_layout;
+
 struct load_options {
     const struct machine *machine; /* for an input that embeds none; or NULL */
     const char *buckets;           /* the JSON of a map that overrides all others; or NULL */
@@ -17,8 +19,9 @@ struct load_options {
 /* One input format. A new one is a file in analyze/import/ and a row in analyze/load.c. */
 struct importer {
     const char *source, *format; /* as in struct profile */
-    /* One of the two: a test of the file's start, or text that some line of it holds. */
+    /* One of the three: a test of the file's start, its CSV header, or text in some line. */
     bool (*recognise)(const struct source *source);
+    const struct csv_layout *layout;
     const char *mark;
     /* Calls load_context, then fills the profile through analyze/builder.h. */
     bool (*read)(struct profile *profile, const struct source *source,

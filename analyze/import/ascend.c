@@ -4,6 +4,7 @@
 #include "analyze/import/importers.h"
 #include "analyze/import/troubles.h"
 #include "analyze/rates.h"
+#include "format/text/number.h"
 
 static const char UNIT_ROLES[] =
     "{\"Units\": {\"vec\": \"vector\", \"mac\": \"mac\", "
@@ -16,21 +17,10 @@ struct import {
     struct ascend_counters counters;
     enum ascend_column group_by;
     struct buffer core_name;
-    uint64_t rows;
+    uint64_t rows, untimed;
     double uncounted; /* nanoseconds */
-    struct troubles broken, damaged;
+    struct troubles broken, damaged, summaries;
 };
-
-static bool recognise(const struct source *source) {
-    struct csv_reader reader;
-    struct error ignored;
-    csv_reader_open(&reader, source, &ASCEND_LAYOUT, &ignored);
-    /* Any failure but these two comes again, with its message, when the file is read. */
-    bool binary = reader.header_width == 0 && memchr(source->head, '\0', source->head_size);
-    bool found = !reader.headerless && !binary;
-    csv_reader_close(&reader);
-    return found;
-}
 
 /* A task that lacks a name or a type goes by the next best thing. */
 static struct text task_name(const struct import *import) {
@@ -53,6 +43,7 @@ static bool add_task(struct import *import, const struct ascend_row *task, struc
         counted |= task->sides[side].weight > 0;
     if (!counted)
         import->uncounted = counter_add_known(import->uncounted, task->nanoseconds);
+    import->untimed += isnan(task->nanoseconds) != 0;
     row->calls++;
     row->seconds = counter_add_known(row->seconds, task->nanoseconds);
     return ascend_counters_add(&import->counters, &import->plan, task, &row->counters, error);
@@ -72,8 +63,6 @@ static bool add_core(struct import *import, const struct ascend_row *row, struct
     struct profile *profile = import->profile;
     uint32_t core;
     struct core_part *part;
-    if (text_match(csv_reader_text(&import->reader, ASCEND_CORE), "Average|Avg|Mean|Total"))
-        return true;
     if (!name_core(import, error) ||
         !builder_core(profile, text_of(buffer_text(&import->core_name)), &core, error) ||
         !(part = builder_part(profile, WHOLE_RUN, core, error)))
@@ -88,6 +77,30 @@ static bool add_core(struct import *import, const struct ascend_row *row, struct
     return ascend_counters_add(&import->counters, &import->plan, row, &part->counters, error);
 }
 
+/* The vendor ends a table of cores with their average, and people add totals to any table. An
+ * operator may be called Sum or Mean, but it has a type. */
+static bool is_summary(const struct import *import) {
+    static const char TOTALS[] = "Total|Totals|Grand Total|Subtotal",
+                      OTHERS[] = "Sum|Average|Avg|Mean";
+    const struct csv_reader *reader = &import->reader;
+    if (csv_reader_text(reader, ASCEND_TYPE).size + csv_reader_text(reader, ASCEND_TASK_TYPE).size >
+        0)
+        return false;
+    size_t label = import->plan.table == ASCEND_TASKS   ? ASCEND_NAME
+                   : import->plan.table == ASCEND_CORES ? ASCEND_CORE
+                                                        : ASCEND_BLOCK;
+    struct text first = csv_reader_cell(reader, 0), name = csv_reader_text(reader, label);
+    if (name.size == 0 || text_match(name, TOTALS) || text_match(first, TOTALS))
+        return true;
+    return label != ASCEND_NAME && text_match(name, OTHERS);
+}
+
+static bool note_summary(struct import *import, struct error *error) {
+    error_set(error, "the row is a total, or has no name");
+    csv_reader_locate(&import->reader, error);
+    return troubles_note(&import->summaries, import->profile, error, "it is left out", error);
+}
+
 static bool read_row(struct import *import, struct error *error) {
     struct ascend_row row;
     enum ascend_verdict verdict = ascend_row_read(&row, &import->plan, &import->reader, error);
@@ -98,6 +111,10 @@ static bool read_row(struct import *import, struct error *error) {
         return troubles_note(&import->damaged, import->profile, error, "the row is left out",
                              error);
     }
+    if (is_summary(import))
+        return (import->plan.table == ASCEND_CORES &&
+                csv_reader_text(&import->reader, ASCEND_CORE).size > 0) ||
+               note_summary(import, error);
     if (verdict == ASCEND_BROKEN_COUNTER &&
         !troubles_note(&import->broken, import->profile, error,
                        "the row's counters are broken, and only its duration is kept", error))
@@ -150,11 +167,16 @@ static bool finish_tasks(const struct import *import, struct error *error) {
         if (!count_cycles(profile, row, error))
             return false;
     }
+    if (import->untimed > 0 &&
+        !notes_add(&profile->notes, error, "no duration is given for %s of the tasks",
+                   number_grouped((int64_t)import->untimed).text))
+        return false;
     if (whole->seconds > 0)
         profile->uncounted = import->uncounted / 1e9 / whole->seconds;
-    return notes_add(
-        &profile->notes, error,
-        "times are sums of task durations; streams overlap, so they are not wall time");
+    return import->rows == 1 ||
+           notes_add(
+               &profile->notes, error,
+               "times are sums of task durations; streams overlap, so they are not wall time");
 }
 
 static bool finish_cores(const struct import *import, struct error *error) {
@@ -186,9 +208,11 @@ static bool read_rows(struct import *import, struct error *error) {
         return false;
     if (import->rows == 0)
         return FAIL(error, "%s: %s", profile->file,
-                    import->damaged.count ? profile->notes.items[profile->notes.count - 1]
-                                          : "the table has a header but no rows");
+                    profile->notes.count ? profile->notes.items[profile->notes.count - 1]
+                                         : "the table has a header but no rows");
     return (troubles_finish(&import->broken, profile, "rows have broken counters", error) &&
+            troubles_finish(&import->summaries, profile, "rows are totals, or have no name",
+                            error) &&
             troubles_finish(&import->damaged, profile, "rows are left out", error) &&
             (import->plan.table == ASCEND_TASKS ? finish_tasks : finish_cores)(import, error)) ||
            FAIL_AT(error, "%s", profile->file);
@@ -215,6 +239,11 @@ static bool read_table(struct profile *profile, const struct source *source,
     struct import import = {.profile = profile};
     bool ok = csv_reader_open(&import.reader, source, &ASCEND_LAYOUT, error) &&
               start(&import, options, error) && read_rows(&import, error);
+    if (import.reader.headerless)
+        ok = CSV_FAIL(
+            &import.reader, error,
+            "an Ascend table needs the columns Op Name (or Name) and "
+            "Task Duration(us) (or Duration(us)); or pipe ratios with Core ID or block_id");
     csv_reader_close(&import.reader);
     buffer_release(&import.core_name);
     return ok;
@@ -224,5 +253,5 @@ const struct importer ASCEND_IMPORTER = {
     .source = "ascend",
     .format = "Ascend CSV (op_summary, kernel_details, PipeUtilization, ai_core_utilization, "
               "ai_vector_core_utilization)",
-    .recognise = recognise,
+    .layout = &ASCEND_LAYOUT,
     .read = read_table};

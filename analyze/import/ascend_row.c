@@ -45,12 +45,13 @@ static void reject(struct cells *cells, enum ascend_verdict verdict, size_t colu
 }
 
 /* The cell's number × 10^places, or NaN. */
-static double read_number(struct cells *cells, size_t column, int places) {
+static double read_number(struct cells *cells, size_t column, int places, bool is_count) {
     struct text cell = text_trim(csv_reader_text(cells->reader, column));
     if (ascend_is_absent(cell))
         return NAN;
     struct decimal number;
-    enum decimal_status status = decimal_parse(cell, cells->reader->mark, &number);
+    enum decimal_status status =
+        decimal_parse(cell, csv_reader_mark(cells->reader, column, is_count), &number);
     if (status == DECIMAL_OK) {
         number.exponent += places;
         return decimal_to_double(number);
@@ -64,7 +65,8 @@ static double read_number(struct cells *cells, size_t column, int places) {
 static double read_figure(struct cells *cells, size_t side, size_t figure, double nanoseconds) {
     bool is_time = figure == ASCEND_TIME || figure >= ASCEND_FIGURES;
     size_t column = ascend_column(side, figure);
-    double value = read_number(cells, column, figure < ASCEND_RATIOS ? 6 : is_time ? 3 : 0);
+    int places = figure < ASCEND_RATIOS ? 6 : is_time ? 3 : 0;
+    double value = read_number(cells, column, places, places == 0);
     double longest = nanoseconds + SLACK_NANOSECONDS;
     double most = figure < ASCEND_RATIOS    ? MOST_RATIO * ASCEND_RATIO_UNIT
                   : figure == ASCEND_CYCLES ? MOST_CYCLES_PER_NANOSECOND * longest
@@ -118,15 +120,15 @@ static bool is_shifted(const struct ascend_plan *plan, const struct csv_reader *
 enum ascend_verdict ascend_row_read(struct ascend_row *row, const struct ascend_plan *plan,
                                     const struct csv_reader *reader, struct error *problem) {
     if (is_shifted(plan, reader)) {
-        error_set(problem, "the row has %zu cells and the header %zu, so %s",
-                  csv_reader_width(reader), reader->header_width,
+        error_set(problem, "the header has %zu cells and the row %zu, so %s", reader->header_width,
+                  csv_reader_width(reader),
                   lines_cut(&reader->lines) ? "the file is cut short" : "its columns are shifted");
         csv_reader_locate(reader, problem);
         return ASCEND_DAMAGED;
     }
     struct cells cells = {reader, ASCEND_SOUND, problem};
     row->nanoseconds =
-        read_number(&cells, plan->duration, 3 * (int)(plan->duration - ASCEND_DURATION_NS));
+        read_number(&cells, plan->duration, 3 * (int)(plan->duration - ASCEND_DURATION_NS), false);
     if (row->nanoseconds < 0 || row->nanoseconds >= 0x1p62)
         reject(&cells, ASCEND_DAMAGED, plan->duration, "no task takes that long");
     for (size_t side = 0; side < ASCEND_SIDES; side++)

@@ -62,7 +62,7 @@ static bool read_entry(struct profile *profile, struct chimera_core *core, json_
     if (!name || !json_is_object(data))
         return FAIL(error, "it must have a \"name\" text and a \"data\" object");
     uint32_t region;
-    if (!chimera_begin(profile, core, text_of(name), false, &region, error) ||
+    if (!chimera_begin(profile, core, text_trim(text_of(name)), false, &region, error) ||
         !read_count(member(data, "TotalCycles"), "TotalCycles", &core->entry.cycles, error))
         return false;
     json_object_foreach (data, group, figures)

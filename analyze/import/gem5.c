@@ -213,5 +213,5 @@ static bool read_statistics(struct profile *profile, const struct source *source
 
 const struct importer GEM5_IMPORTER = {.source = "gem5",
                                        .format = "gem5 GPU stats.txt",
-                                       .mark = " Simulation Statistics ",
+                                       .mark = "Simulation Statistics",
                                        .read = read_statistics};

@@ -63,9 +63,13 @@ static bool settle_unit(struct gem5_dumps *dumps, struct gem5_unit *unit, struct
         if (!isnan(now))
             unit->since_reset.items[i] = now;
     }
-    uint32_t cycles = gem5_find(counters, "totalCycles");
-    bool went_back = dumps->not_reset && cycles != NO_INDEX && unit->values.items[cycles] < 0;
-    return !went_back || fail_dump(dumps, SECOND_RUN, error);
+    static const char *const GROWING[] = {"totalCycles", "numInstrExecuted", "completedWfs",
+                                          "ExecStage.numCyclesWithInstrIssued",
+                                          "ExecStage.numCyclesWithNoIssue"};
+    for (size_t i = 0; dumps->not_reset && i < COUNT_OF(GROWING); i++)
+        if (counter_values_get(&unit->values, gem5_find(counters, GROWING[i])) < 0)
+            return fail_dump(dumps, SECOND_RUN, error);
+    return true;
 }
 
 static bool read_dump(struct gem5_dumps *dumps, bool *found, struct error *error) {

@@ -4,9 +4,6 @@
 #include "analyze/import/gem5_counters.h"
 #include "format/text/lines.h"
 
-#define GEM5_BEGIN "Begin Simulation Statistics"
-#define GEM5_END "End Simulation Statistics"
-
 struct gem5_unit {
     struct counter_values values; /* of the current dump alone; empty if it is not in the dump */
     struct counter_values since_reset;

@@ -49,10 +49,11 @@ static bool store(struct gem5_dumps *dumps, struct text name, struct text word,
     if (index >= values->count &&
         !counter_values_extend(values, dumps->known.counters->list.count, error))
         return false;
-    if (!isnan(values->items[index]))
+    /* gem5 itself refuses two statistics of one name, but not two such parts of a vector. */
+    if (!isnan(values->items[index]) && !memchr(name.bytes, ':', name.size))
         return FAIL(error, "%.*s comes twice in one dump; are two runs mixed here?",
                     TEXT_SHOWN(name));
-    values->items[index] = value;
+    values->items[index] = counter_add_known(values->items[index], value);
     /* Counts are whole, so this is a rate, and two of them must not be added. */
     struct counter *counter = &dumps->known.counters->list.items[index];
     if (counter->rule == COUNTER_SUM && value != trunc(value))
@@ -152,6 +153,16 @@ static bool read_other_line(struct gem5_dumps *dumps, struct text name, struct t
     return which == 0 || read_value(take_word(&rest), figures[which], error);
 }
 
+enum marker { MARKER_NONE, MARKER_BEGIN, MARKER_END };
+#define DASHES "----------"
+
+static enum marker find_marker(struct text line) {
+    const char *dashes = strstr(line.bytes, DASHES);
+    return dashes ? text_match(text_of(dashes),
+                               "Begin Simulation Statistics|End Simulation Statistics")
+                  : MARKER_NONE;
+}
+
 static bool read_inside(struct gem5_dumps *dumps, struct error *error) {
     struct text rest = dumps->lines.line;
     for (size_t i = 0; i < dumps->prefix_words && rest.size > 0; i++)
@@ -170,9 +181,8 @@ static bool read_inside(struct gem5_dumps *dumps, struct error *error) {
                read_unit_line(dumps, text_after(line, size + 1), error);
     if (*name.bytes != '-')
         return read_other_line(dumps, name, rest, error);
-    if (strstr(rest.bytes, GEM5_END))
-        dumps->open = false;
-    else if (strstr(rest.bytes, GEM5_BEGIN))
+    dumps->open = find_marker(line) != MARKER_END;
+    if (find_marker(line) == MARKER_BEGIN)
         return FAIL(error,
                     "a dump begins inside the dump of line %" PRIu64 "; are two runs mixed here?",
                     dumps->line);
@@ -181,15 +191,15 @@ static bool read_inside(struct gem5_dumps *dumps, struct error *error) {
 
 static void read_outside(struct gem5_dumps *dumps) {
     struct text line = dumps->lines.line;
-    const char *marker = strstr(line.bytes, "- " GEM5_BEGIN);
-    dumps->headless |= strstr(line.bytes, "- " GEM5_END) != NULL;
-    if (!marker)
+    dumps->headless |= find_marker(line) == MARKER_END;
+    if (find_marker(line) != MARKER_BEGIN)
         return;
     dumps->open = true;
     dumps->line = dumps->lines.number;
     /* Whatever a logger put before the dashes, it put before every line. */
+    const char *dashes = strstr(line.bytes, DASHES);
     dumps->prefix_words = 0;
-    for (take_word(&line); line.bytes <= marker; take_word(&line))
+    for (take_word(&line); line.bytes <= dashes; take_word(&line))
         dumps->prefix_words++;
 }
 
@@ -198,7 +208,7 @@ bool gem5_lines_read(struct gem5_dumps *dumps, struct error *error) {
         read_outside(dumps);
         return true;
     }
-    if (lines_cut(&dumps->lines) && !strstr(dumps->lines.line.bytes, GEM5_END))
+    if (lines_cut(&dumps->lines) && find_marker(dumps->lines.line) != MARKER_END)
         return true; /* its number may have lost digits */
     if (read_inside(dumps, error))
         return true;

@@ -1,5 +1,6 @@
 #include "cli/qtrace/events_csv.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "format/event.h"
@@ -135,8 +136,11 @@ static bool record_row(struct packer *packer, struct error *error) {
 
 /* A name may start with #, so a note is known only where a number belongs, or alone. */
 static bool is_note(const struct csv_reader *reader) {
-    return *csv_reader_cell(reader, 0).bytes == '#' &&
-           (reader->places[CORE] == 0 || csv_reader_width(reader) == 1);
+    const char *first = csv_reader_cell(reader, 0).bytes;
+    if (first[0] != '#')
+        return false;
+    bool spreadsheet_error = isupper((unsigned char)first[1]); /* #N/A, #REF! */
+    return csv_reader_width(reader) == 1 || (reader->places[CORE] == 0 && !spreadsheet_error);
 }
 
 static bool record_rows(struct packer *packer, struct error *error) {

@@ -82,6 +82,7 @@ static struct candidate place_columns(struct csv_reader *reader) {
 static bool fail_headerless(struct csv_reader *reader, const struct candidate *best,
                             struct error *error) {
     reader->headerless = true;
+    reader->nearest = best->found;
     reader->row.line = best->line;
     if (best->found >= 2 && best->missing != CSV_ABSENT)
         return CSV_FAIL(reader, error, "the header has no column \"%.*s\"",
@@ -126,21 +127,32 @@ static bool find_header(struct csv_reader *reader, uint64_t *offset, struct erro
     return !lines->failed && fail_headerless(reader, &best, error);
 }
 
-/* Learns from the first rows whether 1,234 is more than a thousand. */
-static bool find_mark(struct csv_reader *reader, struct error *error) {
-    bool point = false, comma = false;
+enum { POINT = 1, COMMA = 2 };
+
+static unsigned mark_shown(struct text cell) {
+    struct decimal number;
+    if (decimal_parse(text_trim(cell), 0, &number) != DECIMAL_OK || number.mark == 0)
+        return 0;
+    return number.mark == '.' ? POINT : COMMA;
+}
+
+/* Learns from the first rows whether 1,234 is more than a thousand. A spreadsheet converts only the
+ * columns that it took for numbers, so each column may have its own mark. */
+static bool find_marks(struct csv_reader *reader, struct error *error) {
+    static const char MARKS[] = {[POINT] = '.', [COMMA] = ',', [POINT | COMMA] = 0};
+    unsigned own[CSV_MOST_COLUMNS] = {0}, wanted = 0, any = 0;
     for (int rows = 0; rows < MARK_ROWS && csv_reader_next(reader, error); rows++) {
         for (size_t column = 0; column < reader->layout->column_count; column++) {
-            struct decimal number;
-            if (decimal_parse(text_trim(csv_reader_text(reader, column)), 0, &number) != DECIMAL_OK)
-                continue;
-            point |= number.mark == '.';
-            comma |= number.mark == ',';
+            own[column] |= mark_shown(csv_reader_text(reader, column));
+            wanted |= own[column];
+            reader->marks[column] = MARKS[own[column]];
         }
+        for (size_t place = 0; !wanted && place < reader->row.cells.count; place++)
+            any |= mark_shown(csv_reader_cell(reader, place));
     }
-    if (point != comma)
-        reader->mark = point ? '.' : ',';
-    else if (reader->row.separator == ',')
+    bool commas = reader->row.separator == ',';
+    reader->mark = MARKS[wanted || commas ? wanted : any];
+    if (reader->mark == 0 && commas)
         reader->mark = '.';
     return !reader->failed;
 }
@@ -154,7 +166,7 @@ bool csv_reader_open(struct csv_reader *reader, const struct source *source,
         return false;
     uint64_t line = reader->row.line;
     reader->header_width = csv_reader_width(reader);
-    return read_row(reader, error) && find_mark(reader, error) &&
+    return read_row(reader, error) && find_marks(reader, error) &&
            return_to(&reader->lines, offset, line, error) && read_row(reader, error);
 }
 
@@ -176,17 +188,25 @@ void csv_reader_reject(const struct csv_reader *reader, size_t column, const cha
     csv_reader_locate(reader, error);
 }
 
+char csv_reader_mark(const struct csv_reader *reader, size_t column, bool is_count) {
+    if (reader->marks[column])
+        return reader->marks[column];
+    /* Other columns cannot show that 1,234 is no fraction, unless it has to be whole. */
+    bool agrees = is_count || strchr(csv_reader_text(reader, column).bytes, reader->mark);
+    return (char)(agrees ? reader->mark : 0);
+}
+
 bool csv_reader_count(const struct csv_reader *reader, size_t column, uint64_t *count,
                       struct error *error) {
-    enum decimal_status status =
-        decimal_parse_count(text_trim(csv_reader_text(reader, column)), reader->mark, count);
+    enum decimal_status status = decimal_parse_count(text_trim(csv_reader_text(reader, column)),
+                                                     csv_reader_mark(reader, column, true), count);
     return status == DECIMAL_OK || CSV_REJECT(reader, column, decimal_problem(status), error);
 }
 
 bool csv_reader_decimal(const struct csv_reader *reader, size_t column, struct decimal *number,
                         struct error *error) {
-    enum decimal_status status =
-        decimal_parse(text_trim(csv_reader_text(reader, column)), reader->mark, number);
+    enum decimal_status status = decimal_parse(text_trim(csv_reader_text(reader, column)),
+                                               csv_reader_mark(reader, column, false), number);
     return status == DECIMAL_OK || CSV_REJECT(reader, column, decimal_problem(status), error);
 }
 

@@ -37,11 +37,12 @@ struct csv_reader {
     size_t places[CSV_MOST_COLUMNS]; /* of each column in a row, or CSV_ABSENT */
     size_t header_width;             /* cells, less the empty ones at the end */
     struct csv_row row;              /* the current one, which after opening is the header */
-    char mark;                       /* the file's decimal mark, or 0 if nothing shows it */
     bool failed;
     bool headerless; /* why opening failed: no row is this layout's header */
+    size_t nearest;  /* and then, the most columns that any row names */
     struct lines lines;
     const struct csv_layout *layout;
+    char mark, marks[CSV_MOST_COLUMNS]; /* decimal: of the file and of each column, or 0 */
 };
 
 /* Close the reader whatever this returns. */
@@ -79,6 +80,9 @@ bool csv_reader_count(const struct csv_reader *reader, size_t column, uint64_t *
                       struct error *error);
 bool csv_reader_decimal(const struct csv_reader *reader, size_t column, struct decimal *number,
                         struct error *error);
+
+/* The `mark` with which to parse a column's cell by hand. */
+char csv_reader_mark(const struct csv_reader *reader, size_t column, bool is_count);
 
 /* Sets the error to `net.csv:7: stride is "0"; PROBLEM`. */
 void csv_reader_reject(const struct csv_reader *reader, size_t column, const char *problem,

@@ -181,6 +181,8 @@ enum decimal_status decimal_parse_count(struct text text, char mark, uint64_t *c
     if (number.exponent < 0 &&
         (-number.exponent > MOST_POWER || number.digits % POWERS[-number.exponent] != 0))
         return DECIMAL_FRACTION;
+    if (number.exponent > 0 && number.digits >= UINT64_MAX / 10)
+        return DECIMAL_TOO_LARGE;
     return number.shortened ? DECIMAL_SHORTENED : DECIMAL_OK;
 }
 
