@@ -126,6 +126,9 @@ void diff_rank_buckets(const struct breakdown *delta, enum bucket order[BUCKETS]
 
 struct cause diff_cause(const struct diff *diff, struct row_pair pair);
 
+/* Whether the cost moved against the core cycles, or without them, as work went between cores. */
+bool diff_is_rebalanced(const struct diff *diff, struct row_pair pair);
+
 /* For counts that are not negative. */
 static inline int64_t diff_counts(int64_t base, int64_t new) {
     return base == UNKNOWN_COUNT || new == UNKNOWN_COUNT ? UNKNOWN_COUNT : new - base;

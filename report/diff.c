@@ -71,9 +71,14 @@ static void append_run(struct buffer *line, const char *side, const struct profi
  * is named. */
 static void append_cause(struct buffer *line, const struct diff *diff) {
     struct cause cause = diff_cause(diff, diff_scope(diff));
-    if (cause.delta == 0 || !diff->by_core_cycles)
+    bool rebalanced = diff_is_rebalanced(diff, diff_scope(diff));
+    if (!rebalanced && (cause.delta == 0 || !diff->by_core_cycles))
         return;
     buffer_append_text(line, "Main cause: ");
+    if (rebalanced) {
+        buffer_append_text(line, "work moved between cores");
+        return;
+    }
     diff_name_cause(line, cause);
     if (cause.measure && cause.measure->meaning.waits_on)
         buffer_printf(line, " (%s)", cause.measure->meaning.waits_on);

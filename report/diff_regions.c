@@ -42,6 +42,25 @@ static void put_own(struct listing *listing, int64_t core_cycles, double cost) {
         table_number(&listing->table, number_seconds_delta(cost).text, cost);
 }
 
+static void append_cause(struct buffer *text, const struct diff *diff, uint32_t index) {
+    const struct diff_row *row = &diff->rows.items[index];
+    struct row_pair pair = diff_pair(diff, index);
+    const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+    if (!row->has_children && diff_is_rebalanced(diff, pair)) {
+        buffer_printf(text, "imbalance %s → %s", number_fixed(base->imbalance, 2).text,
+                      number_fixed(new->imbalance, 2).text);
+        return;
+    }
+    if (base->calls != new->calls && diff_status(row) == DIFF_MATCHED &&index != WHOLE_RUN)
+        buffer_printf(text, "calls %s → %s%s", number_grouped(base->calls).text,
+                      number_grouped(new->calls).text, row->cause.delta != 0 ? ", " : "");
+    if (row->cause.delta == 0)
+        return;
+    double delta = (double)row->cause.delta;
+    diff_name_cause(text, row->cause);
+    buffer_printf(text, " %s", number_signed(delta, number_scaled(fabs(delta))).text);
+}
+
 static void put_row(struct listing *listing, uint32_t index) {
     const struct diff *diff = listing->diff;
     const struct diff_row *row = &diff->rows.items[index];
@@ -57,18 +76,7 @@ static void put_row(struct listing *listing, uint32_t index) {
         put_costs(listing, diff_pair(diff, index), diff_status(row));
     }
     put_own(listing, row->own_core_cycles, row->own_cost);
-    struct row_pair pair = diff_pair(diff, index);
-    int64_t base_calls = pair.rows[SIDE_BASE]->calls, new_calls = pair.rows[SIDE_NEW]->calls;
-    if (base_calls != new_calls && diff_status(row) == DIFF_MATCHED && index != WHOLE_RUN)
-        buffer_printf(&listing->text, "calls %s → %s%s", number_grouped(base_calls).text,
-                      number_grouped(new_calls).text, row->cause.delta != 0 ? ", " : "");
-    if (row->cause.delta != 0) {
-        diff_name_cause(&listing->text, row->cause);
-        buffer_printf(
-            &listing->text, " %s",
-            number_signed((double)row->cause.delta, number_scaled((double)llabs(row->cause.delta)))
-                .text);
-    }
+    append_cause(&listing->text, diff, index);
     put_text(listing);
 }
 
@@ -132,6 +140,9 @@ void diff_print_regions(struct page *page, const struct diff *diff, size_t most)
     table_print(&listing.table, page);
     if (shown < diff->ranked.count)
         page_line(page, "… --top N or --region GLOB shows the smaller changes.");
+    if (listing.has_core_cycles && !diff->by_core_cycles)
+        page_line(page, "Each cause explains the change in core cycles, not that in %s.",
+                  in_cycles ? "cycles" : "time");
     if (listing.any_parent)
         page_line(page, "* The last two columns leave out the regions inside this one.");
     list_unpaired(page, &listing, DIFF_ADDED);

@@ -144,3 +144,10 @@ struct own_change diff_sum_ranked(const struct diff *diff, size_t first) {
     sum.core_cycles = wraps ? UNKNOWN_COUNT : sum.core_cycles;
     return sum;
 }
+
+bool diff_is_rebalanced(const struct diff *diff, struct row_pair pair) {
+    int64_t work = diff_counts(pair.rows[SIDE_BASE]->core_cycles, pair.rows[SIDE_NEW]->core_cycles);
+    double growth = diff_growth(diff, pair);
+    return diff->by_core_cycles && work != UNKNOWN_COUNT && growth != 0 &&
+           COMPARE(work, 0) != COMPARE(growth, 0);
+}

@@ -13,18 +13,32 @@ static bool add_row(struct diff *diff, uint32_t base, uint32_t new, uint32_t par
     return true;
 }
 
+/* Most runs have the same regions in the same order, and those need no search. */
+static bool add_common_start(struct diff *diff, struct error *error) {
+    const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
+    for (uint32_t i = WHOLE_RUN + 1; i < MIN(base->regions.count, new->regions.count); i++) {
+        const struct region *one = &base->regions.items[i], *other = &new->regions.items[i];
+        if (one->parent != other->parent || strcmp(one->name, other->name) != 0)
+            break;
+        if (!add_row(diff, i, i, one->parent, error))
+            return false;
+    }
+    return true;
+}
+
 /* A region's identity is its name under its parent's row, so a '/' in a name means nothing. The
- * set numbers the identities just as the rows are numbered. */
-static bool add_named(struct diff *diff, enum side side, struct names *identities,
+ * set numbers the identities as the rows from `first` on are numbered. */
+static bool add_named(struct diff *diff, enum side side, uint32_t first, struct names *identities,
                       struct error *error) {
     const struct profile *profile = diff->profiles[side];
     uint32_t *rows = allocate(profile->regions.count, sizeof *rows, error);
     bool ok = rows != NULL;
-    for (uint32_t i = 0; ok && i < profile->regions.count; i++) {
+    for (uint32_t i = first; ok && i < profile->regions.count; i++) {
         const struct region *region = &profile->regions.items[i];
-        uint32_t parent = i == WHOLE_RUN ? NO_INDEX : rows[region->parent];
-        ok = names_add(identities, parent, region->name, strlen(region->name), &rows[i], error) &&
-             (rows[i] < diff->rows.count || add_row(diff, NO_INDEX, NO_INDEX, parent, error));
+        uint32_t parent = region->parent < first ? region->parent : rows[region->parent];
+        ok = names_add(identities, parent, region->name, strlen(region->name), &rows[i], error);
+        rows[i] += first;
+        ok = ok && (rows[i] < diff->rows.count || add_row(diff, NO_INDEX, NO_INDEX, parent, error));
         if (ok)
             diff->rows.items[rows[i]].regions[side] = i;
     }
@@ -34,8 +48,10 @@ static bool add_named(struct diff *diff, enum side side, struct names *identitie
 
 static bool pair_by_name(struct diff *diff, struct error *error) {
     struct names identities = {0};
-    bool ok = add_named(diff, SIDE_BASE, &identities, error) &&
-              add_named(diff, SIDE_NEW, &identities, error);
+    bool ok = add_common_start(diff, error);
+    uint32_t first = (uint32_t)diff->rows.count;
+    ok = ok && add_named(diff, SIDE_BASE, first, &identities, error) &&
+         add_named(diff, SIDE_NEW, first, &identities, error);
     names_release(&identities);
     size_t in_base = diff->profiles[SIDE_BASE]->regions.count - 1;
     size_t in_new = diff->profiles[SIDE_NEW]->regions.count - 1;

@@ -117,7 +117,8 @@ static void survey_imbalance(const struct visit *visit) {
 
 static void survey_region(const struct visit *visit) {
     visit->survey->scope += (double)visit->own->core_cycles / visit->run;
-    survey_stalls(visit);
+    if (!visit->survey->profile->unexplained_stalls)
+        survey_stalls(visit);
     if (visit->survey->slack > 0)
         survey_imbalance(visit);
     if (visit->own->outlived)

@@ -121,6 +121,16 @@ static void other_clocks_compare_time_and_other_cores_are_named(void **state) {
     assert_contains(table, "1 core in the base and 2 in the new run");
 }
 
+static void work_that_moves_between_cores_is_a_cause(void **state) {
+    (void)state;
+    const char *table =
+        RUN_OK("qprof", "diff", sketch("even.qtr", "[a MAC=100 ] | [a MAC=100 ]", ""),
+               sketch("uneven.qtr", "[a MAC=135 ] | [a MAC=45 ]", ""))
+            .out;
+    assert_contains(table, "Main cause: work moved between cores");
+    assert_contains(table, "-20  imbalance 1.00 → 1.50");
+}
+
 static void the_gate_passes_up_to_its_very_limit(void **state) {
     (void)state;
     sketch("1000.qtr", "[a MAC=500 ] [b MAC=500 ]", "");
@@ -181,6 +191,7 @@ int main(void) {
         cmocka_unit_test(a_slash_in_a_name_is_no_nesting),
         cmocka_unit_test(order_pairs_the_innermost_regions),
         cmocka_unit_test(other_clocks_compare_time_and_other_cores_are_named),
+        cmocka_unit_test(work_that_moves_between_cores_is_a_cause),
         cmocka_unit_test(the_gate_passes_up_to_its_very_limit),
         cmocka_unit_test(the_gate_does_not_pass_what_it_cannot_compare),
         cmocka_unit_test(the_largest_counts_do_not_wrap),
