@@ -21,6 +21,7 @@ struct finding {
     enum finding_kind kind;
     const struct measure *measure; /* or NULL */
     size_t regions;                /* that it is about */
+    bool alone;                    /* its figures are of `region` only */
     uint32_t region;               /* the one with most at stake; its own cycles only */
     double region_part;            /* of the stake */
     double figure, detail;

@@ -3,8 +3,6 @@
 
 enum { MOST_FAILURES = 20 };
 
-static const char *const BASIS_WORDS[] = {[BASIS_CYCLES] = "cycles", [BASIS_SECONDS] = "time"};
-
 struct number_text diff_cost_text(const struct diff *diff, const struct row *row) {
     return diff->basis == BASIS_CYCLES && row->cycles != UNKNOWN_COUNT
                ? number_grouped(row->cycles)
@@ -141,7 +139,7 @@ static void put_failure(struct page *page, const struct diff *diff, uint32_t row
 }
 
 void diff_print_gate(struct page *page, const struct diff *diff, const struct gate *gate) {
-    const char *basis = BASIS_WORDS[diff->basis];
+    const char *basis = diff->basis == BASIS_CYCLES ? "cycles" : "time";
     bool passed = gate->verdict == GATE_PASSED;
     if (gate->verdict == GATE_INCOMPLETE)
         page_heading(page, "Gate NOT PASSED: an input is incomplete");

@@ -21,8 +21,7 @@ static const char *const BUCKET_ADVICE[BUCKETS] = {
 };
 
 static const char *const ROLE_ADVICE[ROLES] = {
-    [ROLE_INBOUND] = "it is memory bound, so load fewer bytes: fuse operators, reuse tiles or "
-                     "narrow the types",
+    [ROLE_INBOUND] = "load fewer bytes: fuse operators, reuse tiles or narrow the types",
     [ROLE_OUTBOUND] = "store fewer bytes: fuse operators, or narrow the types",
     [ROLE_MAC] = "only fewer or narrower multiplications will help",
     [ROLE_VECTOR] = "use fewer vector instructions, or narrower types",
@@ -30,7 +29,7 @@ static const char *const ROLE_ADVICE[ROLES] = {
 };
 
 static bool is_alone(const struct wording *wording) {
-    return wording->finding->regions == 1;
+    return wording->finding->alone;
 }
 
 static struct number_text percent(double fraction) {
@@ -74,7 +73,7 @@ static const char *scope_words(const struct wording *wording) {
 /* The bound is rounded up, so that it stays one. */
 static void finish(struct wording *wording, const char *remedy) {
     const struct finding *finding = wording->finding;
-    if (!is_alone(wording)) {
+    if (!is_alone(wording) && finding->region != WHOLE_RUN) {
         buffer_append_text(&wording->sentence, ", most of all in ");
         name_region(wording, false);
         buffer_printf(&wording->sentence, " (%s of the loss)", percent(finding->region_part).text);
@@ -123,9 +122,9 @@ static void word_stall(struct wording *wording) {
 }
 
 static void word_overlap(struct wording *wording) {
-    start(wording, "overlap");
-    buffer_printf(&wording->sentence, "only %s of %s external transfers with work",
-                  percent(1 - wording->finding->figure).text, its(wording));
+    start(wording, "wait");
+    buffer_printf(&wording->sentence, "through %s of %s external transfers instead of working",
+                  percent(wording->finding->figure).text, its(wording));
     finish(wording, "with full overlap");
     buffer_append_text(&wording->step,
                        "double-buffer, so that the next tile moves while this one is worked on");

@@ -116,6 +116,12 @@ static void survey_imbalance(const struct visit *visit) {
 }
 
 static void survey_region(const struct visit *visit) {
+    const struct selection *selection = visit->survey->selection;
+    const struct region *region = &visit->survey->profile->regions.items[visit->region];
+    if (selection->filtered ? selection->picks[visit->region] == PICK_MATCHED
+                            : visit->region == WHOLE_RUN)
+        visit->survey->span +=
+            (double)region->row.cycles * (double)region->cores.count / visit->run;
     visit->survey->scope += (double)visit->own->core_cycles / visit->run;
     if (!visit->survey->profile->unexplained_stalls)
         survey_stalls(visit);

@@ -1,5 +1,6 @@
 /* Turns a survey's pools into findings, and keeps those with most at stake. */
 #include "analyze/findings/survey.h"
+#include "analyze/own_row.h"
 
 /* Of the cycles surveyed. */
 static const double LEAST_STAKE = 0.01;
@@ -31,15 +32,27 @@ static void insert(struct findings *findings, struct finding finding) {
         findings->items[at] = finding;
 }
 
+/* Idle cycles around several regions belong to none of them. */
+static bool is_alone(const struct survey *survey, const struct pool *pool, enum finding_kind kind) {
+    if (kind == FINDING_IMBALANCE && !region_is_innermost(survey->profile, pool->worst_region))
+        return false;
+    return kind == FINDING_LONGEST || pool->worst.stake >= OWNS_FINDING * pool->sum.stake;
+}
+
 static void conclude(struct findings *findings, const struct survey *survey,
                      const struct pool *pool, enum finding_kind kind,
                      const struct measure *measure) {
-    bool alone = kind == FINDING_LONGEST || pool->worst.stake >= OWNS_FINDING * pool->sum.stake;
+    bool alone = is_alone(survey, pool, kind);
     struct loss loss = alone ? pool->worst : pool->sum;
+    double region_part = pool->worst.stake / loss.stake;
+    /* A core that leaves one region early may be the last in the next, and so never idle. */
+    if (kind == FINDING_IMBALANCE)
+        loss.figure = loss.stake = fmin(loss.stake, survey->slack);
     if (pool->regions == 0 || loss.stake < LEAST_STAKE * survey->scope)
         return;
     /* What several regions wait, or idle, is told as a part of all that is surveyed. */
-    bool of_scope = !alone && (kind == FINDING_STALL || kind == FINDING_IMBALANCE);
+    if (!alone && (kind == FINDING_STALL || kind == FINDING_IMBALANCE))
+        loss.whole = kind == FINDING_STALL ? survey->scope : survey->span;
     /* At best, the work that is left is spread evenly over all cores. */
     double saving = fmin(loss.saving, survey->slack + (kind == FINDING_IMBALANCE ? 0 : loss.stake));
     double cycles = metrics_real(survey->profile->regions.items[WHOLE_RUN].row.cycles);
@@ -48,8 +61,9 @@ static void conclude(struct findings *findings, const struct survey *survey,
                          .measure = measure,
                          .regions = alone ? 1 : pool->regions,
                          .region = pool->worst_region,
-                         .region_part = pool->worst.stake / loss.stake,
-                         .figure = loss.figure / (of_scope ? survey->scope : loss.whole),
+                         .alone = alone,
+                         .region_part = region_part,
+                         .figure = loss.figure / loss.whole,
                          .detail = loss.detail / loss.whole,
                          .stake = loss.stake,
                          .cycles = round(loss.stake * cycles * survey->cores),

@@ -24,6 +24,7 @@ struct survey {
     struct pool by_kind[FINDING_KINDS];
     struct pool *by_measure;
     double scope; /* the share of the run that is surveyed */
+    double span;  /* the same, with the cycles of cores that finish early */
     double cores; /* NaN where stakes are shares of time */
     double slack; /* the share of the run's core cycles in which cores idle */
 };

@@ -121,6 +121,19 @@ static void imbalance_elsewhere_does_not_loosen_the_bound(void **state) {
     expect_finding(json_at(findings, "1"), "stall", 40, 200 / 180.0);
 }
 
+static void only_cores_that_really_idle_count_as_imbalance(void **state) {
+    (void)state;
+    json_t *findings = findings_of(
+        "[a MAC=100 ] [b MAC=100 ] | [a MAC=10 ] [b MAC=10 ] | [a MAC=10 ] [b MAC=10 ]", "");
+    expect_finding(json_at(findings, "0"), "imbalance", 360, 200 / 80.0);
+    assert_contains(text_at(findings, "0.text"),
+                    "idle for 60% of the run's cycles, most of all in a");
+    findings = findings_of("[a MAC=100 ] [b MAC=50 ] | [a MAC=50 ] [b MAC=70 ]", "");
+    expect_finding(json_at(findings, "0"), "imbalance", 30, 150 / 135.0);
+    findings = findings_of("[a MAC=50 ] [b MAC=50 ] | [a MAC=50 ]", "");
+    assert_contains(text_at(findings, "0.text"), "idle for 25% of the run's cycles; with");
+}
+
 static void overlap_gains_no_more_than_the_shorter_of_work_and_transfer(void **state) {
     (void)state;
     json_t *findings = findings_of("[a @DMA_IN=80 ~EXT_LOAD=80 COMPUTE=20 ]", "");
@@ -174,6 +187,7 @@ int main(void) {
         cmocka_unit_test(the_bound_holds_when_one_core_holds_up_the_others),
         cmocka_unit_test(no_run_gains_more_than_its_bound),
         cmocka_unit_test(imbalance_elsewhere_does_not_loosen_the_bound),
+        cmocka_unit_test(only_cores_that_really_idle_count_as_imbalance),
         cmocka_unit_test(overlap_gains_no_more_than_the_shorter_of_work_and_transfer),
         cmocka_unit_test(poor_use_of_the_array_tells_padding_from_idling),
         cmocka_unit_test(tasks_are_judged_by_their_time_and_their_pipes),
