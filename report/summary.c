@@ -133,7 +133,7 @@ static void put_highlights(struct page *page, const struct profile *profile,
     struct buffer line = {0};
     for (size_t i = 0, first = 0; i < count; i++) {
         double value = rates_counter(profile, row, all[i].counter);
-        struct number_text text = all[i].to_percent
+        struct number_text text = all[i].to_percent > 0
                                       ? number_percent(value * all[i].to_percent / 100)
                                       : number_fixed(value, value == trunc(value) ? 0 : 3);
         buffer_printf(&line, "%s%s %s", i == first ? "" : ", ", all[i].label, text.text);

@@ -52,10 +52,10 @@ const struct command DIFF_COMMAND = {
         "BASE and NEW may be of any two formats. Changes are NEW minus BASE, and percentages are "
         "of BASE. Cycles are compared, or time where the clocks differ or cycles are missing.\n"
         "An incomplete input never passes --fail-above: the status is then 3.",
-    .options =
-        (const struct option_spec *const[]){&MATCH_OPTION, &FAIL_ABOVE_OPTION, &REGION_OPTION,
-                                            &COUNTERS_OPTION, &TOP_OPTION, &JSON_OPTION,
-                                            &CSV_OPTION, &MARKDOWN_OPTION, INPUT_OPTIONS, NULL},
+    .options = (const struct option_spec *const[]){&MATCH_OPTION, &FAIL_ABOVE_OPTION,
+                                                   &REGION_OPTION, &COUNTERS_OPTION, &TOP_OPTION,
+                                                   &JSON_OPTION, &CSV_OPTION, &MARKDOWN_OPTION,
+                                                   &GROUP_BY_OPTION, INPUT_OPTIONS, NULL},
     .examples = "qprof diff run.qtr.old run.qtr\n"
                 "qprof diff main.qtr branch.qtr --fail-above 2 --markdown\n"
                 "qprof diff main.qtr branch.qtr --fail-above 5 --region 'conv*'\n"

@@ -13,8 +13,7 @@ extern const struct option_spec REGION_OPTION, TOP_OPTION, JSON_OPTION, CSV_OPTI
 extern const struct option_spec GROUP_BY_OPTION, COUNTERS_OPTION;
 
 /* For a command's table of options. */
-#define INPUT_OPTIONS                                                                              \
-    &GROUP_BY_OPTION, &BUCKETS_OPTION, &MACHINE_OPTION, &SET_OPTION, &THREADS_OPTION
+#define INPUT_OPTIONS &BUCKETS_OPTION, &MACHINE_OPTION, &SET_OPTION, &THREADS_OPTION
 
 enum output_style { STYLE_TABLE, STYLE_JSON, STYLE_CSV, STYLE_MARKDOWN };
 

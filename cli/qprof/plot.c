@@ -81,9 +81,10 @@ const struct command PLOT_COMMAND = {
         "the machine's peaks. With NEW, these three show both runs.\n"
         "timeline shows a trace's buckets over time, and takes --from, --to and --core. diff is a "
         "waterfall from FILE to NEW, by bucket and by region.",
-    .options = (const struct option_spec *const[]){&OUTPUT_OPTION, &REGION_OPTION, &ROWS_OPTION,
-                                                   &MATCH_OPTION, &FROM_OPTION, &TO_OPTION,
-                                                   &CORE_OPTION, INPUT_OPTIONS, NULL},
+    .options =
+        (const struct option_spec *const[]){&OUTPUT_OPTION, &REGION_OPTION, &ROWS_OPTION,
+                                            &MATCH_OPTION, &FROM_OPTION, &TO_OPTION, &CORE_OPTION,
+                                            &GROUP_BY_OPTION, INPUT_OPTIONS, NULL},
     .examples = "qprof plot breakdown run.qtr -o breakdown.svg\n"
                 "qprof plot roofline run.qtr.old run.qtr -o roofline.pdf\n"
                 "qprof plot timeline run.qtr --from 1ms --to 2ms -o timeline.png\n"

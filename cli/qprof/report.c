@@ -61,8 +61,9 @@ const struct command REPORT_COMMAND = {
                    "changed, and its charts show both runs.\n"
                    "A section that the input cannot give is left out, and the page says why. "
                    "Without gnuplot it has no charts.",
-    .options = (const struct option_spec *const[]){&OUTPUT_OPTION, &REGION_OPTION, &ROWS_OPTION,
-                                                   &MATCH_OPTION, INPUT_OPTIONS, NULL},
+    .options =
+        (const struct option_spec *const[]){&OUTPUT_OPTION, &REGION_OPTION, &ROWS_OPTION,
+                                            &MATCH_OPTION, &GROUP_BY_OPTION, INPUT_OPTIONS, NULL},
     .examples = "qprof report run.qtr -o report.html\n"
                 "qprof report run.qtr.old run.qtr -o change.html",
     .run = run,

@@ -35,10 +35,10 @@ const struct command SUMMARIZE_COMMAND = {
         "FILE is a trace or a vendor's profile, told by its content; - is standard input. "
         "Several files make one table.\n"
         "--machine and --set are for inputs that embed no machine.",
-    .options =
-        (const struct option_spec *const[]){&REGION_OPTION, &PER_CORE_OPTION, &COUNTERS_OPTION,
-                                            &TOP_OPTION, &JSON_OPTION, &CSV_OPTION,
-                                            &MARKDOWN_OPTION, INPUT_OPTIONS, NULL},
+    .options = (const struct option_spec *const[]){&REGION_OPTION, &PER_CORE_OPTION,
+                                                   &COUNTERS_OPTION, &TOP_OPTION, &JSON_OPTION,
+                                                   &CSV_OPTION, &MARKDOWN_OPTION, &GROUP_BY_OPTION,
+                                                   INPUT_OPTIONS, NULL},
     .examples = "qprof summarize run.qtr\n"
                 "qprof summarize run.qtr --region 'conv*' --per-core\n"
                 "qprof summarize profile.json --set clock_ghz=1.7\n"

@@ -33,9 +33,9 @@ const char *decimal_problem(enum decimal_status status) {
     static const char *const PROBLEMS[] = {
         [DECIMAL_OK] = "",
         [DECIMAL_INVALID] = "it must be a number",
-        [DECIMAL_AMBIGUOUS] = "that is ambiguous, as its mark may start decimals or part "
-                              "thousands; save the file without thousands separators, or with "
-                              "commas between cells",
+        [DECIMAL_AMBIGUOUS] = ("that is ambiguous, as its mark may start decimals or part "
+                               "thousands; save the file without thousands separators, or with "
+                               "commas between cells"),
         [DECIMAL_NEGATIVE] = "it must not be negative",
         [DECIMAL_FRACTION] = "it must be a whole number",
         [DECIMAL_SHORTENED] = "that looks rounded, as by a spreadsheet; write all of its digits",

@@ -7,7 +7,7 @@
 
 enum { RUNS = 3, TARGET = 3 };
 #define INPUT "input.txt"
-#define PEER(name) SOURCE_DIR "/tests/bench/peers/" name
+#define PEER(name) (SOURCE_DIR "/tests/bench/peers/" name)
 
 static const struct contest {
     const char *title;
