@@ -147,9 +147,9 @@ void diff_print_gate(struct page *page, const struct diff *diff, const struct ga
         page_heading(page, "Gate %s: the run's %s grew by %smore than %g%%",
                      passed ? "passed" : "FAILED", basis, passed ? "no " : "", gate->percent);
     else
-        page_heading(page, "Gate %s: %zu of %zu regions kept their growth in %s within %g%%",
-                     passed ? "passed" : "FAILED", gate->checked - gate->failures.count,
-                     gate->checked, basis, gate->percent);
+        page_heading(page, "Gate %s: %zu of %zu regions %s the limit of +%g%% in %s",
+                     passed ? "passed" : "FAILED", passed ? gate->checked : gate->failures.count,
+                     gate->checked, passed ? "met" : "did not meet", gate->percent, basis);
     for (size_t i = 0; diff->filtered && i < MIN(gate->failures.count, MOST_FAILURES); i++)
         put_failure(page, diff, gate->failures.items[i], i + 1);
     if (gate->failures.count > MOST_FAILURES)

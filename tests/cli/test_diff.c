@@ -157,7 +157,8 @@ static void the_gate_does_not_pass_what_it_cannot_compare(void **state) {
     assert_contains(expect_status(1, GATE("base.qtr", "new.qtr", "-r", "old")).out,
                     "Region old (not in the new run)");
     expect_status(0, GATE("base.qtr", "new.qtr", "-r", "[on]??"));
-    expect_status(1, GATE("base.qtr", "new.qtr", "-r", "net", "-r", "old"));
+    assert_contains(expect_status(1, GATE("base.qtr", "new.qtr", "-r", "net", "-r", "old")).out,
+                    "1 of 2 regions did not meet the limit of +10% in cycles");
     expect_status(1, GATE(sketch("empty.qtr", "[a ]", ""), "new.qtr"));
     expect_status(0, GATE("empty.qtr", "empty.qtr"));
     size_t size;
