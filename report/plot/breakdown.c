@@ -2,10 +2,23 @@
 #include "report/plot/chart.h"
 #include "report/plot/rows.h"
 
+static bool has_only_core_pipes(const struct subject *subject) {
+    for (size_t i = 0; i < subject->count; i++) {
+        const struct profile *profile = &subject->runs[i].profile;
+        const struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+        bool any = false;
+        for (uint32_t pipe = 0; profile->pipes_only && pipe < profile->measures.count; pipe++)
+            any |= !isnan(rates_use(profile, whole, pipe));
+        if (!any || profile->regions.count > 1)
+            return false;
+    }
+    return true;
+}
+
 static bool check(const struct subject *subject, struct error *error) {
     const struct profile *last = &subject->runs[subject->count - 1].profile;
     enum parts_unit unit;
-    return parts_find_unit(&subject->runs->profile, last, &unit) ||
+    return has_only_core_pipes(subject) || parts_find_unit(&subject->runs->profile, last, &unit) ||
            FAIL(error, "a breakdown needs cycles or durations%s",
                 subject->count > 1 ? ", and the same of both runs" : "");
 }
@@ -66,6 +79,10 @@ static void draw_bars(struct canvas *canvas, const struct subject *subject,
 }
 
 static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
+    if (has_only_core_pipes(subject)) {
+        chart_core_pipes(canvas, subject);
+        return true;
+    }
     struct parts parts;
     bool ok = parts_divide(&parts, &subject->runs->profile, &subject->runs->selection,
                            subject->diff, subject->most_rows, error);

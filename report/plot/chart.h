@@ -43,3 +43,6 @@ void chart_legend(struct canvas *canvas, unsigned used);
 
 /* Bars of unit use beside each region's time. False, with nothing drawn, if there are no pipes. */
 bool chart_pipes(struct canvas *canvas, const struct subject *subject, const struct parts *parts);
+
+/* The same for each core, of runs that have only cores and pipes. */
+void chart_core_pipes(struct canvas *canvas, const struct subject *subject);

@@ -90,6 +90,15 @@ static void a_row_may_be_a_core_or_a_block(void **state) {
     assert_near(number_at(blocks, "total.use.vec"), 10.0 / 20, 1e-12);
 }
 
+static void a_table_of_cores_is_drawn_core_by_core(void **state) {
+    (void)state;
+    const char *cores = source_path("samples/profiles/ascend_core_utilization.csv");
+    write_text("other.csv", "Core ID,vec_ratio\nCore7,0.5\nCore1,0.25\n");
+    RUN_OK("qprof", "plot", "breakdown", cores, "other.csv", "-o", "cores.gp");
+    assert_contains(read_file("cores.gp", NULL), "Pipe use by core");
+    assert_contains(read_file("cores.gp", NULL), "Core1");
+}
+
 static void the_table_shows_pipes_side_by_side(void **state) {
     (void)state;
     const char *tasks = source_path("samples/profiles/ascend_op_summary.csv");
@@ -214,6 +223,7 @@ int main(void) {
         cmocka_unit_test(tasks_group_by_type),
         cmocka_unit_test(durations_alone_rank_and_diff),
         cmocka_unit_test(a_row_may_be_a_core_or_a_block),
+        cmocka_unit_test(a_table_of_cores_is_drawn_core_by_core),
         cmocka_unit_test(the_table_shows_pipes_side_by_side),
         cmocka_unit_test(any_way_of_saving_gives_the_same),
         cmocka_unit_test(a_row_of_totals_is_no_task),
