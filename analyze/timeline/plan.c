@@ -104,7 +104,7 @@ bool plan_make(struct timeline_plan *plan, struct trace *trace, const struct pro
     plan->detailed = false;
     if (!timeline_open(timeline, trace, profile, scope, (size_t)(most_events / 64), options, error))
         return false;
-    /* The index counts events outside the window too, so it can only tell that detail is likely. */
+    /* A wrong guess costs a second scan, or a grid that is finer than was needed. */
     struct event_counts indexed = {0, timeline->steps, timeline->steps, timeline->amounts};
     bool likely = detail_fits(timeline, indexed, most_events);
     if (!timeline_scan(

@@ -23,7 +23,7 @@ struct timeline {
     struct window window;
     bool *wanted;                    /* by block */
     ARRAY(struct core_extent) cores; /* those with a block that is wanted */
-    uint64_t steps, amounts;         /* in those blocks */
+    uint64_t steps, amounts;         /* in the window, as the index suggests */
     double density;                  /* the part of the cores' time that the regions picked take */
     struct series series;
 

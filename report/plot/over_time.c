@@ -57,6 +57,12 @@ static struct strip choose_strip(const struct timeline *timeline) {
     return strip;
 }
 
+/* Those at the strip's depth, and those further out that have nothing inside. */
+static bool is_in_strip(const struct strip *strip, const struct span *span) {
+    bool innermost = span + 1 == strip->spans + strip->count || span[1].depth <= span->depth;
+    return span->depth == strip->depth || (span->depth < strip->depth && innermost);
+}
+
 static double place_of(const struct strip *strip, uint64_t cycle) {
     const struct window *window = &strip->timeline->window;
     return PLOT_LEFT + (PLOT_RIGHT - PLOT_LEFT) *
@@ -73,7 +79,7 @@ static double slant_height(const struct strip *strip) {
     double widest = 0;
     bool flat = true;
     for (const struct span *span = strip->spans; span < strip->spans + strip->count; span++) {
-        if (span->depth != strip->depth)
+        if (!is_in_strip(strip, span))
             continue;
         double width = canvas_text_width(name_of(strip, span));
         flat &= width + 4 < place_of(strip, span->end) - place_of(strip, span->begin);
@@ -86,7 +92,7 @@ static void put_strip(struct canvas *canvas, const struct strip *strip, struct f
                       bool slanted) {
     double last_name = -INFINITY;
     for (const struct span *span = strip->spans; span < strip->spans + strip->count; span++) {
-        if (span->depth != strip->depth)
+        if (!is_in_strip(strip, span))
             continue;
         double left = place_of(strip, span->begin), right = place_of(strip, span->end);
         double middle = (left + right) / 2;

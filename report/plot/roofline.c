@@ -6,7 +6,7 @@
 
 enum {
     MOST_MARKS = 1000,
-    MOST_ARROWS = 40,
+    MOST_ARROWS = 60,
     CROWD = 100,
     NAMES_IN_CROWD = 10,
     LEAST_RADIUS = 4,
@@ -138,7 +138,7 @@ static void put_heading(struct canvas *canvas, const struct marks *marks) {
     canvas_caption(canvas,
                    "Innermost regions are coloured by their largest bucket, and sized by their "
                    "share of the run.%s",
-                   marks->last ? " Arrows lead from the base." : "");
+                   marks->last ? " The base's are hollow." : "");
     char left_out[96] = "";
     if (marks->left_out > 0)
         snprintf(left_out, sizeof left_out, "Left out: %s %s.",
