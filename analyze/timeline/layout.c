@@ -4,6 +4,8 @@
 #include "analyze/rates.h"
 #include "format/text/number.h"
 
+enum { NOMINAL_NANOSECONDS = 100000 };
+
 /* Neighbouring entries that are drawn as one. */
 struct group {
     const struct layout_entry *first, *last;
@@ -16,7 +18,13 @@ bool layout_needs_time(const struct profile *profile, bool cycles_wanted) {
             (profile->pipes_only || isnan(profile->machine.clock_ghz)));
 }
 
+static bool has_only_ratios(const struct layout *layout) {
+    return layout->by_time && isnan(layout->profile->regions.items[WHOLE_RUN].row.seconds);
+}
+
 static uint64_t length_of(const struct layout *layout, const struct row *row) {
+    if (has_only_ratios(layout))
+        return NOMINAL_NANOSECONDS;
     if (!layout->by_time)
         return (uint64_t)MAX(row->cycles, 0);
     return row->seconds > 0 ? (uint64_t)llround(fmin(row->seconds * 1e9, 0x1p62)) : 0;
@@ -77,8 +85,11 @@ static void list_entries(struct layout *layout, uint32_t core) {
         add_entry(layout, (struct layout_entry){row, profile->regions.items[i].name, start, end});
         start = end;
     }
-    if (!layout->selection->filtered && !profile->pipes_only &&
-        find_row(layout, WHOLE_RUN, core, &row))
+    if (layout->selection->filtered || !find_row(layout, WHOLE_RUN, core, &row))
+        return;
+    if (profile->regions.count == 1)
+        add_entry(layout, (struct layout_entry){row, "(whole run)", 0, length_of(layout, &row)});
+    else if (!profile->pipes_only)
         add_outside(layout, row, core, start);
 }
 
@@ -179,9 +190,7 @@ static void put_counter(const struct layout *layout, enum gauge gauge, struct pi
         struct group group = group_at(layout, i);
         double cycles = 0;
         for (const struct layout_entry *entry = group.first; entry <= group.last; entry++)
-            cycles += entry->name || layout->entries.count == 1
-                          ? metrics_real(entry->row.core_cycles)
-                          : 0;
+            cycles += entry->name ? metrics_real(entry->row.core_cycles) : 0;
         if (!(cycles > 0))
             continue;
         piece_put(sink, (struct piece){PIECE_COUNTER, gauge, group.first->start,
@@ -250,6 +259,7 @@ bool layout_fit(struct layout *layout, uint64_t most_events, struct error *error
     layout->per_core = profile->per_core && profile->regions.items[WHOLE_RUN].cores.count > 0;
     layout->has_units = true;
     layout->group = 1;
+
     if (!layout->per_core && picks_cores(&layout->scope))
         return FAIL(error, "%s does not tell its cores apart, which --core needs", profile->file);
     layout->outside.items = allocate(profile->measures.count, sizeof(struct tally), error);
@@ -276,8 +286,12 @@ void layout_release(struct layout *layout) {
 
 bool layout_explain(const struct layout *layout, struct notes *notes, struct error *error) {
     bool shares_lane = !layout->per_core && layout->profile->cores > 1;
-    return notes_add(notes, error,
-                     "this profile has no timeline, so it is laid out region after region: "
+    return notes_add(
+               notes, error,
+               has_only_ratios(layout)
+                   ? "this profile has only ratios, so it is laid out with 100 µs standing for "
+                     "100%%"
+                   : "this profile has no timeline, so it is laid out region after region: "
                      "lengths are measured, but not the order or overlap of what is inside") &&
            (!layout->by_bucket ||
             notes_add(notes, error,

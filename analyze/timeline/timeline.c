@@ -147,10 +147,11 @@ static bool list_cores(struct timeline *timeline, struct error *error) {
             extent = &timeline->cores.items[timeline->cores.count - 1];
         }
         cover(extent, first_answered(catalog, i), block->last_cycle);
-        uint64_t inside = window_clip(&timeline->window, block->last_cycle) - window_clip(&timeline->window, block->first_cycle);
-double part = ((double)inside + 1) / ((double)(block->last_cycle - block->first_cycle) + 1);
-timeline->steps += (uint64_t)ceil(part * block->steps);
-timeline->amounts += (uint64_t)ceil(part * block->amounts);
+        uint64_t inside = window_clip(&timeline->window, block->last_cycle) -
+                          window_clip(&timeline->window, block->first_cycle);
+        double part = ((double)inside + 1) / ((double)(block->last_cycle - block->first_cycle) + 1);
+        timeline->steps += (uint64_t)ceil(part * block->steps);
+        timeline->amounts += (uint64_t)ceil(part * block->amounts);
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "report/export/chrome.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -41,7 +42,7 @@ bool chrome_begin(struct chrome_file *file, uint32_t last_core, struct stream *s
     file->next_thread = 3 * file->id_base;
     buffer_append_text(out, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"file\":");
     escape_json(out, profile->file);
-    buffer_printf(out, ",\"complete\":%s,\"origin\":%" PRIu64 ",\"notes\":[",
+    buffer_printf(out, ",\"complete\":%s,\"origin\":\"%" PRIu64 "\",\"notes\":[",
                   profile->complete ? "true" : "false", file->axis.origin);
     for (size_t i = 0; i < profile->notes.count; i++) {
         buffer_append(out, ",", i > 0);
@@ -112,7 +113,7 @@ void chrome_name_lane(struct chrome_pen *pen, uint64_t first_core, uint64_t last
              first_core == last_core ? "Core %" PRIu64 : "Cores %" PRIu64 "–%" PRIu64, first_core,
              last_core);
     put_naming(pen, &pen->main, "process_name", "name", "%s%s%s",
-               name && first_core != ALL_CORES ? "Core " : "", name ? name : numbered,
+               name && isdigit((unsigned char)*name) ? "Core " : "", name ? name : numbered,
                file->profile->complete ? "" : " (INCOMPLETE)");
     if (file->advice)
         put_naming(pen, &pen->main, "process_labels", "labels", "%s", file->advice);
@@ -170,8 +171,10 @@ void chrome_put_region(struct chrome_pen *pen, const struct piece *piece) {
     char *at = buffer_reserve(pen->out, NUMBERS_AND_KEYS);
     if (!at)
         return;
-    at = number_write(PUT(at, ",\"cat\":\"region\",\"args\":{\"start\":"), piece->start);
-    at = put_cycles(PUT(at, ","), piece->cycles);
+    at = PUT(at, ",\"cat\":\"region\",\"args\":{");
+    if (piece->start <= INT64_MAX) /* as far as readers of JSON count */
+        at = PUT(number_write(PUT(at, "\"start\":"), piece->start), ",");
+    at = put_cycles(at, piece->cycles);
     finish_slice(pen, at, &pen->main, frame.begin_time, frame.end_time);
 }
 

@@ -101,7 +101,7 @@ static bool visit(void *context, unsigned index, struct digest *digest, struct e
     uint32_t continued = outline_complete(&timeline->outline, digest);
     size_t picked_depth = timeline->scope.regions.count == 0; /* the run itself counts as one */
     worker->text.size = worker->busy.count = 0;
-buffer_reserve(&worker->text, (size_t)digest->counts.slices * USUAL_EVENT_BYTES);
+    buffer_reserve(&worker->text, (size_t)digest->counts.slices * USUAL_EVENT_BYTES);
     chrome_pen_init(&worker->pen, detail->sink->file, &worker->text, digest->block->summary.core);
     for (uint32_t i = 0; i < digest->inherited; i++) {
         picked_depth += digest->spans.items[i].picked;

@@ -114,7 +114,7 @@ static bool draw_charts(struct report *report, struct error *error) {
                   picture_start(picture, &canvas, PICTURE_SVG, error);
         canvas_release(&canvas);
         if (picture->lacks_gnuplot)
-            picture->bytes.size = 0;
+            error_set(&report->reasons[kind], "gnuplot is missing");
         else if (!ok)
             return false;
     }
@@ -181,13 +181,13 @@ static bool put_findings(struct report *report, struct error *error) {
 static bool put_section(struct report *report, const struct section *section, struct error *error) {
     struct buffer *out = &report->page.stream->buffer;
     struct buffer *picture = &report->pictures[section->chart].bytes;
-    const char *svg = strstr(buffer_text(picture), "<svg");
+    const char *svg = *reason_of(report, section) ? NULL : strstr(buffer_text(picture), "<svg");
     buffer_printf(out, "<section id=\"%s\">\n<h1>%s</h1>\n", section->id, section->title);
     if (section->above && !section->above(report, error))
         return false;
     if (svg)
         buffer_printf(out, "<figure>%s</figure>\n", svg);
-    else if (*reason_of(report, section))
+    else
         page_paragraph(&report->page, "There is no chart: %s.", reason_of(report, section));
     if (section->below && !section->below(report, error))
         return false;

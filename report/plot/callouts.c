@@ -50,7 +50,7 @@ bool callouts_have_room(const struct callouts *callouts, struct point from, stru
 void callouts_add(struct callouts *callouts, struct point at, double radius, const char *name) {
     static const struct point WAYS[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
                                         {1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
-    double width = fmin(canvas_text_width(name), MOST_WIDTH);
+    double width = fmin(canvas_text_width(callouts->canvas, name), MOST_WIDTH);
     for (size_t attempt = 0; attempt < RINGS * COUNT_OF(WAYS); attempt++) {
         struct point way = WAYS[attempt % COUNT_OF(WAYS)];
         size_t ring = attempt / COUNT_OF(WAYS);

@@ -34,10 +34,11 @@ static double printed_ems(const char *text) {
     return ems;
 }
 
-double canvas_text_width(const char *text) {
+double canvas_text_width(struct canvas *canvas, const char *text) {
     struct buffer printable = {0};
     escape_terminal(&printable, text);
     double width = TEXT_SIZE * printed_ems(buffer_text(&printable));
+    canvas->script.failed |= printable.failed;
     buffer_release(&printable);
     return width;
 }
@@ -126,7 +127,7 @@ void canvas_caption(struct canvas *canvas, const char *format, ...) {
 
 void canvas_legend(struct canvas *canvas, const char *colour, const char *name) {
     struct point *at = &canvas->legend;
-    double width = SWATCH + 5 + canvas_text_width(name);
+    double width = SWATCH + 5 + canvas_text_width(canvas, name);
     if (at->x == 0 || at->x + width > CANVAS_WIDTH - CANVAS_MARGIN) {
         canvas->height += LINE_HEIGHT + (at->x == 0 ? 6 : 0);
         *at = (struct point){CANVAS_MARGIN, canvas->height - LINE_HEIGHT / 2.0};

@@ -48,7 +48,7 @@ void canvas_text(struct canvas *canvas, struct point at, struct lettering letter
                  const char *format, ...) PRINTF_LIKE(4, 5);
 
 /* An estimate, which errs on the wide side. */
-double canvas_text_width(const char *text);
+double canvas_text_width(struct canvas *canvas, const char *text);
 
 void canvas_line(struct canvas *canvas, struct point from, struct point to, const char *colour);
 

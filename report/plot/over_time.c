@@ -75,13 +75,13 @@ static const char *name_of(const struct strip *strip, const struct span *span) {
 }
 
 /* The room that slanted names need above the plot; 0 if all fit lying flat. */
-static double slant_height(const struct strip *strip) {
+static double slant_height(struct canvas *canvas, const struct strip *strip) {
     double widest = 0;
     bool flat = true;
     for (const struct span *span = strip->spans; span < strip->spans + strip->count; span++) {
         if (!is_in_strip(strip, span))
             continue;
-        double width = canvas_text_width(name_of(strip, span));
+        double width = canvas_text_width(canvas, name_of(strip, span));
         flat &= width + 4 < place_of(strip, span->end) - place_of(strip, span->begin);
         widest = fmax(widest, fmin(width, NAME_WIDTH));
     }
@@ -150,7 +150,7 @@ static bool draw(struct canvas *canvas, const struct subject *subject, struct er
         timeline->scope.regions.count ? "idle, unattributed or not picked" : "idle or unattributed",
         regions);
     chart_legend(canvas, used);
-    double slant = slant_height(&strip);
+    double slant = slant_height(canvas, &strip);
     struct frame frame = canvas_frame(canvas, PLOT_LEFT, PLOT_RIGHT,
                                       strip.count > 0 ? fmax(slant, LINE_HEIGHT) : 0, PLOT_HEIGHT);
     put_strip(canvas, &strip, frame, slant > 0);

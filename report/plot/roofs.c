@@ -132,7 +132,8 @@ static void put_label(const struct roof *roof, const struct plane *plane,
              roof->unit);
     struct point from = place(plane, roof->from), to = place(plane, roof->to), start = from,
                  end = to;
-    double angle = atan2(from.y - to.y, to.x - from.x), width = canvas_text_width(label);
+    double angle = atan2(from.y - to.y, to.x - from.x),
+           width = canvas_text_width(callouts->canvas, label);
     double spare = hypot(to.x - from.x, to.y - from.y) - width;
     struct point way = {cos(angle), -sin(angle)};
     for (size_t i = 0; i <= 2 * COUNT_OF(PLACES); i++) {

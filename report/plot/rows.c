@@ -76,9 +76,10 @@ struct frame rows_place(struct rows *rows, double above) {
     struct canvas *canvas = rows->canvas;
     double names = 0, figures = 0, count = (double)MAX(rows->list.count, 1);
     for (size_t i = 0; i < rows->list.count; i++) {
-        names = fmax(names, fmin(canvas_text_width(rows->list.items[i].name), MOST_NAME_WIDTH));
-        figures =
-            fmax(figures, fmin(canvas_text_width(rows->list.items[i].figure), MOST_FIGURE_WIDTH));
+        names =
+            fmax(names, fmin(canvas_text_width(canvas, rows->list.items[i].name), MOST_NAME_WIDTH));
+        figures = fmax(figures, fmin(canvas_text_width(canvas, rows->list.items[i].figure),
+                                     MOST_FIGURE_WIDTH));
     }
     double pitch = (count <= 8 ? 30 : count <= 40 ? 21 : 16) + (rows->sides > 1 ? 10 : 0);
     struct frame frame =

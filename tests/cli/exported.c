@@ -114,6 +114,7 @@ json_t *exported_find(const struct exported *exported, const char *phase, const 
 
 void assert_buckets_of(const struct exported *exported, const json_t *row) {
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
-        assert_int_equal(exported->buckets[bucket],
-                         json_integer_value(json_at(json_at(row, "buckets"), BUCKET_NAMES[bucket])));
+        assert_int_equal(
+            exported->buckets[bucket],
+            json_integer_value(json_at(json_at(row, "buckets"), BUCKET_NAMES[bucket])));
 }

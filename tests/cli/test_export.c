@@ -1,6 +1,7 @@
 #include <qtrace.h>
 #include <string.h>
 
+#include "format/buffer.h"
 #include "format/limits.h"
 #include "tests/cli/exported.h"
 #include "tests/cli/sketch.h"
@@ -39,8 +40,8 @@ static void counters_spread_an_amount_over_its_slice(void **state) {
     struct buffer words = {0};
     for (int i = 0; i < 100; i++)
         buffer_append_text(&words, "@DMA_IN=1000 +ext_load_bytes=8000 MAC=1000 +macs=16000 ");
-    struct exported all = EXPORT(sketch("run.qtr", buffer_text(&words),
-                                        "clock_ghz=2 pe_rows=4 pe_columns=4 macs_per_pe=4"));
+    struct exported all = EXPORT(
+        sketch("run.qtr", buffer_text(&words), "clock_ghz=2 pe_rows=4 pe_columns=4 macs_per_pe=4"));
     buffer_release(&words);
     assert_near(number_at(exported_find(&all, "C", "External loads"), "args.GB/s"), 16, 0);
     assert_near(number_at(exported_find(&all, "C", "MAC use"), "args.% of peak"), 25, 0);
@@ -52,7 +53,8 @@ static void the_last_cycle_stays_in_its_region_at_any_clock(void **state) {
     static const char *const CLOCKS[] = {"clock_ghz=1.7", "clock_ghz=2", "clock_ghz=0.3"};
     struct buffer words = {0};
     for (int region = 0; region < 40; region++)
-        buffer_printf(&words, "[a [b MAC=1 ~MEU=1 MAC=%d ~MEU=1 MAC=1 ] ~LOAD=1 ] ", 1 + region % 7);
+        buffer_printf(&words, "[a [b MAC=1 ~MEU=1 MAC=%d ~MEU=1 MAC=1 ] ~LOAD=1 ] ",
+                      1 + region % 7);
     for (size_t i = 0; i < COUNT_OF(CLOCKS); i++) {
         struct exported all = EXPORT(sketch("run.qtr", buffer_text(&words), CLOCKS[i]));
         assert_int_equal(all.slices, 240);
@@ -85,8 +87,8 @@ static void a_region_is_picked_by_name_or_path(void **state) {
 
 static void a_unit_that_overlaps_itself_gets_more_threads(void **state) {
     (void)state;
-    struct exported all =
-        EXPORT(sketch("run.qtr", "@DMA=50 MAC=10 @DMA=50 MAC=10 @DMA=5 MAC=40 @DMA=5", "clock_ghz=1"));
+    struct exported all = EXPORT(
+        sketch("run.qtr", "@DMA=50 MAC=10 @DMA=50 MAC=10 @DMA=5 MAC=40 @DMA=5", "clock_ghz=1"));
     assert_int_equal(all.busy, 110);
     const char *text = read_file("out.json", NULL);
     assert_contains(text, "\"DMA (3)\"");
@@ -115,7 +117,8 @@ static void record(struct shape shape, bool flushed) {
         for (unsigned i = 0; i < shape.regions; i++) {
             qtrace_begin(core, region, now);
             for (unsigned unit = 0; unit < shape.units; unit++)
-                qtrace_slice(core, qtrace_define(writer, QTRACE_BUSY, text_printf("u%u", unit)), now, 1);
+                qtrace_slice(core, qtrace_define(writer, QTRACE_BUSY, text_printf("u%u", unit)),
+                             now, 1);
             for (unsigned slice = 0; slice < shape.slices; slice++, now += shape.cycles)
                 qtrace_slice(core, slices[slice % 2], now, shape.cycles);
             qtrace_end(core, now);
@@ -188,9 +191,9 @@ static void damage_counts_only_where_it_is_read(void **state) {
 
 static void every_profile_is_laid_out_with_its_totals(void **state) {
     (void)state;
-    static const char *const SAMPLES[] = {"chimera_console.log", "chimera_profile.json",
-                                          "gem5_stats.txt", "ascend_op_summary.csv",
-                                          "ascend_pipe_utilization.csv"};
+    static const char *const SAMPLES[] = {
+        "chimera_console.log",   "chimera_profile.json",        "gem5_stats.txt",
+        "ascend_op_summary.csv", "ascend_pipe_utilization.csv", "ascend_core_utilization.csv"};
     for (size_t i = 0; i < COUNT_OF(SAMPLES); i++) {
         const char *path = source_path(text_printf("samples/profiles/%s", SAMPLES[i]));
         json_t *total = json_at(RUN_JSON("qprof", "summarize", path, "--json"), "total");
@@ -211,7 +214,8 @@ static void laid_out_regions_follow_one_another(void **state) {
         memcpy(cycles[i], (unsigned[]){10 + i, 5}, sizeof cycles[i]);
     sketch_numbered("profile.json", (const unsigned(*)[2])cycles, COUNT_OF(cycles));
     int64_t total = 300 * 15 + 299 * 300 / 2;
-    struct exported all = EXPORT("profile.json"), merged = EXPORT("profile.json", "--max-events", "99");
+    struct exported all = EXPORT("profile.json"),
+                    merged = EXPORT("profile.json", "--max-events", "99");
     assert_int_equal(all.regions, 300);
     assert_int_equal(all.last_time, total);
     assert_contains(merged.notes, "regions to a slice");

@@ -18,7 +18,8 @@ static void write_buckets(void) {
     for (unsigned kind = 0; kind < 2; kind++) {
         buffer_append_text(&map, kind ? "},\"StallCycles\":{" : "{\"ExecCycles\":{");
         for (unsigned name = kind; name < NAMES_MAPPED; name += 3)
-            buffer_printf(&map, "%s\"s%u\":\"%s\"", name > kind ? "," : "", name, BUCKET_NAMES[name % 5]);
+            buffer_printf(&map, "%s\"s%u\":\"%s\"", name > kind ? "," : "", name,
+                          BUCKET_NAMES[name % 5]);
     }
     buffer_append_text(&map, "}}");
     write_text("buckets.json", buffer_text(&map));
@@ -47,9 +48,11 @@ static void add_event(struct exported *sums, const struct trial *trial, const st
 
 static struct exported expect(const struct script *script, const struct trial *trial) {
     struct exported sums = {0};
-    for (const struct script_events *core = script->cores; core < script->cores + SCRIPT_CORES; core++) {
+    for (const struct script_events *core = script->cores; core < script->cores + SCRIPT_CORES;
+         core++) {
         size_t picked = !trial->by_region;
-        for (const struct event *event = core->items; event - core->items < (ptrdiff_t)core->count; event++) {
+        for (const struct event *event = core->items; event - core->items < (ptrdiff_t)core->count;
+             event++) {
             if (event->kind == EVENT_BEGIN)
                 picked += picked > 0 || event->name == 0;
             else if (event->kind != EVENT_AMOUNT && picked > 0)

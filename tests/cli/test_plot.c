@@ -1,10 +1,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "format/buffer.h"
 #include "tests/cli/sketch.h"
 
 #define MACHINE "clock_ghz=1 pe_rows=4 pe_columns=4 macs_per_pe=4 ext_read_gbps=8 ext_write_gbps=8"
-#define SCRIPT(...) (RUN_OK("qprof", "plot", "-o", "chart.gp", __VA_ARGS__), read_file("chart.gp", NULL))
+#define SCRIPT(...)                                                                                \
+    (RUN_OK("qprof", "plot", "-o", "chart.gp", __VA_ARGS__), read_file("chart.gp", NULL))
 
 static const char *const CHARTS[] = {"breakdown", "stalls", "roofline", "timeline", "diff"};
 
@@ -13,10 +15,12 @@ static int record(void **state) {
     need_program("gnuplot");
     sketch("base.qtr",
            "[conv ~EXT_LOAD=30 +ext_load_bytes=160 [tile MAC=50 +macs=1600 +ext_load_bytes=100 ] ] "
-           "[copy ~LOAD=15 .=5 ]", MACHINE);
+           "[copy ~LOAD=15 .=5 ]",
+           MACHINE);
     sketch("new.qtr",
            "[conv ~EXT_LOAD=10 +ext_load_bytes=80 [tile MAC=25 +macs=1600 +ext_load_bytes=50 ] ] "
-           "[copy ~LOAD=15 .=5 ] [pool COMPUTE=5 ]", MACHINE);
+           "[copy ~LOAD=15 .=5 ] [pool COMPUTE=5 ]",
+           MACHINE);
     return 0;
 }
 
@@ -24,16 +28,10 @@ static const char *sample(const char *name) {
     return source_path(text_printf("samples/profiles/%s", name));
 }
 
-static size_t occurrences(const char *text, const char *part) {
-    size_t count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}
-
 static void every_chart_comes_in_every_format(void **state) {
     (void)state;
-    static const char *const FORMATS[][2] = {{"a.svg", "<?xml"}, {"a.PNG", "\x89PNG"}, {"a.pdf", "%PDF"}};
+    static const char *const FORMATS[][2] = {
+        {"a.svg", "<?xml"}, {"a.PNG", "\x89PNG"}, {"a.pdf", "%PDF"}};
     for (size_t chart = 0; chart < COUNT_OF(CHARTS); chart++) {
         const char *other = strcmp(CHARTS[chart], "timeline") == 0 ? "--threads=1" : "new.qtr";
         for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
@@ -64,8 +62,10 @@ static void a_breakdown_stacks_each_region_without_those_inside(void **state) {
 
 static void stalls_are_ranked(void **state) {
     (void)state;
-    assert_contains(SCRIPT("stalls", "base.qtr"), "\n0 30 -0.36 0.36 0xD55E00\n0 15 0.64 1.36 0xE69F00\nEND");
-    assert_contains(SCRIPT("stalls", "new.qtr"), "\n0 15 -0.36 0.36 0xE69F00\n0 10 0.64 1.36 0xD55E00\nEND");
+    assert_contains(SCRIPT("stalls", "base.qtr"),
+                    "\n0 30 -0.36 0.36 0xD55E00\n0 15 0.64 1.36 0xE69F00\nEND");
+    assert_contains(SCRIPT("stalls", "new.qtr"),
+                    "\n0 15 -0.36 0.36 0xE69F00\n0 10 0.64 1.36 0xD55E00\nEND");
     assert_lacks(SCRIPT("stalls", "base.qtr", "--region", "copy"), "EXT_LOAD");
 }
 
@@ -122,8 +122,9 @@ static void many_regions_become_the_largest_and_the_rest(void **state) {
 
 static void pipes_stand_side_by_side_and_durations_alone(void **state) {
     (void)state;
-    write_text("pipes.csv", "Op Name,Task Duration(us),aicore_time(us),total_cycles,mac_ratio,mte2_ratio\n"
-                            "long,20,20,20000,0.5,1\nshort,10,10,10000,N/A,0.5\n");
+    write_text("pipes.csv",
+               "Op Name,Task Duration(us),aicore_time(us),total_cycles,mac_ratio,mte2_ratio\n"
+               "long,20,20,20000,0.5,1\nshort,10,10,10000,N/A,0.5\n");
     const char *script = SCRIPT("breakdown", "pipes.csv");
     assert_contains(script, "\n2 2.45 -0.36 0.36 0x0072B2\n");
     assert_contains(script, "\n3 3.9 -0.36 0.36 0xD55E00\n");
@@ -138,7 +139,8 @@ static void pipes_stand_side_by_side_and_durations_alone(void **state) {
 static void what_is_missing_is_named(void **state) {
     (void)state;
     write_text("chart.svg", "old");
-    assert_refused("counts no stall cycles", "qprof", "plot", "stalls", sample("ascend_op_summary.csv"));
+    assert_refused("counts no stall cycles", "qprof", "plot", "stalls",
+                   sample("ascend_op_summary.csv"));
     assert_refused("only a trace has that", "qprof", "plot", "timeline", sample("gem5_stats.txt"));
     assert_refused("--machine", "qprof", "plot", "roofline", sample("chimera_profile.json"));
     assert_refused("needs two runs", "qprof", "plot", "diff", "base.qtr");
@@ -166,10 +168,13 @@ static void a_missing_or_failing_gnuplot_keeps_the_old_chart(void **state) {
     const char *qprof = build_path("qprof");
     require(mkdir("bin", 0700) == 0);
     write_text("chart.svg", "old");
-    assert_refused("gnuplot is not installed", "env", "PATH=bin", qprof, "plot", "stalls", "base.qtr");
+    assert_refused("gnuplot is not installed", "env", "PATH=bin", qprof, "plot", "stalls",
+                   "base.qtr");
     RUN_OK("env", "PATH=bin", qprof, "plot", "stalls", "base.qtr", "-o", "chart.gp");
-    require(chmod(write_text("bin/gnuplot", "#!/bin/sh\necho '<svg'; echo no room >&2\n"), 0700) == 0);
-    assert_refused("did not finish the chart: no room", "env", "PATH=bin", qprof, "plot", "stalls", "base.qtr");
+    require(chmod(write_text("bin/gnuplot", "#!/bin/sh\necho '<svg'; echo no room >&2\n"), 0700) ==
+            0);
+    assert_refused("did not finish the chart: no room", "env", "PATH=bin", qprof, "plot", "stalls",
+                   "base.qtr");
     assert_string_equal(read_file("chart.svg", NULL), "old");
 }
 

@@ -27,7 +27,8 @@ static void one_page_has_it_all_and_fetches_nothing(void **state) {
     assert_lacks(page, "@import");
     assert_int_equal(occurrences(page, "href="),
                      occurrences(page, "href=\"#") + occurrences(page, "href='#"));
-    struct result piped = expect_status(0, RUN_PIPED("base.qtr", "qprof", "report", "-", "-o", "-"));
+    struct result piped =
+        expect_status(0, RUN_PIPED("base.qtr", "qprof", "report", "-", "-o", "-"));
     assert_contains(piped.out, "Buckets over time");
 }
 
@@ -63,7 +64,8 @@ static void an_incomplete_input_is_marked(void **state) {
     (void)state;
     size_t size;
     const char *bytes = read_file("base.qtr", &size);
-    struct result result = expect_status(3, RUN("qprof", "report", write_bytes("cut.qtr", bytes, size - 1)));
+    struct result result =
+        expect_status(3, RUN("qprof", "report", write_bytes("cut.qtr", bytes, size - 1)));
     assert_int_equal(occurrences(result.err, "no end marker"), 1);
     assert_contains(read_file("report.html", NULL), "no end marker");
     assert_contains(read_file("report.html", NULL), "(INCOMPLETE)</h2>");
@@ -90,7 +92,8 @@ static void record_names(const char *path, uint64_t cycles) {
     for (uint64_t i = 0; i < COUNT_OF(NAMES); i++) {
         qtrace_id site = qtrace_define(writer, QTRACE_SITE, NAMES[i][0]);
         qtrace_begin(core, qtrace_define(writer, QTRACE_REGION, NAMES[i][0]), i * cycles);
-        qtrace_slice_at(core, qtrace_define(writer, QTRACE_STALL, NAMES[i][0]), i * cycles, cycles, site, site);
+        qtrace_slice_at(core, qtrace_define(writer, QTRACE_STALL, NAMES[i][0]), i * cycles, cycles,
+                        site, site);
         qtrace_slice(core, qtrace_define(writer, QTRACE_BUSY, NAMES[i][0]), i * cycles, cycles);
         qtrace_amount(core, qtrace_define(writer, QTRACE_AMOUNT, "macs"), i * cycles, 100U << i);
         qtrace_end(core, (i + 1) * cycles);

@@ -10,8 +10,8 @@
 
 static const char SUMS[] = "select s.category || '=' || sum(" CYCLES ") || ';' from slice s "
                            "group by s.category";
-static const char COUNTS[] =
-    "select 'issued=' || sum(" IS_ISSUED ") || ' busy=' || sum(s.category = 'busy') || ';' from slice s";
+static const char COUNTS[] = "select 'issued=' || sum(" IS_ISSUED
+                             ") || ' busy=' || sum(s.category = 'busy') || ';' from slice s";
 static const char FAULTS[] =
     "select 'misplaced=' || count(*) from slice s left join slice p on p.id = s.parent_id where "
     "s.dur < 0 or s.ts < p.ts or s.ts + s.dur > p.ts + p.dur or p.category != 'region' or "
@@ -24,8 +24,9 @@ static const char ERRORS[] =
 
 static const char *ask_perfetto(const char *input, const char *budget) {
     RUN_OK("qprof", "export", input, "--max-events", budget);
-    const char *answers = RUN_OK(shared_path("tools/perfetto-sql"), "trace.json", SUMS, COUNTS, FAULTS,
-                                 OVERLAPS, ERRORS).out;
+    const char *answers = RUN_OK(shared_path("tools/perfetto-sql"), "trace.json", SUMS, COUNTS,
+                                 FAULTS, OVERLAPS, ERRORS)
+                              .out;
     json_t *total = json_at(RUN_JSON("qprof", "summarize", input, "--json"), "total");
     for (size_t bucket = 0; bucket < BUCKETS; bucket++) {
         int64_t cycles = count_at(json_at(total, "buckets"), BUCKET_NAMES[bucket]);
@@ -39,7 +40,8 @@ static const char *ask_perfetto(const char *input, const char *budget) {
 static void slices_nest_and_add_up_at_both_clocks(void **state) {
     (void)state;
     static const char *const CLOCKS[] = {"clock_ghz=1", "clock_ghz=1.7"};
-    write_text("net.csv", "Layer,H,W,FH,FW,C,N,S\nfirst,16,16,3,3,32,64,1\nsecond,8,8,1,1,64,96,1\n");
+    write_text("net.csv",
+               "Layer,H,W,FH,FW,C,N,S\nfirst,16,16,3,3,32,64,1\nsecond,8,8,1,1,64,96,1\n");
     for (size_t i = 0; i < COUNT_OF(CLOCKS); i++) {
         RUN_OK("qtrace", "record", "net.csv", "--set", CLOCKS[i]);
         json_t *held = RUN_JSON("qprof", "check", "run.qtr", "--json");

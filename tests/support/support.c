@@ -73,6 +73,13 @@ json_t *keep_json(json_t *json) {
     return json;
 }
 
+size_t occurrences(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
 const char *text_printf(const char *format, ...) {
     char *text;
     va_list arguments;

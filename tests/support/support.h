@@ -24,6 +24,8 @@ _Noreturn void stop_test(const char *file, int line, const char *format, ...) PR
 #define assert_lacks(text, part) check_contains(text, part, false, __FILE__, __LINE__)
 void check_contains(const char *text, const char *part, bool wanted, const char *file, int line);
 
+size_t occurrences(const char *text, const char *part);
+
 #define assert_near(value, expected, tolerance)                                                    \
     check_near(value, expected, tolerance, __FILE__, __LINE__)
 void check_near(double value, double expected, double tolerance, const char *file, int line);
