@@ -17,6 +17,7 @@ enum {
     LIMIT_TITLE_ROWS = 200,      /* above a CSV header */
     LIMIT_COUNTERS = 16000,
     LIMIT_COUNTER_VALUES = 250000000, /* counters × compute units × dumps */
+    LIMIT_HEADER_CELLS = 4096,
     LIMIT_JSON_BYTES = 256 << 20,
     LIMIT_PROGRAM_STEPS = 4000000, /* instructions and block lines, as written */
     LIMIT_PROGRAM_NESTING = 128,

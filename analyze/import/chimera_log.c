@@ -15,11 +15,11 @@
 
 struct core {
     struct chimera_core figures;
-    uint64_t tag;         /* cluster and core */
-    uint32_t region;      /* of the open entry, or NO_INDEX */
-    uint64_t entry_line;  /* on which that starts */
-    uint32_t key;         /* of its last line, or NO_INDEX */
-    ARRAY(uint64_t) seen; /* by key: the `entry_line` of the last entry that had it */
+    uint64_t tag;        /* cluster and core */
+    uint32_t region;     /* of the open entry, or NO_INDEX */
+    uint64_t entry_line; /* on which that starts */
+    uint32_t key;        /* of its last line, or NO_INDEX */
+    uint32_t entries;    /* how many it has begun */
 };
 
 struct log {
@@ -27,6 +27,7 @@ struct log {
     struct lines lines;
     ARRAY(struct core) cores;
     struct map by_tag;
+    struct map seen;          /* by core and key: the last of the core's entries that had it */
     struct names keys;        /* what stands before the '=', such as "StallCycles[MEU]" */
     ARRAY(uint32_t) measures; /* by key; or CYCLES, or NO_INDEX for what we do not read */
     uint32_t last_key;        /* of a whole entry, or NO_INDEX */
@@ -76,6 +77,10 @@ static bool add_key(struct log *log, struct text key, uint32_t *index, struct er
     return ARRAY_PUSH(&log->measures, error, measure);
 }
 
+static bool entry_has(const struct log *log, const struct core *core, uint32_t key) {
+    return map_find(&log->seen, map_pair(core->figures.index, key)) == core->entries;
+}
+
 static bool read_figure(struct log *log, struct core *core, struct text key, struct text value,
                         struct error *error) {
     uint32_t index = core->key + 1;
@@ -92,13 +97,11 @@ static bool read_figure(struct log *log, struct core *core, struct text key, str
     }
     if (decimal_parse_count(value, '.', &count) != DECIMAL_OK || count > INT64_MAX)
         return drop_entry(log, core, line, "the value is not a whole number", error);
-    while (core->seen.count <= index)
-        if (!ARRAY_PUSH(&core->seen, error, 0))
-            return false;
-    if (core->seen.items[index] == core->entry_line)
+    if (entry_has(log, core, index))
         return drop_entry(log, core, line, "this figure comes twice, so lines are lost or doubled",
                           error);
-    core->seen.items[index] = core->entry_line;
+    if (!map_put(&log->seen, map_pair(core->figures.index, index), core->entries, error))
+        return false;
     core->key = index;
     if (measure != CYCLES)
         return tallies_add(&core->figures.entry.tallies, measure, count, error);
@@ -113,6 +116,7 @@ static bool read_message(struct log *log, struct core *core, struct text text,
         if (!close_entry(log, core, error))
             return false;
         core->entry_line = log->lines.number;
+        core->entries++;
         core->key = NO_INDEX;
         return chimera_begin(log->profile, &core->figures, text_trim(text), true, &core->region,
                              error);
@@ -178,8 +182,7 @@ static bool close_last_entries(struct log *log, struct error *error) {
         log->profile->measures.items[log->measures.items[last_key]].kind == EVENT_AMOUNT;
     for (size_t i = 0; i < log->cores.count; i++) {
         struct core *core = &log->cores.items[i];
-        bool cut = core->region != NO_INDEX && ends_with_bytes &&
-                   (last_key >= core->seen.count || core->seen.items[last_key] != core->entry_line);
+        bool cut = core->region != NO_INDEX && ends_with_bytes && !entry_has(log, core, last_key);
         if (cut ? !drop_entry(log, core, core->entry_line, "the log is cut short after this", error)
                 : !close_entry(log, core, error))
             return false;
@@ -251,13 +254,12 @@ static bool read_log(struct profile *profile, const struct source *source,
     log.lines.drops_colours = true;
     log.lines.progress = options->progress;
     ok = ok && load_context(profile, options, NULL, NULL, error) && read_lines(&log, error);
-    for (size_t i = 0; i < log.cores.count; i++) {
+    for (size_t i = 0; i < log.cores.count; i++)
         chimera_core_release(&log.cores.items[i].figures);
-        free(log.cores.items[i].seen.items);
-    }
     free(log.cores.items);
     free(log.measures.items);
     map_release(&log.by_tag);
+    map_release(&log.seen);
     names_release(&log.keys);
     lines_close(&log.lines);
     return ok;

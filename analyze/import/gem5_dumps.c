@@ -84,6 +84,8 @@ static bool read_dump(struct gem5_dumps *dumps, bool *found, struct error *error
     }
     if (dumps->lines.failed || !*found)
         return !dumps->lines.failed;
+    if (!gem5_lines_check_size(dumps, error))
+        return FAIL_AT(error, "%s", dumps->lines.source->name);
     dumps->number++;
     bool is_stub = dumps->open && isnan(dumps->ticks.final - dumps->ticks.since_reset);
     if (!is_stub && !place_in_time(dumps, before, error))

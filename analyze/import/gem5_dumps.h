@@ -27,7 +27,6 @@ struct gem5_dumps {
     bool failed;
 
     struct gem5_counters known;
-    uint64_t values_kept;
     uint32_t unit;             /* of the last line */
     size_t prefix_words;       /* that a logger put before each line */
     struct names clock_owners; /* a clock may come before the units that show it is the GPU's */

@@ -35,6 +35,13 @@ static bool read_value(struct text word, double *value, struct error *error) {
     return true;
 }
 
+bool gem5_lines_check_size(const struct gem5_dumps *dumps, struct error *error) {
+    uint64_t values = dumps->units.count * MAX(dumps->known.counters->list.count, 1);
+    return values * (dumps->number + 1) <= LIMIT_COUNTER_VALUES ||
+           FAIL(error, "counters × compute units × dumps passes the limit of %d",
+                LIMIT_COUNTER_VALUES);
+}
+
 static bool store(struct gem5_dumps *dumps, struct text name, struct text word,
                   struct error *error) {
     struct counter_values *values = &dumps->units.items[dumps->unit].values;
@@ -42,12 +49,9 @@ static bool store(struct gem5_dumps *dumps, struct text name, struct text word,
     double value;
     if (!read_value(word, &value, error) || !gem5_counters_find(&dumps->known, name, &index, error))
         return false;
-    if (values->count == 0 &&
-        (dumps->values_kept += dumps->known.counters->list.count) > LIMIT_COUNTER_VALUES)
-        return FAIL(error, "statistics × compute units × dumps passes the limit of %d",
-                    LIMIT_COUNTER_VALUES);
     if (index >= values->count &&
-        !counter_values_extend(values, dumps->known.counters->list.count, error))
+        !(gem5_lines_check_size(dumps, error) &&
+          counter_values_extend(values, dumps->known.counters->list.count, error)))
         return false;
     /* gem5 itself refuses two statistics of one name, but not two such parts of a vector. */
     if (!isnan(values->items[index]) && !memchr(name.bytes, ':', name.size))

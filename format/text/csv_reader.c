@@ -58,12 +58,15 @@ struct candidate {
 static struct candidate place_columns(struct csv_reader *reader) {
     const struct csv_layout *layout = reader->layout;
     struct candidate row = {.missing = CSV_ABSENT, .doubled = CSV_ABSENT, .line = reader->row.line};
+    size_t width = csv_reader_width(reader);
     for (size_t column = layout->column_count; column-- > 0;) {
         unsigned best = 0, times = 0;
         reader->places[column] = CSV_ABSENT;
-        for (size_t place = 0; place < reader->row.cells.count; place++) {
+        for (size_t place = 0; place < width; place++) {
             struct text cell = csv_reader_cell(reader, place);
-            unsigned rank = text_match(cell, layout->columns[column].spellings);
+            unsigned rank = text_is_digit(*cell.bytes)
+                                ? 0
+                                : text_match(cell, layout->columns[column].spellings);
             if (rank == 0 || (best != 0 && rank > best))
                 continue;
             times = rank == best ? times + 1 : 1;
@@ -112,7 +115,8 @@ static bool find_header(struct csv_reader *reader, uint64_t *offset, struct erro
             enum csv_row_status status = csv_row_read(&reader->row, lines, error);
             if (status == CSV_ROW_FAILED || !return_to(lines, *offset, number, error))
                 return false;
-            if (status != CSV_ROW_READ || reader->row.cells.count < 2)
+            if (status != CSV_ROW_READ || reader->row.cells.count < 2 ||
+                csv_reader_width(reader) > LIMIT_HEADER_CELLS)
                 continue;
             struct candidate row = place_columns(reader);
             if (row.found > 0 && row.missing == CSV_ABSENT &&

@@ -1,5 +1,6 @@
 /* Summarizes large vendor files beside the scripts that people write for them. */
 #include <jansson.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "tests/bench/harness.h"
@@ -57,8 +58,10 @@ static void run(const struct contest *contest) {
     unlink(INPUT);
 }
 
-int main(void) {
+/* A word of a title, such as "gem5", runs that one alone. */
+int main(int count, char **words) {
     for (size_t i = 0; i < COUNT_OF(CONTESTS); i++)
-        run(&CONTESTS[i]);
+        if (count < 2 || strstr(CONTESTS[i].title, words[1]))
+            run(&CONTESTS[i]);
     return bench_status();
 }
