@@ -108,11 +108,11 @@ HOT void put_narrow_site(qtrace_core *core, enum column column, qtrace_id site) 
     uint32_t number = site - FIRST_SITE_ID + 1;
     uint8_t *bytes = core->bytes + PLANE(column, 0) * core->stride + core->steps;
     bytes[0] = (uint8_t)number;
-    bytes[COLUMNS * core->stride] = (uint8_t)(number >> 8);
+    if (number >> 8) /* planes of sites start as zeros */
+        bytes[COLUMNS * core->stride] = (uint8_t)(number >> 8);
 }
 
-/* With `restrict`, the core's fields stay in registers across the byte stores. */
-void qtrace_slice_at(qtrace_core *restrict core, qtrace_id id, uint64_t start, uint64_t cycles,
+void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles,
                      qtrace_id site, qtrace_id waits_for) {
     if (UNLIKELY(!core || site - FIRST_SITE_ID >= core->narrow_sites[0] ||
                  (waits_for && waits_for - FIRST_SITE_ID >= core->narrow_sites[1]) ||

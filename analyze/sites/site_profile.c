@@ -1,7 +1,6 @@
 #include "analyze/sites/site_profile.h"
 
-#include <math.h>
-
+#include "analyze/metrics.h"
 #include "analyze/sites/scoped_cursor.h"
 #include "analyze/sites/site_scan.h"
 
@@ -155,4 +154,11 @@ double site_profile_per_iteration(const struct site_profile *sites, int64_t sum)
     int64_t iterations = site_profile_iterations(sites);
     return iterations == UNKNOWN_COUNT ? NAN
                                        : (double)sum / ((double)iterations * (double)sites->cores);
+}
+
+double site_profile_pressure(const struct site_profile *sites, const struct site_row *row,
+                             uint32_t unit) {
+    return scope_has_cycles(sites->scope)
+               ? NAN
+               : metrics_ratio(tallies_get(&row->row.tallies, unit), row->row.calls);
 }

@@ -53,6 +53,11 @@ int64_t site_profile_iterations(const struct site_profile *sites);
 /* A sum over the scope as the mean for one iteration on one core, or NaN. */
 double site_profile_per_iteration(const struct site_profile *sites, int64_t sum);
 
+/* A unit's busy cycles for one execution of the site. NaN if the scope cuts the run at a cycle,
+ * which parts executions from their units' work. */
+double site_profile_pressure(const struct site_profile *sites, const struct site_row *row,
+                             uint32_t unit);
+
 /* NULL for site 0. */
 static inline const char *site_name(const struct site_profile *sites, uint32_t site) {
     return site ? trace_name(sites->trace, SPACE_SITE, site - 1) : NULL;

@@ -5,7 +5,10 @@
 
 /* The chart is as wide as a page allows, and starts again from the left when the rows run off it.
  */
-enum { CHART_CYCLES = 40, TICK_CYCLES = 10, MOST_LEAD_CYCLES = 10, TICK_MODULUS = 1000000 };
+enum { CHART_CYCLES = 40, TICK_CYCLES = 10, MOST_LEAD_CYCLES = 10 };
+
+/* The ruler shows only the last digits of a cycle. */
+enum { TICK_DIGITS = 6, TICK_MODULUS = 1000000 };
 
 static const char MARKS[EVENT_KINDS] = {
     [EVENT_EXEC] = 'I', [EVENT_STALL] = '=', [EVENT_BUSY] = 'u'};
@@ -26,7 +29,8 @@ static uint64_t issue_cycle(const struct issue_log *log, const struct issue *iss
 static void put_ruler(struct table *table, uint64_t left) {
     char ruler[CHART_CYCLES + 1];
     for (unsigned at = 0; at < CHART_CYCLES; at += TICK_CYCLES)
-        snprintf(ruler + at, TICK_CYCLES + 1, "|%-*u", TICK_CYCLES - 1,
+        snprintf(ruler + at, TICK_CYCLES + 1, "|%-*.*u", TICK_CYCLES - 1,
+                 left + at < TICK_MODULUS ? 1 : TICK_DIGITS,
                  (unsigned)((left + at) % TICK_MODULUS));
     table_text(table, "%s", "");
     table_text(table, "%s", ruler);

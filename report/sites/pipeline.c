@@ -1,5 +1,6 @@
 #include "report/sites/pipeline.h"
 
+#include "analyze/sites/scoped_cursor.h"
 #include "report/csv_writer.h"
 #include "report/sites/issue_chart.h"
 #include "report/table.h"
@@ -18,10 +19,6 @@ static const struct tally *next_unit(const struct site_profile *sites, uint32_t 
 
 static const char *unit_name(const struct site_profile *sites, const struct tally *unit) {
     return sites->profile->measures.items[unit->measure].name;
-}
-
-static double pressure(const struct site_row *row, const struct tally *unit) {
-    return metrics_ratio(tallies_get(&row->row.tallies, unit->measure), row->row.calls);
 }
 
 static struct number_text number_brief(double value) {
@@ -87,7 +84,7 @@ static bool put_sites(struct page *page, const struct site_labels *labels,
         table_text(&table, "%s", site_label(labels, rows[i]->site));
         table_count(&table, rows[i]->row.calls);
         for (size_t unit = 0; unit < unit_count; unit++) {
-            double cycles = pressure(rows[i], &units[unit]);
+            double cycles = site_profile_pressure(sites, rows[i], units[unit].measure);
             table_number(&table, cycles == 0 ? "." : number_brief(cycles).text, cycles);
         }
     }
@@ -115,8 +112,8 @@ bool pipeline_print(struct page *page, const struct site_profile *sites,
         put_units(page, sites, units, MIN(count, MAX(most, MOST_UNIT_COLUMNS)));
     else
         page_paragraph(page, "No unit is busy here, so there is no pressure to show.");
-    bool ok =
-        count == 0 || put_sites(page, &labels, units, MIN(count, MOST_UNIT_COLUMNS), most, error);
+    bool ok = count == 0 || scope_has_cycles(sites->scope) ||
+              put_sites(page, &labels, units, MIN(count, MOST_UNIT_COLUMNS), most, error);
     if (ok)
         issue_chart_print(page, &labels, log);
     free(units);
@@ -130,7 +127,8 @@ static void put_json_site(struct json_writer *json, const struct site_profile *s
     for (uint32_t i = 0; i < row->row.tallies.count; i++) {
         const struct tally *tally = &row->row.tallies.items[i];
         if (sites->profile->measures.items[tally->measure].kind == EVENT_BUSY)
-            json_put_number(json, unit_name(sites, tally), pressure(row, tally));
+            json_put_number(json, unit_name(sites, tally),
+                            site_profile_pressure(sites, row, tally->measure));
     }
     json_close_object(json);
     json_close_object(json);
@@ -182,7 +180,7 @@ void pipeline_csv(struct stream *stream, const struct site_profile *sites) {
         csv_put_count(&csv, row->row.calls);
         csv_put_count(&csv, row->row.core_cycles);
         for (uint32_t at = 0; (unit = next_unit(sites, &at));)
-            csv_put_number(&csv, pressure(row, unit));
+            csv_put_number(&csv, site_profile_pressure(sites, row, unit->measure));
         csv_end_row(&csv);
     }
 }

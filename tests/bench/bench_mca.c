@@ -1,5 +1,6 @@
-/* Simulating a block of 100 gfx1010 instructions, beside llvm-mca. We write the trace; llvm-mca
- * has only its summary view on, which is its fastest. */
+/* Simulating a block of 100 gfx1010 instructions, beside llvm-mca. We write the trace, and
+ * llvm-mca its usual report: both hold each instruction's pressure. Its bare summary is timed too.
+ */
 #include <jansson.h>
 #include <stdio.h>
 
@@ -10,6 +11,10 @@ enum { BLOCK = 100, RUNS = 5, PEER_RUNS = 2 };
 /* Each side runs long enough for its start to count for little. */
 #define PEER_ITERATIONS "10000"
 #define OUR_ITERATIONS "200000"
+
+#define LLVM_MCA                                                                                   \
+    "llvm-mca-14", "-mtriple=amdgcn", "-mcpu=gfx1010", "--json", "--iterations", PEER_ITERATIONS,  \
+        "block.s"
 
 static const char *const MNEMONICS[] = {"v_add_f32", "v_mul_f32", "v_max_f32", "v_and_b32"};
 
@@ -59,14 +64,15 @@ static double nanoseconds_each(struct timing timing, const char *iterations) {
 
 static void measure(const char *what, bool dependent) {
     write_block(dependent);
-    struct timing peer =
-        bench_run(PEER_RUNS, "peer.json",
-                  WORDS("llvm-mca-14", "-mtriple=amdgcn", "-mcpu=gfx1010", "--all-views=false",
-                        "--summary-view", "--json", "--iterations", PEER_ITERATIONS, "block.s"));
+    struct timing peer = bench_run(PEER_RUNS, "peer.json", WORDS(LLVM_MCA));
+    struct timing bare =
+        bench_run(PEER_RUNS, NULL, WORDS(LLVM_MCA, "--all-views=false", "--summary-view"));
     check_cycles();
     struct timing ours = record(RUNS, OUR_ITERATIONS);
     bench_compare(what, "ns", nanoseconds_each(ours, OUR_ITERATIONS),
                   nanoseconds_each(peer, PEER_ITERATIONS), 20);
+    bench_compare("  beside its summary alone", "ns", nanoseconds_each(ours, OUR_ITERATIONS),
+                  nanoseconds_each(bare, PEER_ITERATIONS), 0);
     bench_limit("  peak memory", "MB", ours.peak_bytes / 1e6, 64);
     struct timing view = bench_run(RUNS, NULL, WORDS(QPROF, "hotspots", "run.qtr"));
     bench_limit("  qprof hotspots", "ns", nanoseconds_each(view, OUR_ITERATIONS), 0);

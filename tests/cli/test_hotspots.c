@@ -92,6 +92,7 @@ static void a_window_cuts_the_figures_at_its_edges(void **state) {
     assert_int_equal(count_at(json, "core_cycles"), 6);
     assert_int_equal(count_at(json, "instructions"), 2);
     assert_int_equal(count_at(json, "units.port.busy"), 3 + 2);
+    assert_true(json_is_null(json_at(json, "sites.0.pressure.port")));
     assert_true(json_is_null(json_at(json, "iterations")));
     json =
         RUN_JSON("qprof", "pipeline", trace, "--json", "--core", "1", "--from", "1", "--top", "2");
