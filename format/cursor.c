@@ -56,6 +56,7 @@ static bool read_region(struct cursor *cursor, bool begins, uint64_t value, stru
         event->kind = EVENT_END;
         event->name = region->name;
         event->value = region->begin;
+        cursor->outlived[event - cursor->events] = value != 0;
     }
     cursor->clock = event->cycle;
     return fits(cursor->block, event->cycle, 0);

@@ -17,6 +17,7 @@ enum { CURSOR_BATCH = 256 };
 struct cursor {
     struct event events[CURSOR_BATCH];
     size_t count;
+    bool outlived[CURSOR_BATCH]; /* of an end: a busy slice of the region lies partly outside it */
     /* The regions open after the batch, outermost first. */
     struct open_region open[LIMIT_NESTING];
     uint32_t depth;

@@ -38,7 +38,7 @@ static void leave_match(struct scoped_cursor *scoped, uint64_t cycle) {
 void scoped_cursor_start(struct scoped_cursor *scoped, const struct block *block,
                          struct error *error) {
     cursor_init(&scoped->cursor, scoped->picker.trace, block);
-    scoped->matched = scoped->failed = false;
+    scoped->matched = scoped->outlived = scoped->failed = false;
     scoped->cycles = scoped->depth = scoped->picked_depth = 0;
     for (uint32_t i = 0; i < block->depth && !scoped->cursor.malformed; i++)
         enter(scoped, block->open[i].name, block->clock, error);
@@ -47,8 +47,10 @@ void scoped_cursor_start(struct scoped_cursor *scoped, const struct block *block
 static bool keeps(struct scoped_cursor *scoped, const struct event *event, struct error *error) {
     if (event->kind == EVENT_BEGIN)
         enter(scoped, event->name, event->cycle, error);
-    else if (event->kind == EVENT_END && scoped->depth-- == scoped->picked_depth)
+    if (event->kind == EVENT_END && scoped->depth-- == scoped->picked_depth) {
+        scoped->outlived |= scoped->cursor.outlived[event - scoped->cursor.events];
         leave_match(scoped, event->cycle);
+    }
     if (event->kind <= EVENT_END || (scoped->picker.globs->count > 0 && !scoped->picked_depth))
         return false;
     uint64_t length = event->kind == EVENT_AMOUNT ? 0 : event->value;

@@ -14,8 +14,9 @@
 
 struct scoped_cursor {
     struct cursor cursor;
-    /* If the scope names regions: whether the block met one, and its cycles in them. */
-    bool matched;
+    /* If the scope names regions: whether the block met one, whether a unit's work outlived
+     * one, and the block's cycles in them. */
+    bool matched, outlived;
     uint64_t cycles;
 
     struct window window;

@@ -156,6 +156,10 @@ double site_profile_per_iteration(const struct site_profile *sites, int64_t sum)
                                        : (double)sum / ((double)iterations * (double)sites->cores);
 }
 
+double site_profile_use(const struct site_profile *sites, int64_t busy) {
+    return sites->total.outlived ? NAN : metrics_ratio(busy, sites->total.core_cycles);
+}
+
 double site_profile_pressure(const struct site_profile *sites, const struct site_row *row,
                              uint32_t unit) {
     return scope_has_cycles(sites->scope)

@@ -53,6 +53,9 @@ int64_t site_profile_iterations(const struct site_profile *sites);
 /* A sum over the scope as the mean for one iteration on one core, or NaN. */
 double site_profile_per_iteration(const struct site_profile *sites, int64_t sum);
 
+/* A unit's share of the scope's cycles. NaN if work outlives the scope's regions. */
+double site_profile_use(const struct site_profile *sites, int64_t busy);
+
 /* A unit's busy cycles for one execution of the site. NaN if the scope cuts the run at a cycle,
  * which parts executions from their units' work. */
 double site_profile_pressure(const struct site_profile *sites, const struct site_row *row,

@@ -113,6 +113,7 @@ static bool merge(struct scan *scan, const struct worker *worker, struct error *
     core->last = MAX(core->last, last);
     if (sites->costs.list.count == 0)
         sites->first_block = worker->position;
+    sites->total.outlived |= sites->scope->regions.count > 0 && worker->scoped.outlived;
     core->region_cycles += worker->scoped.cycles;
     return sum_add(&sites->instructions, (uint64_t)worker->instructions, error) &&
            merge_costs(scan, &worker->costs, error);

@@ -54,7 +54,7 @@ static void put_units(struct page *page, const struct site_profile *sites,
         table_text(&table, "[%zu] %s", i, unit_name(sites, &units[i]));
         table_count(&table, units[i].value);
         table_fixed(&table, site_profile_per_iteration(sites, units[i].value), 2);
-        table_percent(&table, metrics_ratio(units[i].value, sites->total.core_cycles));
+        table_percent(&table, site_profile_use(sites, units[i].value));
     }
     table_print(&table, page);
 }
@@ -147,7 +147,7 @@ void pipeline_json(struct stream *stream, const struct site_profile *sites,
         json_open_object(&json, unit_name(sites, unit));
         json_put_count(&json, "busy", unit->value);
         json_put_number(&json, "per_iteration", site_profile_per_iteration(sites, unit->value));
-        json_put_number(&json, "use", metrics_ratio(unit->value, sites->total.core_cycles));
+        json_put_number(&json, "use", site_profile_use(sites, unit->value));
         json_close_object(&json);
     }
     json_close_object(&json);

@@ -80,16 +80,17 @@ static void use_implicit(const struct translator *translator, unsigned traits,
 
 static bool use_operands(struct translator *translator, const struct syntax *syntax,
                          unsigned traits, struct instruction *instruction, struct error *error) {
+    /* With a constant in place of a register, these are other opcodes to llvm-mca. */
+    bool is_memory = instruction->class->queue_count > 0;
     const struct instruction_class *writers[2] = {
         traits & WRITES_FIRST ? instruction->class : NULL,
         traits & UPDATES_SECOND ? instruction->class : NULL,
     };
     if (traits & CARRIES_OUT && !(writers[1] = model_class(translator->model, "salu", error)))
         return false;
-    bool overwrites_first = writers[0] && !(traits & UPDATES_FIRST);
+    bool overwrites_first = (traits & (WRITES_FIRST | UPDATES_FIRST)) == WRITES_FIRST;
     uint32_t read = ~((overwrites_first ? 1U : 0) | (traits & CARRIES_OUT ? 2U : 0));
-    /* A memory instruction with a constant for a register is another opcode to llvm-mca. */
-    if (translator->reads_as_first_use && instruction->class->queue_count == 0 &&
+    if (translator->reads_as_first_use && !is_memory &&
         !keep_to_first_use(translator, syntax, &read, error))
         return false;
     for (uint32_t i = 0; i < syntax->tuple_count; i++) {

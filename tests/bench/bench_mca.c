@@ -40,12 +40,12 @@ static void write_block(bool dependent) {
 static struct timing record(unsigned runs, const char *iterations) {
     return bench_run(
         runs, NULL,
-        WORDS(QTRACE, "record", "block.s", "--machine", "gfx1010", "--iterations", iterations));
+        WORDS((QTRACE), "record", "block.s", "--machine", "gfx1010", "--iterations", iterations));
 }
 
 static void check_cycles(void) {
     record(1, PEER_ITERATIONS);
-    bench_run(1, "ours.json", WORDS(QPROF, "pipeline", "run.qtr", "--json"));
+    bench_run(1, "ours.json", WORDS((QPROF), "pipeline", "run.qtr", "--json"));
     json_t *ours = json_load_file("ours.json", 0, NULL),
            *peer = json_load_file("peer.json", 0, NULL);
     json_int_t our_cycles, peer_cycles;

@@ -74,6 +74,19 @@ static void iterations_come_from_each_cores_executions(void **state) {
     assert_int_equal(count_at(RUN_JSON("qprof", "pipeline", "run.qtr", "--json"), "iterations"), 3);
 }
 
+static void a_region_that_a_unit_outlives_has_no_use(void **state) {
+    (void)state;
+    write_text("ahead.csv",
+               "core,kind,name,cycle,value,site\n0,begin,ahead,0,,\n0,exec,A,0,1,fetch\n"
+               "0,busy,port,0,8,fetch\n0,end,ahead,1,,\n");
+    RUN_OK("qtrace", "pack", "ahead.csv");
+    assert_near(number_at(RUN_JSON("qprof", "pipeline", "run.qtr", "--json"), "units.port.use"), 1,
+                0);
+    const json_t *json = RUN_JSON("qprof", "pipeline", "run.qtr", "--json", "--region", "ahead");
+    assert_true(json_is_null(json_at(json, "units.port.use")));
+    assert_near(number_at(json, "units.port.per_iteration"), 8, 0);
+}
+
 static void the_timeline_has_a_character_for_each_cycle(void **state) {
     (void)state;
     const char *page = RUN_OK("qprof", "pipeline", record_two_cores()).out;
@@ -164,6 +177,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hotspots_ranks_sites_and_names_what_they_wait_for),
         cmocka_unit_test(iterations_come_from_each_cores_executions),
+        cmocka_unit_test(a_region_that_a_unit_outlives_has_no_use),
         cmocka_unit_test(the_timeline_has_a_character_for_each_cycle),
         cmocka_unit_test(a_window_cuts_the_figures_at_its_edges),
         cmocka_unit_test(damage_outside_a_window_is_never_read),
