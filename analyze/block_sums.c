@@ -2,8 +2,6 @@
  * slice's start and no order between slices and amounts, and is several times faster without. */
 #include "analyze/block_sums.h"
 
-#include "format/trace_scan.h"
-
 bool block_sums_init(struct block_sums *sums, const struct trace *trace, struct error *error) {
     const struct catalog *catalog = &trace->catalog;
     size_t slices = catalog->names[SPACE_SLICE].count;

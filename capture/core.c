@@ -58,6 +58,7 @@ bool core_make_room(qtrace_core *core) {
     core->staging = staging;
     core->bytes = staging->bytes;
     core->stride = staging->stride;
+    core->aged = false;
     core->capacity = staging->capacity;
     core->last_code = &staging->block.lead;
     core->steps = core->amounts = 0;

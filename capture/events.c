@@ -89,7 +89,7 @@ static __attribute__((noinline)) void put_any_slice(qtrace_core *core, qtrace_id
         refuse_slice(core, id, start, cycles);
     } else if (!site_is_sound(core, site) || !site_is_sound(core, waits_for)) {
         refuse_id(core, site_is_sound(core, site) ? waits_for : site, "a site");
-    } else if (core->steps < core->capacity || core_make_room(core)) {
+    } else if (core_has_room(core, core->steps) || core_make_room(core)) {
         const qtrace_id sites[] = {site, waits_for};
         for (unsigned i = 0; i < COUNT_OF(sites); i++) {
             if (sites[i] == 0)
@@ -116,7 +116,7 @@ void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t c
                      qtrace_id site, qtrace_id waits_for) {
     if (UNLIKELY(!core || site - FIRST_SITE_ID >= core->narrow_sites[0] ||
                  (waits_for && waits_for - FIRST_SITE_ID >= core->narrow_sites[1]) ||
-                 core->steps >= core->capacity || !slice_is_sound(core, id, start, cycles))) {
+                 !core_has_room(core, core->steps) || !slice_is_sound(core, id, start, cycles))) {
         put_any_slice(core, id, start, cycles, site, waits_for);
         return;
     }
@@ -128,7 +128,7 @@ void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t c
 
 void qtrace_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles) {
     if (UNLIKELY(!core || !slice_is_sound(core, id, start, cycles) ||
-                 core->steps >= core->capacity))
+                 !core_has_room(core, core->steps)))
         put_any_slice(core, id, start, cycles, 0, 0);
     else
         put_slice(core, id, start, cycles);
@@ -155,7 +155,7 @@ void qtrace_amount(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t qua
     uint32_t name = id - FIRST_AMOUNT_ID;
     if (UNLIKELY(name >= dictionary_count(core->dictionary, SPACE_AMOUNT)))
         refuse_id(core, id, "an amount");
-    else if (UNLIKELY(core->amounts >= core->capacity))
+    else if (UNLIKELY(!core_has_room(core, core->amounts)))
         put_amount_in_new_block(core, name, cycle, quantity);
     else
         put_amount(core, name, cycle, quantity);
@@ -183,7 +183,7 @@ void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle) {
     } else if (!ARRAY_RESERVE(&core->frames, core->frames.count + 1, &error)) {
         failure_note_memory(&core->writer->failure);
         core->capacity = 0;
-    } else if (core->steps < core->capacity || core_make_room(core)) {
+    } else if (core_has_room(core, core->steps) || core_make_room(core)) {
         core_settle_busy(core);
         core->frames.items[core->frames.count++] =
             (struct region_frame){{cycle, name}, EXTENT_EMPTY};
@@ -201,7 +201,7 @@ void qtrace_end(qtrace_core *core, uint64_t cycle) {
     const struct region_frame *frame = &core->frames.items[core->frames.count - 1];
     if (cycle < core->clock) {
         refuse_cycle(core, EVENT_END, frame->region.name, cycle);
-    } else if (core->steps < core->capacity || core_make_room(core)) {
+    } else if (core_has_room(core, core->steps) || core_make_room(core)) {
         core_settle_busy(core);
         bool outlived = frame->busy.first < frame->region.begin || frame->busy.last > cycle;
         if (--core->frames.count > 0)

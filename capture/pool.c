@@ -1,5 +1,6 @@
 #include "capture/pool.h"
 
+#include <errno.h>
 #include <signal.h>
 
 #include "format/record.h"
@@ -78,6 +79,22 @@ static void write_batch(struct pool *pool, struct batch batch, ZSTD_CCtx *compre
     pthread_cond_broadcast(&pool->work_done);
 }
 
+static void set_timer(struct pool *pool) {
+    clock_gettime(CLOCK_MONOTONIC, &pool->next_tick);
+    pool->next_tick.tv_sec++;
+}
+
+/* Called with the lock held. The deadline also picks up blocks too few to have woken a thread. */
+static void wait_for_work(struct pool *pool) {
+    struct timespec deadline = pool->next_tick;
+    uint64_t ticks = pool->ticks;
+    if (pthread_cond_timedwait(&pool->work_arrived, &pool->lock, &deadline) == ETIMEDOUT &&
+        ticks == pool->ticks) {
+        set_timer(pool);
+        pool->timer.tick(pool->timer.context, ++pool->ticks);
+    }
+}
+
 static void *work(void *argument) {
     struct pool *pool = argument;
     ZSTD_CCtx *compressor = block_new_compressor();
@@ -89,7 +106,7 @@ static void *work(void *argument) {
         if (pool->first)
             write_batch(pool, take_batch(pool), compressor, &records);
         else
-            pthread_cond_wait(&pool->work_arrived, &pool->lock);
+            wait_for_work(pool);
     }
     if (--pool->running == 0)
         sink_write_closing(pool->sink, pool->ending);
@@ -99,11 +116,17 @@ static void *work(void *argument) {
     return NULL;
 }
 
-void pool_start(struct pool *pool, struct sink *sink, unsigned threads) {
+void pool_start(struct pool *pool, struct sink *sink, unsigned threads, struct pool_timer timer) {
     *pool = (struct pool){.sink = sink,
+                          .timer = timer,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .work_arrived = PTHREAD_COND_INITIALIZER,
                           .work_done = PTHREAD_COND_INITIALIZER};
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&pool->work_arrived, &steady);
+    pthread_condattr_destroy(&steady);
+    set_timer(pool);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

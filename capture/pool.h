@@ -5,10 +5,19 @@
 #include "capture/sink.h"
 #include "capture/staging.h"
 
-enum { POOL_MOST_THREADS = 16 };
+/* malloc reserves 64 MiB for each thread, and more than these would fail under a 1 GB limit. */
+enum { POOL_MOST_THREADS = 8 };
+
+/* Called about once a second, on one of the threads, with the count of such calls. It must
+ * not wait for a thread that records. */
+struct pool_timer {
+    void (*tick)(void *context, uint64_t ticks);
+    void *context;
+};
 
 struct pool {
     struct sink *sink;
+    struct pool_timer timer;
     pthread_t threads[POOL_MOST_THREADS];
     unsigned thread_count;
 
@@ -20,12 +29,14 @@ struct pool {
     unsigned running;
     /* Blocks are written in order of arrival. These count them, and the file's opening. */
     uint64_t submitted, taken, written;
+    struct timespec next_tick;
+    uint64_t ticks;
     bool stopping;
     enum trace_ending ending;
 };
 
 /* Starts the threads, which write the opening. If none starts, that is noted as the failure. */
-void pool_start(struct pool *pool, struct sink *sink, unsigned threads);
+void pool_start(struct pool *pool, struct sink *sink, unsigned threads, struct pool_timer timer);
 
 /* A clear staging area of this capacity, or NULL for want of memory. */
 struct staging *pool_take_staging(struct pool *pool, uint32_t capacity);

@@ -2,38 +2,53 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "format/file.h"
 #include "format/record.h"
 
+/* A killed run has no closing records, so the description and names are also repeated on the way:
+ * whenever the file has doubled, if they are small beside what was added. */
+enum { LEAST_REPEAT_BYTES = 32 << 10, REPEAT_RATIO = 64 };
+
 static void break_sink(struct sink *sink, const char *action, int cause) {
     failure_note(sink->failure, cause, "cannot %s %s: %s", action,
-                 sink->name ? sink->name : "the trace", strerror(cause));
+                 sink->name ? sink->name : "the trace",
+                 cause == EBUSY ? FILE_CLAIMED : strerror(cause));
     sink->broken = true;
 }
 
-static void write_records(struct sink *sink, const struct buffer *record) {
-    if (record->failed)
-        break_sink(sink, "write", ENOMEM);
-    if (!sink->broken && !file_write(sink->descriptor, record->bytes, record->size))
+static void write_bytes(struct sink *sink, const char *bytes, size_t size) {
+    if (!sink->broken && !file_write(sink->descriptor, bytes, size))
         break_sink(sink, "write", errno);
-    sink->offset += record->size;
+    sink->offset += size;
+}
+
+static void write_records(struct sink *sink, const struct buffer *records) {
+    if (records->failed)
+        break_sink(sink, "write", ENOMEM);
+    write_bytes(sink, records->bytes, records->size);
+}
+
+static void put_compressed(struct buffer *records, enum record_type type,
+                           const struct buffer *plain) {
+    size_t start = record_start(records);
+    size_t most = ZSTD_compressBound(plain->size);
+    char *frame = buffer_reserve(records, most);
+    size_t size = frame ? ZSTD_compress(frame, most, plain->bytes, plain->size, 1) : 0;
+    if (plain->failed || ZSTD_isError(size))
+        records->failed = true;
+    else
+        records->size += size;
+    record_finish(records, start, type);
 }
 
 static void write_compressed(struct sink *sink, enum record_type type, const struct buffer *plain) {
-    struct buffer *record = &sink->record;
-    record->size = 0;
-    size_t start = record_start(record);
-    size_t most = ZSTD_compressBound(plain->size);
-    char *frame = buffer_reserve(record, most);
-    size_t size = frame ? ZSTD_compress(frame, most, plain->bytes, plain->size, 1) : 0;
-    if (plain->failed || ZSTD_isError(size))
-        record->failed = true;
-    else
-        record->size += size;
-    record_finish(record, start, type);
-    write_records(sink, record);
+    sink->record.size = 0;
+    put_compressed(&sink->record, type, plain);
+    write_records(sink, &sink->record);
+    sink->catalog_bytes += sink->record.size;
 }
 
 static void write_new_names(struct sink *sink) {
@@ -48,6 +63,52 @@ static void write_new_names(struct sink *sink) {
             write_compressed(sink, RECORD_NAMES, &sink->plain);
         }
     }
+}
+
+static bool repeat_is_due(const struct sink *sink, uint64_t offset) {
+    uint64_t added = offset - sink->repeated_at;
+    return added > MAX(sink->repeated_at, LEAST_REPEAT_BYTES) &&
+           added / REPEAT_RATIO > sink->catalog_bytes;
+}
+
+static void repeat_catalog(struct sink *sink) {
+    sink->catalog_bytes = 0;
+    memset(sink->names_written, 0, sizeof sink->names_written);
+    sink_write_opening(sink);
+    write_new_names(sink);
+    sink->repeated_at = sink->offset;
+}
+
+static void finish_index_piece(struct sink *sink) {
+    put_compressed(&sink->index, RECORD_INDEX, &sink->index_piece);
+    sink->index_piece.size = 0;
+}
+
+/* Returns the size of the record. */
+static size_t index_block(struct sink *sink, const char *record, uint64_t offset) {
+    struct record_header header;
+    record_parse_header(record, &header);
+    struct byte_reader payload = {(const uint8_t *)record + RECORD_HEADER_BYTES, header.size,
+                                  false};
+    struct block_entry entry = {block_summary_get(&payload), offset,
+                                RECORD_HEADER_BYTES + header.size, false};
+    if (sink->index_piece.size >= CATALOG_PIECE_BYTES)
+        finish_index_piece(sink);
+    catalog_put_index(&sink->index_piece, &entry);
+    if (sink->index.failed || sink->index_piece.failed)
+        break_sink(sink, "write", ENOMEM);
+    return entry.size;
+}
+
+/* A file is emptied only once it is ours: two writers would ruin each other's trace. */
+static bool create(struct sink *sink, const char *path) {
+    struct stat status;
+    sink->descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (sink->descriptor < 0 || fstat(sink->descriptor, &status) != 0)
+        return false;
+    return !S_ISREG(status.st_mode) ||
+           (file_claim(sink->descriptor) &&
+            (status.st_size == 0 || ftruncate(sink->descriptor, 0) == 0));
 }
 
 static bool describe(struct sink *sink, const qtrace_options *options) {
@@ -78,10 +139,9 @@ bool sink_open(struct sink *sink, const char *path, const qtrace_options *option
         return false;
     bool standard = strcmp(path, "-") == 0;
     sink->name = strdup(standard ? "standard output" : path);
-    if (sink->name)
-        sink->descriptor = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                                    : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (sink->descriptor < 0)
+    if (sink->name && standard)
+        sink->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (!sink->name || (standard ? sink->descriptor < 0 : !create(sink, path)))
         break_sink(sink, "create", errno);
     return !sink->broken;
 }
@@ -91,32 +151,25 @@ void sink_write_opening(struct sink *sink) {
 }
 
 void sink_write_blocks(struct sink *sink, const struct buffer *records) {
+    if (records->failed)
+        break_sink(sink, "write", ENOMEM);
     write_new_names(sink);
-    struct record_header header;
-    for (size_t at = 0; !records->failed && at < records->size;
-         at += RECORD_HEADER_BYTES + header.size) {
-        const uint8_t *record = (const uint8_t *)records->bytes + at;
-        record_parse_header(record, &header);
-        struct byte_reader payload = {record + RECORD_HEADER_BYTES, header.size, false};
-        struct block_entry entry = {block_summary_get(&payload), sink->offset + at,
-                                    RECORD_HEADER_BYTES + header.size, false};
-        struct error ignored;
-        if (!ARRAY_PUSH(&sink->index, &ignored, entry))
-            break_sink(sink, "write", ENOMEM);
+    for (size_t from = 0, to = 0; !sink->broken && from < records->size; from = to) {
+        do
+            to += index_block(sink, records->bytes + to, sink->offset + (to - from));
+        while (to < records->size && !repeat_is_due(sink, sink->offset + (to - from)));
+        write_bytes(sink, records->bytes + from, to - from);
+        if (repeat_is_due(sink, sink->offset))
+            repeat_catalog(sink);
     }
-    write_records(sink, records);
 }
 
 void sink_write_closing(struct sink *sink, enum trace_ending ending) {
     struct end_marker end = {.closing_offset = sink->offset, .ending = ending};
-    for (size_t first = 0; first < sink->index.count;) {
-        sink->plain.size = 0;
-        first = catalog_put_index(&sink->plain, sink->index.items, sink->index.count, first);
-        write_compressed(sink, RECORD_INDEX, &sink->plain);
-    }
-    sink_write_opening(sink);
-    memset(sink->names_written, 0, sizeof sink->names_written);
-    write_new_names(sink);
+    if (sink->index_piece.size > 0)
+        finish_index_piece(sink);
+    write_records(sink, &sink->index);
+    repeat_catalog(sink);
     end.offset = sink->offset;
     sink->record.size = 0;
     size_t start = record_start(&sink->record);
@@ -126,10 +179,11 @@ void sink_write_closing(struct sink *sink, enum trace_ending ending) {
 }
 
 void sink_close(struct sink *sink) {
-    if (sink->descriptor >= 0 && close(sink->descriptor) != 0)
+    if (sink->descriptor >= 0 && !file_close_claimed(sink->descriptor))
         break_sink(sink, "write", errno);
     free(sink->name);
-    free(sink->index.items);
+    buffer_release(&sink->index);
+    buffer_release(&sink->index_piece);
     buffer_release(&sink->description);
     buffer_release(&sink->plain);
     buffer_release(&sink->record);

@@ -11,13 +11,15 @@ struct sink {
     struct dictionary *dictionary;
     struct failure *failure;
     struct buffer description, plain, record;
-    ARRAY(struct block_entry) index;
+    struct buffer index, index_piece; /* finished records, and the plain bytes of the next */
     size_t names_written[NAME_SPACES];
     uint64_t offset;
+    uint64_t catalog_bytes; /* what one copy of the description and names takes */
+    uint64_t repeated_at;   /* where the latest copy ends */
     bool broken;
 };
 
-/* Opens the file but writes nothing. Close the sink whatever the result. */
+/* Opens and claims the file, but writes nothing. Close the sink whatever the result. */
 bool sink_open(struct sink *sink, const char *path, const qtrace_options *options,
                struct dictionary *dictionary, struct failure *failure);
 

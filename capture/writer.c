@@ -9,6 +9,9 @@
 
 enum { DEFAULT_MOST_THREADS = 4 };
 
+/* A slow run may hand over this many part-filled blocks a second, which bounds their cost. */
+enum { EARLY_BLOCKS_PER_SECOND = 16 };
+
 static bool refuse(qtrace_error *error, const char *message, int system_error) {
     if (error) {
         snprintf(error->message, sizeof error->message, "%s", message);
@@ -36,6 +39,22 @@ static bool finish(qtrace_writer *writer, qtrace_error *error) {
     return ok;
 }
 
+/* A slow simulator could take hours to fill a block, and a crash would lose it all. So a core whose
+ * block has lasted a whole period is made to hand it over at its next event. */
+static void age_blocks(void *context, uint64_t ticks) {
+    qtrace_writer *writer = context;
+    uint32_t period = 1 + writer->core_count / EARLY_BLOCKS_PER_SECOND;
+    /* A flush holds this lock while it waits for the thread that runs this. */
+    if (ticks % period != 0 || pthread_mutex_trylock(&writer->cores_lock) != 0)
+        return;
+    for (size_t i = 0; i < writer->cores.count; i++) {
+        qtrace_core *core = writer->cores.items[i];
+        if (core && atomic_exchange(&core->aged, true))
+            core->capacity = 0;
+    }
+    pthread_mutex_unlock(&writer->cores_lock);
+}
+
 qtrace_writer *qtrace_open(const char *path, const qtrace_options *options, qtrace_error *error) {
     static const qtrace_options DEFAULTS = {0};
     options = options ? options : &DEFAULTS;
@@ -48,9 +67,9 @@ qtrace_writer *qtrace_open(const char *path, const qtrace_options *options, qtra
     pthread_mutex_init(&writer->failure.lock, NULL);
     pthread_mutex_init(&writer->cores_lock, NULL);
     if (sink_open(&writer->sink, path, options, &writer->dictionary, &writer->failure)) {
-        unsigned threads = options->threads ? options->threads : parallel_processors();
-        pool_start(&writer->pool, &writer->sink,
-                   options->threads ? threads : MIN(threads, DEFAULT_MOST_THREADS));
+        unsigned threads =
+            options->threads ? options->threads : MIN(parallel_processors(), DEFAULT_MOST_THREADS);
+        pool_start(&writer->pool, &writer->sink, threads, (struct pool_timer){age_blocks, writer});
         pool_drain(&writer->pool);
         if (!writer->failure.happened)
             return writer;

@@ -32,10 +32,10 @@ struct qtrace_core {
     uint8_t *last_code; /* of the previous event, to be told if an amount follows */
     const struct dictionary *dictionary;
     uint32_t steps, amounts;
-    uint32_t capacity; /* 0 sends every event to core_make_room */
+    _Atomic uint32_t capacity; /* 0 sends the next event to core_make_room; any thread may do so */
     /* For the site and the site waited for: how many this block is ready to take in two bytes. */
     uint32_t narrow_sites[2];
-    uint64_t clock;    /* the end of the last begin, end, exec or stall */
+    uint64_t clock; /* the end of the last begin, end, exec or stall */
     uint64_t step_cycle;
     struct extent block; /* of this block's events, less `busy` and the clock */
     struct extent busy;  /* of the busy slices since the last begin or end */
@@ -45,11 +45,16 @@ struct qtrace_core {
     qtrace_writer *writer;
     uint64_t sequence;
     uint32_t index;
+    atomic_bool aged; /* the writer's timer has seen this block before */
 };
 
 static inline void extent_cover(struct extent *extent, uint64_t first, uint64_t last) {
     extent->first = MIN(extent->first, first);
     extent->last = MAX(extent->last, last);
+}
+
+static inline bool core_has_room(const qtrace_core *core, uint32_t rows) {
+    return rows < atomic_load_explicit(&core->capacity, memory_order_relaxed);
 }
 
 /* Moves `core->busy` into the block's extent and the innermost region's. */

@@ -1,6 +1,8 @@
 #include "cli/command.h"
 
+#include <fcntl.h>
 #include <locale.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -90,11 +92,23 @@ static bool user_closed_the_pipe(void) {
     return isatty(STDERR_FILENO) && poll(&output, 1, 0) == 1 && (output.revents & POLLERR);
 }
 
-int program_run(const struct executable *program, int count, char **words) {
+static void prepare_process(void) {
     setlocale(LC_CTYPE, "C.UTF-8");
     /* A closed pipe and a file size limit are failed writes like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* A closed standard stream stays unusable, but no file of ours may take its number. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+#ifdef M_ARENA_MAX
+    /* glibc would reserve 64 MiB for each thread, which counts against `ulimit -v`. */
+    mallopt(M_ARENA_MAX, 2);
+#endif
+}
+
+int program_run(const struct executable *program, int count, char **words) {
+    prepare_process();
     struct error error;
     enum exit_status status = dispatch(program, count, words, &error);
     if (status != STATUS_FAILED && (fflush(stdout) != 0 || ferror(stdout))) {

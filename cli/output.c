@@ -29,22 +29,30 @@ static void remove_on_signals(const char *path) {
     }
 }
 
+/* "-" is the standard stream given. */
+static bool is_same_file(const char *path, int standard, const struct stat *file) {
+    struct stat other;
+    return (strcmp(path, "-") == 0 ? fstat(standard, &other) : stat(path, &other)) == 0 &&
+           other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
 bool output_resolve(char resolved[PATH_MAX], bool *is_file, const char *path,
                     const struct arguments *arguments, struct error *error) {
-    struct stat old, input;
+    struct stat old;
     bool standard = strcmp(path, "-") == 0, exists = !standard && stat(path, &old) == 0;
     *is_file = !standard && (!exists || S_ISREG(old.st_mode));
     if (!*path || strlen(path) >= PATH_MAX - 32)
         return FAIL(error, "the output's name is %s", *path ? "too long" : "empty");
+    for (size_t i = 0; exists && *is_file && i < arguments->operands.count; i++)
+        if (is_same_file(arguments->operands.items[i], STDIN_FILENO, &old))
+            return FAIL(error, "%s is an input of this command; give -o another name", path);
+    /* As /dev/stdout is when the shell has sent it to a file, which is not ours to replace. */
+    if (exists && is_same_file("-", STDOUT_FILENO, &old)) {
+        path = "-";
+        *is_file = false;
+    }
     if (!exists || !*is_file || !realpath(path, resolved))
         snprintf(resolved, PATH_MAX, "%s", path);
-    for (size_t i = 0; exists && *is_file && i < arguments->operands.count; i++) {
-        const char *operand = arguments->operands.items[i];
-        if ((strcmp(operand, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(operand, &input)) ==
-                0 &&
-            input.st_dev == old.st_dev && input.st_ino == old.st_ino)
-            return FAIL(error, "%s is an input of this command; give -o another name", path);
-    }
     return true;
 }
 
@@ -72,11 +80,12 @@ static FILE *open_temporary(struct output *output) {
 
 bool output_open(struct output *output, const char *path, const struct arguments *arguments,
                  struct error *error) {
-    bool is_file, standard = strcmp(path, "-") == 0;
-    output->name = standard ? "standard output" : path;
-    output->temporary[0] = '\0';
+    bool is_file;
     if (!output_resolve(output->path, &is_file, path, arguments, error))
         return false;
+    bool standard = strcmp(output->path, "-") == 0;
+    output->name = standard ? "standard output" : path;
+    output->temporary[0] = '\0';
     output->file = standard ? stdout : is_file ? open_temporary(output) : fopen(path, "we");
     return output->file || FAIL_SYSTEM(error, "cannot create %s", path);
 }

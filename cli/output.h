@@ -15,7 +15,8 @@ struct output {
 };
 
 /* Follows links, and refuses to replace one of the command's operands. Tells whether `path` is a
- * regular file or none yet, as against "-", a device or a pipe. */
+ * regular file or none yet, as against a device or a pipe. Any name for standard output becomes
+ * "-". */
 bool output_resolve(char resolved[PATH_MAX], bool *is_file, const char *path,
                     const struct arguments *arguments, struct error *error);
 

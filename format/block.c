@@ -85,15 +85,21 @@ struct block_decoder *block_decoder_new(struct error *error) {
 }
 
 void block_decoder_free(struct block_decoder *decoder) {
-    if (decoder)
-        ZSTD_freeDCtx(decoder->decompressor);
+    if (!decoder)
+        return;
+    ZSTD_freeDCtx(decoder->decompressor);
+    buffer_release(&decoder->planes);
     free(decoder);
 }
 
 static bool get_planes(struct block_decoder *decoder, struct byte_reader *reader) {
     struct block *block = &decoder->block;
     uint64_t stored = bytes_get_varint(reader, UINT64_MAX);
-    uint8_t *room = decoder->planes;
+    size_t most_rows = MAX(block->summary.steps, block->summary.amounts);
+    uint8_t *room = (uint8_t *)buffer_reserve(&decoder->planes,
+                                              (size_t)__builtin_popcountll(stored) * most_rows);
+    if (!room)
+        return false;
     for (unsigned plane = 0; plane < PLANES; plane++) {
         block->planes[plane] = decoder->zeros;
         if (!(stored >> plane & 1))

@@ -73,8 +73,7 @@ struct block_summary block_summary_get(struct byte_reader *reader);
 /* A compressor tuned to planes, or NULL. */
 ZSTD_CCtx *block_new_compressor(void);
 
-/* Appends the payload of a block record. Only want of memory fails it, which sticks in `payload`.
- */
+/* Appends the payload of a block record. Want of memory sticks in `payload`. */
 void block_encode(const struct block *block, ZSTD_CCtx *compressor, struct buffer *payload);
 
 /* Holds one decoded block, until the next. */
@@ -82,12 +81,13 @@ struct block_decoder {
     struct block block;
     struct open_region open[LIMIT_NESTING];
     ZSTD_DCtx *decompressor;
+    struct buffer planes;
     uint8_t zeros[LIMIT_BLOCK_EVENTS];
-    uint8_t planes[PLANES * LIMIT_BLOCK_EVENTS];
 };
 
 struct block_decoder *block_decoder_new(struct error *error);
 void block_decoder_free(struct block_decoder *decoder);
 
-/* False if the payload is malformed. The numbers in the planes are not checked here. */
+/* False if the payload is malformed, or for want of memory, which sticks in `decoder->planes`. The
+ * numbers in the planes are not checked here. */
 bool block_decode(struct block_decoder *decoder, const void *payload, size_t size);

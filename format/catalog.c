@@ -2,8 +2,6 @@
 
 #include "format/record.h"
 
-enum { PIECE_BYTES = 1 << 20 };
-
 const char *const DESCRIPTION_KEY_NAMES[DESCRIPTION_KEYS] = {"machine", "buckets", "producer",
                                                              "workload", "command"};
 
@@ -31,7 +29,7 @@ size_t catalog_put_names(struct buffer *plain, enum name_space space, const stru
                          size_t first) {
     bytes_put_varint(plain, space);
     bytes_put_varint(plain, first);
-    for (; first < names->list.count && plain->size < PIECE_BYTES; first++) {
+    for (; first < names->list.count && plain->size < CATALOG_PIECE_BYTES; first++) {
         if (space == SPACE_SLICE)
             bytes_put_varint(plain, names->list.items[first].tag);
         put_text(plain, names->list.items[first].text);
@@ -39,14 +37,10 @@ size_t catalog_put_names(struct buffer *plain, enum name_space space, const stru
     return first;
 }
 
-size_t catalog_put_index(struct buffer *plain, const struct block_entry *entries, size_t count,
-                         size_t first) {
-    for (; first < count && plain->size < PIECE_BYTES; first++) {
-        bytes_put_varint(plain, entries[first].offset);
-        bytes_put_varint(plain, entries[first].size);
-        block_summary_put(plain, &entries[first].summary);
-    }
-    return first;
+void catalog_put_index(struct buffer *plain, const struct block_entry *entry) {
+    bytes_put_varint(plain, entry->offset);
+    bytes_put_varint(plain, entry->size);
+    block_summary_put(plain, &entry->summary);
 }
 
 void catalog_put_end(struct buffer *payload, const struct end_marker *end) {
@@ -88,7 +82,7 @@ bool catalog_get_names(struct catalog *catalog, struct byte_reader *plain, struc
     uint64_t space = bytes_get_varint(plain, UINT64_MAX);
     if (space >= NAME_SPACES)
         return true;
-    /* Names that follow a lost record do not match the count, and wait for the closing records. */
+    /* Names that follow a lost record do not match the count, and wait to be repeated. */
     for (uint64_t index = bytes_get_varint(plain, UINT32_MAX); plain->left > 0; index++) {
         uint64_t kind = space == SPACE_SLICE ? bytes_get_varint(plain, EVENT_BUSY) : 0;
         size_t size;

@@ -43,16 +43,18 @@ struct catalog {
 /* How many names each space may hold. */
 extern const uint32_t NAME_LIMITS[NAME_SPACES];
 
-/* Writing. Lists go in pieces: these put one, from item `first` on, and return the next item. */
+/* A long list takes several records, each of about this many plain bytes. */
+enum { CATALOG_PIECE_BYTES = 256 << 10 };
+
 void catalog_put_description(struct buffer *plain, const char *const texts[DESCRIPTION_KEYS]);
+/* Puts one piece, from name `first` on, and returns the next name. */
 size_t catalog_put_names(struct buffer *plain, enum name_space space, const struct names *names,
                          size_t first);
-size_t catalog_put_index(struct buffer *plain, const struct block_entry *entries, size_t count,
-                         size_t first);
+void catalog_put_index(struct buffer *plain, const struct block_entry *entry);
 void catalog_put_end(struct buffer *payload, const struct end_marker *end);
 
 /* Reading. These return false for want of memory; malformed bytes set `plain->failed`. What the
- * catalog already holds is passed over, since the closing records repeat it. */
+ * catalog already holds is passed over, since later records repeat it. */
 bool catalog_get_description(struct catalog *catalog, struct byte_reader *plain,
                              struct error *error);
 bool catalog_get_names(struct catalog *catalog, struct byte_reader *plain, struct error *error);

@@ -1,7 +1,5 @@
 #include "format/cursor.h"
 
-#include "format/trace_scan.h"
-
 void cursor_init(struct cursor *cursor, const struct trace *trace, const struct block *block) {
     cursor->count = 0;
     cursor->depth = block->depth;

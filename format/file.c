@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "format/array.h"
@@ -11,11 +13,24 @@
 bool file_write(int descriptor, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno == EAGAIN) /* a pipe that its other user made non-blocking */
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+        else if (written < 0 && errno != EINTR)
             return false;
         done += (size_t)MAX(written, 0);
     }
     return true;
+}
+
+bool file_claim(int descriptor) {
+    bool claimed = flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    errno = EBUSY;
+    return claimed;
+}
+
+bool file_close_claimed(int descriptor) {
+    flock(descriptor, LOCK_UN);
+    return close(descriptor) == 0;
 }
 
 int file_open_scratch(struct error *error) {

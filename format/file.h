@@ -8,5 +8,13 @@
 /* Writes every byte, or returns false with errno set. */
 bool file_write(int descriptor, const void *bytes, size_t size);
 
+/* Marks a regular file as being written, until it is closed or the process ends. False, with errno
+ * EBUSY, if another has done so. On a file system without locks every claim succeeds. */
+bool file_claim(int descriptor);
+#define FILE_CLAIMED "another run is writing it; give each its own file"
+
+/* Also ends the claim where a forked child still holds the descriptor. False with errno set. */
+bool file_close_claimed(int descriptor);
+
 /* An empty, nameless file in $TMPDIR that vanishes when it is closed; or -1. */
 int file_open_scratch(struct error *error);

@@ -6,6 +6,9 @@
 #include "format/array.h"
 #include "format/limits.h"
 
+/* The usual 8 MiB would let a few dozen threads use up a batch job's limit on address space. */
+enum { STACK_BYTES = 512 << 10 };
+
 struct worker {
     void (*work)(void *context, unsigned worker);
     void *context;
@@ -29,10 +32,15 @@ static void *run_worker(void *argument) {
 
 void parallel_run(unsigned workers, void (*work)(void *context, unsigned worker), void *context) {
     struct worker team[LIMIT_THREADS];
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, STACK_BYTES);
     for (unsigned i = 0; i < workers; i++) {
         team[i] = (struct worker){.work = work, .context = context, .index = i};
-        team[i].started = i > 0 && pthread_create(&team[i].thread, NULL, run_worker, &team[i]) == 0;
+        team[i].started =
+            i > 0 && pthread_create(&team[i].thread, &small, run_worker, &team[i]) == 0;
     }
+    pthread_attr_destroy(&small);
     for (unsigned i = 0; i < workers; i++) {
         if (team[i].started)
             pthread_join(team[i].thread, NULL);

@@ -18,10 +18,20 @@ struct walk {
 
 enum reading { READ_FAILED, READ_NO_HEADER, READ_BAD_PAYLOAD, READ_SOUND };
 
+static bool ends_as_a_trace(const struct source *source) {
+    char end[RECORD_HEADER_BYTES];
+    struct record_header header;
+    struct error ignored;
+    return source->size >= END_RECORD_BYTES &&
+           source_read(source, source->size - END_RECORD_BYTES, end, sizeof end, &ignored) &&
+           record_parse_header(end, &header);
+}
+
 bool trace_recognise(const struct source *source) {
     if (source->head_size < RECORD_MARKER_BYTES)
         return source->head_size > 0 && memcmp(source->head, RECORD_MARKER, source->head_size) == 0;
-    return memmem(source->head, source->head_size, RECORD_MARKER, RECORD_MARKER_BYTES) != NULL;
+    return memmem(source->head, source->head_size, RECORD_MARKER, RECORD_MARKER_BYTES) ||
+           ends_as_a_trace(source);
 }
 
 static bool read_bytes(struct walk *walk, uint64_t offset, size_t size) {
@@ -247,6 +257,13 @@ bool trace_open(struct trace *trace, const struct source *source, struct error *
     buffer_release(&walk.payload);
     buffer_release(&walk.plain);
     return ok;
+}
+
+bool trace_refuse_block(const struct trace *trace, const struct block *block, struct error *error) {
+    return FAIL(error,
+                "%s: block %" PRIu64 " of core %" PRIu32
+                " holds impossible events; the program that wrote it is at fault",
+                trace->source->name, block->summary.sequence, block->summary.core);
 }
 
 void trace_close(struct trace *trace) {

@@ -24,6 +24,9 @@ bool trace_recognise(const struct source *source);
 bool trace_open(struct trace *trace, const struct source *source, struct error *error);
 void trace_close(struct trace *trace);
 
+/* For a reader that finds impossible numbers behind a sound checksum. Returns false. */
+bool trace_refuse_block(const struct trace *trace, const struct block *block, struct error *error);
+
 static inline const char *trace_name(const struct trace *trace, enum name_space space,
                                      uint32_t index) {
     return trace->catalog.names[space].items[index].text;

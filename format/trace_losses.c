@@ -30,14 +30,15 @@ static bool note_damage(const struct trace *trace, struct notes *notes, struct e
     return true;
 }
 
-static bool note_lost_block(const struct block_entry *entry, struct notes *notes,
-                            struct error *error) {
+static bool note_lost_block(const struct trace *trace, const struct block_entry *entry,
+                            struct notes *notes, struct error *error) {
     const struct block_summary *block = &entry->summary;
     return notes_add(notes, error,
                      "core %" PRIu32 " is missing %" PRIu32 " events from cycle %" PRIu64
-                     " to %" PRIu64 ": the block at byte %" PRIu64 " is damaged",
+                     " to %" PRIu64 ": the block at byte %" PRIu64 " is damaged%s",
                      block->core, block->steps + block->amounts, block->first_cycle,
-                     block->last_cycle, entry->offset);
+                     block->last_cycle, entry->offset,
+                     trace->damaged_spots ? ", or its names are" : "");
 }
 
 static bool note_blocks(const struct trace *trace, struct notes *notes, struct error *error) {
@@ -54,7 +55,7 @@ static bool note_blocks(const struct trace *trace, struct notes *notes, struct e
                        " of its blocks before cycle %" PRIu64,
                        block->core, block->sequence - expected, block->first_cycle))
             return false;
-        if (entry->lost && ++losses <= MOST_LISTED && !note_lost_block(entry, notes, error))
+        if (entry->lost && ++losses <= MOST_LISTED && !note_lost_block(trace, entry, notes, error))
             return false;
         expected = block->sequence + 1;
     }

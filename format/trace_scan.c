@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 
+#include "format/cursor.h"
 #include "format/parallel.h"
 #include "format/record.h"
 
@@ -22,13 +23,6 @@ struct reader {
     struct buffer record;
     struct error error;
 };
-
-bool trace_refuse_block(const struct trace *trace, const struct block *block, struct error *error) {
-    return FAIL(error,
-                "%s: block %" PRIu64 " of core %" PRIu32
-                " holds impossible events; the program that wrote it is at fault",
-                trace->source->name, block->summary.sequence, block->summary.core);
-}
 
 static bool take_block(struct team *team, size_t *position, size_t *ticket) {
     const struct trace_scan *scan = team->scan;
@@ -53,6 +47,17 @@ static bool same_summary(const struct block_summary *a, const struct block_summa
            a->last_cycle == b->last_cycle && a->steps == b->steps && a->amounts == b->amounts;
 }
 
+/* The damage may have hit names, and then the blocks that use them cannot be read either. */
+static bool lacks_names(const struct trace *trace, const struct block *block) {
+    if (trace->damaged_spots == 0)
+        return false;
+    struct cursor cursor;
+    cursor_init(&cursor, trace, block);
+    while (cursor_next(&cursor))
+        continue;
+    return cursor.malformed;
+}
+
 /* Reads the block into the decoder, or marks it as lost. */
 static bool read_block(struct reader *reader, struct block_entry *entry) {
     if (!reader->decoder && !(reader->decoder = block_decoder_new(&reader->error)))
@@ -70,8 +75,9 @@ static bool read_block(struct reader *reader, struct block_entry *entry) {
           header.type == RECORD_BLOCK && header.size == entry->size - RECORD_HEADER_BYTES &&
           record_payload_is_sound(&header, payload) &&
           block_decode(reader->decoder, payload, header.size) &&
-          same_summary(&reader->decoder->block.summary, &entry->summary));
-    return true;
+          same_summary(&reader->decoder->block.summary, &entry->summary) &&
+          !lacks_names(reader->team->trace, &reader->decoder->block));
+    return buffer_check(&reader->decoder->planes, &reader->error);
 }
 
 /* False if the scan has failed meanwhile. */

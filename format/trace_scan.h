@@ -26,6 +26,3 @@ struct trace_scan {
 /* A damaged block is no failure: it is marked as lost in the catalog, and passed over. The scan
  * stops at the first callback that fails. */
 bool trace_scan(struct trace *trace, const struct trace_scan *scan, struct error *error);
-
-/* For a visitor that finds impossible numbers behind a sound checksum. Returns false. */
-bool trace_refuse_block(const struct trace *trace, const struct block *block, struct error *error);

@@ -66,11 +66,11 @@ typedef struct qtrace_options {
     const char *producer; /* the program that records, and its version */
     const char *workload; /* what it ran */
     const char *command;  /* how it was started */
-    unsigned threads;     /* compression threads; by default one per processor, up to 4 */
+    unsigned threads;     /* to compress with, up to 8; by default one per processor, up to 4 */
 } qtrace_options;
 
 /* Starts a trace, replacing any file at `path`; "-" is standard output. `options` may be NULL.
- * Returns NULL on failure. */
+ * Returns NULL on failure, as when another writer has that file open. */
 QTRACE_API qtrace_writer *qtrace_open(const char *path, const qtrace_options *options,
                                       qtrace_error *error);
 
@@ -96,14 +96,14 @@ QTRACE_API void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start,
 QTRACE_API void qtrace_amount(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t quantity);
 
 /* Hands everything recorded so far to the system, so that it survives a crash of this process and
- * qprof can read it now. No other thread may be recording. Returns false after any error. */
+ * qprof can read it now. No other thread may be recording. Returns false after any error.
+ * Even without it, a core that goes on recording hands over its events every few seconds. */
 QTRACE_API bool qtrace_flush(qtrace_writer *writer, qtrace_error *error);
 
 /* The same for one core, from the thread that records it, while others go on. */
 QTRACE_API bool qtrace_flush_core(qtrace_core *core, qtrace_error *error);
 
-/* Whether an error has stuck, so that a long run can stop early. Any thread may ask; it is cheap.
- */
+/* Whether an error has stuck, so that a long run can stop early. Cheap, and for any thread. */
 QTRACE_API bool qtrace_failed(const qtrace_writer *writer);
 
 /* Finishes the file and frees the writer and its cores, whatever the result. All recording must

@@ -14,7 +14,8 @@ static enum exit_status pack(const struct arguments *arguments, const struct sou
     struct progress_line line;
     bool ok = events_csv_record(source, &recording, progress_line_start(&line, "packing"), error);
     progress_line_finish(&line);
-    return recording_close(&recording, ok, error);
+    /* A signal may also have cut the input short, which is then no fault. */
+    return recording_close(&recording, ok || *recording.stop, error);
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
@@ -23,7 +24,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     machine_init(&machine);
     enum exit_status status = STATUS_FAILED;
     if (machine_options_load(&machine, arguments, NULL, error) &&
-        source_open(&source, arguments->operands.items[0], error))
+        source_open_once(&source, arguments->operands.items[0], error))
         status = pack(arguments, &source, &machine, error);
     source_close(&source);
     machine_release(&machine);

@@ -1,14 +1,17 @@
 #include "cli/qtrace/recording.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cli/machine_options.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "format/file.h"
 #include "format/text/number.h"
 
 const struct option_spec TRACE_OUTPUT_OPTION = {
@@ -16,20 +19,35 @@ const struct option_spec TRACE_OUTPUT_OPTION = {
     "The trace to write, or - for standard output; by default run.qtr. An existing one is kept as "
     "FILE.old"};
 
+enum { PATIENT_SECONDS = 2 };
+
+static const char KEPT_AS_OLD[] = "; the trace before it is kept as .old";
+
 /* A signal handler can reach nothing but a global. */
 static atomic_bool stop_requested;
+static _Atomic time_t stop_requested_at;
 
+/* `timeout` and shells send a signal twice at once. Only a later one, from a user who is tired of
+ * waiting for a stalled pipe, ends the program. */
 static void request_stop(int number) {
-    (void)number;
-    stop_requested = true;
+    if (!stop_requested) {
+        stop_requested_at = time(NULL);
+        stop_requested = true;
+    } else if (time(NULL) > stop_requested_at + PATIENT_SECONDS) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
-/* `timeout` and shells send a signal twice, so a second one must not end the program. */
+/* Calls are not restarted, so that a signal also ends a wait for input or for a FIFO's reader. */
 static void stop_on_signals(void) {
     static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++)
-        if (signal(SIGNALS[i], request_stop) == SIG_IGN && SIGNALS[i] == SIGHUP)
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+        struct sigaction action = {.sa_handler = request_stop}, before;
+        sigaction(SIGNALS[i], &action, &before);
+        if (SIGNALS[i] == SIGHUP && before.sa_handler == SIG_IGN)
             signal(SIGHUP, SIG_IGN); /* under nohup */
+    }
 }
 
 static bool move(const char *from, const char *to, bool *moved, struct error *error) {
@@ -37,13 +55,32 @@ static bool move(const char *from, const char *to, bool *moved, struct error *er
     return *moved || errno == ENOENT || FAIL_SYSTEM(error, "cannot keep %s as %s", from, to);
 }
 
-/* The last NAME.old is set aside too, until the input has proved good. */
+/* The file must still be at its path once it is claimed, or another run has just moved it. */
+static bool claim_old(const struct recording *recording, int descriptor, struct error *error) {
+    struct stat opened, named;
+    return (file_claim(descriptor) && fstat(descriptor, &opened) == 0 &&
+            stat(recording->path, &named) == 0 && opened.st_ino == named.st_ino) ||
+           FAIL(error, "cannot create %s: " FILE_CLAIMED, recording->name);
+}
+
+/* The last NAME.old is set aside too, until the input has proved good. An empty file, such as
+ * mktemp makes, is not worth keeping and is written in place. */
 static bool keep_old(struct recording *recording, struct error *error) {
+    if (!recording->is_file || stat(recording->path, &recording->before) != 0)
+        return true;
+    recording->was_empty = recording->before.st_size == 0;
+    if (recording->was_empty)
+        return true;
+    int descriptor = open(recording->path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL_SYSTEM(error, "cannot replace %s", recording->name);
     snprintf(recording->old, sizeof recording->old, "%s.old", recording->path);
     snprintf(recording->older, sizeof recording->older, "%s.old.replaced", recording->path);
-    return !recording->is_file || access(recording->path, F_OK) != 0 ||
-           (move(recording->old, recording->older, &recording->moved_older, error) &&
-            move(recording->path, recording->old, &recording->moved_old, error));
+    bool ok = claim_old(recording, descriptor, error) &&
+              move(recording->old, recording->older, &recording->moved_older, error) &&
+              move(recording->path, recording->old, &recording->moved_old, error);
+    close(descriptor);
+    return ok;
 }
 
 static void put_old_back(const struct recording *recording) {
@@ -54,8 +91,10 @@ static void put_old_back(const struct recording *recording) {
 }
 
 static void discard(const struct recording *recording) {
-    if (recording->is_file)
-        unlink(recording->path);
+    char made[PATH_MAX]; /* the path may be a link that led nowhere before */
+    if (recording->is_file && realpath(recording->path, made) &&
+        (!recording->was_empty || truncate(made, 0) != 0))
+        unlink(made);
     put_old_back(recording);
 }
 
@@ -69,15 +108,21 @@ static void describe_command(struct buffer *command, char *const *words) {
 
 static bool open_writer(struct recording *recording, const qtrace_options *options,
                         struct error *error) {
-    qtrace_error cause;
+    if (strcmp(recording->path, "-") == 0 && isatty(STDOUT_FILENO))
+        return FAIL(error, "a trace is binary, and standard output is a terminal; use a pipe");
+    stop_on_signals();
     if (!keep_old(recording, error)) {
         put_old_back(recording);
         return false;
     }
-    stop_on_signals();
-    if ((recording->writer = qtrace_open(recording->path, options, &cause)))
+    qtrace_error cause;
+    if ((recording->writer = qtrace_open(recording->path, options, &cause))) {
+        if (recording->moved_old)
+            chmod(recording->path, recording->before.st_mode & 0777);
         return true;
-    discard(recording);
+    }
+    if (cause.system_error != EBUSY) /* or else the file is another run's */
+        discard(recording);
     return FAIL(error, "%s", cause.message);
 }
 
@@ -86,8 +131,6 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
     *recording =
         (struct recording){.stop = &stop_requested,
                            .name = arguments_text(arguments, &TRACE_OUTPUT_OPTION, "run.qtr")};
-    if (strcmp(recording->name, "-") == 0 && isatty(STDOUT_FILENO))
-        return FAIL(error, "a trace is binary, and standard output is a terminal; use a pipe");
     char *buckets = NULL, *description = json_dumps(machine->json, JSON_COMPACT);
     struct buffer command = {0};
     describe_command(&command, arguments->words);
@@ -114,7 +157,7 @@ static void say_written(const struct recording *recording, bool interrupted) {
     if (recording->is_file && stat(recording->path, &file) == 0)
         terminal_say("%s %s (%s)%s", interrupted ? "Interrupted: wrote the run so far to" : "Wrote",
                      recording->name, number_bytes((double)file.st_size).text,
-                     recording->moved_old ? "; the trace before it is kept as .old" : "");
+                     recording->moved_old ? KEPT_AS_OLD : "");
     else if (interrupted)
         terminal_say("Interrupted: wrote the run so far");
 }
@@ -133,8 +176,7 @@ enum exit_status recording_close(struct recording *recording, bool ok, struct er
     if (recording->moved_older)
         unlink(recording->older);
     if (!closed) {
-        error_set(error, "%s%s", cause.message,
-                  recording->moved_old ? "; the trace before it is kept as .old" : "");
+        error_set(error, "%s%s", cause.message, recording->moved_old ? KEPT_AS_OLD : "");
         return STATUS_FAILED;
     }
     say_written(recording, interrupted);

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <qtrace.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 #include "cli/command.h"
 #include "format/text/machine.h"
@@ -17,7 +18,8 @@ struct recording {
     const char *name;
 
     char path[PATH_MAX], old[PATH_MAX + 4], older[PATH_MAX + 16];
-    bool is_file, moved_old, moved_older;
+    struct stat before; /* of the file that was there */
+    bool is_file, was_empty, moved_old, moved_older;
 };
 
 /* Embeds the machine (whose `json` may be NULL), the bucket map of --buckets, the workload's name

@@ -20,17 +20,13 @@ void lines_seek(struct lines *lines, uint64_t offset, uint64_t number) {
     lines->block_offset = offset;
     lines->number = number;
     lines->block.size = lines->next = lines->feed = lines->carriage = lines->zero = 0;
-    lines->failed = false;
+    lines->failed = lines->exhausted = false;
 }
 
 static size_t find(const struct lines *lines, char byte) {
     const char *start = lines->block.bytes;
     const char *found = memchr(start + lines->next, byte, lines->block.size - lines->next);
     return found ? (size_t)(found - start) : lines->block.size;
-}
-
-static uint64_t unread_bytes(const struct lines *lines) {
-    return lines->source->size - lines->block_offset - lines->block.size;
 }
 
 /* Drops the lines that were given out, and reads on. */
@@ -41,13 +37,14 @@ static bool refill(struct lines *lines, struct error *error) {
     block->size -= lines->next;
     lines->block_offset += lines->next;
     lines->next = 0;
-    size_t size = (size_t)MIN(unread_bytes(lines), MAX(block->size, BLOCK_BYTES));
+    size_t size = MAX(block->size, BLOCK_BYTES);
     char *room = buffer_reserve(block, size + 1);
     if (!room)
         return FAIL_MEMORY(error);
-    if (!source_read(lines->source, lines->block_offset + block->size, room, size, error))
+    if (!source_read_some(lines->source, lines->block_offset + block->size, room, &size, error))
         return false;
     block->size += size;
+    lines->exhausted = size == 0;
     lines->feed = find(lines, '\n');
     lines->carriage = find(lines, '\r');
     lines->zero = find(lines, '\0');
@@ -62,7 +59,7 @@ static size_t line_end(const struct lines *lines) {
 
 /* Reads until the block holds the next line and the byte after it, which may make a CR a CRLF. */
 static bool load_line(struct lines *lines, struct error *error) {
-    while (line_end(lines) + 1 >= lines->block.size && unread_bytes(lines) > 0 &&
+    while (line_end(lines) + 1 >= lines->block.size && !lines->exhausted &&
            line_end(lines) - lines->next <= LIMIT_LINE_BYTES)
         if (!refill(lines, error))
             return false;

@@ -22,6 +22,7 @@ struct lines {
     const struct source *source;
     struct buffer block;
     uint64_t block_offset;
+    bool exhausted;        /* nothing follows the block */
     size_t next;           /* in the block, as are: */
     size_t feed, carriage; /* the first LF and CR from `next` on, or the block's size */
     size_t zero, escape;   /* likewise, the first NUL and ESC */

@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "tests/support/run.h"
@@ -148,6 +149,48 @@ static void the_largest_numbers_are_kept(void **state) {
     assert_refused("passes 64 bits", "qprof", "summarize", "run.qtr");
 }
 
+static void a_slow_run_reaches_the_file_unasked(void **state) {
+    (void)state;
+    struct started run = start();
+    for (int tries = 0; !strstr(expect_status(3, RUN("qprof", "dump", "run.qtr")).out, "MAC");
+         tries++) {
+        require(tries < 1000 && usleep(100000) == 0);
+        qtrace_amount(run.core, run.macs, 10, 1);
+    }
+    expect_incomplete("still being written");
+    assert_true(qtrace_close_interrupted(run.writer, NULL));
+}
+
+static void a_second_writer_leaves_the_file_alone(void **state) {
+    (void)state;
+    struct started run = start();
+    qtrace_error error;
+    assert_true(qtrace_flush(run.writer, NULL));
+    assert_null(qtrace_open("run.qtr", NULL, &error));
+    assert_contains(error.message, "cannot create run.qtr: another run is writing it");
+    assert_refused("another run is writing it", "qtrace", "record");
+    assert_false(file_exists("run.qtr.old"));
+    qtrace_end(run.core, 10);
+    assert_true(qtrace_close(run.writer, NULL));
+    RUN_OK("qprof", "check", "run.qtr");
+}
+
+static void an_index_of_several_records_is_read(void **state) {
+    (void)state;
+    enum { CORES = 1000, ROUNDS = 30 };
+    qtrace_writer *writer = qtrace_open("run.qtr", NULL, NULL);
+    qtrace_id mac = qtrace_define(writer, QTRACE_EXEC, "MAC");
+    for (uint64_t round = 0; round < ROUNDS; round++) {
+        for (uint32_t core = 0; core < CORES; core++)
+            qtrace_slice(qtrace_get_core(writer, core), mac, round << 40, 1);
+        qtrace_flush(writer, NULL);
+    }
+    assert_true(qtrace_close(writer, NULL));
+    assert_int_equal(
+        count_at(RUN_JSON("qprof", "summarize", "run.qtr", "--json"), "total.exec.MAC"),
+        CORES * ROUNDS);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_out_of_order_are_named),
@@ -159,6 +202,9 @@ int main(void) {
         cmocka_unit_test(a_flushed_trace_survives_kill_9),
         cmocka_unit_test(after_a_failed_open_every_call_is_harmless),
         cmocka_unit_test(the_largest_numbers_are_kept),
+        cmocka_unit_test(a_slow_run_reaches_the_file_unasked),
+        cmocka_unit_test(a_second_writer_leaves_the_file_alone),
+        cmocka_unit_test(an_index_of_several_records_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,9 @@
 #include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
+#include "format/file.h"
 #include "tests/support/faults.h"
 #include "tests/support/script.h"
 
@@ -65,12 +68,34 @@ static void a_closed_pipe_is_an_error_and_no_signal(void **state) {
     assert_int_equal(error.system_error, EPIPE);
 }
 
+static void *drain_late(void *descriptor) {
+    char bytes[4096];
+    usleep(50000);
+    while (read(*(int *)descriptor, bytes, sizeof bytes) > 0)
+        continue;
+    return NULL;
+}
+
+static void a_full_pipe_that_does_not_block_is_waited_for(void **state) {
+    (void)state;
+    static const char BYTES[1 << 20];
+    int ends[2];
+    pthread_t reader;
+    require(pipe(ends) == 0 && fcntl(ends[1], F_SETFL, O_NONBLOCK) == 0);
+    require(pthread_create(&reader, NULL, drain_late, &ends[0]) == 0);
+    assert_true(file_write(ends[1], BYTES, sizeof BYTES));
+    close(ends[1]);
+    pthread_join(reader, NULL);
+    close(ends[0]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_failed_allocation_is_reported),
         cmocka_unit_test(every_failed_write_is_reported),
         cmocka_unit_test(a_full_disk_is_reported),
         cmocka_unit_test(a_closed_pipe_is_an_error_and_no_signal),
+        cmocka_unit_test(a_full_pipe_that_does_not_block_is_waited_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -120,6 +120,14 @@ static void bash_completes_commands_and_options(void **state) {
     assert_string_equal(complete("summarize ru"), "\n");
 }
 
+/* Here, because the sanitizers cannot run under such a limit. */
+static void many_threads_fit_a_gigabyte_of_address_space(void **state) {
+    (void)state;
+    RUN_OK("sh", "-c",
+           "ulimit -v 1000000 && prefix/bin/qtrace record --set cores=4096 -j 256 -o wide.qtr && "
+           "prefix/bin/qprof summarize -j 256 wide.qtr");
+}
+
 int main(void) {
     need_program("dpkg-shlibdeps");
     const struct CMUnitTest tests[] = {
@@ -130,6 +138,7 @@ int main(void) {
         cmocka_unit_test(the_libraries_export_only_their_api),
         cmocka_unit_test(the_deb_holds_the_main_job),
         cmocka_unit_test(bash_completes_commands_and_options),
+        cmocka_unit_test(many_threads_fit_a_gigabyte_of_address_space),
     };
     return cmocka_run_group_tests(tests, install, NULL);
 }

@@ -168,6 +168,49 @@ static void both_decoders_survive_any_payload(void **state) {
     assert_true(refusals > 0);
 }
 
+static void a_cut_trace_that_also_lost_names_is_still_read(void **state) {
+    (void)state;
+    for (size_t at = 0; at < places[0].start; at++) {
+        struct error error;
+        struct profile profile;
+        bytes[at] ^= 1;
+        write_bytes("bad.qtr", bytes, places[place_count - 1].end);
+        bytes[at] ^= 1;
+        assert_ok(load_file(&profile, "bad.qtr", (struct load_options){0}, &error));
+        assert_false(profile.complete);
+        profile_release(&profile);
+    }
+}
+
+static void a_long_killed_run_outlasts_damage_to_its_start(void **state) {
+    (void)state;
+    enum { SLICES = 200000 };
+    qtrace_writer *writer = qtrace_open("long.qtr", &(qtrace_options){.workload = "net"}, NULL);
+    qtrace_id mac = qtrace_define(writer, QTRACE_EXEC, "s0");
+    for (uint64_t i = 0, seed = 1; i < SLICES; i++)
+        qtrace_slice(qtrace_get_core(writer, 0), mac, 100 * i, random_below(&seed, 100));
+    assert_true(qtrace_flush(writer, NULL));
+    size_t killed_size;
+    char *killed = read_file("long.qtr", &killed_size);
+    assert_true(qtrace_close(writer, NULL));
+    memset(killed, 0, 512);
+
+    struct error error;
+    struct profile profile;
+    assert_ok(load_file(&profile, write_bytes("bad.qtr", killed, killed_size),
+                        (struct load_options){0}, &error));
+    assert_string_equal(profile.workload, "net");
+    assert_true(profile.regions.items[WHOLE_RUN].row.cycles > 95 * SLICES);
+    profile_release(&profile);
+}
+
+static void a_trace_is_known_by_its_end_alone(void **state) {
+    (void)state;
+    static const char ZEROS[2 * SOURCE_HEAD_BYTES];
+    struct buffer file = spliced(0, places[0].start, ZEROS, sizeof ZEROS);
+    expect_all_but(file.bytes, file.size, 0, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_at_any_byte_keeps_every_block_before_it),
@@ -177,6 +220,9 @@ int main(void) {
         cmocka_unit_test(two_traces_in_one_file_are_never_added_up),
         cmocka_unit_test(a_later_version_is_named),
         cmocka_unit_test(both_decoders_survive_any_payload),
+        cmocka_unit_test(a_cut_trace_that_also_lost_names_is_still_read),
+        cmocka_unit_test(a_long_killed_run_outlasts_damage_to_its_start),
+        cmocka_unit_test(a_trace_is_known_by_its_end_alone),
     };
     return cmocka_run_group_tests(tests, record_trace, release_trace);
 }
