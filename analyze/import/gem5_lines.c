@@ -161,10 +161,12 @@ enum marker { MARKER_NONE, MARKER_BEGIN, MARKER_END };
 #define DASHES "----------"
 
 static enum marker find_marker(struct text line) {
-    const char *dashes = strstr(line.bytes, DASHES);
-    return dashes ? text_match(text_of(dashes),
-                               "Begin Simulation Statistics|End Simulation Statistics")
-                  : MARKER_NONE;
+    const char *words = strstr(line.bytes, DASHES);
+    if (!words)
+        return MARKER_NONE;
+    words += strspn(words, "-");
+    return text_match((struct text){words, strcspn(words, "-")},
+                      "Begin Simulation Statistics|End Simulation Statistics");
 }
 
 static bool read_inside(struct gem5_dumps *dumps, struct error *error) {

@@ -13,8 +13,8 @@ struct columns {
     const struct parts *parts;
     const struct measure *pipes[MOST_PIPES];
     size_t count;
-    bool by_core;
-    size_t first, rows; /* the first pipe's column; the rows that are drawn */
+    const struct part *regions; /* the rows; NULL if they are cores */
+    size_t first, rows;         /* the first pipe's column; the rows that are drawn */
     double longest;
 };
 
@@ -22,11 +22,15 @@ struct columns {
 static double use_of(const struct columns *columns, size_t row, size_t side, size_t column) {
     const struct profile *profile = columns->parts->profiles[side];
     uint32_t measure = profile_find_measure(profile, EVENT_BUSY, columns->pipes[column]->name);
-    uint32_t index = columns->by_core ? WHOLE_RUN : columns->parts->shown.items[row].regions[side];
-    if (measure == NO_INDEX || index == NO_INDEX)
+    if (measure == NO_INDEX)
         return NAN;
-    const struct region *region = &profile->regions.items[index];
-    if (!columns->by_core || row == 0)
+    if (columns->regions) {
+        uint32_t index = columns->regions[row].regions[side];
+        return index == NO_INDEX ? NAN
+                                 : rates_use(profile, &profile->regions.items[index].row, measure);
+    }
+    const struct region *region = &profile->regions.items[WHOLE_RUN];
+    if (row == 0)
         return rates_use(profile, &region->row, measure);
     const char *name = profile_core_name(columns->parts->profiles[0], (uint32_t)row - 1);
     uint32_t core = names_find(&profile->core_names, 0, name, strlen(name));
@@ -75,7 +79,7 @@ static void put_scales(struct canvas *canvas, const struct columns *columns, str
     double width = (frame.right - frame.left) / count, top = frame.top - 12;
     double below = frame.bottom + 12;
     canvas_command(canvas, "set xrange [0:%g]; unset xtics; unset border", count);
-    if (!columns->by_core) {
+    if (columns->regions) {
         bool seconds = columns->parts->unit == PARTS_SECONDS;
         canvas_text(canvas, (struct point){frame.left, top}, (struct lettering){0}, "%s",
                     seconds ? "Time" : "Cycles");
@@ -96,7 +100,10 @@ static void put_scales(struct canvas *canvas, const struct columns *columns, str
 }
 
 bool chart_pipes(struct canvas *canvas, const struct subject *subject, const struct parts *parts) {
-    struct columns columns = {.parts = parts, .first = TIME_COLUMNS, .rows = parts->shown.count};
+    struct columns columns = {.parts = parts,
+                              .regions = parts->shown.items,
+                              .first = TIME_COLUMNS,
+                              .rows = parts->shown.count};
     for (size_t side = 0; side < parts->sides; side++) {
         find_pipes(&columns, parts->profiles[side]);
         for (size_t i = 0; i < parts->shown.count; i++)
@@ -135,7 +142,7 @@ void chart_core_pipes(struct canvas *canvas, const struct subject *subject) {
     struct parts parts = {.profiles = {base, &subject->runs[subject->count - 1].profile},
                           .sides = subject->count};
     size_t cores = base->core_names.list.count, shown = MIN(cores, subject->most_rows);
-    struct columns columns = {.parts = &parts, .by_core = true, .rows = 1 + shown};
+    struct columns columns = {.parts = &parts, .rows = 1 + shown};
     for (size_t side = 0; side < parts.sides; side++)
         find_pipes(&columns, parts.profiles[side]);
     chart_heading(canvas, subject, "Pipe use by core");

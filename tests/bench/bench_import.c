@@ -28,7 +28,7 @@ static const struct contest {
 static void check_results(const struct contest *contest) {
     /* One region keeps the JSON small; the whole run's row is not affected. */
     bench_run(1, "ours.json",
-              WORDS(QPROF, "summarize", INPUT, "--json", "--region", "*[_ ]1", "--region",
+              WORDS((QPROF), "summarize", INPUT, "--json", "--region", "*[_ ]1", "--region",
                     "region: 1 /*"));
     json_t *ours = json_load_file("ours.json", 0, NULL);
     json_t *peer = json_load_file("peer.json", JSON_DECODE_ANY, NULL);

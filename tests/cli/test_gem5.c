@@ -128,6 +128,7 @@ static void statistics_may_come_from_any_console(void **state) {
     const char *clean = sample_text("gem5_stats.txt");
     assert_same_summary(text_printf("\xEF\xBB\xBF%s", replace_all(clean, "\n", "\r\n")), clean);
     assert_same_summary(wrap_lines(clean, "Jan 2 03:04:05 job | ", " "), clean);
+    assert_same_summary(replace_all(clean, " ----------", "\u00A0---------- run 1"), clean);
     assert_same_summary(wrap_lines(clean, "\033[36m", "\033[0m"), clean);
     assert_same_summary(replace_all(clean, "          ", "\t"), clean);
     assert_same_summary(text_printf("$ cat stats.txt\n%s$ exit", clean), clean);
