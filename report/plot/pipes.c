@@ -140,7 +140,7 @@ bool chart_pipes(struct canvas *canvas, const struct subject *subject, const str
 void chart_core_pipes(struct canvas *canvas, const struct subject *subject) {
     const struct profile *base = &subject->runs->profile;
     struct parts parts = {.profiles = {base, &subject->runs[subject->count - 1].profile},
-                          .sides = subject->count};
+                          .sides = subject->diff ? SIDES : 1};
     size_t cores = base->core_names.list.count, shown = MIN(cores, subject->most_rows);
     struct columns columns = {.parts = &parts, .rows = 1 + shown};
     for (size_t side = 0; side < parts.sides; side++)
