@@ -5,10 +5,16 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "format/array.h"
+
+const char *file_last_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
 
 bool file_write(int descriptor, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "cli/machine_options.h"
 #include "cli/progress.h"
 #include "cli/qtrace/events_csv.h"
@@ -7,9 +5,8 @@
 
 static enum exit_status pack(const struct arguments *arguments, const struct source *source,
                              const struct machine *machine, struct error *error) {
-    const char *slash = strrchr(source->name, '/');
     struct recording recording;
-    if (!recording_open(&recording, arguments, machine, slash ? slash + 1 : source->name, error))
+    if (!recording_open(&recording, arguments, machine, source->name, error))
         return STATUS_FAILED;
     struct progress_line line;
     bool ok = events_csv_record(source, &recording, progress_line_start(&line, "packing"), error);

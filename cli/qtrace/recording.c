@@ -98,11 +98,13 @@ static void discard(const struct recording *recording) {
     put_old_back(recording);
 }
 
-/* Files by their last name only: a trace is passed around, and needs no one's folders. */
 static void describe_command(struct buffer *command, char *const *words) {
     for (char *const *word = words; *word; word++) {
-        const char *slash = strrchr(*word, '/');
-        buffer_printf(command, "%s%s", word == words ? "" : " ", slash ? slash + 1 : *word);
+        /* The name of an option stays, as in --machine=folder/mine.json. */
+        size_t size = **word == '-' ? strcspn(*word, "=/") : 0;
+        size_t kept = (*word)[size] == '=' ? size + 1 : 0;
+        buffer_printf(command, "%s%.*s%s", word == words ? "" : " ", (int)kept, *word,
+                      file_last_name(*word + kept));
     }
 }
 
@@ -143,7 +145,7 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
     qtrace_options options = {.machine = description,
                               .buckets = needs_map ? bucket_map_standard() : buckets,
                               .producer = "qtrace " QTRACE_VERSION,
-                              .workload = workload,
+                              .workload = file_last_name(workload),
                               .command = buffer_text(&command)};
     ok = ok && open_writer(recording, &options, error);
     free(buckets);

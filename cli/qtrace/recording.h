@@ -23,7 +23,7 @@ struct recording {
 };
 
 /* Embeds the machine (whose `json` may be NULL), the bucket map of --buckets, the workload's name
- * (or NULL) and the command line. After success, call recording_close exactly once. */
+ * and the command line, both without folders. After success, call recording_close exactly once. */
 bool recording_open(struct recording *recording, const struct arguments *arguments,
                     const struct machine *machine, const char *workload, struct error *error);
 

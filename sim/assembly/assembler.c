@@ -4,7 +4,7 @@
 #include "format/text/number.h"
 #include "sim/assembly/operands.h"
 
-enum { WORD_BYTES = 4, LIKENESS_LINES = 8 };
+enum { LIKENESS_LINES = 8, MAC_REGISTERS = 3 };
 
 bool assembler_init(struct assembler *assembler, struct model *model, struct program *program,
                     struct error *error) {
@@ -36,11 +36,26 @@ static const char *choose_class(const struct mnemonic_group *group,
     return group->class;
 }
 
-/* Starts an instruction whose first `count` operands are registers and numbers. */
+/* How many of the operands are registers and numbers. They come first. */
+static uint32_t count_registers(const struct statement *statement) {
+    switch (statement->group->form) {
+    case FORM_PLAIN:
+    case FORM_ALU:
+    case FORM_COPY:
+    case FORM_QUEUE:
+        return statement->operand_count;
+    case FORM_MAC:
+        return MAC_REGISTERS;
+    default:
+        return 0;
+    }
+}
+
+/* Starts an instruction with its registers. */
 static bool read_registers(const struct assembler *assembler, const struct statement *statement,
-                           uint32_t count, model_name site, struct instruction *instruction,
-                           struct error *error) {
+                           model_name site, struct instruction *instruction, struct error *error) {
     const struct mnemonic_group *group = statement->group;
+    uint32_t count = count_registers(statement);
     struct operand operands[STATEMENT_MOST_OPERANDS] = {0};
     for (uint32_t i = 0; i < count; i++)
         if (!operand_parse(&operands[i], statement->operands[i], error))
@@ -58,16 +73,15 @@ static bool read_registers(const struct assembler *assembler, const struct state
 
 static bool read_mac(const struct model *model, const struct statement *statement,
                      struct instruction *instruction, struct error *error) {
-    uint64_t elements, columns, lanes, steps = 1, most_steps;
-    if (!model_setting(model, "pe_rows", &elements, error) ||
-        !model_setting(model, "pe_columns", &columns, error) ||
+    uint64_t elements, lanes, steps = 1, most_steps;
+    if (!model_elements(model, &elements, error) ||
         !model_setting(model, "macs_per_pe", &lanes, error) ||
         !model_setting(model, "mac_steps", &most_steps, error))
         return false;
     if (instruction->class->unit_count == 0)
         return FAIL(error, "the machine's class \"mac\" must hold a unit");
     struct text macs = {0};
-    for (uint32_t i = 3; i < statement->operand_count; i++) {
+    for (uint32_t i = MAC_REGISTERS; i < statement->operand_count; i++) {
         struct text operand = statement->operands[i];
         if (text_take(&operand, "macs="))
             macs = operand;
@@ -77,7 +91,7 @@ static bool read_mac(const struct model *model, const struct statement *statemen
             return false;
     }
     instruction->steps = (uint32_t)steps;
-    instruction->macs = steps * elements * columns * lanes;
+    instruction->macs = steps * elements * lanes;
     return !macs.bytes ||
            statement_number(macs, "macs", 0, instruction->macs, &instruction->macs, error);
 }
@@ -85,11 +99,10 @@ static bool read_mac(const struct model *model, const struct statement *statemen
 /* QLS is a store and a load in turn. */
 static bool read_queue_move(const struct assembler *assembler, const struct statement *statement,
                             struct instruction *instruction, struct error *error) {
-    uint64_t rows, columns;
-    if (!model_setting(assembler->model, "pe_rows", &rows, error) ||
-        !model_setting(assembler->model, "pe_columns", &columns, error))
+    uint64_t elements;
+    if (!model_elements(assembler->model, &elements, error))
         return false;
-    instruction->bytes = rows * columns * WORD_BYTES;
+    instruction->bytes = elements * WORD_BYTES;
     if (statement->operand_count == 2) {
         struct instruction store = *instruction;
         store.moves = QUANTITY_OCM_STORE;
@@ -157,10 +170,8 @@ static bool read_rest(const struct assembler *assembler, const struct statement 
 
 static bool add_instruction(const struct assembler *assembler, const struct statement *statement,
                             model_name site, struct error *error) {
-    enum mnemonic_form form = statement->group->form;
-    uint32_t registers = form == FORM_MAC ? 3 : form <= FORM_QUEUE ? statement->operand_count : 0;
     struct instruction instruction;
-    return read_registers(assembler, statement, registers, site, &instruction, error) &&
+    return read_registers(assembler, statement, site, &instruction, error) &&
            read_rest(assembler, statement, &instruction, error) &&
            program_add(assembler->program, &instruction, error);
 }

@@ -7,7 +7,6 @@
 enum {
     TALLY_CYCLES = 256, /* amounts are recorded about this often, for a timeline's counters */
     STEPS_PER_TURN = 1 << 20,
-    FIRST_MODE = 32,
 };
 
 /* Zeroed, with room after it so that two cores' threads share no cache line. */
@@ -22,7 +21,7 @@ bool core_init(struct core *core, const struct core *pattern, qtrace_writer *wri
     *core = *pattern;
     core->trace = qtrace_get_core(writer, index);
     core->index = index;
-    core->mode = FIRST_MODE;
+    core->mode = WORD_BITS;
     for (uint32_t unit = 0; unit < model->unit_count; unit++)
         core->unit_ids[unit] = core->ids[model->units[unit]];
     core->slots = allocate_apart(model->slot_count * sizeof *core->slots);

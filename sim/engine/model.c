@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "format/event.h"
+#include "format/file.h"
 #include "format/limits.h"
 
 static const char *const HAZARD_KEYS[HAZARDS] = {"pointer", "sprf", "neighbour", "mode", "fetch"};
@@ -28,9 +29,8 @@ bool model_add_name(struct model *model, qtrace_kind kind, struct text text, mod
 
 bool model_add_site(struct model *model, const char *file, uint64_t line, struct text text,
                     model_name *site, struct error *error) {
-    const char *slash = strrchr(file, '/');
     char name[512];
-    snprintf(name, sizeof name, "%.256s:%" PRIu64 ": %.*s", slash ? slash + 1 : file, line,
+    snprintf(name, sizeof name, "%.256s:%" PRIu64 ": %.*s", file_last_name(file), line,
              (int)MIN(text.size, 200), text.bytes);
     return model_add_name(model, QTRACE_SITE, text_of(name), site, error);
 }
@@ -61,6 +61,15 @@ bool model_setting(const struct model *model, const char *key, uint64_t *value,
     const json_t *setting = json_object_get(model->machine->json, key);
     *value = (uint64_t)json_integer_value(setting);
     return setting || FAIL(error, "the machine does not give %s, which this workload needs", key);
+}
+
+bool model_elements(const struct model *model, uint64_t *elements, struct error *error) {
+    uint64_t rows, columns;
+    if (!model_setting(model, "pe_rows", &rows, error) ||
+        !model_setting(model, "pe_columns", &columns, error))
+        return false;
+    *elements = rows * columns;
+    return true;
 }
 
 static uint32_t whole(const json_t *object, const char *key, uint32_t otherwise) {

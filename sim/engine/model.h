@@ -11,6 +11,9 @@ typedef uint32_t model_name;
 
 enum { CLASS_MOST_UNITS = 8, CLASS_MOST_QUEUES = 4, MODEL_MOST_UNITS = 64, MODEL_MOST_QUEUES = 32 };
 
+/* What a register of a PE holds. */
+enum { WORD_BYTES = 4, WORD_BITS = 32 };
+
 struct unit_use {
     uint32_t unit, hold;
 };
@@ -100,3 +103,6 @@ const struct instruction_class *model_class(const struct model *model, const cha
 bool model_queue(const struct model *model, struct text name, uint32_t *queue, struct error *error);
 bool model_setting(const struct model *model, const char *key, uint64_t *value,
                    struct error *error);
+
+/* The PEs in one core's array. */
+bool model_elements(const struct model *model, uint64_t *elements, struct error *error);

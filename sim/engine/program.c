@@ -33,15 +33,15 @@ static uint32_t current_page(const struct program *program) {
     return program->address / program->model->page_instructions;
 }
 
-static bool fail_too_long(struct error *error) {
-    return FAIL(error, "the program would run more than %s instructions",
+bool program_fail_too_long(struct error *error) {
+    return FAIL(error, "this would run more than %s instructions",
                 number_grouped(LIMIT_SIMULATED_STEPS).text);
 }
 
 static bool add_step(struct program *program, struct step step, struct error *error) {
     program->work += innermost(program)->runs * innermost(program)->core_count;
     if (program->work > LIMIT_SIMULATED_STEPS)
-        return fail_too_long(error);
+        return program_fail_too_long(error);
     if (program->steps.count == LIMIT_PROGRAM_STEPS)
         return FAIL(error, "the program is longer than %s instructions",
                     number_grouped(LIMIT_PROGRAM_STEPS).text);
@@ -82,7 +82,7 @@ bool program_loop(struct program *program, uint64_t count, const struct instruct
     if (count == 0)
         return FAIL(error, "a loop's count must be at least 1");
     if (count > LIMIT_SIMULATED_STEPS / innermost(program)->runs)
-        return fail_too_long(error);
+        return program_fail_too_long(error);
     if (!begin_block(program, (struct step){.kind = STEP_REPEAT, .count = count}, error))
         return false;
     innermost(program)->runs *= count;

@@ -156,3 +156,6 @@ bool program_kernel(struct program *program, struct error *error);
 
 /* Makes the program ready to run. Fails if a block is open or the cores would deadlock. */
 bool program_finish(struct program *program, struct error *error);
+
+/* The error for a run of more than LIMIT_SIMULATED_STEPS. */
+bool program_fail_too_long(struct error *error);

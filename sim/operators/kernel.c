@@ -4,19 +4,15 @@
 
 bool kernel_init(struct kernel *kernel, const struct model *model, struct error *error) {
     const json_t *choices = json_object_get(model->machine->json, "kernels");
-    uint64_t rows = 0, columns = 0;
     *kernel = (struct kernel){
         .cores = model->machine->cores,
         .replicates_embedding = json_is_true(json_object_get(choices, "replicate_embedding")),
     };
-    bool ok = model_setting(model, "pe_rows", &rows, error) &&
-              model_setting(model, "pe_columns", &columns, error) &&
-              model_setting(model, "macs_per_pe", &kernel->lanes, error) &&
-              model_setting(model, "mac_steps", &kernel->mac_steps, error) &&
-              model_setting(model, "pe_register_bytes", &kernel->register_bytes, error) &&
-              model_setting(model, "ocm_bytes", &kernel->ocm_bytes, error);
-    kernel->elements = rows * columns;
-    return ok;
+    return model_elements(model, &kernel->elements, error) &&
+           model_setting(model, "macs_per_pe", &kernel->lanes, error) &&
+           model_setting(model, "mac_steps", &kernel->mac_steps, error) &&
+           model_setting(model, "pe_register_bytes", &kernel->register_bytes, error) &&
+           model_setting(model, "ocm_bytes", &kernel->ocm_bytes, error);
 }
 
 void kernel_write(struct kernel *kernel, const char *lines) {

@@ -7,7 +7,10 @@
 struct kernel {
     struct buffer text;
     /* The machine, as far as schedules may look. */
-    uint64_t cores, elements, lanes, mac_steps, register_bytes, ocm_bytes;
+    uint64_t cores, ocm_bytes;
+    uint64_t elements;              /* PEs in the array */
+    uint64_t lanes, register_bytes; /* of one PE: its MACs in a cycle, and its registers */
+    uint64_t mac_steps;
     bool replicates_embedding;
 };
 
@@ -21,6 +24,11 @@ static inline uint64_t divide_up(uint64_t value, uint64_t divisor) {
 /* value × part ÷ whole, rounded up. */
 static inline uint64_t scale_up(uint64_t value, uint64_t part, uint64_t whole) {
     return (uint64_t)(((unsigned __int128)value * part + whole - 1) / whole);
+}
+
+/* The size of the fewest tiles of at most `most` that cover an extent evenly. */
+static inline uint64_t even_tile(uint64_t extent, uint64_t most) {
+    return divide_up(extent, divide_up(extent, most));
 }
 
 static inline uint64_t bytes_of(uint64_t elements, unsigned bits) {

@@ -2,11 +2,6 @@
 #include "format/text/number.h"
 #include "sim/workload/readers.h"
 
-static bool fail_too_long(struct error *error) {
-    return FAIL(error, "the workload would run more than %s instructions",
-                number_grouped(LIMIT_SIMULATED_STEPS).text);
-}
-
 static bool add_node(struct workload *workload, const struct node *node, struct error *error) {
     if (workload->nodes.count == LIMIT_OPERATORS)
         return FAIL(error, "there are more than %s operators and regions",
@@ -20,7 +15,7 @@ bool workload_open_group(struct workload *workload, struct text name, uint64_t r
         return FAIL(error, "groups are nested too deeply");
     uint64_t runs = workload->groups[workload->depth].runs;
     if (repeats > LIMIT_SIMULATED_STEPS / runs)
-        return fail_too_long(error);
+        return program_fail_too_long(error);
     struct node group = {.is_group = true, .repeats = repeats};
     if (name.size && !model_add_name(&workload->model, QTRACE_REGION, name, &group.region, error))
         return false;
@@ -51,7 +46,7 @@ bool workload_add(struct workload *workload, const struct operation *operation,
         return false;
     uint64_t runs = workload->groups[workload->depth].runs;
     if (workload->program.instructions > (LIMIT_SIMULATED_STEPS - workload->instructions) / runs)
-        return fail_too_long(error);
+        return program_fail_too_long(error);
     workload->instructions += workload->program.instructions * runs;
     return add_node(workload, &(struct node){.operation = workload->operations.count}, error) &&
            ARRAY_PUSH(&workload->operations, error, *operation);
