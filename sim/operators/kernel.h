@@ -26,11 +26,6 @@ static inline uint64_t scale_up(uint64_t value, uint64_t part, uint64_t whole) {
     return (uint64_t)(((unsigned __int128)value * part + whole - 1) / whole);
 }
 
-/* The size of the fewest tiles of at most `most` that cover an extent evenly. */
-static inline uint64_t even_tile(uint64_t extent, uint64_t most) {
-    return divide_up(extent, divide_up(extent, most));
-}
-
 static inline uint64_t bytes_of(uint64_t elements, unsigned bits) {
     return divide_up(elements * bits, 8);
 }

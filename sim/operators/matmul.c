@@ -88,7 +88,7 @@ static void write_share(struct kernel *kernel, const void *context, const uint64
 }
 
 static bool write_product(struct matmul shape, struct kernel *kernel) {
-    struct grid grid = product_split(kernel, shape.batch, shape.rows, shape.columns);
+    struct grid grid = matmul_split(kernel, &shape);
     shape.batch = grid.parts[0];
     shape.rows = grid.parts[1];
     shape.columns = grid.parts[2];

@@ -2,12 +2,9 @@
 
 #include <math.h>
 
-/* Rough costs in cycles, by which plans are ranked and which no reported figure comes from. They
- * are constants, not the machine's own, so that a plan does not change with a bandwidth. */
+/* Rough cycles, beside those of the MACs and the bytes, for each MAC instruction, each group of
+ * columns, each step and each tile of outputs. */
 static const double MAC_OVERHEAD = 11, GROUP_OVERHEAD = 8, STEP_OVERHEAD = 100, STORE_OVERHEAD = 12;
-static const double STREAMED_BYTE = 1.0 / 128, LOADED_BYTE = 1.0 / 32, EXTERNAL_BYTE = 1.0 / 24;
-/* Between plans that take about as long, the one with less to load and to issue is better. */
-static const double HIDDEN_WEIGHT = 0.25;
 
 uint64_t matmul_operand_bytes(const struct matmul *shape, enum axis axis, uint64_t size,
                               uint64_t depth) {
@@ -31,12 +28,6 @@ struct tiling {
     uint64_t chunk[2];                /* bytes of an operand for one step */
     double core_cycles, store_cycles; /* to multiply all tiles, and to put them in OCM */
 };
-
-/* The array's passes along one axis. */
-static double passes_along(uint64_t extent, uint64_t tile, uint64_t elements) {
-    uint64_t whole = extent / tile * divide_up(tile, elements);
-    return (double)(whole + divide_up(extent % tile, elements));
-}
 
 static struct tiling measure(const struct matmul_plan *plan, const struct kernel *kernel) {
     const struct matmul *shape = &plan->shape;

@@ -1,8 +1,11 @@
-/* Chooses how one core tiles its share of a matrix product. */
+/* Chooses how a matrix product is split over cores, and how each core tiles its share. */
 #pragma once
 
 #include "sim/operators/operation.h"
 #include "sim/operators/product.h"
+
+/* Between plans that take about as long, the one with less to load and to issue is better. */
+#define HIDDEN_WEIGHT 0.25
 
 /* `batch` products of rows × depth by depth × columns. */
 struct matmul {
@@ -34,6 +37,10 @@ uint64_t matmul_operand_bytes(const struct matmul *shape, enum axis axis, uint64
 
 /* The bytes of the left operand that go to the array for a tile. */
 uint64_t matmul_array_bytes(const struct matmul *shape, uint64_t rows, uint64_t depth);
+
+/* Splits batch × rows × columns over the cores: by batch, then by rows while each core has enough
+ * to fill its array, and otherwise as leaves the least to do and to load. */
+struct grid matmul_split(const struct kernel *kernel, const struct matmul *shape);
 
 /* False if no tile fits. */
 bool matmul_plan(struct matmul_plan *plan, const struct matmul *shape, const struct kernel *kernel);

@@ -15,9 +15,9 @@ uint64_t window_inputs(const struct window *window, uint64_t outputs) {
     /* A band of whole rows or a square patch, whichever has the smaller halo. */
     uint64_t rows = divide_up(rest, window->out_width), side = (uint64_t)ceil(sqrt((double)rest));
     double band =
-        (double)((rows - 1) * window->stride + window->filter_height) * (double)window->width;
-    double patch = (double)((side - 1) * window->stride + window->filter_height) *
-                   (double)((side - 1) * window->stride + window->filter_width);
+        (double)((rows - 1) * window->stride_down + window->filter_height) * (double)window->width;
+    double patch = (double)((side - 1) * window->stride_down + window->filter_height) *
+                   (double)((side - 1) * window->stride_across + window->filter_width);
     uint64_t read = (uint64_t)fmin(fmin(band, patch), (double)plane);
     return outputs / out_plane * plane + MAX(read, scale_up(plane, rest, out_plane));
 }
@@ -66,6 +66,8 @@ static bool schedule(const struct operation *operation, struct kernel *kernel) {
         return rowwise_write(operation, kernel);
     case OPERATOR_ATTENTION:
         return attention_write(operation, kernel);
+    case OPERATOR_EMBEDDING:
+        return embedding_write(operation, kernel);
     default:
         return elementwise_write(operation, kernel);
     }

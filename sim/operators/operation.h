@@ -31,7 +31,7 @@ enum operator_kind {
 
 /* A filter that slides over a plane. */
 struct window {
-    uint64_t height, width, filter_height, filter_width, stride;
+    uint64_t height, width, filter_height, filter_width, stride_down, stride_across;
     uint64_t out_height, out_width;
 };
 

@@ -2,7 +2,10 @@
 
 /* A chunk is long enough to hide the latency of its transfers, and short enough that little is
  * lost while the first is fetched and the last is written. */
-enum { LEAST_CHUNK_TILES = 8, MOST_CHUNK_TILES = 64, WANTED_CHUNKS = 16 };
+enum { LEAST_CHUNK_OUTPUTS = 2048, MOST_CHUNK_TILES = 64, WANTED_CHUNKS = 16 };
+
+/* Less than this moves in a part of a transfer's latency, so one more core would gain nothing. */
+enum { LEAST_SHARE_BYTES = 512 };
 
 struct chunked_pass {
     const struct pass *pass;
@@ -19,22 +22,36 @@ static uint64_t output_bytes(const struct pass *pass, uint64_t items) {
     return bytes_of(items * pass->item_outputs, pass->operation->output_bits);
 }
 
+/* A share need not fill the array: it is as often the transfers that take the time. */
+static uint64_t choose_share(const struct pass *pass, const struct kernel *kernel) {
+    uint64_t least = scale_up(pass->items, LEAST_SHARE_BYTES, input_bytes(pass, pass->items));
+    return MIN(MAX(divide_up(pass->items, kernel->cores), MIN(least, pass->grain)), pass->items);
+}
+
+static uint64_t wanted_chunk(const struct pass *pass, const struct kernel *kernel, uint64_t share) {
+    uint64_t outputs = pass->grain * MAX(pass->item_outputs, 1);
+    uint64_t least = LEAST_CHUNK_OUTPUTS / MAX(outputs, kernel->elements);
+    uint64_t most = MOST_CHUNK_TILES / divide_up(outputs, kernel->elements);
+    uint64_t grains = MIN(MAX(share / pass->grain / WANTED_CHUNKS, least), most);
+    return MIN(MAX(grains, 1) * pass->grain, share);
+}
+
+/* Half as many items, in whole grains while there are any. */
+static uint64_t halve(uint64_t items, uint64_t grain) {
+    return items >= 2 * grain ? items / 2 / grain * grain : items / 2;
+}
+
 static bool choose_chunk(struct chunked_pass *plan, const struct kernel *kernel, uint64_t share) {
     const struct pass *pass = plan->pass;
-    uint64_t tiles = divide_up(pass->grain * MAX(pass->item_outputs, 1), kernel->elements);
-    uint64_t grains = MAX(share / pass->grain / WANTED_CHUNKS, LEAST_CHUNK_TILES / tiles);
-    uint64_t chunk = MIN(MAX(MIN(grains, MOST_CHUNK_TILES / tiles), 1) * pass->grain, share);
-    for (;; chunk = chunk >= 2 * pass->grain ? chunk / 2 / pass->grain * pass->grain : chunk / 2) {
-        if (chunk == 0)
-            return false;
-
-        uint64_t bytes = input_bytes(pass, chunk) + output_bytes(pass, chunk);
-        plan->chunk = chunk;
+    for (plan->chunk = wanted_chunk(pass, kernel, share); plan->chunk > 0;
+         plan->chunk = halve(plan->chunk, pass->grain)) {
+        uint64_t bytes = input_bytes(pass, plan->chunk) + output_bytes(pass, plan->chunk);
         plan->ocm_bytes = 2 * bytes + pass->fixed_bytes;
         if (plan->ocm_bytes <= kernel->ocm_bytes &&
             bytes + pass->fixed_bytes <= kernel->elements * kernel->register_bytes)
             return true;
     }
+    return false;
 }
 
 static void write_share(struct kernel *kernel, const void *context, const uint64_t *share) {
@@ -58,13 +75,10 @@ static void write_share(struct kernel *kernel, const void *context, const uint64
 }
 
 bool pass_write(const struct pass *pass, struct kernel *kernel) {
-    uint64_t copies = pass->replicated ? kernel->cores : 1;
-    uint64_t grains = divide_up(divide_up(pass->items, pass->grain), kernel->cores / copies);
-    uint64_t share = MIN(grains * pass->grain, pass->items);
+    uint64_t share = choose_share(pass, kernel);
     struct chunked_pass plan = {.pass = pass};
     if (!choose_chunk(&plan, kernel, share))
         return false;
-    kernel_split(kernel, &(struct grid){{pass->items, copies, 1}, {share, 1, 1}}, write_share,
-                 &plan);
+    kernel_split(kernel, &(struct grid){{pass->items, 1, 1}, {share, 1, 1}}, write_share, &plan);
     return true;
 }

@@ -10,7 +10,6 @@ struct pass {
     uint64_t grain;                     /* the items that fill the array */
     uint64_t item_inputs, item_outputs; /* in elements; there may be no outputs */
     uint64_t fixed_bytes;               /* loaded once, and kept in the array */
-    bool replicated;                    /* every core does all of it */
     /* Optional, where items share inputs: the bytes for so many of them. */
     uint64_t (*input_bytes)(const struct pass *pass, uint64_t items);
     /* Writes the work on `items`, which is at most the grain. */

@@ -3,6 +3,9 @@
 #include "sim/operators/pass.h"
 #include "sim/operators/routines.h"
 
+/* A large window, as in global pooling, is shared by as many PEs as leave each so many inputs. */
+enum { LEAST_POOLED_INPUTS = 16 };
+
 static uint64_t filter_area(const struct window *window) {
     return window->filter_height * window->filter_width;
 }
@@ -21,35 +24,48 @@ static uint64_t input_bytes(const struct pass *pass, uint64_t items) {
 static void compute_depthwise(struct kernel *kernel, const struct pass *pass, uint64_t items) {
     const struct operation *operation = pass->operation;
     /* A move brings a word: four 8-bit neighbours in a row of the window. */
-    uint64_t words = divide_up(operation->window.filter_width * operation->input_bits, 32);
-    kernel_write(kernel, "cp r1, [p0]\nadd p0, p0, 4\n");
+    uint64_t words = divide_up(operation->window.filter_width * operation->input_bits, WORD_BITS);
+    kernel_write(kernel, ROUTINE_TAKE);
     kernel_loop(kernel, operation->window.filter_height * words, "nnbr r1, r1\n");
     size_t start = kernel->text.size;
     routine_dot(kernel, items, filter_area(&operation->window),
                 mac_passes(operation->input_bits, operation->weight_bits), "cp r2, [p2]\n");
     kernel_write(kernel, "accsumsh8 r2, r0\n");
-    routine_put(kernel, operation->output_bits);
+    routine_put(kernel, operation->output_bits < WORD_BITS);
     kernel_repeat(kernel, start, operation->filters);
 }
 
-/* A window is separable: first along its rows, then down its columns. */
+/* The inputs of a window that no other shares. They lie in the registers of its own PEs. */
+static uint64_t own_height(const struct window *window) {
+    return MIN(window->stride_down, window->filter_height);
+}
+
+static uint64_t own_width(const struct window *window) {
+    return MIN(window->stride_across, window->filter_width);
+}
+
+/* How many PEs share a window of a pool. */
+static uint64_t window_elements(const struct kernel *kernel, const struct window *window) {
+    uint64_t wanted = own_height(window) * own_width(window) / LEAST_POOLED_INPUTS;
+    return kernel->elements / divide_up(kernel->elements, MAX(wanted, 1));
+}
+
+/* A window is separable: what it shares with others is taken first along its rows, then down its
+ * columns. */
 static void compute_pool(struct kernel *kernel, const struct pass *pass, uint64_t items) {
     (void)items;
     const struct operation *operation = pass->operation;
     const struct window *window = &operation->window;
     bool is_max = operation->kind == OPERATOR_MAX_POOL;
-    /* Inputs that no other window shares lie in the PE's own registers. */
-    uint64_t own =
-        MIN(window->stride, window->filter_height) * MIN(window->stride, window->filter_width);
-    uint64_t shared = window->filter_height + window->filter_width -
-                      MIN(window->stride, window->filter_height) -
-                      MIN(window->stride, window->filter_width);
-    kernel_loop(kernel, own,
+    uint64_t elements = window_elements(kernel, window);
+    kernel_loop(kernel, divide_up(own_height(window) * own_width(window), elements),
                 is_max ? "max r2, r2, [p0]\nadd p0, p0, 4\n" : "add r2, r2, [p0]\nadd p0, p0, 4\n");
-    kernel_loop(kernel, shared,
+    routine_reduce(kernel, elements, is_max ? "max" : "add");
+    kernel_loop(kernel,
+                window->filter_height - own_height(window) + window->filter_width -
+                    own_width(window),
                 is_max ? "nnb east, r2\nmax r2, r2, east\n" : "nnb east, r2\nadd r2, r2, east\n");
-    bool exact = is_max && operation->input_bits == operation->output_bits;
-    routine_put(kernel, exact ? 32 : MIN(operation->output_bits, 16));
+    routine_put(kernel, !is_max || operation->input_bits != operation->output_bits);
 }
 
 bool planar_write(const struct operation *operation, struct kernel *kernel) {
@@ -58,7 +74,8 @@ bool planar_write(const struct operation *operation, struct kernel *kernel) {
         .operation = operation,
         .items = operation->batch * operation->channels * operation->window.out_height *
                  operation->window.out_width,
-        .grain = kernel->elements,
+        .grain =
+            kernel->elements / (is_depthwise ? 1 : window_elements(kernel, &operation->window)),
         .item_outputs = is_depthwise ? operation->filters : 1,
         .input_bytes = input_bytes,
         .compute = is_depthwise ? compute_depthwise : compute_pool,

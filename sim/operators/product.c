@@ -1,7 +1,5 @@
 #include "sim/operators/product.h"
 
-#include <math.h>
-
 /* The share of OCM for each of the two output buffers, and the most tiles in one. */
 enum { STORE_BUFFER_SHARE = 16, MOST_PIECE_TILES = 64 };
 
@@ -12,6 +10,11 @@ struct layout layout_first(const struct kernel *kernel) {
 struct layout layout_next(const struct kernel *kernel, struct layout layout) {
     uint64_t rows = layout.rows / 2;
     return (struct layout){rows, rows ? kernel->elements / rows : 0};
+}
+
+double passes_along(uint64_t extent, uint64_t tile, uint64_t elements) {
+    uint64_t whole = extent / tile * divide_up(tile, elements);
+    return (double)(whole + divide_up(extent % tile, elements));
 }
 
 uint64_t product_registers(const struct product *product, uint64_t rows, uint64_t columns,
@@ -59,47 +62,8 @@ void product_store(struct kernel *kernel, uint64_t outputs, uint64_t piece, unsi
     for (struct walk part = walk_start(kernel, outputs, piece); walk_next(&part);) {
         size_t start = kernel->text.size;
         kernel_write(kernel, "cp r2, [p0]\nadd p0, p0, 4\nadd r2, r2, r24\n");
-        routine_put(kernel, bits);
+        routine_put(kernel, bits < WORD_BITS);
         kernel_repeat(kernel, start, divide_up(part.size, kernel->elements));
         kernel_store_array(kernel, bytes_of(part.size, bits));
     }
-}
-
-/* The passes of the array that a share takes, in its best layout. */
-static uint64_t array_passes(const struct kernel *kernel, uint64_t rows, uint64_t columns) {
-    uint64_t least = UINT64_MAX;
-    for (struct layout layout = layout_first(kernel); layout.rows;
-         layout = layout_next(kernel, layout))
-        least = MIN(least, divide_up(rows, layout.rows) * divide_up(columns, layout.columns));
-    return least;
-}
-
-struct grid product_split(const struct kernel *kernel, uint64_t batch, uint64_t rows,
-                          uint64_t columns) {
-    struct grid best = {{batch, rows, columns}, {batch, rows, columns}};
-    double least = INFINITY;
-    /* Only the counts of cores that change a quotient are worth trying. */
-    for (uint64_t per_batch = 1; per_batch <= kernel->cores;) {
-        uint64_t batch_cores = kernel->cores / per_batch, cores = kernel->cores / batch_cores;
-        for (uint64_t per_row = 1; per_row <= cores;) {
-            uint64_t row_cores = cores / per_row, column_cores = cores / row_cores;
-            struct grid grid = {{batch, rows, columns},
-                                {divide_up(batch, batch_cores), divide_up(rows, row_cores),
-                                 divide_up(columns, column_cores)}};
-            uint64_t share_rows = grid.parts[1], share_columns = grid.parts[2];
-            /* Per unit of depth: a pass of the array is worth about two operands' bytes. */
-            double cost = (double)grid.parts[0] *
-                          (2.0 * (double)array_passes(kernel, share_rows, share_columns) +
-                           (double)(share_rows + share_columns));
-            if (cost < least) {
-                least = cost;
-                best = grid;
-            }
-            if (rows / row_cores >= kernel->elements && per_row == 1)
-                break;
-            per_row = column_cores + 1;
-        }
-        per_batch = cores + 1;
-    }
-    return best;
 }

@@ -9,6 +9,13 @@
 
 enum { ACCUMULATOR_BYTES = 4 };
 
+/* Rough cycles for a byte on the flow mesh, into the array, and from external memory. Plans are
+ * ranked by such costs, and no reported figure comes from them. They are constants, not the
+ * machine's own, so that a plan does not change with a bandwidth. */
+#define STREAMED_BYTE (1.0 / 128)
+#define LOADED_BYTE (1.0 / 32)
+#define EXTERNAL_BYTE (1.0 / 24)
+
 /* The array as `rows` × `columns` PEs, each with one output at a time. */
 struct layout {
     uint64_t rows, columns;
@@ -25,6 +32,9 @@ struct product {
 struct layout layout_first(const struct kernel *kernel);
 struct layout layout_next(const struct kernel *kernel, struct layout layout);
 
+/* The array's passes along one axis of tiles, on which it has so many `elements`. For costs. */
+double passes_along(uint64_t extent, uint64_t tile, uint64_t elements);
+
 /* The register bytes that a PE needs for a tile. */
 uint64_t product_registers(const struct product *product, uint64_t rows, uint64_t columns,
                            uint64_t depth);
@@ -39,8 +49,3 @@ uint64_t product_store_room(const struct kernel *kernel, uint64_t outputs, unsig
 
 /* Scales a tile's accumulators and sends them to external memory, `piece` at a time. */
 void product_store(struct kernel *kernel, uint64_t outputs, uint64_t piece, unsigned bits);
-
-/* Splits batch × rows × columns over the cores: by batch, then by rows while each core has enough
- * to fill its array, and otherwise as leaves the least to do and to load. */
-struct grid product_split(const struct kernel *kernel, uint64_t batch, uint64_t rows,
-                          uint64_t columns);

@@ -37,8 +37,8 @@ void routine_reduce(struct kernel *kernel, uint64_t elements, const char *mnemon
     kernel_repeat(kernel, start, halvings);
 }
 
-void routine_put(struct kernel *kernel, unsigned bits) {
-    if (bits < 32)
+void routine_put(struct kernel *kernel, bool scales) {
+    if (scales)
         kernel_write(kernel, "mul r2, r2, r21\nround r2, r2\nclip r2, r2, r22, r23\n");
     kernel_write(kernel, "cp [p1], r2\nadd p1, p1, 4\n");
 }

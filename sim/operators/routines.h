@@ -4,6 +4,9 @@
 
 #include "sim/operators/kernel.h"
 
+/* r1 = the next input. */
+#define ROUTINE_TAKE "cp r1, [p0]\nadd p0, p0, 4\n"
+
 /* r2 = exp(r2). */
 void routine_exp(struct kernel *kernel);
 
@@ -16,8 +19,9 @@ void routine_root(struct kernel *kernel);
 /* Combines r8 over `elements` neighbouring PEs, with "add" or "max". */
 void routine_reduce(struct kernel *kernel, uint64_t elements, const char *mnemonic);
 
-/* Puts r2 away, scaled and saturated first if it must become narrower than a word. */
-void routine_put(struct kernel *kernel, unsigned bits);
+/* Puts r2 away. If it `scales`, as an output narrower than a word must, it is first brought to the
+ * output's range. */
+void routine_put(struct kernel *kernel, bool scales);
 
 /* One dot product of `depth` steps in every PE, of which `outputs` are wanted. `operands` stages
  * the operands of each MAC instruction. */

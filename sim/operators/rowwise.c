@@ -3,11 +3,9 @@
 #include "sim/operators/pass.h"
 #include "sim/operators/routines.h"
 
-#define TAKE "cp r1, [p0]\nadd p0, p0, 4\n"
-
 static void write_gather(struct kernel *kernel, const struct pass *pass, uint64_t items) {
     (void)items;
-    kernel_write(kernel, TAKE);
+    kernel_write(kernel, ROUTINE_TAKE);
     if (pass->operation->kind == OPERATOR_SOFTMAX) {
         /* A running maximum, and the sum of exponentials below it. */
         kernel_write(kernel, "max r11, r11, r1\nsub r2, r1, r11\n");
@@ -35,7 +33,7 @@ static void write_combine(struct kernel *kernel, const struct operation *operati
 static void write_apply(struct kernel *kernel, const struct pass *pass, uint64_t items) {
     (void)items;
     enum operator_kind kind = pass->operation->kind;
-    kernel_write(kernel, TAKE);
+    kernel_write(kernel, ROUTINE_TAKE);
     if (kind != OPERATOR_RMS_NORM)
         kernel_write(kernel, "sub r1, r1, r11\n");
     if (kind == OPERATOR_SOFTMAX) {
@@ -48,7 +46,7 @@ static void write_apply(struct kernel *kernel, const struct pass *pass, uint64_t
     }
     if (kind == OPERATOR_LAYER_NORM)
         kernel_write(kernel, "cp r3, [p4]\nadd p4, p4, 4\nadd r2, r2, r3\n");
-    routine_put(kernel, pass->operation->output_bits);
+    routine_put(kernel, pass->operation->output_bits < WORD_BITS);
 }
 
 static void write_rows(struct kernel *kernel, const struct pass *pass, uint64_t items) {

@@ -18,3 +18,4 @@ bool planar_write(const struct operation *operation, struct kernel *kernel);
 bool rowwise_write(const struct operation *operation, struct kernel *kernel);
 
 bool elementwise_write(const struct operation *operation, struct kernel *kernel);
+bool embedding_write(const struct operation *operation, struct kernel *kernel);

@@ -24,44 +24,60 @@ static bool read_matrix(const json_t *json, struct operation *operation, struct 
            json_size_get(json, "columns", 0, &operation->columns, error);
 }
 
-/* One number for both, or [height, width]. */
-static bool read_pair(const json_t *json, const char *key, uint64_t least, uint64_t *pair,
-                      struct error *error) {
+/* One number for both, or [height, width]. An optional pair is left alone if it is absent. */
+static bool read_pair(const json_t *json, const char *key, bool is_optional, uint64_t least,
+                      uint64_t *pair, struct error *error) {
     const json_t *value = json_object_get(json, key);
+    if (is_optional && (!value || json_is_null(value)))
+        return true;
     bool is_pair = json_array_size(value) == 2;
     return json_size_read(is_pair ? json_array_get(value, 0) : value, key, least, pair, error) &&
            json_size_read(is_pair ? json_array_get(value, 1) : value, key, least, pair + 1, error);
 }
 
-static bool count_outputs(uint64_t input, uint64_t filter, uint64_t padding, uint64_t stride,
-                          uint64_t *outputs, struct error *error) {
-    if (padding >= filter)
-        return FAIL(error, "\"padding\" must be less than \"kernel\"");
-    if (input + 2 * padding < filter)
-        return FAIL(error, "\"kernel\" is larger than the padded input");
-    *outputs = (input + 2 * padding - filter) / stride + 1;
+/* Gives the padding of both ends together, down and across. */
+static bool read_padding(const json_t *json, const uint64_t *filter, uint64_t *padding,
+                         struct error *error) {
+    const char *word = json_string_value(json_object_get(json, "padding"));
+    uint64_t ends[2] = {0};
+    if (word && !text_match(text_of(word), "same|valid"))
+        return FAIL(error, "\"padding\" must be a number, two numbers, \"same\" or \"valid\"");
+    if (!word && !read_pair(json, "padding", true, 0, ends, error))
+        return false;
+    for (size_t i = 0; i < 2; i++) {
+        if (ends[i] >= filter[i])
+            return FAIL(error, "\"padding\" must be less than \"kernel\"");
+        padding[i] = word && text_match(text_of(word), "same") ? filter[i] - 1 : 2 * ends[i];
+    }
     return true;
 }
 
 static bool read_window(const json_t *json, struct operation *operation, struct error *error) {
-    struct window *window = &operation->window;
-    bool is_pool = operation->kind == OPERATOR_MAX_POOL || operation->kind == OPERATOR_AVERAGE_POOL;
-    uint64_t filter[2], padding[2] = {0};
-    if (!json_size_get(json, "height", 0, &window->height, error) ||
-        !json_size_get(json, "width", 0, &window->width, error) ||
+    uint64_t height, width, filter[2], padding[2];
+    if (!json_size_get(json, "height", 0, &height, error) ||
+        !json_size_get(json, "width", 0, &width, error) ||
         !json_size_get(json, "channels", 0, &operation->channels, error) ||
-        !read_pair(json, "kernel", 1, filter, error) ||
-        (json_object_get(json, "padding") && !read_pair(json, "padding", 0, padding, error)))
+        !read_pair(json, "kernel", false, 1, filter, error) ||
+        !read_padding(json, filter, padding, error))
         return false;
     /* A pool's windows lie side by side unless it says otherwise, as in PyTorch. */
-    uint64_t stride = !is_pool ? 1 : filter[0] == filter[1] ? filter[0] : 0;
-    window->filter_height = filter[0];
-    window->filter_width = filter[1];
-    return json_size_get(json, "stride", stride, &window->stride, error) &&
-           count_outputs(window->height, filter[0], padding[0], window->stride, &window->out_height,
-                         error) &&
-           count_outputs(window->width, filter[1], padding[1], window->stride, &window->out_width,
-                         error);
+    bool is_pool = operation->kind == OPERATOR_MAX_POOL || operation->kind == OPERATOR_AVERAGE_POOL;
+    uint64_t stride[2] = {is_pool ? filter[0] : 1, is_pool ? filter[1] : 1};
+    if (!read_pair(json, "stride", true, 1, stride, error))
+        return false;
+    if (height + padding[0] < filter[0] || width + padding[1] < filter[1])
+        return FAIL(error, "\"kernel\" is larger than the padded input");
+    operation->window = (struct window){
+        .height = height,
+        .width = width,
+        .filter_height = filter[0],
+        .filter_width = filter[1],
+        .stride_down = stride[0],
+        .stride_across = stride[1],
+        .out_height = (height + padding[0] - filter[0]) / stride[0] + 1,
+        .out_width = (width + padding[1] - filter[1]) / stride[1] + 1,
+    };
+    return true;
 }
 
 static bool read_convolution(const json_t *json, struct operation *operation, struct error *error) {
@@ -136,16 +152,28 @@ static bool check_keys(const json_t *json, const char *keys, struct error *error
     return true;
 }
 
+static const struct {
+    const char *spellings;
+    unsigned bits;
+} TYPES[] = {
+    {"int4|uint4|fp4", 4},
+    {"int8|uint8|fp8|float8", 8},
+    {"int16|uint16|fp16|float16|bf16|bfloat16", 16},
+    {"int32|uint32|fp32|float32", 32},
+};
+
 /* Leaves `bits` alone if the key is absent. */
 static bool read_type(const json_t *json, const char *key, unsigned *bits, struct error *error) {
-    static const unsigned BITS[] = {0, 4, 8, 8, 8, 16, 16, 16, 32, 32};
     const json_t *value = json_object_get(json, key);
-    if (!value)
+    if (!value || json_is_null(value))
         return true;
-    const char *name = json_is_string(value) ? json_string_value(value) : "";
-    *bits = BITS[text_match(text_of(name), "int4|int8|uint8|fp8|int16|fp16|bf16|int32|fp32")];
-    return *bits > 0 ||
-           FAIL(error, "\"%s\" must be int4, int8, uint8, fp8, int16, fp16, bf16, int32 or fp32",
+    for (size_t i = 0; json_is_string(value) && i < COUNT_OF(TYPES); i++) {
+        if (text_match(text_of(json_string_value(value)), TYPES[i].spellings)) {
+            *bits = TYPES[i].bits;
+            return true;
+        }
+    }
+    return FAIL(error, "\"%s\" must be int4, int8, uint8, fp8, int16, fp16, bf16, int32 or fp32",
                 key);
 }
 
@@ -188,28 +216,32 @@ static bool read_operator(struct workload *workload, const json_t *json, const c
 
 static bool read_list(struct workload *workload, const json_t *list, struct error *error);
 
-static bool read_entry(struct workload *workload, const json_t *json, bool is_top,
-                       struct error *error) {
-    const json_t *list = json_object_get(json, "operators"), *given = json_object_get(json, "name");
-    const char *type = json_string_value(json_object_get(json, "op"));
-    if (!list && !type)
-        return FAIL(error, "%s",
-                    is_top ? "this is neither a workload, with \"operators\", nor a "
-                             "model's config, with \"hidden_size\""
-                           : "an entry needs \"op\", or \"operators\" of its own");
-    if (given && !json_is_string(given))
-        return FAIL(error, "\"name\" must be text");
-    /* The file's own name is a title, not a region. */
-    const char *name = list && is_top ? "" : given ? json_string_value(given) : list ? "" : type;
+/* `name` is that of its region, or empty for none. */
+static bool read_body(struct workload *workload, const json_t *json, const char *name,
+                      struct error *error) {
+    const json_t *list = json_object_get(json, "operators");
     uint64_t repeats;
     if (!json_size_get(json, "repeat", 1, &repeats, error) ||
-        !workload_open_group(workload, text_of(name), repeats, error) ||
-        !(list
-              ? check_keys(json, ENTRY_KEYS "operators ", error) && read_list(workload, list, error)
-              : read_operator(workload, json, type, error)))
+        !workload_open_group(workload, text_of(name), repeats, error))
         return false;
-    workload_close_group(workload);
-    return true;
+    bool ok =
+        list ? check_keys(json, ENTRY_KEYS "operators ", error) && read_list(workload, list, error)
+             : read_operator(workload, json, json_string_value(json_object_get(json, "op")), error);
+    if (ok)
+        workload_close_group(workload);
+    return ok;
+}
+
+static bool read_entry(struct workload *workload, const json_t *json, struct error *error) {
+    const json_t *name = json_object_get(json, "name");
+    const char *unnamed =
+        json_object_get(json, "operators") ? "" : json_string_value(json_object_get(json, "op"));
+    if (!unnamed)
+        return FAIL(error, "an entry needs \"op\", or \"operators\" of its own");
+    if (name && !json_is_string(name) && !json_is_null(name))
+        return FAIL(error, "\"name\" must be text");
+    return read_body(workload, json, json_string_length(name) ? json_string_value(name) : unnamed,
+                     error);
 }
 
 static bool read_list(struct workload *workload, const json_t *list, struct error *error) {
@@ -218,7 +250,7 @@ static bool read_list(struct workload *workload, const json_t *list, struct erro
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *entry = json_array_get(list, i);
         const char *name = json_string_value(json_object_get(entry, "name"));
-        if (read_entry(workload, entry, false, error))
+        if (read_entry(workload, entry, error))
             continue;
         /* Deep down, more of the path would only push the cause out of the message. */
         if (strlen(error->message) > sizeof error->message / 2)
@@ -230,6 +262,13 @@ static bool read_list(struct workload *workload, const json_t *list, struct erro
 }
 
 bool operator_list_read(struct workload *workload, const json_t *json, struct error *error) {
-    return json_is_array(json) ? read_list(workload, json, error)
-                               : read_entry(workload, json, true, error);
+    if (json_is_array(json))
+        return read_list(workload, json, error);
+    /* The file's own name is a title, not a region. */
+    if (json_object_get(json, "operators"))
+        return read_body(workload, json, "", error);
+    return json_object_get(json, "op")
+               ? read_entry(workload, json, error)
+               : FAIL(error, "this is neither a workload, with \"operators\", nor a model's "
+                             "config, with \"hidden_size\"");
 }

@@ -111,14 +111,15 @@ static bool read_convolution(const struct csv_reader *reader, const uint64_t *si
                               .width = sizes[COLUMN_WIDTH],
                               .filter_height = sizes[COLUMN_FILTER_HEIGHT],
                               .filter_width = sizes[COLUMN_FILTER_WIDTH],
-                              .stride = sizes[COLUMN_STRIDE]};
+                              .stride_down = sizes[COLUMN_STRIDE],
+                              .stride_across = sizes[COLUMN_STRIDE]};
     if (window->filter_height > window->height)
         return CSV_REJECT(reader, COLUMN_FILTER_HEIGHT, "it is more than the input's", error);
     if (window->filter_width > window->width)
         return CSV_REJECT(reader, COLUMN_FILTER_WIDTH, "it is more than the input's", error);
     /* SCALE-Sim rounds up, where frameworks round down. */
-    window->out_height = divide_up(window->height - window->filter_height, window->stride) + 1;
-    window->out_width = divide_up(window->width - window->filter_width, window->stride) + 1;
+    window->out_height = divide_up(window->height - window->filter_height, window->stride_down) + 1;
+    window->out_width = divide_up(window->width - window->filter_width, window->stride_across) + 1;
     bool is_depthwise = strstr(csv_reader_text(reader, COLUMN_NAME).bytes, "DP") != NULL;
     operation->kind = is_depthwise ? OPERATOR_DEPTHWISE : OPERATOR_CONVOLUTION;
     operation->channels = sizes[COLUMN_CHANNELS];

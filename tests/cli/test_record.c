@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/support/run.h"
@@ -82,6 +83,18 @@ static void what_is_not_simulated_is_noted(void **state) {
     assert_lacks(RUN_OK("qtrace", "record", "dense.csv").err, "note");
 }
 
+static void a_trace_holds_no_folder_names(void **state) {
+    (void)state;
+    require(mkdir("private", 0700) == 0);
+    write_text("private/kernel.qasm", "nop\n");
+    write_text("private/mine.json", "{\"base\": \"qc-n\"}");
+    RUN_OK("qtrace", "record", "private/kernel.qasm", "--machine=private/mine.json");
+    const char *facts = RUN_OK("qprof", "check", "run.qtr").out;
+    assert_contains(facts, "record kernel.qasm --machine=mine.json");
+    assert_lacks(facts, "private");
+    assert_lacks(RUN_OK("qprof", "dump", "run.qtr").out, "private");
+}
+
 static void a_long_run_stops_when_asked_or_when_the_disk_is_full(void **state) {
     (void)state;
     write_text("long.csv", "Layer,M,N,K\nlong,400000,100000,100000\n");
@@ -120,6 +133,7 @@ int main(void) {
         cmocka_unit_test(a_stall_names_the_line_that_it_waited_for),
         cmocka_unit_test(bad_input_leaves_the_old_trace_alone),
         cmocka_unit_test(what_is_not_simulated_is_noted),
+        cmocka_unit_test(a_trace_holds_no_folder_names),
         cmocka_unit_test(a_long_run_stops_when_asked_or_when_the_disk_is_full),
         cmocka_unit_test(a_printed_machine_can_be_edited_and_used),
     };

@@ -61,7 +61,7 @@ static void faults_are_named_with_their_line(void **state) {
         {"region a\nend", "has no instructions"},
         {"cores 0-2\nsync\nend", "would deadlock: core 0 comes to a barrier 1 times and core 3 0"},
         {"loop 3\nsync\ncores 1\nsync\nend\nend", "barrier 3 times and core 1 6"},
-        {"repeat 1e9\nrepeat 1e9\nnop\nend\nend", "work:2: the program would run more than"},
+        {"repeat 1e9\nrepeat 1e9\nnop\nend\nend", "work:2: this would run more than"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_contains(refusal((struct trial){.text = CASES[i][0]}), CASES[i][1]);

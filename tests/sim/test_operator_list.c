@@ -47,6 +47,26 @@ static void defaults_are_the_usual_ones(void **state) {
 
 #define CONV "[{\"op\": \"conv\", \"height\": 4, \"width\": 4, \"channels\": 4, \"filters\": 6, "
 
+static void settings_may_be_written_as_frameworks_write_them(void **state) {
+    (void)state;
+    static const struct {
+        const char *keys;
+        int64_t bytes_a_filter;
+    } CASES[] = {
+        {"\"kernel\": 2, \"padding\": \"same\"", 4 * 4},
+        {"\"kernel\": 3, \"padding\": \"SAME\", \"stride\": 3", 2 * 2},
+        {"\"kernel\": 2, \"padding\": \"valid\"", 3 * 3},
+        {"\"kernel\": [1, 2], \"stride\": [1, 2]", 4 * 2},
+        {"\"kernel\": 1, \"dtype\": \"bfloat16\"", 4 * 4 * 2},
+        {"\"kernel\": 1, \"padding\": null, \"stride\": null, \"name\": null", 4 * 4},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        struct trial trial = {.text = text_printf(CONV "%s}]", CASES[i].keys)};
+        assert_int_equal(total_amount(simulate(trial), AMOUNT_EXT_STORE_BYTES),
+                         6 * CASES[i].bytes_a_filter);
+    }
+}
+
 static void faults_are_named_with_their_place(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
@@ -63,6 +83,7 @@ static void faults_are_named_with_their_place(void **state) {
         {"[{\"op\": \"add\", \"columns\": 1, \"repeat\": 0}]", "\"repeat\" must be"},
         {"[{\"op\": \"add\", \"columns\": 1, \"name\": 3}]", "\"name\" must be text"},
         {"[{\"op\": \"add\", \"columns\": 1, \"dtype\": \"int7\"}]", "\"dtype\" must be int4"},
+        {CONV "\"kernel\": 1, \"padding\": \"full\"}]", "\"same\" or \"valid\""},
         {CONV "\"kernel\": 5}]", "larger than the padded input"},
         {CONV "\"kernel\": 1, \"padding\": 1}]", "\"padding\" must be less"},
         {CONV "\"kernel\": 1, \"groups\": 4}]", "\"groups\" must divide"},
@@ -85,6 +106,7 @@ int main(void) {
         cmocka_unit_test(groups_nest_and_repeat),
         cmocka_unit_test(wider_operands_take_more_passes),
         cmocka_unit_test(defaults_are_the_usual_ones),
+        cmocka_unit_test(settings_may_be_written_as_frameworks_write_them),
         cmocka_unit_test(faults_are_named_with_their_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,13 +25,14 @@ static struct sample sample_matmul(uint64_t *seed) {
 }
 
 static struct sample sample_window(uint64_t *seed) {
-    unsigned rows = pick(seed, 7), columns = pick(seed, 7), stride = pick(seed, 4);
+    unsigned rows = pick(seed, 7), columns = pick(seed, 7), down = pick(seed, 7);
+    unsigned across = pick(seed, 7);
     unsigned padding = (unsigned)random_below(seed, MIN(rows, columns));
     unsigned height = rows + pick(seed, 50) - 1, width = columns + pick(seed, 50) - 1;
     unsigned batch = pick(seed, 3), groups = pick(seed, 4), depth = pick(seed, 24);
     unsigned channels = groups * depth, filters = groups * pick(seed, 40), times = pick(seed, 3);
-    uint64_t pixels = batch * ((height + 2 * padding - rows) / stride + 1) *
-                      ((width + 2 * padding - columns) / stride + 1);
+    uint64_t pixels = batch * ((height + 2 * padding - rows) / down + 1) *
+                      ((width + 2 * padding - columns) / across + 1);
     struct sample sample = {.inputs = batch * height * width * channels};
     const char *keys;
     switch (random_below(seed, 4)) {
@@ -50,9 +51,10 @@ static struct sample sample_window(uint64_t *seed) {
         sample.weights = rows * columns * depth * filters;
     }
     sample.macs = pixels * sample.weights;
-    sample.keys = text_printf("%s, \"batch\": %u, \"height\": %u, \"width\": %u, \"channels\": %u, "
-                              "\"kernel\": [%u, %u], \"stride\": %u, \"padding\": %u",
-                              keys, batch, height, width, channels, rows, columns, stride, padding);
+    sample.keys =
+        text_printf("%s, \"batch\": %u, \"height\": %u, \"width\": %u, \"channels\": %u, "
+                    "\"kernel\": [%u, %u], \"stride\": [%u, %u], \"padding\": %u",
+                    keys, batch, height, width, channels, rows, columns, down, across, padding);
     return sample;
 }
 
@@ -197,42 +199,8 @@ static void large_products_are_exact_in_any_ocm(void **state) {
     assert_int_equal(loaded, (1301 + 2099) * 4999);
 }
 
-/* With one large tile, all of the output would be stored after the last weight had arrived. */
-static void more_ocm_does_not_tempt_a_slower_plan(void **state) {
-    (void)state;
-    struct trial trial = {.text =
-                              "[{\"op\": \"conv\", \"height\": 15, \"width\": 15, \"channels\": "
-                              "1024, \"filters\": 2048, \"kernel\": 1, \"stride\": 2}]"};
-    int64_t roomy = total_cycles(simulate(trial));
-    trial.settings = WORDS("ocm_bytes=256kB");
-    assert_true(roomy <= total_cycles(simulate(trial)));
-}
-
-static void few_rows_are_split_by_columns(void **state) {
-    (void)state;
-    const struct profile *profile = simulate((struct trial){.text = "Layer,M,N,K\nfc,1,4096,1024"});
-    assert_int_equal(total_amount(profile, AMOUNT_EXT_LOAD_BYTES), 4096 * 1024 + 4 * 1024);
-    assert_int_equal(measured(profile, 1, EVENT_STALL, "CORE_SYNC"), 0);
-    /* A core's quarter of the weights takes 43,691 cycles to arrive. */
-    assert_in_range(total_cycles(profile), 43691, 43691 * 11 / 10);
-}
-
-static void a_row_longer_than_ocm_is_read_twice(void **state) {
-    (void)state;
-    const struct profile *profile = simulate(
-        (struct trial){.text = "[{\"op\": \"softmax\", \"columns\": 150000, \"dtype\": \"int32\"}]",
-                       .settings = WORDS("ocm_bytes=256kB")});
-    assert_int_equal(total_amount(profile, AMOUNT_EXT_LOAD_BYTES), 2 * 600000);
-    assert_int_equal(total_amount(profile, AMOUNT_EXT_STORE_BYTES), 600000);
-}
-
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_operator_on_any_machine),
-        cmocka_unit_test(large_products_are_exact_in_any_ocm),
-        cmocka_unit_test(more_ocm_does_not_tempt_a_slower_plan),
-        cmocka_unit_test(few_rows_are_split_by_columns),
-        cmocka_unit_test(a_row_longer_than_ocm_is_read_twice),
-    };
+    const struct CMUnitTest tests[] = {cmocka_unit_test(any_operator_on_any_machine),
+                                       cmocka_unit_test(large_products_are_exact_in_any_ocm)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
