@@ -62,4 +62,4 @@ static bool is_header(const struct csv_reader *reader) {
     return ascend_table(reader) != ASCEND_NO_TABLE;
 }
 
-const struct csv_layout ASCEND_LAYOUT = {COLUMNS, COUNT_OF(COLUMNS), is_header, false};
+const struct csv_layout ASCEND_LAYOUT = {COLUMNS, COUNT_OF(COLUMNS), .is_header = is_header};

@@ -55,8 +55,8 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
         machine_options_load(&machine, arguments, DEFAULT_MACHINE, error) &&
         (!has_source || source_open(&source, arguments->operands.items[0], error)) &&
         workload_load(&workload, has_source ? &source : NULL, &machine, options, error)) {
-        if (workload.note)
-            terminal_say("note: %s", workload.note);
+        for (size_t i = 0; i < workload.notes.count; i++)
+            terminal_say("note: %s", workload.notes.items[i]);
         if (!arguments_have(arguments, &EMIT_ASM))
             status = record(&workload, arguments, error);
         else if (workload_print(&workload, stdout, error))

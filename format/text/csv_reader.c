@@ -74,7 +74,9 @@ static struct candidate place_columns(struct csv_reader *reader) {
             reader->places[column] = place;
         }
         row.found += times > 0;
-        if (times > 1)
+        if (times > 1 && layout->allows_doubles)
+            reader->places[column] = CSV_ABSENT;
+        else if (times > 1)
             row.doubled = column;
         if (times == 0 && layout->columns[column].required)
             row.missing = column;

@@ -30,7 +30,8 @@ struct csv_layout {
     size_t column_count;
     /* Optional. The header is the first row that has the required columns and passes this. */
     bool (*is_header)(const struct csv_reader *reader);
-    bool has_notes; /* a row whose first cell starts with # is passed over */
+    bool has_notes;      /* a row whose first cell starts with # is passed over */
+    bool allows_doubles; /* a name that the header has twice places nothing, and is no error */
 };
 
 struct csv_reader {

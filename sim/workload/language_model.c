@@ -63,6 +63,7 @@ static bool read_sizes(struct decoder *decoder, const json_t *json, struct error
         return false;
     if (decoder->heads % decoder->kv_heads != 0)
         return FAIL(error, "\"num_key_value_heads\" must divide \"num_attention_heads\"");
+    /* If the heads do not divide the hidden size, there is no default. */
     uint64_t even = decoder->hidden % decoder->heads == 0 ? decoder->hidden / decoder->heads : 0;
     return json_size_get(json, "head_dim", even, &decoder->head_size, error);
 }
@@ -78,11 +79,18 @@ static bool apply_options(struct decoder *decoder, const json_t *json, struct er
     decoder->tokens = options->decode ? 1 : options->tokens;
     decoder->keys = options->tokens;
     double window = json_number_value(json_object_get(json, "sliding_window"));
-    if (window > 0 && window < (double)decoder->keys &&
-        !json_is_false(json_object_get(json, "use_sliding_window")))
-        decoder->workload->note =
-            "the sliding window is not simulated: attention covers every token";
-    return true;
+    bool slides = window > 0 && window < (double)decoder->keys &&
+                  !json_is_false(json_object_get(json, "use_sliding_window"));
+    return !slides ||
+           workload_note(decoder->workload,
+                         "the sliding window is not simulated: attention covers every token",
+                         error);
+}
+
+/* Embedding and reward models share a generator's config, but compute no logits of words. */
+static bool predicts_tokens(const json_t *json) {
+    const char *name = json_string_value(json_array_get(json_object_get(json, "architectures"), 0));
+    return !name || !(text_ends_with(text_of(name), "Model") || strstr(name, "Classification"));
 }
 
 static void open_region(struct decoder *decoder, const char *name, uint64_t repeats) {
@@ -193,6 +201,12 @@ bool language_model_read(struct workload *workload, const json_t *json, struct e
     open_region(&decoder, "layer", layers ? layers : decoder.layers);
     add_layer(&decoder);
     close_region(&decoder);
+    if (layers == 0 && !predicts_tokens(json))
+        return decoder.ok &&
+               workload_note(
+                   workload,
+                   "this architecture predicts no tokens, so the run ends with its last layer",
+                   error);
     if (layers == 0)
         add_head(&decoder);
     return decoder.ok;

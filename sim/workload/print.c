@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "format/text/lines.h"
+#include "sim/amdgpu/amdgpu.h"
 #include "sim/workload/workload.h"
 
 /* Prints lines, indenting those inside blocks. */
@@ -46,6 +47,8 @@ static bool print_nodes(struct workload *workload, FILE *file, const struct node
 /* A workload that is a program already. */
 static bool print_source(const struct workload *workload, FILE *file, struct error *error) {
     bool repeats = workload->options.iterations > 1;
+    if (repeats && amdgpu_runs_on(&workload->model))
+        return FAIL(error, "AMDGPU assembly cannot hold --iterations; give it when you record");
     if (repeats)
         fprintf(file, "repeat %" PRIu64 "\n", workload->options.iterations);
     struct lines lines;

@@ -19,7 +19,10 @@ bool workload_open_group(struct workload *workload, struct text name, uint64_t r
                          struct error *error);
 void workload_close_group(struct workload *workload);
 
-/* Adds an operation, once its program is known to fit. */
+/* Adds a sentence to the notes, unless it is there already. */
+bool workload_note(struct workload *workload, const char *note, struct error *error);
+
+/* Adds an operation. Unless the workload is a draft, its program must fit. */
 bool workload_add(struct workload *workload, const struct operation *operation,
                   struct error *error);
 

@@ -39,7 +39,8 @@ static bool build(struct workload *workload, const struct operation *operation,
            program_finish(&workload->program, error);
 }
 
-bool workload_add(struct workload *workload, const struct operation *operation,
+/* Sees that the operation fits, and counts its instructions. */
+static bool check(struct workload *workload, const struct operation *operation,
                   struct error *error) {
     if ((!workload->kernel.ocm_bytes && !kernel_init(&workload->kernel, &workload->model, error)) ||
         !build(workload, operation, error))
@@ -48,7 +49,13 @@ bool workload_add(struct workload *workload, const struct operation *operation,
     if (workload->program.instructions > (LIMIT_SIMULATED_STEPS - workload->instructions) / runs)
         return program_fail_too_long(error);
     workload->instructions += workload->program.instructions * runs;
-    return add_node(workload, &(struct node){.operation = workload->operations.count}, error) &&
+    return true;
+}
+
+bool workload_add(struct workload *workload, const struct operation *operation,
+                  struct error *error) {
+    return (workload->is_draft || check(workload, operation, error)) &&
+           add_node(workload, &(struct node){.operation = workload->operations.count}, error) &&
            ARRAY_PUSH(&workload->operations, error, *operation);
 }
 
@@ -60,12 +67,19 @@ bool workload_add_named(struct workload *workload, struct text name,
     return true;
 }
 
+static bool run_operation(struct workload *workload, struct simulation *simulation,
+                          const struct operation *operation, struct error *error) {
+    if (operation != workload->built && !build(workload, operation, error))
+        return false;
+    workload->built = operation;
+    return simulation_run(simulation, &workload->program, error);
+}
+
 static bool run_nodes(struct workload *workload, struct simulation *simulation,
                       const struct node *node, const struct node *end, struct error *error) {
     for (; node < end && !simulation->stopped; node += 1 + node->span) {
-        if (!node->is_group &&
-            !(build(workload, &workload->operations.items[node->operation], error) &&
-              simulation_run(simulation, &workload->program, error)))
+        if (!node->is_group && !run_operation(workload, simulation,
+                                              &workload->operations.items[node->operation], error))
             return false;
         for (uint64_t i = 0; i < node->repeats && !simulation->stopped; i++) {
             if (node->region)

@@ -6,6 +6,16 @@
 
 extern const struct embedded_file EXAMPLE_WORKLOAD[];
 
+/* A file is taken for a program if more than this part of its first lines look like one. */
+static const double MOSTLY = 0.5;
+
+bool workload_note(struct workload *workload, const char *note, struct error *error) {
+    for (size_t i = 0; i < workload->notes.count; i++)
+        if (strcmp(workload->notes.items[i], note) == 0)
+            return true;
+    return notes_add(&workload->notes, error, "%s", note);
+}
+
 static bool refuse_model_options(const struct workload *workload, const char *name,
                                  struct error *error) {
     const struct workload_options *options = &workload->options;
@@ -64,20 +74,30 @@ static bool read_source(struct workload *workload, const struct source *source,
     /* A program's comment may read like a header, and a table's title like a statement. */
     double likeness = assembler_likeness(&workload->assembler, head);
     bool is_topology = false;
-    bool ok = likeness <= 0.5 && topology_read(workload, source, &is_topology, error);
+    bool ok = likeness <= MOSTLY && topology_read(workload, source, &is_topology, error);
     if (is_topology)
         return ok;
     bool is_amdgpu = amdgpu_recognises(head);
-    if (likeness > (is_amdgpu ? 0.5 : 0))
+    if (likeness > (is_amdgpu ? MOSTLY : 0))
         return read_assembly(workload, source, error);
     if (is_amdgpu || amdgpu_runs_on(&workload->model))
         return amdgpu_read(&workload->model, &workload->program, source,
                            workload->options.iterations, error) &&
                finish_program(workload, error);
     return FAIL(error,
-                "%s is not a workload. Those are: a SCALE-Sim topology CSV with its header row, a "
-                "JSON list of operators, a Hugging Face config.json, and assembly",
+                "%s is not a workload. Those are: a SCALE-Sim topology CSV, which needs a header "
+                "row such as "
+                "\"Layer,M,N,K\" or \"Layer,Height,Width,Filter Height,Filter "
+                "Width,Channels,Filters,Stride\"; a "
+                "JSON list of operators; a Hugging Face config.json; and assembly",
                 source->name);
+}
+
+static bool read_workload(struct workload *workload, struct error *error) {
+    if (workload->source)
+        return read_source(workload, workload->source, error);
+    json_t *example = json_file_parse(text_of(EXAMPLE_WORKLOAD->text), EXAMPLE_NAME, error);
+    return read_json(workload, example, EXAMPLE_NAME, error);
 }
 
 bool workload_load(struct workload *workload, const struct source *source,
@@ -90,15 +110,22 @@ bool workload_load(struct workload *workload, const struct source *source,
     program_init(&workload->program, &workload->model);
     if (!assembler_init(&workload->assembler, &workload->model, &workload->program, error))
         return false;
-    if (source)
-        return read_source(workload, source, error);
-    json_t *example = json_file_parse(text_of(EXAMPLE_WORKLOAD->text), EXAMPLE_NAME, error);
-    return read_json(workload, example, EXAMPLE_NAME, error);
+    /* Scheduling takes a hundred times as long as reading. So operators are first read as a draft,
+     * and a fault late in a long file is found at once. */
+    workload->is_draft = true;
+    if (!read_workload(workload, error))
+        return false;
+    if (workload->nodes.count == 0)
+        return true;
+    workload->is_draft = false;
+    workload->nodes.count = workload->operations.count = 0;
+    return read_workload(workload, error);
 }
 
 void workload_release(struct workload *workload) {
     free(workload->nodes.items);
     free(workload->operations.items);
+    notes_release(&workload->notes);
     buffer_release(&workload->kernel.text);
     assembler_release(&workload->assembler);
     program_release(&workload->program);

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "format/notes.h"
 #include "sim/assembly/assembler.h"
 #include "sim/engine/simulation.h"
 #include "sim/operators/kernel.h"
@@ -36,9 +37,12 @@ struct workload {
     struct kernel kernel;
     ARRAY(struct node) nodes; /* none if the workload is a program */
     ARRAY(struct operation) operations;
-    uint64_t instructions; /* that a run issues, over all cores */
-    const char *note;      /* on what the file asks for and is not simulated; or NULL */
+    uint64_t instructions;         /* that a run issues, over all cores */
+    struct notes notes;            /* on what the file asks for and is not simulated */
+    const struct operation *built; /* whose steps are in `program`, while it runs */
 
+    /* While it is read. */
+    bool is_draft;
     struct open_group {
         size_t node;
         uint64_t runs;

@@ -52,6 +52,8 @@ static void emitted_assembly_records_the_same_cycles(void **state) {
     write_text("example.qasm", RUN_OK("qtrace", "record", "--set", "cores=3", "--emit-asm").out);
     RUN_OK("qtrace", "record", "--set", "cores=3", "example.qasm");
     assert_true(json_equal(json_at(direct, "regions"), json_at(summary(), "regions")));
+    assert_refused("cannot hold --iterations", "qtrace", "record", write_text("k.s", "s_nop 0\n"),
+                   "--machine", "gfx1010", "--iterations", "2", "--emit-asm");
 }
 
 static void a_stall_names_the_line_that_it_waited_for(void **state) {
@@ -77,8 +79,17 @@ static void bad_input_leaves_the_old_trace_alone(void **state) {
 
 static void what_is_not_simulated_is_noted(void **state) {
     (void)state;
-    write_text("sparse.csv", "Layer,M,N,K,\na,1,1,1,2:4,\n");
-    assert_contains(RUN_OK("qtrace", "record", "sparse.csv").err, "each layer runs dense");
+    static const char *const CASES[][2] = {
+        {"Layer,M,N,K,\na,1,1,1,2:4,\n", "each layer runs dense"},
+        {"Layer,M,N,K,\na,2,500,512,64\n", "past the header's last column"},
+        {"Layer,M,N,K\na,1,1,1\nb,\n", "a name and no sizes"},
+        {"Layer,M,N,K,Batch,Groups\na,1,1,1,8,2\nb,1,1,1,8,2\n",
+         "each layer runs once\nnote: groups are not read"},
+        {"Layer,H,W,R,S,C,K,Stride,Pad\na,3,3,3,3,1,1,1,1\n", "padding is not read"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_contains(RUN_OK("qtrace", "record", write_text("noted.csv", CASES[i][0])).err,
+                        CASES[i][1]);
     write_text("dense.csv", "Layer,M,N,K,Sparsity,Batch\na,1,1,1,1:1,1\n");
     assert_lacks(RUN_OK("qtrace", "record", "dense.csv").err, "note");
 }

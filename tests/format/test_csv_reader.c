@@ -3,7 +3,7 @@
 
 enum { NAME, TIME };
 static const struct csv_column COLUMNS[] = {{"Op Name|Name", true}, {"Time(us)", true}};
-static const struct csv_layout LAYOUT = {COLUMNS, COUNT_OF(COLUMNS), NULL, true};
+static const struct csv_layout LAYOUT = {COLUMNS, COUNT_OF(COLUMNS), .has_notes = true};
 
 /* Every row as "name=time|", then any error. */
 static void read_all(const char *content, struct buffer *seen) {

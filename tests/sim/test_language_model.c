@@ -18,6 +18,9 @@ static void macs_follow_from_the_config(void **state) {
                      3 * 10 * (token + 10 * key));
     assert_int_equal(macs(LLAMA(""), (struct workload_options){.tokens = 10, .decode = true}),
                      3 * (token + 10 * key) + head);
+    assert_int_equal(macs(LLAMA(", \"architectures\": [\"LlamaForSequenceClassification\"]"),
+                          (struct workload_options){.tokens = 10}),
+                     3 * 10 * (token + 10 * key));
     /* Four query heads and one key/value head, of 32. */
     assert_int_equal(macs(LLAMA(", \"head_dim\": 32, \"num_key_value_heads\": 1"),
                           (struct workload_options){.tokens = 7, .layers = 1}),
@@ -56,6 +59,10 @@ static void the_published_qwen3_layer_is_matched(void **state) {
     struct breakdown whole = metrics_breakdown(profile, &profile->regions.items->row);
     for (size_t bucket = 0; bucket < COUNT_OF(SHARES); bucket++)
         assert_near(metrics_ratio(whole.buckets[bucket], whole.core_cycles), SHARES[bucket], 0.05);
+    const struct row *embedding = &profile->regions.items[1].row;
+    assert_near(
+        metrics_ratio(measured(profile, 1, EVENT_STALL, "EXT_STORE"), embedding->core_cycles), 0.44,
+        0.05);
     size_t innermost = 0;
     for (uint32_t i = 1; i < profile->regions.count; i++) {
         const struct region *region = &profile->regions.items[i];

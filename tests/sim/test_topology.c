@@ -13,6 +13,10 @@ static void every_spelling_gives_the_same_layer(void **state) {
         "Region proposal\nLayer,H,W,R,S,C,K,Stride\nc,12,11,3,2,5,7,2 # the first",
         "LAYER;ifmap_h;ifmap_w;filter_h;filter_w;channels;filters;stride\nc;12;11;3;2;5;7;2",
         "Strides\tName\tChannels\tFilters\tHeight\tWidth\tKH\tKW\n2\tc\t5\t7\t12\t11\t3\t2",
+        "Layer,IFMAP Width,IFMAP Width,Filter Height,Filter Width,Channels,Num Filter,Strides\n"
+        "c,12,11,3,2,5,7,2",
+        HEADER "\nBlock 1 of 2,,,,,,,\nc,12,11,3,2,5,7,2\nClassifier",
+        HEADER ",Outputs\nc,12,11,3,2,5,7,2,36",
         "Op,IFMAP Hgt,IFMAP Wdt,Filter Height,Filter Width,Depth,Kernels,Step\nc,12,11,3,2,5,7,2",
     };
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
@@ -29,6 +33,12 @@ static void a_name_with_dp_is_a_layer_for_each_channel(void **state) {
         simulate((struct trial){.text = HEADER "\nc_DP,10,10,3,3,5,2,1"});
     assert_int_equal(total_amount(profile, AMOUNT_MACS), 5 * (8 * 8 * 9 * 2));
     assert_int_equal(total_amount(profile, AMOUNT_EXT_STORE_BYTES), 5 * (8 * 8 * 2));
+}
+
+static void a_second_stride_is_across(void **state) {
+    (void)state;
+    struct trial trial = {.text = HEADER ",Stride Width\nc,9,9,1,1,1,1,2,4"};
+    assert_int_equal(total_amount(simulate(trial), AMOUNT_MACS), 5 * 3);
 }
 
 static void repeated_names_add_up_as_calls(void **state) {
@@ -51,13 +61,20 @@ static void faults_are_named_with_their_line(void **state) {
         {HEADER "\nc,8,8,3,9,1,1,1", "work:2: filter width is \"9\"; it is more than"},
         {HEADER "\nc,8,-8,3,3,1,1,1", "work:2: input width is \"-8\""},
         {HEADER "\n,8,8,3,3,1,1,1", "work:2: the layer has no name"},
+        {HEADER "\nc\t8\t8\t3\t3\t1\t1\t1", "work:2: input height is missing"},
+        {"Layer,M,N,K\na,1,024,512,64", "work:2: \"1,024\" is two cells"},
+        {"Layer,M,N,K,Note\na,64,512,4,096", "work:2: \"4,096\" is two cells"},
+        {"Layer,M,N,K\nc,8,8,3,3,1,1,1", "work:2: this is a convolution"},
+        {"Layer,K,M,N,N\na,1,1,1,1", "no column \"N\", or more than one"},
+        /* Every row is read before any is scheduled. */
+        {"Layer,M,N,K\na,2000000000,2000000000,2\nb,1,1,0", "work:3: K is \"0\""},
         {HEADER "\n", "has a header but no layers"},
         {"Layer,Channels,Height,Width\nc,1,1,1",
          "work:1: the header has no column \"filter height\""},
         {"Layer,M,N\na,1,1", "no column \"K\""},
         {"Layer,M,N,K\na,1,1,3000000000", "at most 2,000,000,000"},
         {"Layer,M,N,K\na,2000000000,2000000000,2", "work:2: a: the operator is too large"},
-        {"c,8,8,3,3,1,1,1", "is not a workload"},
+        {"c,8,8,3,3,1,1,1", "needs a header row"},
         {"", "is not a workload"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
@@ -71,6 +88,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_gives_the_same_layer),
         cmocka_unit_test(a_name_with_dp_is_a_layer_for_each_channel),
+        cmocka_unit_test(a_second_stride_is_across),
         cmocka_unit_test(repeated_names_add_up_as_calls),
         cmocka_unit_test(faults_are_named_with_their_line),
     };
