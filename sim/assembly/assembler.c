@@ -214,7 +214,7 @@ static bool add_statement(struct assembler *assembler, const struct statement *s
                           model_name site, struct error *error) {
     struct program *program = assembler->program;
     uint64_t *allocated = &assembler->allocated[program->depth], bytes;
-    if (program->depth < LIMIT_PROGRAM_NESTING)
+    if (program->depth < PROGRAM_MOST_DEPTH)
         allocated[1] = *allocated; /* for a block that this may open */
     switch (statement->group->form) {
     case FORM_LOOP:
@@ -291,7 +291,7 @@ static bool read_line(struct assembler *assembler, const struct lines *lines, st
 bool assembler_read(struct assembler *assembler, const struct source *source, struct error *error) {
     const struct program *program = assembler->program;
     uint32_t outside = program->depth;
-    uint64_t opened_at[LIMIT_PROGRAM_NESTING + 1] = {0};
+    uint64_t opened_at[PROGRAM_MOST_DEPTH + 1] = {0};
     struct lines lines;
     bool ok = lines_open(&lines, source, error);
     while (ok && lines_next(&lines, error)) {

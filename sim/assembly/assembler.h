@@ -11,7 +11,7 @@ struct assembler {
     struct program *program;
     struct mnemonics mnemonics;
     uint32_t first_slot;
-    uint64_t allocated[LIMIT_PROGRAM_NESTING + 1]; /* bytes of OCM, by depth */
+    uint64_t allocated[PROGRAM_MOST_DEPTH + 1]; /* bytes of OCM, by depth */
     struct buffer name;
 };
 

@@ -36,7 +36,7 @@ struct core {
     /* For each queue, its `remembered` latest completions, latest first. No wait looks further. */
     struct slot *completions;
     uint32_t remembered;
-    uint64_t passes_left[LIMIT_PROGRAM_NESTING];
+    uint64_t passes_left[PROGRAM_MOST_DEPTH];
 };
 
 /* Starts a core as a copy of `pattern`, which gives `model`, `ids`, `has_sites` and `remembered`.

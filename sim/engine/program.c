@@ -64,7 +64,7 @@ bool steps_add_issue(struct program *program, struct step step, struct error *er
 
 /* The new block starts as a copy of the one around it. */
 static bool begin_block(struct program *program, struct step step, struct error *error) {
-    if (program->depth == LIMIT_PROGRAM_NESTING)
+    if (program->depth == PROGRAM_MOST_DEPTH)
         return FAIL(error, "blocks are nested more than %d deep", LIMIT_PROGRAM_NESTING);
     struct open_block block = *innermost(program);
     block.start = program->steps.count;

@@ -13,6 +13,9 @@
 #include "format/limits.h"
 #include "sim/engine/model.h"
 
+/* The loop of --iterations lies around what the user wrote. */
+enum { PROGRAM_MOST_DEPTH = LIMIT_PROGRAM_NESTING + 1 };
+
 enum { INSTRUCTION_MOST_SLOTS = 96, INSTRUCTION_MOST_AWAITS = 4, QUEUE_MOST_AWAITED = 63 };
 
 /* A slot is ready `cycles` after the instruction starts; who waits for it records `stall`. */
@@ -121,7 +124,7 @@ struct program {
     bool *late_slots;      /* by slot: whether a read may ever wait for it; kept likewise */
 
     uint32_t address, kernels, depth;
-    struct open_block blocks[LIMIT_PROGRAM_NESTING + 1];
+    struct open_block blocks[PROGRAM_MOST_DEPTH + 1];
     ARRAY(int64_t) barrier_changes; /* each core's barriers, less those of the core before it */
 };
 

@@ -11,8 +11,8 @@ static bool add_node(struct workload *workload, const struct node *node, struct 
 
 bool workload_open_group(struct workload *workload, struct text name, uint64_t repeats,
                          struct error *error) {
-    if (workload->depth == LIMIT_WORKLOAD_NESTING)
-        return FAIL(error, "groups are nested too deeply");
+    if (workload->depth > LIMIT_WORKLOAD_NESTING) /* the first is that of --iterations */
+        return FAIL(error, "groups are nested more than %d deep", LIMIT_WORKLOAD_NESTING);
     uint64_t runs = workload->groups[workload->depth].runs;
     if (repeats > LIMIT_SIMULATED_STEPS / runs)
         return program_fail_too_long(error);

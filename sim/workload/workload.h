@@ -46,7 +46,7 @@ struct workload {
     struct open_group {
         size_t node;
         uint64_t runs;
-    } groups[LIMIT_WORKLOAD_NESTING + 1];
+    } groups[LIMIT_WORKLOAD_NESTING + 2];
     size_t depth;
 };
 

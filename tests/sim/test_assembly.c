@@ -70,7 +70,7 @@ static void faults_are_named_with_their_line(void **state) {
 static void nesting_has_a_limit(void **state) {
     (void)state;
     const char *text = "";
-    for (int i = 0; i < LIMIT_PROGRAM_NESTING; i++)
+    for (int i = 0; i <= LIMIT_PROGRAM_NESTING; i++)
         text = text_printf("%srepeat 1\n", text);
     assert_contains(refusal((struct trial){.text = text}), "nested more than");
 }

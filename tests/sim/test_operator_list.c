@@ -98,7 +98,7 @@ static void faults_are_named_with_their_place(void **state) {
     const char *deep = "{\"op\": \"add\", \"columns\": 1}";
     for (int i = 0; i < LIMIT_WORKLOAD_NESTING; i++)
         deep = text_printf("{\"name\": \"a long name for a level\", \"operators\": [%s]}", deep);
-    assert_contains(refusal((struct trial){.text = deep}), "nested too deeply");
+    assert_contains(refusal((struct trial){.text = deep}), "nested more than");
 }
 
 int main(void) {
