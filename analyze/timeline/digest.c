@@ -211,8 +211,9 @@ static void close_span(struct digest *digest, bool outlived) {
     span->closed = true;
     span->outlived = outlived;
     bool shown = span_is_shown(span, window);
+    uint32_t rank = shown ? span_rank(span, window) : span->picked ? RANKS : KEEP_PICKED_SPANS;
     if (index >= digest->inherited && index + 1 == digest->spans.count &&
-        (shown ? span_rank(span, window) : RANKS) >= digest->rank_limit) {
+        rank >= digest->rank_limit) {
         digest->spans.count--;
         digest->counts.regions += shown;
     } else {

@@ -19,6 +19,9 @@ struct span {
 /* Regions fold from the highest rank down: the deepest first, and of those the shortest. */
 enum { RANKS_PER_DEPTH = 65, RANKS = RANKS_PER_DEPTH * LIMIT_NESTING };
 
+/* Rank limits that also keep spans outside the window. */
+enum { KEEP_PICKED_SPANS = RANKS + 1, KEEP_ALL_SPANS };
+
 static inline uint32_t span_rank(const struct span *span, const struct window *window) {
     uint64_t cycles = window_clip(window, span->end) - window_clip(window, span->begin);
     return span->depth * RANKS_PER_DEPTH + (cycles ? (uint32_t)__builtin_clzll(cycles) : 64);
@@ -62,8 +65,7 @@ struct digest {
     bool picked, wrapped, out_of_memory, malformed;
 };
 
-/* `digest` is all zero. Only the grid's shape is read. With a `rank_limit` above RANKS, every
- * span is kept, in the window or not. */
+/* `digest` is all zero. Only the grid's shape is read. */
 void digest_init(struct digest *digest, const struct trace *trace, const struct globs *regions,
                  const struct series *series, const struct grid *grid, uint32_t rank_limit);
 void digest_release(struct digest *digest);

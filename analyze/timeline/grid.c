@@ -16,17 +16,20 @@ bool grid_init(struct grid *grid, struct window window, size_t most_bins, size_t
     uint64_t cycles = MAX(window.end - window.from, 1);
     uint64_t width = round_width((cycles - 1) / MAX(most_bins, 1) + 1);
     *grid = (struct grid){window, width, (size_t)((cycles - 1) / width + 1), lanes, series, NULL};
-    grid->cells = allocate(lanes * series * (grid->bins + 1), sizeof *grid->cells, error);
-    return grid->cells != NULL;
+    grid->rows = allocate(lanes * series, sizeof *grid->rows, error);
+    return grid->rows != NULL;
 }
 
 void grid_release(struct grid *grid) {
-    free(grid->cells);
-    grid->cells = NULL;
+    for (size_t row = 0; grid->rows && row < grid->lanes * grid->series; row++)
+        free(grid->rows[row]);
+    free(grid->rows);
+    grid->rows = NULL;
 }
 
-static __uint128_t *cells_of(const struct grid *grid, size_t lane, size_t series) {
-    return grid->cells + (lane * grid->series + series) * (grid->bins + 1);
+static __uint128_t cell_at(const struct grid *grid, size_t lane, size_t series, size_t bin) {
+    const __uint128_t *cells = grid->rows[lane * grid->series + series];
+    return cells ? cells[MIN(bin, grid->bins)] : 0;
 }
 
 static void add_to_bins(__uint128_t *cells, size_t first, size_t last, __uint128_t value) {
@@ -34,27 +37,31 @@ static void add_to_bins(__uint128_t *cells, size_t first, size_t last, __uint128
     cells[last] -= value;
 }
 
-void grid_add(struct grid *grid, size_t lane, const struct deposit *deposit) {
-    __uint128_t *cells = cells_of(grid, lane, deposit->series);
+bool grid_add(struct grid *grid, size_t lane, const struct deposit *deposit, struct error *error) {
+    __uint128_t **row = &grid->rows[lane * grid->series + deposit->series];
+    if (!*row && !(*row = allocate(grid->bins + 1, sizeof **row, error)))
+        return false;
+    __uint128_t *cells = *row;
     __uint128_t value = (__uint128_t)deposit->value << FRACTION_BITS;
     uint64_t start = window_clip(&grid->window, deposit->start);
     uint64_t end = window_clip(&grid->window, deposit->end);
     size_t first = grid_bin(grid, start);
     if (deposit->start == deposit->end) {
         add_to_bins(cells, first, first + 1, value);
-        return;
+        return true;
     }
     __uint128_t rate = value / (deposit->end - deposit->start);
     size_t last = grid_bin(grid, end);
     add_to_bins(cells, first, last, rate * grid->width);
     add_to_bins(cells, first, first + 1, -rate * (start - grid_edge(grid, first)));
     add_to_bins(cells, last, last + 1, rate * (end - grid_edge(grid, last)));
+    return true;
 }
 
 bool grid_finish(struct grid *grid, struct error *error) {
     for (size_t row = 0; row < grid->lanes * grid->series; row++) {
-        __uint128_t *cells = cells_of(grid, 0, row), value = 0, before = 0;
-        for (size_t bin = 0; bin <= grid->bins; bin++) {
+        __uint128_t *cells = grid->rows[row], value = 0, before = 0;
+        for (size_t bin = 0; cells && bin <= grid->bins; bin++) {
             value += cells[bin];
             cells[bin] = before;
             before += value;
@@ -67,12 +74,11 @@ bool grid_finish(struct grid *grid, struct error *error) {
 }
 
 uint64_t grid_before(const struct grid *grid, size_t lane, size_t series, size_t bin) {
-    return (uint64_t)(cells_of(grid, lane, series)[MIN(bin, grid->bins)] >> FRACTION_BITS);
+    return (uint64_t)(cell_at(grid, lane, series, bin) >> FRACTION_BITS);
 }
 
 double grid_rate(const struct grid *grid, size_t lane, size_t series, size_t first, size_t last) {
-    const __uint128_t *cells = cells_of(grid, lane, series);
+    __uint128_t sum = cell_at(grid, lane, series, last) - cell_at(grid, lane, series, first);
     uint64_t cycles = MAX(grid_edge(grid, last) - grid_edge(grid, first), 1);
-    return (double)(cells[MIN(last, grid->bins)] - cells[first]) / (double)(1ULL << FRACTION_BITS) /
-           (double)cycles;
+    return (double)sum / (double)(1ULL << FRACTION_BITS) / (double)cycles;
 }

@@ -13,9 +13,10 @@ struct grid {
     struct window window;
     uint64_t width; /* of each bin but the last, in cycles */
     size_t bins, lanes, series;
-    /* In fixed point. Until grid_finish each cell is the step from the bin before, so that a long
+    /* For each lane and series, a cell for each bin and one more; NULL while they would be zero.
+     * In fixed point. Until grid_finish each cell is the step from the bin before, so that a long
      * deposit costs no more than a short one; then it is the sum of all the bins before. */
-    __uint128_t *cells;
+    __uint128_t **rows;
 };
 
 /* Makes at most `most_bins` bins, and at least one. Release the grid whatever the result. */
@@ -25,7 +26,7 @@ void grid_release(struct grid *grid);
 
 /* Adds the part of the deposit that lies in the window, which it must meet. A value that equals
  * its length, as a slice's does, is shared out exactly. */
-void grid_add(struct grid *grid, size_t lane, const struct deposit *deposit);
+bool grid_add(struct grid *grid, size_t lane, const struct deposit *deposit, struct error *error);
 
 /* After the last deposit. Fails if a lane's sum passes 64 bits. */
 bool grid_finish(struct grid *grid, struct error *error);

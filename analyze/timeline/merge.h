@@ -14,6 +14,6 @@ struct merging {
 void merge_timeline(const struct timeline *timeline, const struct merging *merging,
                     struct piece_sink *sink);
 
-/* Only a lane's counters. */
-void merge_counters(const struct timeline *timeline, size_t lane, size_t stride,
+/* Only the counters, of the lane with this index. */
+void merge_counters(const struct timeline *timeline, size_t index, size_t stride,
                     struct piece_sink *sink);

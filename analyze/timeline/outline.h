@@ -36,7 +36,8 @@ bool outline_init(struct outline *outline, struct window window, size_t blocks, 
                   struct error *error);
 void outline_release(struct outline *outline);
 
-/* Takes the next block. `goes_on` if its core's next block is passed over, rather than missing. */
+/* Takes the next block. `goes_on` if its core's next block is passed over for lying after the
+ * window. */
 bool outline_add(struct outline *outline, const struct digest *digest, uint32_t core, bool goes_on,
                  struct error *error);
 

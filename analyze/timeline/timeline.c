@@ -5,6 +5,8 @@
 #include "format/text/number.h"
 #include "format/trace_scan.h"
 
+enum { MANY_BLOCKS = 1000, SMALL_BLOCK_STEPS = 2000 };
+
 struct reading {
     const struct timeline *timeline;
     const struct timeline_pass *pass;
@@ -30,9 +32,20 @@ static bool commit_block(void *context, unsigned worker, struct error *error) {
     return reading->pass->commit(reading->pass->context, worker, &reading->digests[worker], error);
 }
 
+/* Threads that take turns over small blocks spend longer waking each other than reading. */
+static unsigned useful_threads(const struct timeline *timeline) {
+    const struct catalog *catalog = &timeline->trace->catalog;
+    uint64_t steps = 0;
+    for (size_t i = 0; i < catalog->blocks.count; i++)
+        steps += catalog->blocks.items[i].summary.steps;
+    bool many_small =
+        catalog->blocks.count > MANY_BLOCKS && steps / catalog->blocks.count < SMALL_BLOCK_STEPS;
+    return many_small ? 1 : timeline->options->threads;
+}
+
 bool timeline_read(const struct timeline *timeline, const struct timeline_pass *pass,
                    struct error *error) {
-    unsigned threads = timeline->options->threads;
+    unsigned threads = useful_threads(timeline);
     struct reading reading = {timeline, pass, allocate(threads, sizeof *reading.digests, error)};
     if (!reading.digests)
         return false;
@@ -62,14 +75,16 @@ static bool add_digest(void *context, unsigned worker, struct digest *digest, st
     while (timeline->cores.items[summing->core].core != core)
         summing->core++;
     for (size_t i = 0; i < digest->deposits.count; i++)
-        grid_add(&timeline->grid, summing->core / timeline->cores_per_lane,
-                 &digest->deposits.items[i]);
+        if (!grid_add(&timeline->grid, summing->core / timeline->cores_per_lane,
+                      &digest->deposits.items[i], error))
+            return false;
     timeline->counts.slices += digest->counts.slices;
     timeline->counts.busy_slices += digest->counts.busy_slices;
     timeline->counts.amounts += digest->counts.amounts;
     size_t next = digest->position + 1;
     bool goes_on = next < catalog->blocks.count && !timeline->wanted[next] &&
-                   catalog->blocks.items[next].summary.core == core;
+                   catalog->blocks.items[next].summary.core == core &&
+                   catalog->blocks.items[next].summary.last_cycle >= timeline->window.from;
     bool ok = outline_add(&timeline->outline, digest, core, goes_on, error);
     digest->rank_limit = timeline->outline.rank_limit;
     return ok;
@@ -168,6 +183,11 @@ static bool note_picked(void *context, unsigned worker, struct digest *digest,
                         struct error *error) {
     (void)worker, (void)error;
     struct search *search = context;
+    const struct timeline *timeline = search->timeline;
+    size_t next = digest->position + 1;
+    /* Only a region's end tells whether its units' work lies outside it. */
+    bool end_unseen = timeline->series.units > 0 &&
+                      (next == timeline->trace->catalog.blocks.count || !timeline->wanted[next]);
     bool needed = false;
     uint64_t counted = digest->first_clock;
     for (size_t i = 0; i < digest->spans.count; i++) {
@@ -178,7 +198,7 @@ static bool note_picked(void *context, unsigned worker, struct digest *digest,
         needed = true;
         cover(&search->regions, span->begin,
               span->closed ? end : digest->block->summary.last_cycle);
-        search->outlived |= span->outlived;
+        search->outlived |= span->closed ? span->outlived : end_unseen;
         search->cycles += (double)(MAX(end, counted) - MAX(span->begin, counted));
         counted = MAX(end, counted);
     }
@@ -191,7 +211,7 @@ static bool note_picked(void *context, unsigned worker, struct digest *digest,
 
 /* Narrows the window to the regions picked, and to units' work that outlives them. */
 static bool find_regions(struct timeline *timeline, struct search *search, struct error *error) {
-    struct timeline_pass pass = {search, RANKS + 1, NULL, note_picked};
+    struct timeline_pass pass = {search, KEEP_PICKED_SPANS, NULL, note_picked};
     if (!grid_init(&timeline->grid, timeline->window, 1, 0, 0, error) ||
         !timeline_read(timeline, &pass, error))
         return false;

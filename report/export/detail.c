@@ -186,7 +186,7 @@ bool detail_write(struct chrome_sink *sink, const struct timeline_plan *plan, st
                             .workers = allocate(threads, sizeof *detail.workers, error),
                             .units = allocate(slices, sizeof *detail.units, error),
                             .spare_events = plan->spare_events};
-    struct timeline_pass pass = {&detail, RANKS + 1, visit, commit};
+    struct timeline_pass pass = {&detail, KEEP_ALL_SPANS, visit, commit};
     bool ok =
         detail.workers && detail.units &&
         escaped_names_init(&sink->file->sites, timeline->trace, SPACE_SITE, escape_json, error) &&

@@ -32,3 +32,9 @@ for (const table of document.querySelectorAll('table')) {
     };
   });
 }
+
+// A long name is cut short, and shown whole under the pointer.
+document.addEventListener('mouseover', ({ target }) => {
+  if (target instanceof HTMLTableCellElement && target.scrollWidth > target.clientWidth)
+    target.title = (target.textContent ?? '').trim();
+});

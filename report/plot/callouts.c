@@ -56,7 +56,8 @@ void callouts_add(struct callouts *callouts, struct point at, double radius, con
         size_t ring = attempt / COUNT_OF(WAYS);
         double reach = radius + 3 + (double)ring * RING_STEP;
         struct point end = {at.x + way.x * reach, at.y + way.y * reach};
-        struct point middle = {end.x + way.x * width / 2, end.y + way.y * HALF_HEIGHT * !way.x};
+        struct point middle = {end.x + way.x * width / 2,
+                               end.y + (way.x == 0 ? way.y * HALF_HEIGHT : 0)};
         struct frame box = {middle.x - width / 2, middle.y - HALF_HEIGHT, middle.x + width / 2,
                             middle.y + HALF_HEIGHT};
         if (!is_free(callouts, box))

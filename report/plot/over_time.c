@@ -144,7 +144,7 @@ static bool draw(struct canvas *canvas, const struct subject *subject, struct er
     if (strip.count > 0)
         snprintf(regions, sizeof regions, " Regions are those of core %u.", strip.spans->core);
     canvas_caption(
-        canvas, "The mean of %s core%s, in bins of %s cycles. White is %s.%s",
+        canvas, "Over %s core%s, in bins of %s cycles. White is %s.%s",
         number_unsigned(timeline->cores.count).text, timeline->cores.count == 1 ? "" : "s",
         number_unsigned(timeline->grid.width).text,
         timeline->scope.regions.count ? "idle, unattributed or not picked" : "idle or unattributed",

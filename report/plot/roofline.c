@@ -87,7 +87,7 @@ static bool gather(struct marks *marks, struct error *error) {
     for (uint32_t i = 1; ok && !diff && i < run->profile.regions.count; i++)
         if (run->selection.picks[i] != PICK_NONE && region_is_innermost(&run->profile, i))
             ok = add_mark(marks, (struct mark){.regions = {i}}, error);
-    if (ok)
+    if (ok && marks->list.count > 1)
         qsort(marks->list.items + 1, marks->list.count - 1, sizeof(struct mark), compare_marks);
     marks->left_out += marks->list.count - MIN(marks->list.count, MOST_MARKS);
     marks->list.count = MIN(marks->list.count, MOST_MARKS);
@@ -201,7 +201,8 @@ static void put_marks(struct callouts *callouts, const struct marks *marks,
                                              : CIRCLE,
                   base ? "#FFFFFF" : colour, base ? FAINT_INK : "#FFFFFF");
         callouts_avoid(callouts, at, at, radius);
-        if (side == SIDE_NEW && (whole || i <= MOST_ARROWS))
+        if (side == SIDE_NEW && !isnan(mark->sides[SIDE_BASE].attained) &&
+            (whole || i <= MOST_ARROWS))
             put_arrow(callouts, place_of(plane, mark, SIDE_BASE), at, radius);
     }
 }

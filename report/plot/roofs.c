@@ -94,7 +94,7 @@ struct roof {
 static void list_roofs(const struct roofs *roofs, const struct plane *plane,
                        struct roof list[ROOFS]) {
     const double *peaks = roofs->peaks;
-    double top = log10(fmax(peaks[RESOURCE_MAC], peaks[RESOURCE_VECTOR]));
+    double top = fmin(log10(fmax(peaks[RESOURCE_MAC], peaks[RESOURCE_VECTOR])), plane->most.y);
     double slope = log10(fmax(both_ways(roofs), peaks[RESOURCE_READ]));
     list[0] =
         (struct roof){RESOURCE_NAMES[RESOURCE_MAC].words, "MACs", .peak = peaks[RESOURCE_MAC]};
@@ -106,8 +106,9 @@ static void list_roofs(const struct roofs *roofs, const struct plane *plane,
         double peak = log10(roof->peak);
         double foot = fmax(plane->least.x, roof->sloped ? plane->least.y - peak : peak - slope);
         roof->from = (struct point){foot, roof->sloped ? foot + peak : peak};
-        roof->to =
-            roof->sloped ? (struct point){top - peak, top} : (struct point){plane->most.x, peak};
+        roof->to = roof->sloped ? (struct point){fmin(top - peak, plane->most.x),
+                                                 fmin(top, plane->most.x + peak)}
+                                : (struct point){plane->most.x, peak};
     }
 }
 

@@ -5,7 +5,7 @@
 enum { MOST_NAME_WIDTH = 280, MOST_FIGURE_WIDTH = 250, GAP = 8 };
 
 void rows_add(struct rows *rows, const char *name, const char *figure_format, ...) {
-    struct buffer printable = {0}, shortened = {0};
+    struct buffer printable = {0}, shortened = {0}, figure = {0};
     struct chart_row row;
     struct error error;
     escape_terminal(&printable, name);
@@ -13,12 +13,14 @@ void rows_add(struct rows *rows, const char *name, const char *figure_format, ..
     snprintf(row.name, sizeof row.name, "%s", buffer_text(&shortened));
     va_list arguments;
     va_start(arguments, figure_format);
-    vsnprintf(row.figure, sizeof row.figure, figure_format, arguments);
+    buffer_printf_list(&figure, figure_format, arguments);
     va_end(arguments);
-    rows->canvas->script.failed |=
-        printable.failed || shortened.failed || !ARRAY_PUSH(&rows->list, &error, row);
+    snprintf(row.figure, sizeof row.figure, "%s", buffer_text(&figure));
+    rows->canvas->script.failed |= printable.failed || shortened.failed || figure.failed ||
+                                   !ARRAY_PUSH(&rows->list, &error, row);
     buffer_release(&printable);
     buffer_release(&shortened);
+    buffer_release(&figure);
 }
 
 struct number_text rows_change(double base, double new) {

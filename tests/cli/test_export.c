@@ -85,6 +85,36 @@ static void a_region_is_picked_by_name_or_path(void **state) {
     assert_slice(&part, "copy", "region", 0.080, 0.040, 40);
 }
 
+static void a_region_keeps_work_that_lies_before_it(void **state) {
+    (void)state;
+    qtrace_error error;
+    qtrace_writer *writer = qtrace_open("run.qtr", NULL, &error);
+    qtrace_core *core = qtrace_get_core(writer, 0);
+    qtrace_begin(core, qtrace_define(writer, QTRACE_REGION, "late"), 100);
+    qtrace_slice(core, qtrace_define(writer, QTRACE_BUSY, "DMA_IN"), 20, 30);
+    qtrace_slice(core, qtrace_define(writer, QTRACE_EXEC, "MAC"), 100, 100);
+    qtrace_flush(writer, &error);
+    qtrace_end(core, 200);
+    assert_ok(qtrace_close(writer, &error));
+    assert_int_equal(EXPORT("run.qtr", "--region", "late").busy, 30);
+    assert_int_equal(EXPORT("run.qtr", "--region", "late", "--to", "150").busy, 30);
+}
+
+static void a_region_that_ends_in_an_unread_block_is_not_in_the_window(void **state) {
+    (void)state;
+    qtrace_error error;
+    qtrace_writer *writer = qtrace_open("run.qtr", NULL, &error);
+    qtrace_core *core = qtrace_get_core(writer, 0);
+    qtrace_begin(core, qtrace_define(writer, QTRACE_REGION, "early"), 0);
+    qtrace_slice(core, qtrace_define(writer, QTRACE_BUSY, "DMA_IN"), 0, 500);
+    qtrace_flush(writer, &error);
+    qtrace_end(core, 10);
+    assert_ok(qtrace_close(writer, &error));
+    struct exported part = EXPORT("run.qtr", "--from", "100");
+    assert_int_equal(part.busy, 400);
+    assert_int_equal(part.regions, 0);
+}
+
 static void a_unit_that_overlaps_itself_gets_more_threads(void **state) {
     (void)state;
     struct exported all = EXPORT(
@@ -255,6 +285,8 @@ int main(void) {
         cmocka_unit_test(the_last_cycle_stays_in_its_region_at_any_clock),
         cmocka_unit_test(a_window_clips_what_it_cuts_and_starts_at_zero),
         cmocka_unit_test(a_region_is_picked_by_name_or_path),
+        cmocka_unit_test(a_region_keeps_work_that_lies_before_it),
+        cmocka_unit_test(a_region_that_ends_in_an_unread_block_is_not_in_the_window),
         cmocka_unit_test(a_unit_that_overlaps_itself_gets_more_threads),
         cmocka_unit_test(the_budget_holds_in_every_corner),
         cmocka_unit_test(bins_widen_before_regions_fold),

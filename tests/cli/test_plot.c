@@ -92,6 +92,8 @@ static void a_roofline_labels_its_roofs_and_joins_two_runs(void **state) {
     assert_contains(script, "Left out: 1 with no operations");
     assert_int_equal(occurrences(script, "head filled"), 0);
     assert_int_equal(occurrences(SCRIPT("roofline", "base.qtr", "new.qtr"), "head filled"), 2);
+    sketch("other.qtr", "[added MAC=10 +macs=10 +ext_load_bytes=1 ]", MACHINE);
+    assert_int_equal(occurrences(SCRIPT("roofline", "base.qtr", "other.qtr"), "head filled"), 1);
 }
 
 static void shares_over_time_are_the_mean_of_the_cores(void **state) {
