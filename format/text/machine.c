@@ -21,6 +21,8 @@ struct key {
 /* These bounds keep every product and cycle count of the simulator within 64 bits. */
 #define MOST_CYCLES 1e6
 #define MOST_BYTES 0x1p40
+#define MOST_EXACT 0x1p53 /* of whole numbers in a double */
+
 #define TEXT(key)                                                                                  \
     { .name = (key), .type = KEY_TEXT }
 #define FLAG(key)                                                                                  \
@@ -81,17 +83,22 @@ static const struct key MACHINE[] = {
 };
 
 bool machine_parse_bytes(struct text text, uint64_t *bytes) {
+    static const struct {
+        const char *spellings;
+        double bytes;
+    } MULTIPLES[] = {{"B", 1}, {"kB|KiB|k", 0x1p10}, {"MB|MiB|M", 0x1p20}, {"GB|GiB|G", 0x1p30}};
     size_t digits = text.size;
     while (digits > 0 && !text_is_digit(text.bytes[digits - 1]))
         digits--;
-    struct text unit = text_after(text, digits);
-    unsigned spelling = text_match(unit, "B|kB|KiB|MB|MiB|GB|GiB");
+    double multiple = digits == text.size ? 1 : NAN;
+    for (size_t i = 0; isnan(multiple) && i < COUNT_OF(MULTIPLES); i++)
+        if (text_match(text_after(text, digits), MULTIPLES[i].spellings))
+            multiple = MULTIPLES[i].bytes;
     struct decimal number;
-    if ((unit.size > 0 && spelling == 0) ||
-        decimal_parse((struct text){text.bytes, digits}, '.', &number) != DECIMAL_OK)
+    if (decimal_parse((struct text){text.bytes, digits}, '.', &number) != DECIMAL_OK)
         return false;
-    double value = ldexp(decimal_to_double(number), (int)(spelling / 2 * 10));
-    if (!(value >= 0 && value <= 0x1p53) || value != floor(value))
+    double value = decimal_to_double(number) * multiple;
+    if (!(value >= 0 && value <= MOST_EXACT) || value != floor(value))
         return false;
     *bytes = (uint64_t)value;
     return true;
@@ -235,12 +242,13 @@ bool machine_parse(struct machine *machine, const char *text, const char *origin
 static json_t *typed_value(const struct key *key, struct text text) {
     struct decimal number;
     bool numeric = key->type == KEY_WHOLE || key->type == KEY_REAL;
-    if (numeric && decimal_parse(text, 0, &number) == DECIMAL_OK &&
+    /* A point is always a decimal point. A comma is taken only where it cannot be read two ways. */
+    char mark = memchr(text.bytes, ',', text.size) ? 0 : '.';
+    if (numeric && decimal_parse(text, mark, &number) == DECIMAL_OK &&
         isfinite(decimal_to_double(number)))
         return json_real(decimal_to_double(number));
-    unsigned flag = key->type == KEY_FLAG ? text_match(text, "false|true") : 0;
-    if (flag)
-        return json_boolean(flag == 2);
+    if (key->type == KEY_FLAG && text_match(text, "false|true"))
+        return json_boolean(text_match(text, "true"));
     json_t *json = key->type == KEY_TEXTS ? json_loadb(text.bytes, text.size, 0, NULL) : NULL;
     return json ? json : json_stringn(text.bytes, text.size);
 }

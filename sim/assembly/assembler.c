@@ -263,6 +263,8 @@ bool assembler_add(struct assembler *assembler, struct text lines, struct error 
 }
 
 double assembler_likeness(const struct assembler *assembler, struct text head) {
+    /* A known word with the wrong operands may be a faulty statement, or a layer's name. */
+    static const double UNSOUND_SCORE = 0.25;
     double score = 0;
     unsigned tried = 0;
     while (tried < LIKENESS_LINES && head.size > 0) {
@@ -271,8 +273,8 @@ double assembler_likeness(const struct assembler *assembler, struct text head) {
         bool is_sound =
             statement_parse(&statement, &assembler->mnemonics, take_line(&head), &ignored) &&
             (statement.operand_count == 0 || statement.operands[0].size > 0);
-        /* A known word with the wrong operands may be a faulty statement, or a layer's name. */
-        score += !statement.group ? 0 : is_sound ? 1 : 0.25;
+        if (statement.group)
+            score += is_sound ? 1 : UNSOUND_SCORE;
         tried += statement.text.size > 0;
     }
     return score / MAX(tried, 1);

@@ -18,6 +18,7 @@ enum {
     SLOTS,
 };
 
+/* Both by enum operand_kind. A kind's registers end where the next one's slots start. */
 static const char LETTERS[] = "rspf";
 static const uint32_t FIRST_SLOTS[] = {SLOT_REGISTERS, SLOT_SCALARS,    SLOT_POINTERS, SLOT_FLOWS,
                                        SLOT_POINTEES,  SLOT_NEIGHBOURS, SLOT_FOLLOWS};

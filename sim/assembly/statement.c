@@ -7,7 +7,7 @@
 static const char ESCAPED[] = "\"\\\n\r";
 static const char ESCAPES[] = "\"\\nr";
 
-/* Takes off the text up to the first of `stops` that is outside quotes. */
+/* Takes off the text up to the first of two stops that is outside quotes. */
 static struct text take_until(struct text *text, char stop, char other_stop) {
     size_t size = 0;
     for (bool quoted = false; size < text->size; size++) {
@@ -37,9 +37,9 @@ static bool find_group(struct statement *statement, const struct mnemonics *mnem
     const char *dot = statement->group ? NULL : memrchr(word.bytes, '.', word.size);
     if (dot) {
         struct text stem = {word.bytes, (size_t)(dot - word.bytes)};
-        unsigned width = text_match(text_after(word, stem.size), "8|16|32");
-        statement->mode = 4U << width;
-        statement->group = width ? mnemonics_find(mnemonics, stem) : NULL;
+        static const uint32_t WIDTHS[] = {0, 8, 16, 32};
+        statement->mode = WIDTHS[text_match(text_after(word, stem.size), "8|16|32")];
+        statement->group = statement->mode ? mnemonics_find(mnemonics, stem) : NULL;
     }
     return statement->group && (!statement->mode || statement->group->writes);
 }

@@ -72,7 +72,7 @@ bool model_elements(const struct model *model, uint64_t *elements, struct error 
     return true;
 }
 
-static uint32_t whole(const json_t *object, const char *key, uint32_t otherwise) {
+static uint32_t read_count(const json_t *object, const char *key, uint32_t otherwise) {
     const json_t *value = json_object_get(object, key);
     return value ? (uint32_t)json_integer_value(value) : otherwise;
 }
@@ -93,7 +93,7 @@ static bool read_queue(struct model *model, const char *name, const json_t *json
         return FAIL(error, "a machine may have %d queues at most", MODEL_MOST_QUEUES);
     if (!names_add(&model->queue_names, 0, name, strlen(name), &index, error))
         return false;
-    model->queues[index].depth = whole(json, "depth", 0);
+    model->queues[index].depth = read_count(json, "depth", 0);
     return !json_object_get(json, "stall") ||
            read_name(model, json, "stall", QTRACE_STALL, NULL, &model->queues[index].stall, error);
 }
@@ -141,11 +141,11 @@ static bool read_class(struct model *model, const char *name, const json_t *json
     const json_t *share = json_object_get(json, "port_share");
     struct instruction_class class = {
         .port_share = share ? json_number_value(share) : 1,
-        .issue = whole(json, "issue", 1),
+        .issue = read_count(json, "issue", 1),
         .blocks = json_is_true(json_object_get(json, "blocks")),
         .vector = json_is_true(json_object_get(json, "vector")),
     };
-    class.latency = MAX(whole(json, "latency", 0), class.issue);
+    class.latency = MAX(read_count(json, "latency", 0), class.issue);
     if (!read_name(model, json, "exec", QTRACE_EXEC, NULL, &class.exec, error) ||
         !read_name(model, json, "stall", QTRACE_STALL, "DEPENDENCY", &class.stall, error))
         return false;
@@ -162,7 +162,7 @@ static bool read_hazard(struct model *model, const char *name, const json_t *jso
     for (size_t kind = 0; kind < HAZARDS; kind++) {
         struct hazard *hazard = &model->hazards[kind];
         if (strcmp(name, HAZARD_KEYS[kind]) == 0) {
-            hazard->cycles = whole(json, "cycles", 0);
+            hazard->cycles = read_count(json, "cycles", 0);
             return read_name(model, json, "stall", QTRACE_STALL, NULL, &hazard->stall, error);
         }
     }
@@ -200,9 +200,9 @@ static bool add_own_names(struct model *model, struct error *error) {
 bool model_init(struct model *model, const struct machine *machine, struct error *error) {
     *model = (struct model){
         .machine = machine,
-        .page_instructions = whole(machine->json, "page_instructions", UINT32_MAX),
-        .instruction_pages = whole(machine->json, "instruction_pages", UINT32_MAX),
-        .retire_cycles = whole(machine->json, "retire_cycles", 0),
+        .page_instructions = read_count(machine->json, "page_instructions", UINT32_MAX),
+        .instruction_pages = read_count(machine->json, "instruction_pages", UINT32_MAX),
+        .retire_cycles = read_count(machine->json, "retire_cycles", 0),
     };
     if (machine->cores == 0 || json_object_size(json_object_get(machine->json, "classes")) == 0)
         return FAIL(error, "a machine needs \"cores\" and \"classes\" to be simulated; start from "

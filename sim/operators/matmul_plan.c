@@ -62,31 +62,44 @@ static struct tiling measure(const struct matmul_plan *plan, const struct kernel
     return tiling;
 }
 
+/* Something that OCM could keep: the further bytes that it takes, and the loads that it saves. */
+struct keepable {
+    double bytes, saving;
+};
+
+static bool keep(struct matmul_plan *plan, struct keepable keepable, uint64_t capacity) {
+    bool keeps = keepable.saving > 0 && keepable.bytes <= (double)(capacity - plan->ocm_bytes);
+    if (keeps)
+        plan->ocm_bytes += (uint64_t)keepable.bytes;
+    return keeps;
+}
+
 /* Keeps in OCM what fits, the greater saving first. */
-static void choose_kept(struct matmul_plan *plan, const struct tiling *tiling, uint64_t room) {
+static void choose_kept(struct matmul_plan *plan, const struct tiling *tiling, uint64_t capacity) {
     enum axis outer = plan->outer, inner = matmul_inner_axis(plan);
-    double panel = (double)tiling->chunk[outer] * (double)tiling->steps;
-    double inner_panel = (double)tiling->chunk[inner] * (double)tiling->steps;
-    struct choice {
-        bool *keeps;
-        double room, saving;
-    } choices[] = {
-        {&plan->keeps_panel, panel - (double)tiling->chunk[outer],
-         panel * (double)tiling->counts[outer] * (double)(tiling->counts[inner] - 1)},
-        {&plan->keeps_inner,
-         inner_panel * (double)tiling->counts[inner] - (double)tiling->chunk[inner],
-         inner_panel * (double)tiling->counts[inner] * (double)(tiling->counts[outer] - 1)},
-    };
-    for (size_t turn = 0; turn < COUNT_OF(choices); turn++) {
-        const struct choice *choice = &choices[turn ^ (choices[1].saving > choices[0].saving)];
-        *choice->keeps = choice->saving > 0 && choice->room <= (double)(room - plan->ocm_bytes);
-        if (*choice->keeps)
-            plan->ocm_bytes += (uint64_t)choice->room;
+    double outer_tiles = (double)tiling->counts[outer], inner_tiles = (double)tiling->counts[inner];
+    double panel_bytes = (double)tiling->chunk[outer] * (double)tiling->steps;
+    double inner_bytes = (double)tiling->chunk[inner] * (double)tiling->steps * inner_tiles;
+    struct keepable panel = {panel_bytes - (double)tiling->chunk[outer],
+                             panel_bytes * outer_tiles * (inner_tiles - 1)};
+    struct keepable whole_inner = {inner_bytes - (double)tiling->chunk[inner],
+                                   inner_bytes * (outer_tiles - 1)};
+    if (whole_inner.saving > panel.saving) {
+        plan->keeps_inner = keep(plan, whole_inner, capacity);
+        plan->keeps_panel = keep(plan, panel, capacity);
+    } else {
+        plan->keeps_panel = keep(plan, panel, capacity);
+        plan->keeps_inner = keep(plan, whole_inner, capacity);
     }
 }
 
+/* What is kept is fetched only for the first tile of a loop, so tiles are of four kinds. */
+static const struct {
+    bool later_inner, later_outer;
+} TILE_KINDS[] = {{false, false}, {true, false}, {false, true}, {true, true}};
+
 /* A step takes the longer of its own work and the next step's fetch. Tiles are taken at their mean
- * size, and fall in four kinds by whether each operand has to be fetched. */
+ * size. */
 static double estimate(const struct matmul_plan *plan, const struct tiling *tiling) {
     enum axis outer = plan->outer, inner = matmul_inner_axis(plan);
     const double extents[] = {(double)plan->shape.rows, (double)plan->shape.columns};
@@ -100,8 +113,8 @@ static double estimate(const struct matmul_plan *plan, const struct tiling *tili
     double work = tiling->core_cycles / counts[0] / counts[1] / steps;
     double store = tiling->store_cycles / counts[0] / counts[1];
     double cycles = 0, fetching = 0, last_wait = 0;
-    for (unsigned kind = 0; kind < 4; kind++) {
-        bool later_inner = kind & 1, later_outer = kind & 2;
+    for (size_t kind = 0; kind < COUNT_OF(TILE_KINDS); kind++) {
+        bool later_inner = TILE_KINDS[kind].later_inner, later_outer = TILE_KINDS[kind].later_outer;
         double tiles =
             (later_inner ? counts[inner] - 1 : 1) * (later_outer ? counts[outer] - 1 : 1);
         double fetch = (later_inner && plan->keeps_panel ? 0 : fetches[outer]) +
@@ -157,11 +170,10 @@ static bool try_depths(struct search *search) {
     struct matmul_plan *plan = &search->trial;
     unsigned passes = mac_passes(plan->product.left_bits, plan->product.right_bits);
     uint64_t whole = mac_depth(search->kernel, passes);
-    uint64_t one_step = MAX(search->kernel->lanes / passes, 1);
     /* Less than a whole MAC instruction is only for when that does not fit. */
     plan->tile_depth = MIN(whole, plan->shape.depth);
     while (!try_tile(search)) {
-        if (plan->tile_depth <= one_step)
+        if (plan->tile_depth <= 1)
             return false;
         plan->tile_depth -= plan->tile_depth / 2;
     }

@@ -32,6 +32,10 @@ static void settings_reach_any_key(void **state) {
     machine_init(&machine);
     assert_ok(machine_set(&machine, "clock_ghz=1.7", &error));
     assert_near(machine.clock_ghz, 1.7, 0);
+    assert_ok(machine_set(&machine, "clock_ghz=1.125", &error));
+    assert_near(machine.clock_ghz, 1.125, 0);
+    assert_ok(machine_set(&machine, "ocm_bytes=2M", &error));
+    assert_int_equal(count_at(machine.json, "ocm_bytes"), 2097152);
     assert_ok(machine_parse(&machine, SMALL, "m.json", true, &error));
     for (const char *const *setting =
              WORDS("clock_ghz = 0.5", "ocm_bytes=256 KiB", "classes.alu.units.PE=4", "name=7",

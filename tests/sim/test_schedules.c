@@ -100,12 +100,20 @@ static void an_embedding_waits_for_external_memory(void **state) {
     assert_int_equal(measured(profile, 1, EVENT_STALL, "LOAD"), 0);
 }
 
+static void a_mac_unit_wider_than_ocm_can_feed_still_runs(void **state) {
+    (void)state;
+    struct trial trial = {.text = "Layer,M,N,K\nfc,1,1000,4096",
+                          .settings = WORDS("macs_per_pe=4096")};
+    assert_int_equal(total_amount(simulate(trial), AMOUNT_MACS), 4096000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(more_ocm_does_not_tempt_a_slower_plan),
         cmocka_unit_test(few_rows_are_split_by_columns),
         cmocka_unit_test(a_row_longer_than_ocm_is_read_twice),
         cmocka_unit_test(more_cores_or_elements_are_hardly_ever_slower),
+        cmocka_unit_test(a_mac_unit_wider_than_ocm_can_feed_still_runs),
         cmocka_unit_test(a_global_pool_uses_every_core),
         cmocka_unit_test(decoding_one_head_splits_its_cache),
         cmocka_unit_test(an_embedding_waits_for_external_memory),
