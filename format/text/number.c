@@ -80,6 +80,12 @@ struct number_text number_percent(double fraction) {
     return with_suffix(number_fixed(100 * fraction, 1), "%");
 }
 
+struct number_text number_rough_percent(double fraction) {
+    return fraction >= 0.0995 && (fraction < 0.995 || fraction >= 1)
+               ? with_suffix(number_fixed(100 * fraction, 0), "%")
+               : number_percent(fraction);
+}
+
 /* Three significant digits, in the largest of the `count` units, a thousand apart, that fits. */
 static struct number_text in_units(double value, const char *const *units, size_t count) {
     if (!isfinite(value))
@@ -124,15 +130,7 @@ struct number_text number_seconds_delta(double seconds) {
 }
 
 struct number_text number_growth(double fraction) {
-    return number_signed(fraction, with_suffix(number_fixed(100 * fabs(fraction), 1), "%"));
-}
-
-struct number_text number_exact(double value) {
-    struct number_text result;
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(result.text, sizeof result.text, "%.*g", digits, value);
-        if (digits == 17 || strtod(result.text, NULL) == value)
-            break;
-    }
-    return result;
+    double percent = 100 * fabs(fraction);
+    int decimals = percent > 0 && percent < 0.05 ? (int)fmin(ceil(-log10(percent)), 9) : 1;
+    return number_signed(fraction, with_suffix(number_fixed(percent, decimals), "%"));
 }

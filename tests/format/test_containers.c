@@ -71,6 +71,8 @@ static void numbers_read_well(void **state) {
     assert_string_equal(number_percent(0.412).text, "41.2%");
     assert_string_equal(number_percent(0.0001).text, "<0.1%");
     assert_string_equal(number_percent(NAN).text, "–");
+    assert_string_equal(number_growth(-0.042).text, "-4.2%");
+    assert_string_equal(number_growth(0.00003).text, "+0.003%");
     assert_string_equal(number_seconds(0.0009996).text, "1.00 ms");
     assert_string_equal(number_seconds(94e-9).text, "94 ns");
     assert_string_equal(number_bytes(12582912).text, "12.6 MB");
@@ -91,6 +93,30 @@ static void exact_numbers_read_back(void **state) {
     }
 }
 
+static void expect_as_printf(double value) {
+    char expected[32];
+    for (int digits = 15; digits == 15 || strtod(expected, NULL) != value; digits++)
+        snprintf(expected, sizeof expected, "%.*g", digits, value);
+    assert_string_equal(number_exact(value).text, expected);
+}
+
+static void exact_numbers_are_the_shortest_that_printf_gives(void **state) {
+    (void)state;
+    uint64_t seed = 3;
+    for (int power = -60; power <= 60; power++) {
+        const double edges[] = {ldexp(1, power), strtod(text_printf("1e%d", power / 3), NULL)};
+        for (size_t i = 0; i < COUNT_OF(edges); i++) {
+            expect_as_printf(edges[i]);
+            expect_as_printf(nextafter(edges[i], 0));
+            expect_as_printf(-nextafter(edges[i], INFINITY));
+        }
+        for (int i = 0; i < 100; i++) {
+            expect_as_printf(ldexp((double)(random_next(&seed) >> i % 50), power - 52));
+            expect_as_printf((double)random_below(&seed, 100000) / pow(10, i % 20));
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_hash_is_the_xxh64_of_zstd),
@@ -98,6 +124,7 @@ int main(void) {
         cmocka_unit_test(names_keep_their_numbers_and_tags_apart),
         cmocka_unit_test(numbers_read_well),
         cmocka_unit_test(exact_numbers_read_back),
+        cmocka_unit_test(exact_numbers_are_the_shortest_that_printf_gives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
