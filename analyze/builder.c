@@ -58,6 +58,7 @@ bool builder_measure(struct profile *profile, enum event_kind kind, struct text 
     struct measure added = {text, kind, bucket_map_find(&profile->buckets, kind, text), NO_INDEX,
                             NO_INDEX};
     profile->has_role[added.meaning.role] |= kind == EVENT_BUSY;
+    profile->times_macs |= added.meaning.times_macs;
     return ARRAY_PUSH(&profile->measures, error, added);
 }
 

@@ -16,7 +16,8 @@ enum diff_match { MATCH_NAME, MATCH_ORDER, MATCH_CONTENT };
 enum diff_basis { BASIS_CYCLES, BASIS_SECONDS, BASIS_NONE };
 
 enum diff_status { DIFF_MATCHED, DIFF_ADDED, DIFF_REMOVED };
-extern const char *const DIFF_STATUS_NAMES[DIFF_REMOVED + 1];
+enum { DIFF_STATUSES = DIFF_REMOVED + 1 };
+extern const char *const DIFF_STATUS_NAMES[DIFF_STATUSES];
 
 /* One region's rows in both runs. A run that lacks the region has a row of zeros. */
 struct row_pair {
@@ -126,8 +127,12 @@ void diff_rank_buckets(const struct breakdown *delta, enum bucket order[BUCKETS]
 
 struct cause diff_cause(const struct diff *diff, struct row_pair pair);
 
-/* Whether the cost moved against the core cycles, or without them, as work went between cores. */
+/* Whether the core cycles explain under half of the change in cycles, as work went between cores.
+ */
 bool diff_is_rebalanced(const struct diff *diff, struct row_pair pair);
+
+/* How many cores enter the row's region. */
+size_t diff_cores(const struct diff *diff, uint32_t row, enum side side);
 
 /* For counts that are not negative. */
 static inline int64_t diff_counts(int64_t base, int64_t new) {

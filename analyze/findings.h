@@ -5,7 +5,8 @@
 #include "analyze/selection.h"
 
 enum finding_kind {
-    FINDING_STALL,     /* figure: the share of the cycles that wait for `measure` */
+    FINDING_STALL,     /* figure: the share of the cycles that wait for `measure`; detail: the
+                          share that waits for a full link */
     FINDING_OVERLAP,   /* figure: the share of the transfers' time that is waited for */
     FINDING_IMBALANCE, /* figure: the share of the core cycles in which cores idle */
     FINDING_MAC_USE,   /* figure: the share of the cycles in which the array works; detail: the
@@ -25,6 +26,9 @@ struct finding {
     uint32_t region;               /* the one with most at stake; its own cycles only */
     double region_part;            /* of the stake */
     double figure, detail;
+    bool saturated; /* most of a stall lies where bandwidth binds, so earlier transfers cannot help
+                     */
+    double padding; /* its share of the MAC array's work, where that is a main part of the loss */
     double stake;   /* as a share of the run */
     double cycles;  /* the stake in core cycles, or NaN */
     double speedup; /* the most that the run can gain; infinite if nothing would be left of it */

@@ -71,6 +71,7 @@ struct profile {
     bool pipes_only;
     bool counts[EVENT_KINDS]; /* whether the source counts exec, stall, busy and amounts at all */
     bool has_role[ROLES];     /* whether any of its units has the role */
+    bool times_macs;          /* whether any of its stalls times the MAC array */
     int64_t cores;            /* or UNKNOWN_COUNT */
     double uncounted;         /* the share of the time taken by tasks that have no counters */
     struct machine machine;
@@ -88,6 +89,10 @@ struct profile {
 
 void profile_init(struct profile *profile);
 void profile_release(struct profile *profile);
+
+static inline const struct row *profile_total(const struct profile *profile) {
+    return &profile->regions.items[WHOLE_RUN].row;
+}
 
 /* The measure's index, or NO_INDEX. */
 uint32_t profile_find_measure(const struct profile *profile, enum event_kind kind,

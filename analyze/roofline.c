@@ -30,13 +30,9 @@ static int64_t mac_stalls(const struct profile *profile, const struct row *row) 
     return cycles;
 }
 
-static const struct row *whole_run(const struct profile *profile) {
-    return &profile->regions.items[WHOLE_RUN].row;
-}
-
 static bool estimates_macs(const struct profile *profile) {
-    return profile_find_measure(profile, EVENT_AMOUNT, AMOUNT_MACS) == NO_INDEX &&
-           mac_stalls(profile, whole_run(profile)) > 0;
+    return profile->times_macs &&
+           profile_find_measure(profile, EVENT_AMOUNT, AMOUNT_MACS) == NO_INDEX;
 }
 
 /* The operations or bytes that the row asks of each resource. */
@@ -80,7 +76,8 @@ struct roofline_point roofline_of_region(const struct profile *profile, uint32_t
     double demands[RESOURCES], needs[RESOURCES];
     measure_demands(profile, row, demands);
     double cycles = row->cycles > 0 ? (double)row->cycles : NAN;
-    double own_cycles = row->outlived ? NAN : cycles;
+    /* Work that outlives a region had more time than the region's cycles. */
+    double time_taken = row->outlived ? NAN : cycles;
     struct roofline_point point = {
         .cores = cores,
         .array = demands[RESOURCE_MAC] > 0 ? RESOURCE_MAC : RESOURCE_VECTOR,
@@ -88,8 +85,9 @@ struct roofline_point roofline_of_region(const struct profile *profile, uint32_t
         .macs_per_cycle = demands[RESOURCE_MAC] / cycles,
     };
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
-        needs[resource] = demands[resource] / (roofline_peak(profile, resource) * (double)cores);
-        point.use[resource] = needs[resource] / own_cycles;
+        double peak = roofline_peak(profile, resource) * (double)cores;
+        needs[resource] = demands[resource] / peak;
+        point.use[resource] = demands[resource] / (peak * time_taken);
     }
     point.operations = demands[point.array];
     point.intensity =
@@ -97,7 +95,7 @@ struct roofline_point roofline_of_region(const struct profile *profile, uint32_t
     point.attained = point.operations / cycles;
     point.least_cycles = least_cycles(demands, needs, point.array);
     point.roof = point.operations > 0 ? point.operations / point.least_cycles : NAN;
-    point.efficiency = point.operations > 0 ? point.least_cycles / own_cycles : NAN;
+    point.efficiency = point.operations > 0 ? point.least_cycles / time_taken : NAN;
     find_bound(&point);
     return point;
 }
@@ -119,14 +117,14 @@ const char *roofline_largest_bucket(const struct profile *profile, const struct 
 
 bool roofline_check(const struct profile *profile, struct error *error) {
     double demands[RESOURCES];
-    measure_demands(profile, whole_run(profile), demands);
+    measure_demands(profile, profile_total(profile), demands);
     bool has_macs = estimates_macs(profile) || demands[RESOURCE_MAC] > 0;
     bool has_work = has_macs, has_peak = false;
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
         has_work |= !isnan(demands[resource]);
         has_peak |= !isnan(roofline_peak(profile, resource));
     }
-    if (!has_work || whole_run(profile)->cycles == UNKNOWN_COUNT)
+    if (!has_work || profile_total(profile)->cycles == UNKNOWN_COUNT)
         return FAIL(error,
                     "%s has no roofline: that needs cycles, and counts of MACs, vector operations "
                     "or bytes moved; 'qprof summarize' shows what it has",
@@ -141,7 +139,7 @@ bool roofline_check(const struct profile *profile, struct error *error) {
 
 bool roofline_note(const struct profile *profile, struct notes *notes, struct error *error) {
     double demands[RESOURCES];
-    measure_demands(profile, whole_run(profile), demands);
+    measure_demands(profile, profile_total(profile), demands);
     if (estimates_macs(profile) &&
         !notes_add(
             notes, error,

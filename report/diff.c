@@ -1,7 +1,7 @@
 /* A diff's headline and gate. */
 #include "report/diff.h"
 
-enum { MOST_FAILURES = 20 };
+enum { MOST_FAILURES = 20, MOST_SETTINGS = 12 };
 
 struct number_text diff_cost_text(const struct diff *diff, const struct row *row) {
     return diff->basis == BASIS_CYCLES && row->cycles != UNKNOWN_COUNT
@@ -65,6 +65,18 @@ static void append_run(struct buffer *line, const char *side, const struct profi
     buffer_append_text(line, profile->complete ? "" : " (INCOMPLETE)");
 }
 
+static void append_settings(struct buffer *line, const struct diff *diff) {
+    for (size_t i = 0; i < MIN(diff->settings.count, MOST_SETTINGS); i++) {
+        const struct setting_change *setting = &diff->settings.items[i];
+        const char *base = setting->values[SIDE_BASE], *new = setting->values[SIDE_NEW];
+        buffer_printf(line, "%s %s %s → %s", i == 0 ? "Settings:" : ",", setting->key,
+                      base ? base : NUMBER_UNKNOWN, new ? new : NUMBER_UNKNOWN);
+    }
+    if (diff->settings.count > MOST_SETTINGS)
+        buffer_printf(line, ", and %zu more that --json lists",
+                      diff->settings.count - MOST_SETTINGS);
+}
+
 /* Other cores or another clock change the time with no change in core cycles, so then no category
  * is named. */
 static void append_cause(struct buffer *line, const struct diff *diff) {
@@ -117,8 +129,10 @@ void diff_print_headline(struct page *page, const struct diff *diff) {
     put_line(page, &line);
     append_run(&line, "New", diff->profiles[SIDE_NEW]);
     put_line(page, &line);
+    append_settings(&line, diff);
+    put_line(page, &line);
     if (diff->filtered && diff->basis != BASIS_NONE) {
-        buffer_append_text(&line, "The regions picked, to which all below is confined: ");
+        buffer_append_text(&line, "All below is about the regions picked: ");
         append_change(&line, diff, diff_scope(diff));
         put_line(page, &line);
     }
@@ -133,12 +147,13 @@ void diff_print_headline(struct page *page, const struct diff *diff) {
 
 static void put_failure(struct page *page, const struct diff *diff, uint32_t row, size_t number) {
     struct buffer line = {0};
+    buffer_append_text(&line, "Region ");
     append_row(&line, diff, row);
-    page_item(page, number, "Region %s", buffer_text(&line));
+    page_item(page, number, buffer_text(&line), NULL);
     stream_release_text(page->stream, &line);
 }
 
-void diff_print_gate(struct page *page, const struct diff *diff, const struct gate *gate) {
+static void put_gate(struct page *page, const struct diff *diff, const struct gate *gate) {
     const char *basis = diff->basis == BASIS_CYCLES ? "cycles" : "time";
     bool passed = gate->verdict == GATE_PASSED;
     if (gate->verdict == GATE_INCOMPLETE)
@@ -155,13 +170,14 @@ void diff_print_gate(struct page *page, const struct diff *diff, const struct ga
     if (gate->failures.count > MOST_FAILURES)
         page_paragraph(page, "… and %zu more; --json lists them all.",
                        gate->failures.count - MOST_FAILURES);
+    if (gate->unpaired > 0 && gate->verdict != GATE_INCOMPLETE)
+        page_paragraph(page, "Of those that met it, %zu %s in only one of the runs.",
+                       gate->unpaired, gate->unpaired == 1 ? "is" : "are");
 }
 
 void diff_print(struct page *page, const struct diff *diff, const struct gate *gate, size_t most) {
     diff_print_headline(page, diff);
     if (gate)
-        diff_print_gate(page, diff, gate);
-    diff_print_tables(page, diff);
-    diff_print_regions(page, diff, most);
-    diff_print_counters(page, diff);
+        put_gate(page, diff, gate);
+    diff_print_tables(page, diff, most);
 }

@@ -5,21 +5,16 @@
 #include "format/text/number.h"
 #include "report/page.h"
 
-/* The change in one line, then its main cause and how the runs were compared. */
+/* The change in one line, then the settings that differ, the main cause and any notes. */
 void diff_print_headline(struct page *page, const struct diff *diff);
-
-void diff_print_gate(struct page *page, const struct diff *diff, const struct gate *gate);
-
-/* The settings that differ, and the change in totals, buckets, categories and units. */
-void diff_print_tables(struct page *page, const struct diff *diff);
 
 /* The `most` regions that changed most, each with its main cause. */
 void diff_print_regions(struct page *page, const struct diff *diff, size_t most);
 
-/* The counters that match the diff's glob or, without one, the highlighted ones that changed. */
-void diff_print_counters(struct page *page, const struct diff *diff);
+/* What changed: by bucket, category and region, then the totals, units and counters. */
+void diff_print_tables(struct page *page, const struct diff *diff, size_t most);
 
-/* All of the above. Here and below, `gate` may be NULL. */
+/* The headline, the gate and the tables. Here and below, `gate` may be NULL. */
 void diff_print(struct page *page, const struct diff *diff, const struct gate *gate, size_t most);
 
 void diff_json(struct stream *stream, const struct diff *diff, const struct gate *gate);

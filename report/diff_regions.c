@@ -8,7 +8,8 @@ struct listing {
     struct table table;
     const struct diff *diff;
     struct buffer text;
-    bool has_core_cycles, any_parent;
+    bool shows_cost, shows_core_cycles; /* which columns of own changes there are */
+    bool any_parent;
 };
 
 static void put_text(struct listing *listing) {
@@ -34,12 +35,26 @@ static void skip_costs(struct listing *listing) {
         table_number(&listing->table, "", NAN);
 }
 
-/* The column that adds up. */
 static void put_own(struct listing *listing, int64_t core_cycles, double cost) {
-    if (listing->has_core_cycles)
+    bool in_cycles = listing->diff->basis == BASIS_CYCLES;
+    if (listing->shows_cost)
+        table_number(&listing->table,
+                     in_cycles ? number_signed(cost, number_fixed(fabs(cost), 0)).text
+                               : number_seconds_delta(cost).text,
+                     cost);
+    if (listing->shows_core_cycles)
         table_delta(&listing->table, core_cycles);
+}
+
+static void append_balance(struct buffer *text, const struct diff *diff, uint32_t index) {
+    struct row_pair pair = diff_pair(diff, index);
+    size_t base = diff_cores(diff, index, SIDE_BASE), new = diff_cores(diff, index, SIDE_NEW);
+    if (base != new)
+        buffer_printf(text, "cores %zu → %zu", base, new);
     else
-        table_number(&listing->table, number_seconds_delta(cost).text, cost);
+        buffer_printf(text, "imbalance %s → %s",
+                      number_fixed(pair.rows[SIDE_BASE]->imbalance, 2).text,
+                      number_fixed(pair.rows[SIDE_NEW]->imbalance, 2).text);
 }
 
 static void append_cause(struct buffer *text, const struct diff *diff, uint32_t index) {
@@ -47,11 +62,11 @@ static void append_cause(struct buffer *text, const struct diff *diff, uint32_t 
     struct row_pair pair = diff_pair(diff, index);
     const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
     if (!row->has_children && diff_is_rebalanced(diff, pair)) {
-        buffer_printf(text, "imbalance %s → %s", number_fixed(base->imbalance, 2).text,
-                      number_fixed(new->imbalance, 2).text);
+        append_balance(text, diff, index);
         return;
     }
-    if (base->calls != new->calls && diff_status(row) == DIFF_MATCHED &&index != WHOLE_RUN)
+    bool paired = index != WHOLE_RUN && diff_status(row) == DIFF_MATCHED;
+    if (paired && base->calls != new->calls)
         buffer_printf(text, "calls %s → %s%s", number_grouped(base->calls).text,
                       number_grouped(new->calls).text, row->cause.delta != 0 ? ", " : "");
     if (row->cause.delta == 0)
@@ -125,13 +140,18 @@ void diff_print_regions(struct page *page, const struct diff *diff, size_t most)
         return;
     }
     bool in_cycles = diff->basis == BASIS_CYCLES;
-    struct listing listing = {
-        .diff = diff, .has_core_cycles = in_cycles || diff_breakdown(diff, diff_scope(diff)).known};
+    struct listing listing = {.diff = diff,
+                              .shows_cost = !diff->by_core_cycles,
+                              .shows_core_cycles = diff->by_core_cycles ||
+                                                   diff_breakdown(diff, diff_scope(diff)).known};
     table_column(&listing.table, "Region", TABLE_NAME);
     table_column(&listing.table, in_cycles ? "Base cycles" : "Base time", TABLE_NUMBER);
     table_column(&listing.table, in_cycles ? "New cycles" : "New time", TABLE_NUMBER);
     table_column(&listing.table, "Of base", TABLE_NUMBER);
-    table_column(&listing.table, listing.has_core_cycles ? "Core cycles" : "Change", TABLE_NUMBER);
+    if (listing.shows_cost)
+        table_column(&listing.table, "Change", TABLE_NUMBER);
+    if (listing.shows_core_cycles)
+        table_column(&listing.table, "Δ core cycles", TABLE_NUMBER);
     table_column(&listing.table, "Main cause", TABLE_NAME);
     size_t shown = MIN(most, diff->ranked.count);
     for (size_t i = 0; i < shown; i++)
@@ -140,11 +160,11 @@ void diff_print_regions(struct page *page, const struct diff *diff, size_t most)
     table_print(&listing.table, page);
     if (shown < diff->ranked.count)
         page_line(page, "… --top N or --region GLOB shows the smaller changes.");
-    if (listing.has_core_cycles && !diff->by_core_cycles)
+    if (listing.shows_core_cycles && listing.shows_cost)
         page_line(page, "Each cause explains the change in core cycles, not that in %s.",
                   in_cycles ? "cycles" : "time");
     if (listing.any_parent)
-        page_line(page, "* The last two columns leave out the regions inside this one.");
+        page_line(page, "* The columns after \"Of base\" leave out the regions inside this one.");
     list_unpaired(page, &listing, DIFF_ADDED);
     list_unpaired(page, &listing, DIFF_REMOVED);
     stream_release_text(page->stream, &listing.text);

@@ -1,9 +1,9 @@
-/* The tables of a diff that are not by region. */
+/* The tables of a diff, but for that of regions. */
 #include "analyze/diff/counters.h"
 #include "report/diff.h"
 #include "report/table.h"
 
-enum { MOST_CATEGORIES = 16, MOST_SETTINGS = 24, MOST_UNITS = 32 };
+enum { MOST_CATEGORIES = 16, MOST_UNITS = 32 };
 
 static void start_table(struct table *table, const char *title) {
     table_column(table, title, TABLE_NAME);
@@ -28,26 +28,6 @@ static void put_count_row(struct table *table, const char *name, int64_t base, i
     put_counts(table, base, new, diff_counts(base, new));
 }
 
-static void put_settings(struct page *page, const struct diff *diff) {
-    if (diff->settings.count == 0)
-        return;
-    struct table table = {0};
-    table_column(&table, "Setting", TABLE_NAME);
-    table_column(&table, "Base", TABLE_NAME);
-    table_column(&table, "New", TABLE_NAME);
-    for (size_t i = 0; i < MIN(diff->settings.count, MOST_SETTINGS); i++) {
-        const struct setting_change *setting = &diff->settings.items[i];
-        table_text(&table, "%s", setting->key);
-        for (size_t side = 0; side < SIDES; side++)
-            table_text(&table, "%s",
-                       setting->values[side] ? setting->values[side] : NUMBER_UNKNOWN);
-    }
-    table_print(&table, page);
-    if (diff->settings.count > MOST_SETTINGS)
-        page_line(page, "… and %zu more settings; --json lists them all.",
-                  diff->settings.count - MOST_SETTINGS);
-}
-
 /* That the work and the traffic are the same tells as much as a change in them would. */
 static bool is_telling_amount(const struct change *change) {
     static const char ALWAYS[] = AMOUNT_MACS "|" AMOUNT_EXT_LOAD_BYTES "|" AMOUNT_EXT_STORE_BYTES;
@@ -70,14 +50,18 @@ static void put_totals(struct page *page, const struct diff *diff) {
         table_growth(&table, change == 0 ? 0 : change / base->seconds);
     }
     put_count_row(&table, "core cycles", base->core_cycles, new->core_cycles);
+    bool changed = base->cycles != new->cycles || base->core_cycles != new->core_cycles ||
+                   islessgreater(base->seconds, new->seconds);
     size_t amounts = 0;
     for (size_t i = 0; i < diff->changes.count; i++) {
         const struct change *change = &diff->changes.items[i];
-        if (is_telling_amount(change) && amounts++ < MOST_CATEGORIES)
-            put_count_row(&table, change->measure->name, change->values[SIDE_BASE],
-                          change->values[SIDE_NEW]);
+        if (!is_telling_amount(change) || amounts++ >= MOST_CATEGORIES)
+            continue;
+        put_count_row(&table, change->measure->name, change->values[SIDE_BASE],
+                      change->values[SIDE_NEW]);
+        changed |= change->delta != 0;
     }
-    table_print_if(&table, page, table.cells.count > 0);
+    table_print_if(&table, page, changed);
 }
 
 static void add_share_columns(struct table *table, const char *base, const char *new) {
@@ -90,14 +74,35 @@ static void add_share_columns(struct table *table, const char *base, const char 
 static void put_shares(struct table *table, double base, double new) {
     table_percent(table, base);
     table_percent(table, new);
-    double points = 100 * (new - base);
+    double points = round(1000 * (new - base)) / 10;
     table_number(table, number_signed(points, number_fixed(fabs(points), 1)).text, points);
+}
+
+/* The rows that a table leaves out are summed in one, so that every column adds up. */
+struct rest {
+    int64_t values[SIDES];
+    size_t count, changed;
+};
+
+static void leave_out(struct rest *rest, int64_t base, int64_t new) {
+    rest->values[SIDE_BASE] += base;
+    rest->values[SIDE_NEW] += new;
+    rest->count += base != 0 || new != 0;
+    rest->changed += base != new;
+}
+
+static void put_rest(struct table *table, const struct rest *rest) {
+    int64_t base = rest->values[SIDE_BASE], new = rest->values[SIDE_NEW];
+    if (rest->count == 0)
+        return;
+    table_text(table, "(%s %s)", number_grouped((int64_t)rest->count).text,
+               rest->changed ? "more" : "unchanged");
+    put_counts(table, base, new, new - base);
+    table_end_row(table);
 }
 
 static void put_bucket(struct table *table, const char *name, const struct breakdown *sides,
                        int64_t base, int64_t new, int64_t delta) {
-    if (base == 0 && new == 0)
-        return;
     table_text(table, "%s", name);
     put_counts(table, base, new, delta);
     put_shares(table, metrics_ratio(base, sides[SIDE_BASE].core_cycles),
@@ -112,44 +117,45 @@ static void put_buckets(struct page *page, const struct breakdown *sides,
     add_share_columns(&table, "Base share", "New share");
     enum bucket order[BUCKETS];
     diff_rank_buckets(delta, order);
-    for (const enum bucket *bucket = order; bucket < order + BUCKETS; bucket++)
-        put_bucket(&table, BUCKET_NAMES[*bucket], sides, base->buckets[*bucket],
-                   new->buckets[*bucket], delta->buckets[*bucket]);
-    put_bucket(&table, "unattributed", sides, base->unattributed, new->unattributed,
-               delta->unattributed);
+    struct rest rest = {0};
+    for (const enum bucket *bucket = order; bucket < order + BUCKETS; bucket++) {
+        if (delta->buckets[*bucket] == 0)
+            leave_out(&rest, base->buckets[*bucket], new->buckets[*bucket]);
+        else
+            put_bucket(&table, BUCKET_NAMES[*bucket], sides, base->buckets[*bucket],
+                       new->buckets[*bucket], delta->buckets[*bucket]);
+    }
+    if (base->unattributed != 0 || new->unattributed != 0)
+        put_bucket(&table, "unattributed", sides, base->unattributed, new->unattributed,
+                   delta->unattributed);
+    bool changed = table.cells.count > 0;
+    put_rest(&table, &rest);
     put_count_row(&table, "(core cycles)", base->core_cycles, new->core_cycles);
     table_end_row(&table);
-    table_print(&table, page);
+    table_print_if(&table, page, changed);
 }
 
-/* The rest holds the categories that did not change too, so that every column adds up. */
 static void put_categories(struct page *page, const struct diff *diff, enum event_kind kind,
                            int64_t base, int64_t new) {
     struct table table = {0};
     start_table(&table, kind == EVENT_EXEC ? "Exec" : "Stall");
     table_column(&table, "Bucket", TABLE_TEXT);
-    int64_t rest[SIDES] = {base, new};
-    size_t shown = 0, left = 0;
+    struct rest rest = {0};
+    size_t shown = 0;
     for (size_t i = 0; i < diff->changes.count; i++) {
         const struct change *change = &diff->changes.items[i];
         if (change->measure->kind != kind)
             continue;
         if (change->delta == 0 || shown == MOST_CATEGORIES) {
-            left++;
+            leave_out(&rest, change->values[SIDE_BASE], change->values[SIDE_NEW]);
             continue;
         }
         put_count_row(&table, change->measure->name, change->values[SIDE_BASE],
                       change->values[SIDE_NEW]);
         table_text(&table, "%s", BUCKET_NAMES[change->measure->meaning.bucket]);
-        for (size_t side = 0; side < SIDES; side++)
-            rest[side] -= change->values[side];
         shown++;
     }
-    if (left > 0) {
-        table_text(&table, "(%zu more)", left);
-        put_counts(&table, rest[SIDE_BASE], rest[SIDE_NEW], rest[SIDE_NEW] - rest[SIDE_BASE]);
-        table_end_row(&table);
-    }
+    put_rest(&table, &rest);
     put_count_row(&table, "(all)", base, new);
     table_end_row(&table);
     table_print_if(&table, page, shown > 0);
@@ -159,51 +165,65 @@ static void put_units(struct page *page, const struct diff *diff) {
     struct table table = {0};
     start_table(&table, "Busy, side by side");
     add_share_columns(&table, "Base use", "New use");
-    bool changed = false;
-    size_t shown = 0;
+    size_t changed = 0;
     struct unit_change unit;
-    for (size_t position = 0;
-         shown++ < MOST_UNITS && diff_next_unit(diff, diff_scope(diff), &position, &unit);) {
+    for (size_t position = 0; diff_next_unit(diff, diff_scope(diff), &position, &unit);) {
         int64_t delta = diff_counts(unit.busy[SIDE_BASE], unit.busy[SIDE_NEW]);
+        if (!(delta == UNKNOWN_COUNT ? figures_differ(unit.use) : delta != 0) ||
+            changed++ >= MOST_UNITS)
+            continue;
         table_text(&table, "%s", unit.name);
         put_counts(&table, unit.busy[SIDE_BASE], unit.busy[SIDE_NEW], delta);
         put_shares(&table, unit.use[SIDE_BASE], unit.use[SIDE_NEW]);
-        changed |= figures_differ(unit.use) || (delta != 0 && delta != UNKNOWN_COUNT);
     }
-    table_print_if(&table, page, changed);
+    table_print_if(&table, page, changed > 0);
+    if (changed > MOST_UNITS)
+        page_line(page, "… and %zu more; --json lists them all.", changed - MOST_UNITS);
 }
 
-static struct number_text counter_text(double value, double to_percent) {
-    return to_percent != 0 ? number_percent(value * to_percent / 100) : number_figure(value);
+/* A counter that was asked for is given in full, and a highlight as far as it is worth reading. */
+static struct number_text counter_text(const struct counter_change *counter, double value) {
+    if (!counter->highlight || (counter->highlight->to_percent == 0 && value == trunc(value)))
+        return number_figure(value);
+    return counter->highlight->to_percent == 0
+               ? number_fixed(value, 3)
+               : number_percent(value * counter->highlight->to_percent / 100);
+}
+
+static bool is_worth_a_row(const struct counter_change *counter) {
+    double base = counter->values[SIDE_BASE], new = counter->values[SIDE_NEW];
+    if (!counter->highlight)
+        return fabs(base) > 0 || fabs(new) > 0;
+    double to_percent = counter->highlight->to_percent;
+    return fabs(new - base) >= (to_percent == 0 ? 0.0005 : 0.05 / to_percent);
 }
 
 static void put_counter(struct table *table, const struct counter_change *counter) {
     double base = counter->values[SIDE_BASE], new = counter->values[SIDE_NEW], change = new - base;
     double to_percent = counter->highlight ? counter->highlight->to_percent : 0;
-    struct number_text size = number_figure(fabs(change));
+    struct number_text size = counter_text(counter, fabs(change));
     if (to_percent != 0)
         snprintf(size.text, sizeof size.text, "%.1f points", fabs(change) * to_percent);
     if (counter->highlight)
         table_text(table, "%s: %s", counter->highlight->group, counter->highlight->label);
     else
         table_text(table, "%s", counter->name);
-    table_number(table, counter_text(base, to_percent).text, base);
-    table_number(table, counter_text(new, to_percent).text, new);
+    table_number(table, counter_text(counter, base).text, base);
+    table_number(table, counter_text(counter, new).text, new);
     table_number(table, number_signed(change, size).text, change);
     table_growth(table, change == 0 ? 0 : change / fabs(base));
 }
 
-void diff_print_counters(struct page *page, const struct diff *diff) {
+static void put_counters(struct page *page, const struct diff *diff) {
     struct table table = {0};
     start_table(&table, "Counter");
     struct counter_change counter;
     size_t same = 0;
     for (size_t position = 0; diff_next_counter(diff, diff_scope(diff), &position, &counter);) {
-        bool idle = !(fabs(counter.values[SIDE_BASE]) > 0 || fabs(counter.values[SIDE_NEW]) > 0);
-        if (diff->counter_glob ? idle : !figures_differ(counter.values))
-            same++;
-        else
+        if (is_worth_a_row(&counter))
             put_counter(&table, &counter);
+        else
+            same++;
     }
     bool any = table.cells.count > 0;
     table_print_if(&table, page, any);
@@ -214,9 +234,7 @@ void diff_print_counters(struct page *page, const struct diff *diff) {
         page_paragraph(page, "Neither run has such counters.");
 }
 
-void diff_print_tables(struct page *page, const struct diff *diff) {
-    put_settings(page, diff);
-    put_totals(page, diff);
+void diff_print_tables(struct page *page, const struct diff *diff, size_t most) {
     struct row_pair scope = diff_scope(diff);
     struct breakdown delta = diff_breakdown(diff, scope), sides[SIDES];
     for (size_t side = 0; side < SIDES; side++)
@@ -226,5 +244,8 @@ void diff_print_tables(struct page *page, const struct diff *diff) {
         put_categories(page, diff, EVENT_STALL, sides[SIDE_BASE].stall, sides[SIDE_NEW].stall);
         put_categories(page, diff, EVENT_EXEC, sides[SIDE_BASE].exec, sides[SIDE_NEW].exec);
     }
+    diff_print_regions(page, diff, most);
+    put_totals(page, diff);
     put_units(page, diff);
+    put_counters(page, diff);
 }

@@ -28,17 +28,6 @@ static const char *const ROLE_ADVICE[ROLES] = {
     [ROLE_OTHER] = "take work off that pipe: use larger tiles, and hoist work out of loops",
 };
 
-static bool is_alone(const struct wording *wording) {
-    return wording->finding->alone;
-}
-
-static struct number_text percent(double fraction) {
-    struct number_text number;
-    snprintf(number.text, sizeof number.text, fraction < 0.0995 ? "%.1f%%" : "%.0f%%",
-             100 * fraction);
-    return number;
-}
-
 static void name_region(struct wording *wording, bool starts_sentence) {
     const struct profile *profile = &wording->run->profile;
     uint32_t region = wording->finding->region;
@@ -54,16 +43,16 @@ static void name_region(struct wording *wording, bool starts_sentence) {
 
 /* Starts the sentence with the region, or with how many there are, and a verb that agrees. */
 static void start(struct wording *wording, const char *verb) {
-    if (is_alone(wording))
+    if (wording->finding->alone)
         name_region(wording, true);
     else
         buffer_printf(&wording->sentence, "%s regions",
                       number_grouped((int64_t)wording->finding->regions).text);
-    buffer_printf(&wording->sentence, " %s%s ", verb, is_alone(wording) ? "s" : "");
+    buffer_printf(&wording->sentence, " %s%s ", verb, wording->finding->alone ? "s" : "");
 }
 
 static const char *its(const struct wording *wording) {
-    return is_alone(wording) ? "its" : "their";
+    return wording->finding->alone ? "its" : "their";
 }
 
 static const char *scope_words(const struct wording *wording) {
@@ -73,10 +62,11 @@ static const char *scope_words(const struct wording *wording) {
 /* The bound is rounded up, so that it stays one. */
 static void finish(struct wording *wording, const char *remedy) {
     const struct finding *finding = wording->finding;
-    if (!is_alone(wording) && finding->region != WHOLE_RUN) {
-        buffer_append_text(&wording->sentence, ", most of all in ");
+    if (!finding->alone && finding->region != WHOLE_RUN) {
+        buffer_append_text(&wording->sentence, ", led by ");
         name_region(wording, false);
-        buffer_printf(&wording->sentence, " (%s of the loss)", percent(finding->region_part).text);
+        buffer_printf(&wording->sentence, " (%s of the loss)",
+                      number_rough_percent(finding->region_part).text);
     }
     if (isfinite(finding->speedup))
         buffer_printf(&wording->sentence, "; %s the run is %s %s× faster", remedy,
@@ -85,26 +75,16 @@ static void finish(struct wording *wording, const char *remedy) {
     buffer_append_text(&wording->sentence, ".");
 }
 
-/* Earlier transfers cannot help where the link is already full. */
-static void advise_on_stall(struct wording *wording, const struct meaning *meaning) {
-    struct roofline_point point =
-        roofline_of_region(&wording->run->profile, wording->finding->region);
-    bool external = point.busiest == RESOURCE_READ || point.busiest == RESOURCE_WRITE;
-    bool full = point.bound == BOUND_BY_BUSIEST &&
-                (external ? meaning->bucket == BUCKET_DATA_EXTERNAL
-                          : point.busiest == RESOURCE_OCM && meaning->bucket == BUCKET_DATA_OCM);
-    if (full)
-        buffer_printf(&wording->step,
-                      "move fewer bytes or add bandwidth, with %s there at %s of the peak",
-                      RESOURCE_NAMES[point.busiest].words, percent(point.use[point.busiest]).text);
-    else
-        buffer_append_text(&wording->step,
-                           meaning->advice ? meaning->advice : BUCKET_ADVICE[meaning->bucket]);
+static const char *advise_on_stall(const struct finding *finding) {
+    const struct meaning *meaning = &finding->measure->meaning;
+    if (finding->saturated)
+        return "move fewer bytes or add bandwidth, as 'qprof roofline' shows it near its peak";
+    return meaning->advice ? meaning->advice : BUCKET_ADVICE[meaning->bucket];
 }
 
 static void word_stall(struct wording *wording) {
     const struct measure *measure = wording->finding->measure;
-    if (is_alone(wording))
+    if (wording->finding->alone)
         start(wording, "wait");
     else
         buffer_append_text(&wording->sentence, wording->run->selection.filtered
@@ -115,16 +95,16 @@ static void word_stall(struct wording *wording) {
     else
         buffer_printf(&wording->sentence, "on %s", measure->name);
     buffer_printf(&wording->sentence, " for %s of %s cycles",
-                  percent(wording->finding->figure).text,
+                  number_rough_percent(wording->finding->figure).text,
                   wording->run->selection.filtered ? its(wording) : "its");
     finish(wording, "without that wait");
-    advise_on_stall(wording, &measure->meaning);
+    buffer_append_text(&wording->step, advise_on_stall(wording->finding));
 }
 
 static void word_overlap(struct wording *wording) {
     start(wording, "wait");
     buffer_printf(&wording->sentence, "through %s of %s external transfers instead of working",
-                  percent(wording->finding->figure).text, its(wording));
+                  number_rough_percent(wording->finding->figure).text, its(wording));
     finish(wording, "with full overlap");
     buffer_append_text(&wording->step,
                        "double-buffer, so that the next tile moves while this one is worked on");
@@ -133,8 +113,8 @@ static void word_overlap(struct wording *wording) {
 static void word_imbalance(struct wording *wording) {
     const struct finding *finding = wording->finding;
     buffer_printf(&wording->sentence, "Imbalance leaves cores idle for %s of ",
-                  percent(finding->figure).text);
-    if (is_alone(wording)) {
+                  number_rough_percent(finding->figure).text);
+    if (wording->finding->alone) {
         buffer_append_text(&wording->sentence, "the cycles of ");
         name_region(wording, false);
     } else {
@@ -147,35 +127,35 @@ static void word_imbalance(struct wording *wording) {
 
 static void word_mac_use(struct wording *wording) {
     const struct finding *finding = wording->finding;
-    bool padded = finding->figure - finding->detail > (1 - finding->figure) / 2;
     if (isnan(finding->detail)) {
         start(wording, "keep");
         buffer_printf(&wording->sentence, "the MAC array at work for only about %s of %s cycles",
-                      percent(finding->figure).text, its(wording));
+                      number_rough_percent(finding->figure).text, its(wording));
     } else {
         start(wording, "use");
         buffer_printf(&wording->sentence, "only %s of the MAC array's peak",
-                      percent(finding->detail).text);
+                      number_rough_percent(finding->detail).text);
     }
-    finish(wording, isnan(finding->detail) ? "with the array never idle"
-                    : is_alone(wording)    ? "at its roof"
-                                           : "at their roofs");
-    if (padded)
+    finish(wording, isnan(finding->detail)    ? "with the array never idle"
+                    : wording->finding->alone ? "at its roof"
+                                              : "at their roofs");
+    if (finding->padding > 0)
         buffer_printf(
             &wording->step,
             "choose shapes or a mapping that fill the array, since %s of its work is padding",
-            percent(1 - finding->detail / finding->figure).text);
+            number_rough_percent(finding->padding).text);
     else
-        buffer_append_text(&wording->step, "keep the array fed, by overlapping transfers and "
-                                           "other work with it; 'qprof roofline' shows what binds");
+        buffer_append_text(
+            &wording->step,
+            "overlap transfers and other work with the MACs; 'qprof roofline' rates each region");
 }
 
 static void word_pipe(struct wording *wording) {
     const struct finding *finding = wording->finding;
     start(wording, "keep");
     buffer_printf(&wording->sentence, "the %s pipe busy for %s of %s cycles, and the next for %s",
-                  finding->measure->name, percent(finding->figure).text, its(wording),
-                  percent(finding->detail).text);
+                  finding->measure->name, number_rough_percent(finding->figure).text, its(wording),
+                  number_rough_percent(finding->detail).text);
     finish(wording, "with that pipe no busier than the next");
     buffer_append_text(&wording->step, ROLE_ADVICE[finding->measure->meaning.role]);
 }
@@ -183,10 +163,10 @@ static void word_pipe(struct wording *wording) {
 static void word_idle_pipes(struct wording *wording) {
     start(wording, "keep");
     buffer_printf(&wording->sentence, "even %s busiest pipe at work for only %s of %s cycles",
-                  its(wording), percent(wording->finding->figure).text, its(wording));
+                  its(wording), number_rough_percent(wording->finding->figure).text, its(wording));
     finish(wording, "with that pipe never idle");
-    buffer_append_text(&wording->step, "double-buffer, so that the pipes work side by side, or "
-                                       "fuse short tasks into longer ones");
+    buffer_append_text(&wording->step,
+                       "double-buffer, so that the pipes work side by side, or fuse short tasks");
 }
 
 static void word_longest(struct wording *wording) {
@@ -194,7 +174,8 @@ static void word_longest(struct wording *wording) {
     int64_t calls = wording->run->profile.regions.items[finding->region].row.calls;
     start(wording, "take");
     buffer_printf(&wording->sentence, "%s of the run's time, in %s call%s",
-                  percent(finding->stake).text, number_grouped(calls).text, calls == 1 ? "" : "s");
+                  number_rough_percent(finding->stake).text, number_grouped(calls).text,
+                  calls == 1 ? "" : "s");
     finish(wording, "without it");
     buffer_append_text(&wording->step, "start there, as nothing else takes as long");
 }
@@ -231,8 +212,10 @@ bool findings_print(struct page *page, const struct run *run, struct error *erro
         page_heading(page, "Findings%s", run->profile.complete ? "" : ", in what could be read");
     for (size_t i = 0; i < findings.count; i++) {
         struct wording wording = word(run, &findings.items[i]);
-        page_item(page, i + 1, "%s Next: %s.", buffer_text(&wording.sentence),
-                  buffer_text(&wording.step));
+        struct buffer next = {0};
+        buffer_printf(&next, "Next: %s.", buffer_text(&wording.step));
+        page_item(page, i + 1, buffer_text(&wording.sentence), buffer_text(&next));
+        stream_release_text(page->stream, &next);
         release(&wording, page->stream);
     }
     return true;

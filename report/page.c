@@ -91,14 +91,26 @@ void page_line(struct page *page, const char *format, ...) {
     va_end(arguments);
 }
 
-void page_item(struct page *page, size_t number, const char *format, ...) {
-    bool html = page->format == PAGE_HTML;
-    char before[48];
-    int indent = snprintf(before, sizeof before, html ? "<ol start=\"%zu\"><li>" : "%zu. ", number);
+static PRINTF_LIKE(5, 6) void put_text(struct page *page, const char *before, const char *after,
+                                       size_t indent, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    put_block(page, before, html ? "</li></ol>" : "", (size_t)indent, format, arguments);
+    put_block(page, before, after, indent, format, arguments);
     va_end(arguments);
+}
+
+void page_item(struct page *page, size_t number, const char *text, const char *sequel) {
+    static const char *const BREAKS[] = {
+        [PAGE_TEXT] = "", [PAGE_MARKDOWN] = "  ", [PAGE_HTML] = "<br>"};
+    bool html = page->format == PAGE_HTML;
+    const char *end = html ? "</li></ol>" : "";
+    char before[48];
+    size_t indent =
+        (size_t)snprintf(before, sizeof before, html ? "<ol start=\"%zu\"><li>" : "%zu. ", number);
+    put_text(page, before, sequel ? BREAKS[page->format] : end, indent, "%s", text);
+    memset(before, ' ', indent);
+    if (sequel)
+        put_text(page, html ? "" : before, end, indent, "%s", sequel);
 }
 
 void page_definition(struct page *page, const char *term, size_t width, const char *meaning) {

@@ -22,8 +22,8 @@ void page_heading(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_paragraph(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_line(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* One item of a numbered list; the first is number 1. */
-void page_item(struct page *page, size_t number, const char *format, ...) PRINTF_LIKE(3, 4);
+/* One item of a numbered list; the first is number 1. `sequel`, unless NULL, starts a new line. */
+void page_item(struct page *page, size_t number, const char *text, const char *sequel);
 
 /* For a PAGE_TEXT: one of our own terms, padded to `width`, with what it means beside it. */
 void page_definition(struct page *page, const char *term, size_t width, const char *meaning);

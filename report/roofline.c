@@ -5,7 +5,7 @@
 
 struct listing {
     struct region_table regions; /* first, so that put_figures can find the rest */
-    bool any_vector, any_unbound;
+    bool any_vector, any_unbound, any_beyond, any_on_fewer_cores;
 };
 
 static void put_peaks(struct page *page, const struct profile *profile) {
@@ -55,6 +55,8 @@ static void put_figures(struct region_table *regions, const struct profile *prof
     const char *mark = vector ? "v " : point.estimated ? "≈" : "";
     listing->any_vector |= vector && !isnan(point.operations);
     listing->any_unbound |= point.bound == BOUND_NONE;
+    listing->any_beyond |= point.use[point.busiest] > 1.005;
+    listing->any_on_fewer_cores |= point.cores < profile->cores;
     table_count(table, row->cycles);
     put_rate(table, point.intensity, mark);
     put_rate(table, point.attained, mark);
@@ -67,8 +69,13 @@ static void put_captions(struct page *page, const struct listing *listing,
                          const struct notes *notes) {
     page_paragraph(page, "Intensity is MACs per external byte. Attained and Roof are MACs per "
                          "cycle, over all cores.");
+    if (listing->any_on_fewer_cores)
+        page_line(page, "A region that only some cores enter is held to the peaks of those cores.");
+    if (listing->any_beyond)
+        page_line(page, "Above 100%%, the peaks are not this run's, or work is counted in the "
+                        "wrong region.");
     if (listing->any_vector)
-        page_line(page, "v marks vector operations, which a region without MACs is measured by.");
+        page_line(page, "v: a region without MACs is measured in vector operations.");
     if (listing->any_unbound)
         page_line(page, "none: nothing is at %.0f%% of its peak; the largest bucket follows.",
                   100 * ROOFLINE_BINDS);

@@ -3,8 +3,7 @@
 #include "analyze/diff/alignment.h"
 
 enum {
-    CYCLE_SLOTS = 14,
-    SLOTS = CYCLE_SLOTS + 2,
+    SLOTS = 8,
     SLACK = 256, /* how far regions may shift beyond what the change in their count explains */
     LEAST_REACH = 8,
     MOST_CELLS = 32 << 20,
@@ -13,9 +12,13 @@ enum {
 /* Distances run from 0 to 1, so only very unlike regions count as one removed and one added. */
 static const double UNPAIRED_COST = 0.4;
 
-/* A region's cycles by category, then its amounts, folded into a few slots. */
+/* The work that a region does tells more of what it is than its waits, which tuning changes. */
+static const float WEIGHTS[EVENT_KINDS] = {
+    [EVENT_EXEC] = 0.5F, [EVENT_STALL] = 0.2F, [EVENT_AMOUNT] = 0.3F};
+
+/* A region's measures of each kind, folded into a few slots. */
 struct fingerprint {
-    float slots[SLOTS];
+    float slots[EVENT_KINDS][SLOTS];
 };
 
 enum move { MOVE_PAIR, MOVE_SKIP_LONG, MOVE_SKIP_SHORT };
@@ -37,22 +40,22 @@ static struct fingerprint take_fingerprint(const struct diff *diff, enum side si
                                            uint32_t region) {
     const struct profile *profile = diff->profiles[side];
     const struct row *row = &profile->regions.items[region].row;
-    struct fingerprint print = {{row->tallies.count ? 0 : (float)MAX(row->core_cycles, 0)}};
+    struct fingerprint print = {0};
+    print.slots[EVENT_EXEC][0] = row->tallies.count ? 0 : (float)MAX(row->core_cycles, 0);
     for (uint32_t i = 0; i < row->tallies.count; i++) {
         struct tally tally = row->tallies.items[i];
         uint32_t in_base =
             side == SIDE_BASE ? tally.measure : diff->counterparts[SIDE_NEW][tally.measure];
-        bool is_amount = profile->measures.items[tally.measure].kind == EVENT_AMOUNT;
-        print.slots[is_amount ? CYCLE_SLOTS + in_base % (SLOTS - CYCLE_SLOTS)
-                              : in_base % CYCLE_SLOTS] += (float)tally.value;
+        enum event_kind kind = profile->measures.items[tally.measure].kind;
+        print.slots[kind][in_base % SLOTS] += (float)tally.value;
     }
     return print;
 }
 
 /* Bray and Curtis's: 0 for equal, 1 for nothing in common. */
-static float dissimilarity(const float *one, const float *other, size_t count) {
+static float dissimilarity(const float one[SLOTS], const float other[SLOTS]) {
     float apart = 0, together = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < SLOTS; i++) {
         apart += fabsf(one[i] - other[i]);
         together += one[i] + other[i];
     }
@@ -60,9 +63,12 @@ static float dissimilarity(const float *one, const float *other, size_t count) {
 }
 
 static double distance(const struct grid *grid, size_t i, size_t j) {
-    const float *one = grid->longer.prints[i].slots, *other = grid->shorter.prints[j].slots;
-    return 0.7 * dissimilarity(one, other, CYCLE_SLOTS) +
-           0.3 * dissimilarity(one + CYCLE_SLOTS, other + CYCLE_SLOTS, SLOTS - CYCLE_SLOTS);
+    const struct fingerprint *one = &grid->longer.prints[i], *other = &grid->shorter.prints[j];
+    double sum = 0;
+    for (size_t kind = 0; kind < EVENT_KINDS; kind++)
+        if (WEIGHTS[kind] > 0)
+            sum += WEIGHTS[kind] * dissimilarity(one->slots[kind], other->slots[kind]);
+    return sum;
 }
 
 /* Equal regions at either end need no search. */

@@ -1,7 +1,7 @@
 /* The change between two rows. */
 #include "analyze/diff.h"
 
-const char *const DIFF_STATUS_NAMES[DIFF_REMOVED + 1] = {"matched", "added", "removed"};
+const char *const DIFF_STATUS_NAMES[DIFF_STATUSES] = {"matched", "added", "removed"};
 
 enum diff_status diff_status(const struct diff_row *row) {
     return row->regions[SIDE_BASE] == NO_INDEX  ? DIFF_ADDED
@@ -146,8 +146,13 @@ struct own_change diff_sum_ranked(const struct diff *diff, size_t first) {
 }
 
 bool diff_is_rebalanced(const struct diff *diff, struct row_pair pair) {
-    int64_t work = diff_counts(pair.rows[SIDE_BASE]->core_cycles, pair.rows[SIDE_NEW]->core_cycles);
-    double growth = diff_growth(diff, pair);
-    return diff->by_core_cycles && work != UNKNOWN_COUNT && growth != 0 &&
-           COMPARE(work, 0) != COMPARE(growth, 0);
+    const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+    double work = metrics_real(diff_counts(base->core_cycles, new->core_cycles));
+    double cycles = metrics_real(diff_counts(base->cycles, new->cycles));
+    return diff->by_core_cycles && cycles != 0 && work / cycles < 0.5;
+}
+
+size_t diff_cores(const struct diff *diff, uint32_t row, enum side side) {
+    uint32_t region = diff->rows.items[row].regions[side];
+    return region == NO_INDEX ? 0 : diff->profiles[side]->regions.items[region].cores.count;
 }

@@ -3,37 +3,56 @@
 #include "analyze/settings.h"
 #include "format/text/number.h"
 
+static const char *const SIDE_WORDS[SIDES] = {"base", "new run"};
+
+/* Durations are rounded, so clocks that follow from them count as equal when this close. */
+static const double IMPLIED_CLOCK_ERROR = 1e-4;
+
+static bool has_cycles(const struct profile *profile) {
+    return profile_total(profile)->cycles != UNKNOWN_COUNT;
+}
+
+static bool has_time(const struct profile *profile) {
+    return !isnan(profile_total(profile)->seconds);
+}
+
+/* A source of pipes states no clock, but may give both cycles and time. */
+static double clock_ghz(const struct profile *profile) {
+    return profile->pipes_only && has_cycles(profile)
+               ? (double)profile_total(profile)->cycles / profile_total(profile)->seconds / 1e9
+               : profile->machine.clock_ghz;
+}
+
+static bool choose_between_clocks(struct diff *diff, struct error *error) {
+    const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
+    double one = clock_ghz(base), other = clock_ghz(new);
+    bool implied = base->pipes_only || new->pipes_only;
+    bool differ = fabs(one - other) > (implied ? IMPLIED_CLOCK_ERROR * one : 0);
+    diff->basis = differ ? BASIS_SECONDS : BASIS_CYCLES;
+    if (differ)
+        return notes_add(&diff->notes, error,
+                         "The clocks differ (%g and %g GHz), so time is compared, not cycles.", one,
+                         other);
+    return has_time(base) == has_time(new) ||
+           notes_add(&diff->notes, error, "The %s has no clock, so cycles are compared, not time.",
+                     SIDE_WORDS[has_time(base)]);
+}
+
 static bool choose_basis(struct diff *diff, struct error *error) {
     const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
-    bool has_cycles[SIDES], has_seconds[SIDES];
-    for (size_t side = 0; side < SIDES; side++) {
-        const struct row *whole = &diff->profiles[side]->regions.items[WHOLE_RUN].row;
-        has_cycles[side] = whole->cycles != UNKNOWN_COUNT;
-        has_seconds[side] = !isnan(whole->seconds);
-    }
-    bool cycles = has_cycles[SIDE_BASE] && has_cycles[SIDE_NEW];
-    bool seconds = has_seconds[SIDE_BASE] && has_seconds[SIDE_NEW];
-    bool clocks_differ = islessgreater(base->machine.clock_ghz, new->machine.clock_ghz);
-    bool by_duration = seconds && (base->pipes_only || new->pipes_only);
-    diff->basis = cycles && !clocks_differ && !by_duration ? BASIS_CYCLES
-                  : seconds                                ? BASIS_SECONDS
-                                                           : BASIS_NONE;
-    if (diff->basis == BASIS_CYCLES)
-        return true;
-    if (diff->basis == BASIS_SECONDS && clocks_differ)
-        return notes_add(&diff->notes, error,
-                         "The clocks differ (%g and %g GHz), so time is compared, not cycles.",
-                         base->machine.clock_ghz, new->machine.clock_ghz);
+    if (has_cycles(base) && has_cycles(new))
+        return choose_between_clocks(diff, error);
+    diff->basis = has_time(base) && has_time(new) ? BASIS_SECONDS : BASIS_NONE;
     if (diff->basis == BASIS_SECONDS)
         return true;
     for (size_t side = 0; side < SIDES; side++)
-        if (has_cycles[side] && has_seconds[!side])
+        if (has_cycles(diff->profiles[side]) && has_time(diff->profiles[!side]))
             return FAIL(error,
                         "%s gives only cycles and %s only time; give the clock with --set "
                         "clock_ghz=GHZ",
                         diff->profiles[side]->file, diff->profiles[!side]->file);
     return notes_add(&diff->notes, error, "%s gives neither cycles nor time to compare.",
-                     (has_cycles[SIDE_BASE] || has_seconds[SIDE_BASE] ? new : base)->file);
+                     (has_cycles(base) || has_time(base) ? new : base)->file);
 }
 
 static bool compare_cores(struct diff *diff, struct error *error) {
@@ -72,8 +91,9 @@ static bool compare_settings(struct diff *diff, struct error *error) {
             return false;
     bool in_base = json_object_size(flat[SIDE_BASE]), in_new = json_object_size(flat[SIDE_NEW]);
     if (in_base != in_new)
-        return notes_add(&diff->notes, error, "%s names no machine, so settings are not compared.",
-                         diff->profiles[in_base ? SIDE_NEW : SIDE_BASE]->file);
+        return notes_add(&diff->notes, error,
+                         "The %s names no machine, so settings are not compared.",
+                         SIDE_WORDS[in_base]);
     for (size_t side = 0; side < SIDES; side++) {
         const char *key;
         json_t *value;

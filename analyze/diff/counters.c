@@ -49,9 +49,12 @@ bool diff_next_unit(const struct diff *diff, struct row_pair pair, size_t *posit
     return false;
 }
 
+/* A source with no counters of its own has only rates that repeat what its amounts tell. */
 static size_t count_counters(const struct diff *diff, enum side side) {
-    const struct counters *counters = &diff->profiles[side]->counters;
-    return diff->counter_glob ? counters->list.count : counters->highlights.count;
+    const struct profile *profile = diff->profiles[side];
+    if (diff->counter_glob)
+        return profile->counters.list.count;
+    return profile_total(profile)->counters.count > 0 ? profile->counters.highlights.count : 0;
 }
 
 bool diff_next_counter(const struct diff *diff, struct row_pair pair, size_t *position,

@@ -95,7 +95,7 @@ static bool add_count(int64_t *sum, int64_t count, struct error *error) {
 static bool add_to_scope(struct diff *diff, struct row_pair pair, struct error *error) {
     for (size_t side = 0; side < SIDES; side++) {
         const struct profile *profile = diff->profiles[side];
-        const struct row *row = pair.rows[side], *whole = &profile->regions.items[WHOLE_RUN].row;
+        const struct row *row = pair.rows[side], *whole = profile_total(profile);
         struct row *sum = &diff->scope[side];
         sum->seconds = isnan(whole->seconds) ? NAN : counter_add_known(sum->seconds, row->seconds);
         sum->outlived |= row->outlived;

@@ -2,42 +2,84 @@
 
 enum mark { UNCHECKED, WITHIN, BEYOND };
 
+struct check {
+    const struct diff *diff;
+    double percent;
+    uint8_t *marks; /* an enum mark for each row */
+    bool *picked;   /* by the glob in hand */
+};
+
 /* Growth of just the allowed percentage passes, however that was rounded. What has no cost to
  * compare does not. */
-static enum mark judge(const struct diff *diff, uint32_t row, double percent) {
-    double slack = diff->basis == BASIS_SECONDS ? 1e-9 : 1e-15 * percent;
-    return 100 * diff_growth(diff, diff_pair(diff, row)) <= percent + slack ? WITHIN : BEYOND;
+static enum mark judge(const struct check *check, double growth) {
+    double slack = check->diff->basis == BASIS_SECONDS ? 1e-9 : 1e-15 * check->percent;
+    return 100 * growth <= check->percent + slack ? WITHIN : BEYOND;
 }
 
-/* A gate whose regions are all gone, perhaps only renamed, would pass for ever; so it fails. */
-static bool mark_picked(const struct diff *diff, const bool *picked, double percent,
-                        uint8_t *marks) {
-    bool any = false, any_left = false;
-    for (uint32_t i = 0; i < diff->rows.count; i++)
-        any_left |= picked[i] && diff_status(&diff->rows.items[i]) != DIFF_REMOVED;
+static enum mark judge_row(const struct check *check, uint32_t row) {
+    return judge(check, diff_growth(check->diff, diff_pair(check->diff, row)));
+}
+
+static bool is_named(const struct diff *diff, const struct diff_row *row,
+                     const struct globs *glob) {
+    for (size_t side = 0; side < SIDES; side++)
+        if (row->regions[side] != NO_INDEX &&
+            globs_match(glob, diff->profiles[side]->regions.items[row->regions[side]].name))
+            return true;
+    return false;
+}
+
+/* A picked region's gain must not hide the loss of one inside it that the glob names too. One that
+ * came or went with its parent is counted there. */
+static bool is_gated(const struct check *check, uint32_t index, const struct globs *glob) {
+    const struct diff_row *rows = check->diff->rows.items, *row = &rows[index];
+    return check->picked[index] &&
+           (!check->picked[row->parent] ||
+            (diff_status(&rows[row->parent]) == DIFF_MATCHED && is_named(check->diff, row, glob)));
+}
+
+/* The regions that were added are held, together, to those that were removed: they may be the same
+ * work, renamed, fused or split. A glob whose regions are all gone would pass for ever, so it
+ * fails. */
+static bool mark_glob(const struct check *check, const struct globs *glob, struct error *error) {
+    const struct diff *diff = check->diff;
+    size_t counts[DIFF_STATUSES] = {0};
+    double costs[DIFF_STATUSES] = {0};
     for (uint32_t i = 0; i < diff->rows.count; i++) {
-        if (!picked[i] || picked[diff->rows.items[i].parent])
+        if (!is_gated(check, i, glob))
             continue;
-        enum mark mark = any_left ? judge(diff, i, percent) : BEYOND;
-        marks[i] = (uint8_t)MAX(marks[i], mark);
-        any = true;
+        enum diff_status status = diff_status(&diff->rows.items[i]);
+        counts[status]++;
+        costs[status] +=
+            diff_cost(diff, diff_pair(diff, i).rows[status == DIFF_ADDED ? SIDE_NEW : SIDE_BASE]);
     }
-    return any;
+    bool any_left = counts[DIFF_MATCHED] + counts[DIFF_ADDED] > 0;
+    if (!any_left && counts[DIFF_REMOVED] == 0)
+        return FAIL(error, "no region's name or path matches '%s', so the gate cannot check it",
+                    glob->items[0]);
+    double change = costs[DIFF_ADDED] - costs[DIFF_REMOVED];
+    const enum mark unpaired[DIFF_STATUSES] = {
+        [DIFF_ADDED] = judge(check, change == 0 ? 0 : change / costs[DIFF_REMOVED]),
+        [DIFF_REMOVED] = any_left ? WITHIN : BEYOND};
+    for (uint32_t i = 0; i < diff->rows.count; i++) {
+        if (!is_gated(check, i, glob))
+            continue;
+        enum diff_status status = diff_status(&diff->rows.items[i]);
+        enum mark mark = status == DIFF_MATCHED ? judge_row(check, i) : unpaired[status];
+        check->marks[i] = (uint8_t)MAX(check->marks[i], mark);
+    }
+    return true;
 }
 
-static bool mark_regions(const struct diff *diff, const struct globs *globs, double percent,
-                         uint8_t *marks, struct error *error) {
-    bool *picked = allocate(diff->rows.count, sizeof *picked, error);
-    bool ok = picked != NULL;
-    for (size_t i = 0; ok && i < globs->count; i++) {
+static bool mark_rows(const struct check *check, const struct globs *globs, struct error *error) {
+    if (globs->count == 0)
+        check->marks[WHOLE_RUN] = (uint8_t)judge_row(check, WHOLE_RUN);
+    for (size_t i = 0; i < globs->count; i++) {
         struct globs one = {&globs->items[i], 1, 1};
-        ok = diff_pick(diff, &one, picked, error) &&
-             (mark_picked(diff, picked, percent, marks) ||
-              FAIL(error, "no region's name or path matches '%s', so the gate cannot check it",
-                   globs->items[i]));
+        if (!diff_pick(check->diff, &one, check->picked, error) || !mark_glob(check, &one, error))
+            return false;
     }
-    free(picked);
-    return ok;
+    return true;
 }
 
 bool gate_check(struct gate *gate, const struct diff *diff, const struct globs *globs,
@@ -46,15 +88,18 @@ bool gate_check(struct gate *gate, const struct diff *diff, const struct globs *
     if (diff->basis == BASIS_NONE)
         return FAIL(error,
                     "--fail-above needs cycles or time, which these inputs do not both give");
-    uint8_t *marks = allocate(diff->rows.count, sizeof *marks, error);
-    bool ok = marks && mark_regions(diff, globs, percent, marks, error);
-    if (ok && globs->count == 0)
-        marks[WHOLE_RUN] = (uint8_t)judge(diff, WHOLE_RUN, percent);
+    struct check check = {.diff = diff, .percent = percent};
+    bool ok = (check.marks = allocate(diff->rows.count, sizeof *check.marks, error)) &&
+              (check.picked = allocate(diff->rows.count, sizeof *check.picked, error)) &&
+              mark_rows(&check, globs, error);
     for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
-        gate->checked += marks[i] != UNCHECKED;
-        ok = marks[i] != BEYOND || ARRAY_PUSH(&gate->failures, error, i);
+        gate->checked += check.marks[i] != UNCHECKED;
+        gate->unpaired +=
+            check.marks[i] == WITHIN && diff_status(&diff->rows.items[i]) != DIFF_MATCHED;
+        ok = check.marks[i] != BEYOND || ARRAY_PUSH(&gate->failures, error, i);
     }
-    free(marks);
+    free(check.marks);
+    free(check.picked);
     gate->verdict = !diff_is_complete(diff) ? GATE_INCOMPLETE
                     : gate->failures.count  ? GATE_FAILED
                                             : GATE_PASSED;

@@ -9,10 +9,11 @@ struct gate {
     double percent;
     enum gate_verdict verdict;
     size_t checked;           /* rows */
+    size_t unpaired;          /* those of them that passed, though only one run has them */
     ARRAY(uint32_t) failures; /* rows of the diff, in its order */
 };
 
-/* Gates the whole run or, with globs, each outermost row that one of them picks. A glob that picks
- * nothing is an error. Give the gate back with free(gate.failures.items), whatever the result. */
+/* Gates the whole run or, with globs, the rows that each picks. A glob that picks nothing is an
+ * error. Give the gate back with free(gate.failures.items), whatever the result. */
 bool gate_check(struct gate *gate, const struct diff *diff, const struct globs *globs,
                 double percent, struct error *error);

@@ -15,6 +15,7 @@ struct visit {
     double *slacks; /* by region: the idle share that a change inside it can take away */
     uint32_t region;
     const struct row *own;
+    struct roofline_point point;
 };
 
 /* The core cycles in which the region's cores have finished early, or wait for each other. */
@@ -50,17 +51,39 @@ static struct loss loss_of(const struct visit *visit, double cycles, double figu
         .whole = whole / visit->run};
 }
 
+/* The stall by which the region waits for a bandwidth that binds it, or NO_INDEX. A map does not
+ * tell loads from stores, so it is the longest in that memory's bucket. */
+static uint32_t find_saturated(const struct visit *visit) {
+    enum resource busiest = visit->point.busiest;
+    if (visit->point.bound != BOUND_BY_BUSIEST || busiest == RESOURCE_MAC ||
+        busiest == RESOURCE_VECTOR)
+        return NO_INDEX;
+    enum bucket bucket = busiest == RESOURCE_OCM ? BUCKET_DATA_OCM : BUCKET_DATA_EXTERNAL;
+    struct tally longest = {0, NO_INDEX};
+    for (uint32_t i = 0; i < visit->own->tallies.count; i++) {
+        struct tally tally = visit->own->tallies.items[i];
+        const struct measure *measure = &visit->survey->profile->measures.items[tally.measure];
+        if (measure->kind == EVENT_STALL && measure->meaning.bucket == bucket &&
+            tally.value > longest.value)
+            longest = tally;
+    }
+    return longest.measure;
+}
+
 /* A wait for the MAC array is its work, and a wait for other cores is imbalance. */
 static void survey_stalls(const struct visit *visit) {
     const struct row *own = visit->own;
+    uint32_t saturated = find_saturated(visit);
     for (uint32_t i = 0; i < own->tallies.count; i++) {
         struct tally tally = own->tallies.items[i];
         const struct measure *measure = &visit->survey->profile->measures.items[tally.measure];
+        if (measure->kind != EVENT_STALL || measure->meaning.times_macs ||
+            measure->meaning.waits_for_cores)
+            continue;
         double cycles = (double)tally.value;
-        if (measure->kind == EVENT_STALL && !measure->meaning.times_macs &&
-            !measure->meaning.waits_for_cores)
-            pool_add(&visit->survey->by_measure[tally.measure], visit->region,
-                     loss_of(visit, cycles, cycles, fmax((double)own->core_cycles, cycles)));
+        struct loss loss = loss_of(visit, cycles, cycles, fmax((double)own->core_cycles, cycles));
+        loss.detail = tally.measure == saturated ? loss.figure : 0;
+        pool_add(&visit->survey->by_measure[tally.measure], visit->region, loss);
     }
 }
 
@@ -87,7 +110,7 @@ static void survey_overlap(const struct visit *visit) {
 /* Without the machine's peaks, the roof is an array that never rests. */
 static void survey_mac_use(const struct visit *visit) {
     const struct profile *profile = visit->survey->profile;
-    struct roofline_point point = roofline_of_region(profile, visit->region);
+    struct roofline_point point = visit->point;
     double whole = (double)visit->own->cycles * (double)point.cores;
     double working = roofline_mac_cycles(profile, visit->own);
     bool has_roof = point.array == RESOURCE_MAC && !isnan(point.least_cycles);
@@ -123,8 +146,7 @@ static void survey_region(const struct visit *visit) {
         visit->survey->span +=
             (double)region->row.cycles * (double)region->cores.count / visit->run;
     visit->survey->scope += (double)visit->own->core_cycles / visit->run;
-    if (!visit->survey->profile->unexplained_stalls)
-        survey_stalls(visit);
+    survey_stalls(visit);
     if (visit->survey->slack > 0)
         survey_imbalance(visit);
     if (visit->own->outlived)
@@ -138,8 +160,8 @@ bool survey_cycles(struct survey *survey, struct error *error) {
     const struct profile *profile = survey->profile;
     const struct region *regions = profile->regions.items;
     survey->cores = (double)regions[WHOLE_RUN].cores.count;
-    struct visit visit = {survey, metrics_real(regions[WHOLE_RUN].row.cycles) * survey->cores, NULL,
-                          0, NULL};
+    struct visit visit = {.survey = survey,
+                          .run = metrics_real(regions[WHOLE_RUN].row.cycles) * survey->cores};
     if (!(visit.run > 0))
         return true;
     survey->slack = idle_cycles(&regions[WHOLE_RUN]) / visit.run;
@@ -152,6 +174,7 @@ bool survey_cycles(struct survey *survey, struct error *error) {
         if (!survey_covers(survey, i) || regions[i].row.core_cycles == UNKNOWN_COUNT)
             continue;
         visit.region = i;
+        visit.point = roofline_of_region(profile, i);
         visit.own = region_is_innermost(profile, i) ? &regions[i].row : &own;
         ok = visit.own != &own || own_row_of_region(&own, profile, i, error);
         if (ok)

@@ -39,6 +39,12 @@ static bool is_alone(const struct survey *survey, const struct pool *pool, enum 
     return kind == FINDING_LONGEST || pool->worst.stake >= OWNS_FINDING * pool->sum.stake;
 }
 
+/* Padding is worth naming once it costs half as much as the array's idle cycles do. */
+static double find_padding(const struct loss *loss) {
+    double padding = loss->figure - loss->detail, idle = loss->whole - loss->figure;
+    return padding > idle / 2 ? padding / loss->figure : 0;
+}
+
 static void conclude(struct findings *findings, const struct survey *survey,
                      const struct pool *pool, enum finding_kind kind,
                      const struct measure *measure) {
@@ -55,7 +61,7 @@ static void conclude(struct findings *findings, const struct survey *survey,
         loss.whole = kind == FINDING_STALL ? survey->scope : survey->span;
     /* At best, the work that is left is spread evenly over all cores. */
     double saving = fmin(loss.saving, survey->slack + (kind == FINDING_IMBALANCE ? 0 : loss.stake));
-    double cycles = metrics_real(survey->profile->regions.items[WHOLE_RUN].row.cycles);
+    double cycles = metrics_real(profile_total(survey->profile)->cycles);
     insert(findings, (struct finding){
                          .kind = kind,
                          .measure = measure,
@@ -65,6 +71,8 @@ static void conclude(struct findings *findings, const struct survey *survey,
                          .region_part = region_part,
                          .figure = loss.figure / loss.whole,
                          .detail = loss.detail / loss.whole,
+                         .saturated = kind == FINDING_STALL && loss.detail > loss.figure / 2,
+                         .padding = kind == FINDING_MAC_USE ? find_padding(&loss) : 0,
                          .stake = loss.stake,
                          .cycles = round(loss.stake * cycles * survey->cores),
                          .speedup = saving < 1 - 1e-12 ? 1 / (1 - saving) : INFINITY,

@@ -21,8 +21,10 @@ static const char BUCKET_MAP[] =
     "  \"" NO_ISSUE "\": \"other\"},"
     " \"WaitsOn\": {\"IBEmpty\": \"instruction fetches\", \"WaitCnt\": \"memory, LDS included\","
     "  \"BarrierWait\": \"barriers\", \"VgprBusy\": \"vector registers\","
-    "  \"SgprBusy\": \"scalar registers\"},"
+    "  \"SgprBusy\": \"scalar registers\", \"" NO_ISSUE "\": \"unrecorded causes\"},"
     " \"Advice\": {\"WaitCnt\": \"coalesce accesses, keep shared data in LDS, or run more waves\","
+    "  \"IBEmpty\": \"branch less, shrink the code, or run more waves\","
+    "  \"" NO_ISSUE "\": \"rerun on a gem5 whose stats have ScoreboardCheckStage.stallCycles\","
     "  \"BarrierWait\": \"use fewer barriers, and even out the work between them\"}}";
 
 /* The counters that become cycles, categories and amounts; NO_INDEX where the file has none. */

@@ -45,9 +45,7 @@ static bool put_headline(struct report *report, struct error *error) {
 
 static bool put_changes(struct report *report, struct error *error) {
     (void)error;
-    diff_print_tables(&report->page, report->subject->diff);
-    diff_print_regions(&report->page, report->subject->diff, report->most_rows);
-    diff_print_counters(&report->page, report->subject->diff);
+    diff_print_tables(&report->page, report->subject->diff, report->most_rows);
     return true;
 }
 

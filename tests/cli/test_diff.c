@@ -2,6 +2,8 @@
 
 #include "tests/cli/sketch.h"
 
+#define GATE(...) RUN("qprof", "diff", "--fail-above", "10", __VA_ARGS__)
+
 static int pack(void **state) {
     (void)state;
     sketch("base.qtr",
@@ -51,17 +53,21 @@ static void the_table_leads_with_the_headline_and_ranks_the_regions(void **state
     const char *table = RUN_OK("qprof", "diff", "base.qtr", "new.qtr").out;
     static const char HEADLINE[] = "970 → 776 cycles: -194 (-20.0%), 1.25× faster\n";
     assert_memory_equal(table, HEADLINE, sizeof HEADLINE - 1);
-    static const char *const IN_ORDER[] = {"Main cause: EXT_LOAD stall",
+    static const char *const IN_ORDER[] = {"Settings: ext_read_gbps 24 → 96\n",
+                                           "Main cause: EXT_LOAD stall",
                                            "\ndata_external ",
                                            "\ncompute ",
                                            "\nmac ",
+                                           "\nEXT_LOAD ",
+                                           "\nCOMPUTE ",
                                            "\nnet/conv ",
                                            "\nold ",
                                            "\n(outside any region) ",
                                            "\nfresh ",
                                            "\nnet * ",
                                            "Added: fresh",
-                                           "Removed: old"};
+                                           "Removed: old",
+                                           "\next_load_bytes "};
     const char *rest = table;
     for (size_t i = 0; i < COUNT_OF(IN_ORDER); i++) {
         assert_contains(rest, IN_ORDER[i]);
@@ -72,6 +78,22 @@ static void the_table_leads_with_the_headline_and_ranks_the_regions(void **state
                     "| (3 more) |  |  |  | +196 |");
     assert_contains(RUN_OK("qprof", "diff", "base.qtr", "new.qtr", "--csv").out,
                     "\nregion,net/conv,net/conv,matched,stall,EXT_LOAD,300,50,-250\n");
+}
+
+static void what_did_not_change_has_no_row(void **state) {
+    (void)state;
+    assert_string_equal(strstr(RUN_OK("qprof", "diff", "base.qtr", "base.qtr").out, "\n\n"),
+                        "\n\nNo region changed.\n");
+    const char *table =
+        RUN_OK("qprof", "diff", sketch("a.qtr", "[a @U=9 @V=9 MAC=99000 ~DIV=900 ~LOAD=100 ]", ""),
+               sketch("b.qtr", "[a @U=9 @V=8 MAC=99000 ~DIV=900 ~LOAD=103 ]", ""), "--markdown")
+            .out;
+    assert_contains(table, "+3 (+0.003%)");
+    assert_contains(table, "| (2 unchanged) | 99,900 | 99,900 | 0 |");
+    assert_contains(table, "| (1 unchanged) | 900 | 900 | 0 |");
+    assert_contains(table, "| V |");
+    assert_lacks(table, "| U |");
+    assert_lacks(table, "| mac |");
 }
 
 static void a_filter_confines_the_tables_but_not_the_total(void **state) {
@@ -119,6 +141,10 @@ static void other_clocks_compare_time_and_other_cores_are_named(void **state) {
     const char *table = RUN_OK("qprof", "diff", "slow.qtr", "fast.qtr").out;
     assert_contains(table, "Time 1.00 µs → 600 ns: -400 ns (-40.0%), 1.67× faster");
     assert_contains(table, "1 core in the base and 2 in the new run");
+    assert_contains(table, "-40.0%  -400 ns           +600  EXT_LOAD");
+    table = RUN_OK("qprof", "diff", "slow.qtr", sketch("bare.qtr", "[a MAC=900 ]", "")).out;
+    assert_contains(table, "1,000 → 900 cycles");
+    assert_contains(table, "The new run has no clock, so cycles are compared");
 }
 
 static void work_that_moves_between_cores_is_a_cause(void **state) {
@@ -129,6 +155,12 @@ static void work_that_moves_between_cores_is_a_cause(void **state) {
             .out;
     assert_contains(table, "Main cause: work moved between cores");
     assert_contains(table, "-20  imbalance 1.00 → 1.50");
+    table = RUN_OK("qprof", "diff", "even.qtr",
+                   sketch("uneven.qtr", "[a MAC=150 ] | [a MAC=50 ~DIV=1 ]", ""))
+                .out;
+    assert_contains(table, "Main cause: work moved between cores");
+    table = RUN_OK("qprof", "diff", sketch("one.qtr", "[a MAC=200 ] | [b ]", ""), "even.qtr").out;
+    assert_contains(table, "cores 1 → 2");
 }
 
 static void the_gate_passes_up_to_its_very_limit(void **state) {
@@ -151,7 +183,6 @@ static void the_gate_passes_up_to_its_very_limit(void **state) {
 
 static void the_gate_does_not_pass_what_it_cannot_compare(void **state) {
     (void)state;
-#define GATE(...) RUN("qprof", "diff", "--fail-above", "10", __VA_ARGS__)
     assert_contains(expect_status(1, GATE("base.qtr", "new.qtr", "-r", "fresh")).out,
                     "Region fresh (added)");
     assert_contains(expect_status(1, GATE("base.qtr", "new.qtr", "-r", "old")).out,
@@ -166,6 +197,26 @@ static void the_gate_does_not_pass_what_it_cannot_compare(void **state) {
     write_bytes("cut.qtr", bytes, size - 1);
     assert_contains(expect_status(3, GATE("base.qtr", "cut.qtr")).out, "Gate NOT PASSED");
     expect_status(3, GATE("cut.qtr", "base.qtr"));
+}
+
+static void the_gate_holds_added_regions_to_those_removed(void **state) {
+    (void)state;
+    sketch("before.qtr", "[net [conv1 MAC=100 ] [conv2 MAC=100 ] ]", "");
+    sketch("moved.qtr", "[model [conv1 MAC=100 ] [conv2 MAC=120 ] ]", "");
+    assert_contains(expect_status(0, GATE("before.qtr", "moved.qtr", "-r", "conv*")).out,
+                    "4 are in only one of the runs");
+    expect_status(1, GATE("before.qtr", "moved.qtr", "-r", "conv2"));
+    sketch("renamed.qtr", "[net [conv1 MAC=10 ] [conv_2 MAC=111 ] ]", "");
+    expect_status(1, GATE("before.qtr", "renamed.qtr", "-r", "conv*"));
+}
+
+static void the_gate_checks_every_region_that_a_glob_names(void **state) {
+    (void)state;
+    sketch("outer.qtr", "[conv_block [conv1 MAC=100 ] [pool MAC=100 ] ]", "");
+    sketch("inner.qtr", "[conv_block [conv1 MAC=150 ] [pool MAC=50 ] ]", "");
+    assert_contains(expect_status(1, GATE("outer.qtr", "inner.qtr", "-r", "conv*")).out,
+                    "1. Region conv_block/conv1, 100 → 150");
+    expect_status(0, GATE("outer.qtr", "inner.qtr", "-r", "conv_*"));
 }
 
 static void the_largest_counts_do_not_wrap(void **state) {
@@ -195,6 +246,9 @@ int main(void) {
         cmocka_unit_test(work_that_moves_between_cores_is_a_cause),
         cmocka_unit_test(the_gate_passes_up_to_its_very_limit),
         cmocka_unit_test(the_gate_does_not_pass_what_it_cannot_compare),
+        cmocka_unit_test(what_did_not_change_has_no_row),
+        cmocka_unit_test(the_gate_holds_added_regions_to_those_removed),
+        cmocka_unit_test(the_gate_checks_every_region_that_a_glob_names),
         cmocka_unit_test(the_largest_counts_do_not_wrap),
     };
     return cmocka_run_group_tests(tests, pack, NULL);

@@ -103,8 +103,8 @@ static void counters_are_compared_when_asked_for(void **state) {
     assert_int_equal(json_object_size(json_at(diff, "total.counters")), 1);
     assert_near(number_at(diff, "regions.0.counters.ipc.delta"), 0.25, 0);
     const char *table = RUN_OK("qprof", "diff", "base.qtr", "new.qtr").out;
-    assert_contains(table, "(IPC)");
-    assert_lacks(table, "(VPC)");
+    assert_lacks(table, "IPC");
+    assert_contains(RUN_OK("qprof", "diff", "base.qtr", "new.qtr", "--counters").out, "\nipc ");
     assert_contains(RUN_OK("qprof", "diff", "base.qtr", "new.qtr", "--counters", "--csv").out,
                     "\ntotal,,,matched,counter,vpc,0.1,0.1,0\n");
 }

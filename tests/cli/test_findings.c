@@ -25,6 +25,8 @@ static void a_stall_is_named_with_its_region_and_its_bound(void **state) {
                         "conv3 waits on external loads (EXT_LOAD) for 41% of its cycles; without "
                         "that wait the run is at most 1.18× faster.");
     assert_contains(RUN_OK("qprof", "summarize", "run.qtr").out, "Findings\n1. conv3 waits on");
+    assert_contains(RUN_OK("qprof", "summarize", "run.qtr").out, "faster.\n   Next: prefetch");
+    assert_contains(text_at(findings_of("[a MAC=3 ~DIV=997 ]", ""), "0.text"), "for 99.7% of");
 }
 
 static void at_most_five_are_given_and_the_largest_first(void **state) {
@@ -36,7 +38,7 @@ static void at_most_five_are_given_and_the_largest_first(void **state) {
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         assert_string_equal(text_at(json_array_get(findings, i), "name"), NAMES[i]);
     assert_contains(text_at(findings, "0.text"),
-                    "The run waits on C for 7.0% of its cycles, most of all in b (57% of");
+                    "The run waits on C for 7.0% of its cycles, led by b (57% of");
     findings = json_at(RUN_JSON("qprof", "summarize", "run.qtr", "--json", "-r", "b"), "findings");
     assert_int_equal(json_array_size(findings), 1);
     expect_finding(json_at(findings, "0"), "stall", 40, 1000 / 960.0);
@@ -126,8 +128,7 @@ static void only_cores_that_really_idle_count_as_imbalance(void **state) {
     json_t *findings = findings_of(
         "[a MAC=100 ] [b MAC=100 ] | [a MAC=10 ] [b MAC=10 ] | [a MAC=10 ] [b MAC=10 ]", "");
     expect_finding(json_at(findings, "0"), "imbalance", 360, 200 / 80.0);
-    assert_contains(text_at(findings, "0.text"),
-                    "idle for 60% of the run's cycles, most of all in a");
+    assert_contains(text_at(findings, "0.text"), "idle for 60% of the run's cycles, led by a");
     findings = findings_of("[a MAC=100 ] [b MAC=50 ] | [a MAC=50 ] [b MAC=70 ]", "");
     expect_finding(json_at(findings, "0"), "imbalance", 30, 150 / 135.0);
     findings = findings_of("[a MAC=50 ] [b MAC=50 ] | [a MAC=50 ]", "");
@@ -151,8 +152,19 @@ static void poor_use_of_the_array_tells_padding_from_idling(void **state) {
     assert_contains(text_at(findings, "0.next_step"), "75% of its work is padding");
     findings = findings_of("[a +macs=250 @MAC_ARRAY=25 ~MEU=25 COMPUTE=75 ]", MACHINE);
     assert_contains(text_at(findings, "0.text"), "a uses only 25% of the MAC array's peak");
-    assert_contains(text_at(findings, "0.next_step"), "keep the array fed");
+    assert_contains(text_at(findings, "0.next_step"), "overlap transfers");
     assert_int_equal(json_array_size(findings_of("[a +macs=650 ~MEU=100 ]", MACHINE)), 0);
+}
+
+static void only_a_wait_for_a_full_link_is_blamed_on_bandwidth(void **state) {
+    (void)state;
+    static const char MACHINE[] = "clock_ghz=1 ext_read_gbps=1 ext_write_gbps=1";
+    json_t *findings = findings_of("[a +ext_load_bytes=90 ~EXT_LOAD=90 ~EXT_STORE=10 ]", MACHINE);
+    assert_contains(text_at(findings, "0.next_step"), "add bandwidth");
+    assert_contains(text_at(findings, "1.next_step"), "store in the background");
+    findings = findings_of(
+        "[a +ext_load_bytes=90 ~EXT_LOAD=90 ] [b ~EXT_LOAD=80 ] [c ~EXT_LOAD=80 ]", MACHINE);
+    assert_contains(text_at(findings, "0.next_step"), "prefetch");
 }
 
 static void tasks_are_judged_by_their_time_and_their_pipes(void **state) {
@@ -190,6 +202,7 @@ int main(void) {
         cmocka_unit_test(only_cores_that_really_idle_count_as_imbalance),
         cmocka_unit_test(overlap_gains_no_more_than_the_shorter_of_work_and_transfer),
         cmocka_unit_test(poor_use_of_the_array_tells_padding_from_idling),
+        cmocka_unit_test(only_a_wait_for_a_full_link_is_blamed_on_bandwidth),
         cmocka_unit_test(tasks_are_judged_by_their_time_and_their_pipes),
         cmocka_unit_test(a_bucket_map_can_describe_its_own_stalls),
     };

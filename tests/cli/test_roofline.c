@@ -95,6 +95,18 @@ static void macs_that_are_not_counted_are_estimated_and_marked(void **state) {
     assert_contains(RUN_OK("qprof", "roofline", profile, "--machine", "qc-p").out, "≈2,130");
 }
 
+static void the_table_says_where_the_peaks_do_not_fit(void **state) {
+    (void)state;
+    static const char MACHINE[] = "pe_rows=1 pe_columns=1 macs_per_pe=1";
+    const char *table =
+        RUN_OK("qprof", "roofline", sketch("odd.qtr", "[a +macs=20 MAC=10 ] | MAC=9", MACHINE)).out;
+    assert_contains(table, "Above 100%");
+    assert_contains(table, "only some cores enter");
+    table = RUN_OK("qprof", "roofline", sketch("full.qtr", "[a +macs=9 MAC=9 ]", MACHINE)).out;
+    assert_lacks(table, "Above 100%");
+    assert_lacks(table, "only some cores enter");
+}
+
 static void peaks_are_never_guessed(void **state) {
     (void)state;
     assert_refused("--machine", "qprof", "roofline", sketch("bare.qtr", CORE, "clock_ghz=1"));
@@ -117,6 +129,7 @@ int main(void) {
         cmocka_unit_test(filtering_changes_no_figure),
         cmocka_unit_test(the_table_and_the_csv_give_the_same_answer),
         cmocka_unit_test(macs_that_are_not_counted_are_estimated_and_marked),
+        cmocka_unit_test(the_table_says_where_the_peaks_do_not_fit),
         cmocka_unit_test(peaks_are_never_guessed),
     };
     return cmocka_run_group_tests(tests, pack, NULL);
