@@ -116,14 +116,16 @@ static void add_amounts(struct digest *digest, const struct anchor *anchors, siz
         if ((amount.series = series_of[code >> AMOUNT_SHIFT]) == NO_SERIES)
             continue;
         amount.value = block_get(block, COLUMN_AMOUNT_VALUE, row, 2);
+        bool shown = tray->in_window & digest->picked;
         if (tray_holds(tray, amount.start, amount.end - amount.start)) {
             uint64_t *sum = &tray->sums[amount.series];
             digest->wrapped |= __builtin_add_overflow(*sum, amount.value, sum);
-            digest->counts.amounts += tray->in_window & digest->picked;
         } else {
-            digest->counts.amounts += add_stray(digest, amount);
+            shown = add_stray(digest, amount);
             move_tray(digest, tray, amount.end);
         }
+        digest->counts.amounts += shown;
+        digest->counts.instants += shown & (amount.start == amount.end);
     }
     digest->malformed |= anchor < count;
     digest->amount = row;

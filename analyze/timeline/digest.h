@@ -34,6 +34,7 @@ static inline bool span_is_shown(const struct span *span, const struct window *w
 /* The events in the window and in the regions picked. */
 struct event_counts {
     uint64_t regions, slices, busy_slices, amounts;
+    uint64_t instants; /* amounts that accrue over no time */
 };
 
 /* Sums for the bin that events are falling into. Before and after the window are bins too. */

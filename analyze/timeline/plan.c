@@ -8,7 +8,7 @@ enum {
     MOST_SPARSENESS = 8,     /* by which bins are made finer where few of them will be used */
     MOST_SAMPLES = 1000,     /* of a counter */
     MOST_CELLS = 1 << 21,    /* in the grid, whatever the events allowed */
-    AMOUNTS_PER_SAMPLE = 2,  /* fewer would show when amounts were recorded, not their rate */
+    INSTANTS_PER_SAMPLE = 2, /* fewer would show when amounts were recorded, not their rate */
     LEAST_COUNTER_EVENTS = 2 /* a value, and its end */
 };
 
@@ -27,7 +27,7 @@ static bool detail_fits(const struct timeline *timeline, struct event_counts cou
 
 static struct timeline_shape detail_shape(const struct timeline *timeline) {
     size_t cores = MAX(timeline->cores.count, 1);
-    size_t bins = MIN(timeline->amounts / cores, MOST_CELLS / cores / timeline->series.count);
+    size_t bins = timeline->amounts > 0 ? MOST_CELLS / cores / timeline->series.count : 1;
     return (struct timeline_shape){.cores_per_lane = 1, .most_bins = MIN(bins, MOST_SAMPLES)};
 }
 
@@ -51,8 +51,10 @@ static struct timeline_shape merged_shape(const struct timeline *timeline, uint6
 }
 
 static size_t finest_counter_stride(const struct timeline *timeline) {
-    uint64_t samples = timeline->counts.amounts / MAX(timeline->grid.lanes, 1) / AMOUNTS_PER_SAMPLE;
-    samples = MIN(MAX(samples, 1), MOST_SAMPLES * sparseness(timeline));
+    const struct event_counts *counts = &timeline->counts;
+    uint64_t samples = MOST_SAMPLES * sparseness(timeline);
+    if (counts->instants > counts->amounts / 2)
+        samples = MIN(samples, counts->amounts / timeline->grid.lanes / INSTANTS_PER_SAMPLE + 1);
     return (size_t)((timeline->grid.bins + samples - 1) / samples);
 }
 
@@ -105,7 +107,8 @@ bool plan_make(struct timeline_plan *plan, struct trace *trace, const struct pro
     if (!timeline_open(timeline, trace, profile, scope, (size_t)(most_events / 64), options, error))
         return false;
     /* A wrong guess costs a second scan, or a grid that is finer than was needed. */
-    struct event_counts indexed = {0, timeline->steps, timeline->steps, timeline->amounts};
+    struct event_counts indexed = {
+        .slices = timeline->steps, .busy_slices = timeline->steps, .amounts = timeline->amounts};
     bool likely = detail_fits(timeline, indexed, most_events);
     if (!timeline_scan(
             timeline, likely ? detail_shape(timeline) : merged_shape(timeline, most_events), error))

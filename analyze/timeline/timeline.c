@@ -81,6 +81,7 @@ static bool add_digest(void *context, unsigned worker, struct digest *digest, st
     timeline->counts.slices += digest->counts.slices;
     timeline->counts.busy_slices += digest->counts.busy_slices;
     timeline->counts.amounts += digest->counts.amounts;
+    timeline->counts.instants += digest->counts.instants;
     size_t next = digest->position + 1;
     bool goes_on = next < catalog->blocks.count && !timeline->wanted[next] &&
                    catalog->blocks.items[next].summary.core == core &&

@@ -46,6 +46,8 @@ static void counters_spread_an_amount_over_its_slice(void **state) {
     assert_near(number_at(exported_find(&all, "C", "External loads"), "args.GB/s"), 16, 0);
     assert_near(number_at(exported_find(&all, "C", "MAC use"), "args.% of peak"), 25, 0);
     assert_int_equal(all.counters, 4); /* each is level, and then ends */
+    all = EXPORT(sketch("run.qtr", "@DMA_IN=100 +ext_load_bytes=800 MAC=1000", "clock_ghz=2"));
+    assert_near(number_at(exported_find(&all, "C", "External loads"), "args.GB/s"), 16, 0);
 }
 
 static void the_last_cycle_stays_in_its_region_at_any_clock(void **state) {
