@@ -112,8 +112,8 @@ struct own_change diff_sum_ranked(const struct diff *diff, size_t first);
 bool diff_is_complete(const struct diff *diff);
 
 /* A measure of one run, which may lack it (NO_INDEX); UNKNOWN_COUNT if it is not counted. */
-int64_t diff_value(const struct profile *profile, const struct row *row, enum event_kind kind,
-                   uint32_t measure);
+int64_t diff_value(const struct diff *diff, enum side side, const struct row *row,
+                   enum event_kind kind, uint32_t measure);
 
 /* Steps through the measures that either row has. Start `position` at 0. */
 bool diff_next_change(const struct diff *diff, struct row_pair pair, size_t *position,

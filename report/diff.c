@@ -16,15 +16,33 @@ void diff_name_cause(struct buffer *out, struct cause cause) {
         buffer_append_text(out, "unattributed");
 }
 
+/* "#3", for a name that tells no more than that. */
+static void append_position(struct buffer *out, const char *name) {
+    const char *digits = name + strcspn(name, "0123456789");
+    buffer_printf(out, "#%.*s", (int)strspn(digits, "0123456789"), digits);
+}
+
+/* Two names take much room, so one that only numbers its region is cut short. */
 void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row) {
     const struct diff_row *found = &diff->rows.items[row];
-    diff_path(diff, row, out);
-    if (diff->match == MATCH_NAME || diff_status(found) != DIFF_MATCHED)
+    const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
+    if (diff->match == MATCH_NAME || diff_status(found) != DIFF_MATCHED) {
+        diff_path(diff, row, out);
         return;
-    const char *base = diff->profiles[SIDE_BASE]->regions.items[found->regions[SIDE_BASE]].name;
-    const char *new = diff->profiles[SIDE_NEW]->regions.items[found->regions[SIDE_NEW]].name;
-    if (strcmp(base, new) != 0)
-        buffer_printf(out, " → %s", new);
+    }
+    const char *old_name = base->regions.items[found->regions[SIDE_BASE]].name;
+    const char *new_name = new->regions.items[found->regions[SIDE_NEW]].name;
+    if (base->numbered && !new->numbered)
+        append_position(out, old_name);
+    else
+        diff_path(diff, row, out);
+    if (strcmp(old_name, new_name) == 0)
+        return;
+    buffer_append_text(out, " → ");
+    if (new->numbered)
+        append_position(out, new_name);
+    else
+        buffer_append_text(out, new_name);
 }
 
 /* "1,000 → 800 cycles: -200 (-20.0%), 1.25× faster" */

@@ -81,7 +81,7 @@ static void put_row(struct listing *listing, uint32_t index) {
     const struct diff_row *row = &diff->rows.items[index];
     if (index == WHOLE_RUN) {
         table_text(&listing->table,
-                   diff->match == MATCH_ORDER ? "(outside these regions)" : "(outside any region)");
+                   diff->match == MATCH_ORDER ? "(outside these)" : "(outside any region)");
         skip_costs(listing);
     } else {
         diff_name_row(&listing->text, diff, index);

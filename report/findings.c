@@ -78,7 +78,7 @@ static void finish(struct wording *wording, const char *remedy) {
 static const char *advise_on_stall(const struct finding *finding) {
     const struct meaning *meaning = &finding->measure->meaning;
     if (finding->saturated)
-        return "move fewer bytes or add bandwidth, as 'qprof roofline' shows it near its peak";
+        return "move fewer bytes or add bandwidth, since bandwidth is what binds there";
     return meaning->advice ? meaning->advice : BUCKET_ADVICE[meaning->bucket];
 }
 

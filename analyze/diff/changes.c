@@ -53,11 +53,14 @@ bool diff_is_complete(const struct diff *diff) {
     return diff->profiles[SIDE_BASE]->complete && diff->profiles[SIDE_NEW]->complete;
 }
 
-/* A run that never stalls for a reason has 0 of it; one that lacks an amount or a pipe may just
- * not count it. */
-int64_t diff_value(const struct profile *profile, const struct row *row, enum event_kind kind,
-                   uint32_t measure) {
-    bool counted = profile->counts[kind] && (measure != NO_INDEX || kind != EVENT_AMOUNT);
+/* A run that never stalls for a reason has 0 of it. One that lacks an amount, or a unit of another
+ * kind of source, may just not count it. */
+int64_t diff_value(const struct diff *diff, enum side side, const struct row *row,
+                   enum event_kind kind, uint32_t measure) {
+    const struct profile *profile = diff->profiles[side];
+    bool same_source = strcmp(profile->source, diff->profiles[!side]->source) == 0;
+    bool absence_is_zero = kind == EVENT_BUSY ? same_source : kind != EVENT_AMOUNT;
+    bool counted = profile->counts[kind] && (measure != NO_INDEX || absence_is_zero);
     if (counted && profile->pipes_only && row->core_cycles != 0)
         counted = measure != NO_INDEX && !isnan(rates_use(profile, row, measure));
     return counted ? tallies_get(&row->tallies, measure) : UNKNOWN_COUNT;
@@ -77,7 +80,7 @@ bool diff_next_change(const struct diff *diff, struct row_pair pair, size_t *pos
         change->measure = &diff->profiles[side]->measures.items[tally.measure];
         change->values[side] = tally.value;
         change->values[other] =
-            diff_value(diff->profiles[other], pair.rows[other], change->measure->kind, counterpart);
+            diff_value(diff, other, pair.rows[other], change->measure->kind, counterpart);
         change->delta = diff_counts(change->values[SIDE_BASE], change->values[SIDE_NEW]);
         return true;
     }

@@ -36,8 +36,7 @@ bool diff_next_unit(const struct diff *diff, struct row_pair pair, size_t *posit
             continue;
         unit->name = measure->name;
         for (enum side each = 0; each < (int)SIDES; each++) {
-            unit->busy[each] =
-                diff_value(profiles[each], pair.rows[each], EVENT_BUSY, measures[each]);
+            unit->busy[each] = diff_value(diff, each, pair.rows[each], EVENT_BUSY, measures[each]);
             unit->use[each] = measures[each] == NO_INDEX
                                   ? NAN
                                   : rates_use(profiles[each], pair.rows[each], measures[each]);

@@ -55,6 +55,9 @@ static bool find_causes(struct diff *diff, struct error *error) {
         if (diff->basis == BASIS_SECONDS &&
             fabs(row->own_cost) <= ROUNDING * pair.rows[SIDE_BASE]->seconds)
             row->own_cost = 0;
+        /* Pipes' cycles are rounded, and what tasks leave of their sum is only that. */
+        if (row->has_children && !diff_breakdown(diff, pair).known)
+            continue;
         for (enum side side = 0; ok && row->has_children && side < (int)SIDES; side++) {
             ok = make_own_row(diff, i, side, &own[side], error);
             pair.rows[side] = &own[side];
@@ -133,11 +136,10 @@ static int compare_ranks(const void *left, const void *right) {
     return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->row, b->row);
 }
 
-/* The slowest core differs from region to region, so a parent's own cycles are not exact, and
- * alone they are no sign of a change. */
+/* The slowest core differs from region to region, so a parent's own cycles are not exact. Where
+ * core cycles tell the change, they alone are no sign of one. */
 static bool has_changed(const struct diff *diff, const struct diff_row *row) {
-    bool cost_tells = !row->has_children || (diff->profiles[SIDE_BASE]->cores <= 1 &&
-                                             diff->profiles[SIDE_NEW]->cores <= 1);
+    bool cost_tells = !row->has_children || !diff->by_core_cycles;
     return diff_status(row) != DIFF_MATCHED || row->cause.delta != 0 ||
            (row->own_core_cycles != 0 && row->own_core_cycles != UNKNOWN_COUNT) ||
            (cost_tells && fabs(row->own_cost) > 0);

@@ -17,6 +17,11 @@ static void numbered_regions_are_aligned_by_content(void **state) {
     const char *table = RUN_OK("qprof", "diff", "new.json", "base.json").out;
     assert_contains(table, "aligned by content");
     assert_contains(table, "Removed: region: 2 / 5\n");
+    assert_contains(table, "\nregion: 3 / 5 → #2 ");
+    assert_contains(RUN_OK("qprof", "diff", "base.json", sketch("run.qtr", "[conv MAC=5 ]", ""),
+                           "--match", "order")
+                        .out,
+                    "\n#1 → conv ");
 }
 
 /* Every region changes a little, so that nothing can be paired just for being equal. */
@@ -77,6 +82,29 @@ static void tasks_are_compared_by_duration_with_their_pipes(void **state) {
     assert_near(number_at(diff, "regions.0.percent"), -40, 1e-9);
 }
 
+static void a_pipe_that_another_source_lacks_is_unknown_there(void **state) {
+    (void)state;
+    write_text("base.csv", TASKS "add,Add,40,1000,0.3,0.9\n");
+    sketch("run.qtr", "[add @DMA_IN=5 MAC=9 ]", "clock_ghz=1");
+    json_t *diff = RUN_JSON("qprof", "diff", "base.csv", "run.qtr", "--json");
+    assert_true(json_is_null(json_at(diff, "total.delta.busy.mte2")));
+    assert_true(json_is_null(json_at(diff, "total.delta.busy.DMA_IN")));
+    assert_true(json_is_null(json_at(diff, "regions.0.cause")));
+}
+
+static void blocks_are_compared_in_cycles_unless_their_clocks_differ(void **state) {
+    (void)state;
+#define BLOCKS "block_id,sub_block_id,aiv_time(us),aiv_total_cycles,aiv_vec_ratio\n0,vector0,"
+    write_text("base.csv", BLOCKS "10,18000,0.5\n");
+    write_text("longer.csv", BLOCKS "20,36000,0.5\n");
+    write_text("slower.csv", BLOCKS "20,18000,0.5\n");
+    assert_contains(RUN_OK("qprof", "diff", "base.csv", "longer.csv").out,
+                    "18,000 → 36,000 cycles");
+    assert_contains(
+        expect_status(1, RUN("qprof", "diff", "base.csv", "slower.csv", "--fail-above", "50")).out,
+        "The clocks differ (1.8 and 0.9 GHz)");
+}
+
 static void ratios_alone_are_compared_but_cannot_be_gated(void **state) {
     (void)state;
     write_text("base.csv", "Core ID,vec_ratio,mte2_ratio\nCore0,0.2,0.5\n");
@@ -130,6 +158,8 @@ int main(void) {
         cmocka_unit_test(numbered_regions_are_aligned_by_content),
         cmocka_unit_test(thousands_of_regions_are_aligned),
         cmocka_unit_test(tasks_are_compared_by_duration_with_their_pipes),
+        cmocka_unit_test(a_pipe_that_another_source_lacks_is_unknown_there),
+        cmocka_unit_test(blocks_are_compared_in_cycles_unless_their_clocks_differ),
         cmocka_unit_test(ratios_alone_are_compared_but_cannot_be_gated),
         cmocka_unit_test(cycles_and_durations_need_a_clock_between_them),
         cmocka_unit_test(counters_are_compared_when_asked_for),
