@@ -96,6 +96,9 @@ void diff_path(const struct diff *diff, uint32_t row, struct buffer *path);
 /* A row's cycles or seconds, as the basis says; NaN if it has none. */
 double diff_cost(const struct diff *diff, const struct row *row);
 
+/* Whether the new run has the row but no cost for it, and the base is not like that. */
+bool diff_lost_cost(const struct diff *diff, uint32_t row);
+
 /* The change in cost as a fraction of the base's: infinite for growth from nothing. */
 double diff_growth(const struct diff *diff, struct row_pair pair);
 

@@ -174,18 +174,23 @@ static void put_failure(struct page *page, const struct diff *diff, uint32_t row
 static void put_gate(struct page *page, const struct diff *diff, const struct gate *gate) {
     const char *basis = diff->basis == BASIS_CYCLES ? "cycles" : "time";
     bool passed = gate->verdict == GATE_PASSED;
+    bool by_region =
+        diff->filtered || (gate->failures.count > 0 && gate->failures.items[0] != WHOLE_RUN);
     if (gate->verdict == GATE_INCOMPLETE)
         page_heading(page, "Gate NOT PASSED: an input is incomplete");
-    else if (!diff->filtered)
+    else if (by_region && !diff->filtered)
+        page_heading(page, "Gate FAILED: the new run's %s leaves out regions that have none",
+                     basis);
+    else if (!by_region)
         page_heading(page, "Gate %s: the run's %s grew by %smore than %g%%",
                      passed ? "passed" : "FAILED", basis, passed ? "no " : "", gate->percent);
     else
         page_heading(page, "Gate %s: %zu of %zu regions %s the limit of +%g%% in %s",
                      passed ? "passed" : "FAILED", passed ? gate->checked : gate->failures.count,
                      gate->checked, passed ? "met" : "did not meet", gate->percent, basis);
-    for (size_t i = 0; diff->filtered && i < MIN(gate->failures.count, MOST_FAILURES); i++)
+    for (size_t i = 0; by_region && i < MIN(gate->failures.count, MOST_FAILURES); i++)
         put_failure(page, diff, gate->failures.items[i], i + 1);
-    if (gate->failures.count > MOST_FAILURES)
+    if (by_region && gate->failures.count > MOST_FAILURES)
         page_paragraph(page, "… and %zu more; --json lists them all.",
                        gate->failures.count - MOST_FAILURES);
     if (gate->unpaired > 0 && gate->verdict != GATE_INCOMPLETE)

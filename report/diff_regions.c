@@ -97,8 +97,8 @@ static void put_row(struct listing *listing, uint32_t index) {
 
 static void put_sums(struct listing *listing, size_t shown) {
     const struct diff *diff = listing->diff;
-    struct own_change rest = diff_sum_ranked(diff, shown), all = diff_sum_ranked(diff, 0);
     if (shown < diff->ranked.count) {
+        struct own_change rest = diff_sum_ranked(diff, shown);
         table_text(&listing->table, "(%s more)",
                    number_grouped((int64_t)(diff->ranked.count - shown)).text);
         skip_costs(listing);
@@ -106,8 +106,11 @@ static void put_sums(struct listing *listing, size_t shown) {
         table_end_row(&listing->table);
     }
     table_text(&listing->table, diff->filtered ? "(these regions)" : "(whole run)");
-    put_costs(listing, diff_scope(diff), DIFF_MATCHED);
-    put_own(listing, all.core_cycles, all.cost);
+    struct row_pair scope = diff_scope(diff);
+    const struct row *base = scope.rows[SIDE_BASE], *new = scope.rows[SIDE_NEW];
+    put_costs(listing, scope, DIFF_MATCHED);
+    put_own(listing, diff_counts(base->core_cycles, new->core_cycles),
+            diff_cost(diff, new) - diff_cost(diff, base));
     table_end_row(&listing->table);
 }
 

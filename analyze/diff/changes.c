@@ -37,6 +37,12 @@ double diff_cost(const struct diff *diff, const struct row *row) {
                                           : NAN;
 }
 
+bool diff_lost_cost(const struct diff *diff, uint32_t row) {
+    struct row_pair pair = diff_pair(diff, row);
+    return isnan(diff_cost(diff, pair.rows[SIDE_NEW])) &&
+           !isnan(diff_cost(diff, pair.rows[SIDE_BASE]));
+}
+
 double diff_growth(const struct diff *diff, struct row_pair pair) {
     const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
     double change = diff->basis == BASIS_CYCLES

@@ -18,12 +18,14 @@ static bool subtract_from_parents(struct diff *diff, struct error *error) {
         struct row_pair pair = diff_pair(diff, i);
         const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
         row->own_core_cycles = diff_counts(base->core_cycles, new->core_cycles);
-        row->own_cost = diff_cost(diff, new) - diff_cost(diff, base);
+        double base_cost = diff_cost(diff, base), new_cost = diff_cost(diff, new);
+        row->own_cost = new_cost - base_cost;
         if (diff_breakdown(diff, pair).unattributed == UNKNOWN_COUNT)
             return refuse_overflow(error);
         if (i == WHOLE_RUN)
             continue;
-        parent->own_cost -= isnan(row->own_cost) ? 0 : row->own_cost;
+        /* A cost that only one run gives is still not the parent's own. */
+        parent->own_cost -= fmax(new_cost, 0) - fmax(base_cost, 0);
         if (row->own_core_cycles != UNKNOWN_COUNT && parent->own_core_cycles != UNKNOWN_COUNT &&
             (__builtin_sub_overflow(parent->own_core_cycles, row->own_core_cycles,
                                     &parent->own_core_cycles) ||
@@ -53,7 +55,8 @@ static bool find_causes(struct diff *diff, struct error *error) {
         struct diff_row *row = &diff->rows.items[i];
         struct row_pair pair = diff_pair(diff, i);
         if (diff->basis == BASIS_SECONDS &&
-            fabs(row->own_cost) <= ROUNDING * pair.rows[SIDE_BASE]->seconds)
+            fabs(row->own_cost) <=
+                ROUNDING * fmax(pair.rows[SIDE_BASE]->seconds, pair.rows[SIDE_NEW]->seconds))
             row->own_cost = 0;
         /* Pipes' cycles are rounded, and what tasks leave of their sum is only that. */
         if (row->has_children && !diff_breakdown(diff, pair).known)
@@ -138,11 +141,14 @@ static int compare_ranks(const void *left, const void *right) {
 
 /* The slowest core differs from region to region, so a parent's own cycles are not exact. Where
  * core cycles tell the change, they alone are no sign of one. */
-static bool has_changed(const struct diff *diff, const struct diff_row *row) {
+static bool has_changed(const struct diff *diff, uint32_t index) {
+    const struct diff_row *row = &diff->rows.items[index];
     bool cost_tells = !row->has_children || !diff->by_core_cycles;
+    bool core_cycles_tell =
+        !row->has_children || diff_breakdown(diff, diff_pair(diff, index)).known;
     return diff_status(row) != DIFF_MATCHED || row->cause.delta != 0 ||
-           (row->own_core_cycles != 0 && row->own_core_cycles != UNKNOWN_COUNT) ||
-           (cost_tells && fabs(row->own_cost) > 0);
+           (core_cycles_tell && fabs(metrics_real(row->own_core_cycles)) > 0) ||
+           (cost_tells && fabs(row->own_cost) > 0) || diff_lost_cost(diff, index);
 }
 
 static bool rank_rows(struct diff *diff, struct error *error) {
@@ -151,7 +157,7 @@ static bool rank_rows(struct diff *diff, struct error *error) {
     for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
         const struct diff_row *row = &diff->rows.items[i];
         double size = diff->by_core_cycles ? metrics_real(row->own_core_cycles) : row->own_cost;
-        if (row->picked && has_changed(diff, row))
+        if (row->picked && has_changed(diff, i))
             ok = ARRAY_PUSH(&ranks, error, (struct rank){fmax(fabs(size), 0), i});
     }
     ARRAY_SORT(&ranks, compare_ranks);

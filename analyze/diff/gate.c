@@ -71,9 +71,18 @@ static bool mark_glob(const struct check *check, const struct globs *glob, struc
     return true;
 }
 
+/* The time of a list of tasks is their sum, so one that lost its duration would pass for a gain. */
+static void mark_run(const struct check *check) {
+    const struct diff *diff = check->diff;
+    check->marks[WHOLE_RUN] = (uint8_t)judge_row(check, WHOLE_RUN);
+    for (uint32_t i = 0; diff->profiles[SIDE_NEW]->pipes_only && i < diff->rows.count; i++)
+        if (diff_lost_cost(diff, i))
+            check->marks[i] = BEYOND;
+}
+
 static bool mark_rows(const struct check *check, const struct globs *globs, struct error *error) {
     if (globs->count == 0)
-        check->marks[WHOLE_RUN] = (uint8_t)judge_row(check, WHOLE_RUN);
+        mark_run(check);
     for (size_t i = 0; i < globs->count; i++) {
         struct globs one = {&globs->items[i], 1, 1};
         if (!diff_pick(check->diff, &one, check->picked, error) || !mark_glob(check, &one, error))

@@ -105,6 +105,17 @@ static void blocks_are_compared_in_cycles_unless_their_clocks_differ(void **stat
         "The clocks differ (1.8 and 0.9 GHz)");
 }
 
+static void a_task_that_loses_its_duration_is_no_gain(void **state) {
+    (void)state;
+    write_text("base.csv", TASKS "a,Add,40,1000,0.3,0.9\nb,Add,10,1000,0.2,0.1\n");
+    write_text("new.csv", TASKS "a,Add,40,1000,0.3,0.9\nb,Add,N/A,N/A,N/A,N/A\n");
+    const char *table =
+        expect_status(1, RUN("qprof", "diff", "base.csv", "new.csv", "--fail-above", "5")).out;
+    assert_contains(table, "1. Region b, 10.0 µs → –");
+    assert_lacks(table, "(outside");
+    RUN_OK("qprof", "diff", "new.csv", "new.csv", "--fail-above", "0");
+}
+
 static void ratios_alone_are_compared_but_cannot_be_gated(void **state) {
     (void)state;
     write_text("base.csv", "Core ID,vec_ratio,mte2_ratio\nCore0,0.2,0.5\n");
@@ -160,6 +171,7 @@ int main(void) {
         cmocka_unit_test(tasks_are_compared_by_duration_with_their_pipes),
         cmocka_unit_test(a_pipe_that_another_source_lacks_is_unknown_there),
         cmocka_unit_test(blocks_are_compared_in_cycles_unless_their_clocks_differ),
+        cmocka_unit_test(a_task_that_loses_its_duration_is_no_gain),
         cmocka_unit_test(ratios_alone_are_compared_but_cannot_be_gated),
         cmocka_unit_test(cycles_and_durations_need_a_clock_between_them),
         cmocka_unit_test(counters_are_compared_when_asked_for),
