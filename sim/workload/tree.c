@@ -11,7 +11,7 @@ static bool add_node(struct workload *workload, const struct node *node, struct 
 
 bool workload_open_group(struct workload *workload, struct text name, uint64_t repeats,
                          struct error *error) {
-    if (workload->depth > LIMIT_WORKLOAD_NESTING) /* the first is that of --iterations */
+    if (workload->depth + 1 == COUNT_OF(workload->groups))
         return FAIL(error, "groups are nested more than %d deep", LIMIT_WORKLOAD_NESTING);
     uint64_t runs = workload->groups[workload->depth].runs;
     if (repeats > LIMIT_SIMULATED_STEPS / runs)

@@ -46,7 +46,7 @@ struct workload {
     struct open_group {
         size_t node;
         uint64_t runs;
-    } groups[LIMIT_WORKLOAD_NESTING + 2];
+    } groups[LIMIT_WORKLOAD_NESTING + 3]; /* with the run, --iterations and an operator */
     size_t depth;
 };
 

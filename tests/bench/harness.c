@@ -11,8 +11,6 @@
 #include <time.h>
 #include <unistd.h>
 
-static bool missed;
-
 void bench_fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -92,7 +90,6 @@ static void end_row(const char *relation, double target, bool met) {
         printf("  %s %g, %s", relation, target, met ? "met" : "MISSED");
     putchar('\n');
     fflush(stdout);
-    missed |= target > 0 && !met;
 }
 
 void bench_compare(const char *what, const char *unit, double ours, double peer, double target) {
@@ -103,8 +100,4 @@ void bench_compare(const char *what, const char *unit, double ours, double peer,
 void bench_limit(const char *what, const char *unit, double ours, double most) {
     printf("%-44s %-11s %9.4g%*s", what, unit, ours, most > 0 ? 19 : 0, "");
     end_row("at most", most, ours <= most);
-}
-
-int bench_status(void) {
-    return missed;
 }

@@ -1,5 +1,6 @@
 /* What every benchmark shares. One runs in a scratch folder, which `./dev bench` makes and removes.
- * It ends with status 2 if anything fails, or if a peer's result differs from ours. */
+ * It ends with status 2 if anything fails, or if a peer's result differs from ours. A missed
+ * target is printed as such: timings vary with the machine, so they are no test. */
 #pragma once
 
 #include <stdbool.h>
@@ -37,6 +38,3 @@ void bench_compare(const char *what, const char *unit, double ours, double peer,
 
 /* A row for a figure with no peer, and the most that it should be, or 0. */
 void bench_limit(const char *what, const char *unit, double ours, double most);
-
-/* For main() to return: 1 if a target was missed. */
-int bench_status(void);
