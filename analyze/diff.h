@@ -99,7 +99,7 @@ double diff_cost(const struct diff *diff, const struct row *row);
 /* Whether the new run has the row but no cost for it, and the base is not like that. */
 bool diff_lost_cost(const struct diff *diff, uint32_t row);
 
-/* The change in cost as a fraction of the base's: infinite for growth from nothing. */
+/* The change in cost as a fraction of the base's. */
 double diff_growth(const struct diff *diff, struct row_pair pair);
 
 /* The base's cost over the new run's. */
@@ -136,6 +136,16 @@ bool diff_is_rebalanced(const struct diff *diff, struct row_pair pair);
 
 /* How many cores enter the row's region. */
 size_t diff_cores(const struct diff *diff, uint32_t row, enum side side);
+
+/* A change as a fraction of the base's size: infinite for growth from nothing. */
+static inline double diff_of_base(double change, double base) {
+    return change == 0 ? 0 : change / fabs(base);
+}
+
+/* The change in a share, in percentage points. */
+static inline double diff_points(double base, double new) {
+    return 100 * (new - base);
+}
 
 /* For counts that are not negative. */
 static inline int64_t diff_counts(int64_t base, int64_t new) {

@@ -109,6 +109,16 @@ double roofline_mac_cycles(const struct profile *profile, const struct row *row)
     return isnan(busy) ? (double)mac_stalls(profile, row) : busy;
 }
 
+double roofline_link_cycles(const struct profile *profile, const struct row *row,
+                            enum resource link) {
+    bool reads = link == RESOURCE_READ;
+    double busy = rates_role_busy(profile, row, reads ? ROLE_INBOUND : ROLE_OUTBOUND);
+    if (!isnan(busy))
+        return busy;
+    return amount(profile, row, reads ? AMOUNT_EXT_LOAD_BYTES : AMOUNT_EXT_STORE_BYTES) /
+           roofline_peak(profile, link);
+}
+
 const char *roofline_largest_bucket(const struct profile *profile, const struct row *row) {
     struct breakdown breakdown = metrics_breakdown(profile, row);
     enum bucket largest = metrics_largest_bucket(&breakdown);

@@ -52,6 +52,10 @@ double roofline_ridge(const struct profile *profile, enum resource array);
  * time it. */
 double roofline_mac_cycles(const struct profile *profile, const struct row *row);
 
+/* Likewise for RESOURCE_READ or RESOURCE_WRITE: its busy cycles, or else its bytes at its peak. */
+double roofline_link_cycles(const struct profile *profile, const struct row *row,
+                            enum resource link);
+
 /* What to look at where nothing binds; NULL if the row has no buckets. */
 const char *roofline_largest_bucket(const struct profile *profile, const struct row *row);
 

@@ -18,7 +18,7 @@ static void put_counts(struct table *table, int64_t base, int64_t new, int64_t d
     table_count(table, base);
     table_count(table, new);
     table_delta(table, delta);
-    table_growth(table, delta == 0 ? 0 : base < 0 ? NAN : metrics_ratio(delta, base));
+    table_growth(table, diff_of_base(metrics_real(delta), metrics_real(base)));
 }
 
 static void put_count_row(struct table *table, const char *name, int64_t base, int64_t new) {
@@ -47,7 +47,7 @@ static void put_totals(struct page *page, const struct diff *diff) {
         table_seconds(&table, base->seconds);
         table_seconds(&table, new->seconds);
         table_number(&table, number_seconds_delta(change).text, change);
-        table_growth(&table, change == 0 ? 0 : change / base->seconds);
+        table_growth(&table, diff_of_base(change, base->seconds));
     }
     put_count_row(&table, "core cycles", base->core_cycles, new->core_cycles);
     bool changed = base->cycles != new->cycles || base->core_cycles != new->core_cycles ||
@@ -74,7 +74,7 @@ static void add_share_columns(struct table *table, const char *base, const char 
 static void put_shares(struct table *table, double base, double new) {
     table_percent(table, base);
     table_percent(table, new);
-    double points = round(1000 * (new - base)) / 10;
+    double points = round(10 * diff_points(base, new)) / 10; /* so that 0.0 has no sign */
     table_number(table, number_signed(points, number_fixed(fabs(points), 1)).text, points);
 }
 
@@ -163,7 +163,7 @@ static void put_categories(struct page *page, const struct diff *diff, enum even
 
 static void put_units(struct page *page, const struct diff *diff) {
     struct table table = {0};
-    start_table(&table, "Busy, side by side");
+    start_table(&table, "Busy");
     add_share_columns(&table, "Base use", "New use");
     size_t changed = 0;
     struct unit_change unit;
@@ -211,7 +211,7 @@ static void put_counter(struct table *table, const struct counter_change *counte
     table_number(table, counter_text(counter, base).text, base);
     table_number(table, counter_text(counter, new).text, new);
     table_number(table, number_signed(change, size).text, change);
-    table_growth(table, change == 0 ? 0 : change / fabs(base));
+    table_growth(table, diff_of_base(change, base));
 }
 
 static void put_counters(struct page *page, const struct diff *diff) {

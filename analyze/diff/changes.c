@@ -48,7 +48,7 @@ double diff_growth(const struct diff *diff, struct row_pair pair) {
     double change = diff->basis == BASIS_CYCLES
                         ? metrics_real(diff_counts(base->cycles, new->cycles))
                         : diff_cost(diff, new) - diff_cost(diff, base);
-    return change == 0 ? 0 : change / diff_cost(diff, base);
+    return diff_of_base(change, diff_cost(diff, base));
 }
 
 double diff_speedup(const struct diff *diff, struct row_pair pair) {

@@ -59,7 +59,7 @@ static bool mark_glob(const struct check *check, const struct globs *glob, struc
                     glob->items[0]);
     double change = costs[DIFF_ADDED] - costs[DIFF_REMOVED];
     const enum mark unpaired[DIFF_STATUSES] = {
-        [DIFF_ADDED] = judge(check, change == 0 ? 0 : change / costs[DIFF_REMOVED]),
+        [DIFF_ADDED] = judge(check, diff_of_base(change, costs[DIFF_REMOVED])),
         [DIFF_REMOVED] = any_left ? WITHIN : BEYOND};
     for (uint32_t i = 0; i < diff->rows.count; i++) {
         if (!is_gated(check, i, glob))

@@ -99,8 +99,8 @@ static void survey_overlap(const struct visit *visit) {
         else if (measure->kind == EVENT_STALL && measure->meaning.bucket == BUCKET_DATA_EXTERNAL)
             waits += (double)own->tallies.items[i].value;
     }
-    double in = rates_role_busy(profile, own, ROLE_INBOUND);
-    double out = rates_role_busy(profile, own, ROLE_OUTBOUND);
+    double in = roofline_link_cycles(profile, own, RESOURCE_READ);
+    double out = roofline_link_cycles(profile, own, RESOURCE_WRITE);
     double moving = counter_add_known(in, out);
     if (moving > 0 && waits >= EXPOSED * moving)
         pool_add(&visit->survey->by_kind[FINDING_OVERLAP], visit->region,

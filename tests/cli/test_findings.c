@@ -139,6 +139,9 @@ static void overlap_gains_no_more_than_the_shorter_of_work_and_transfer(void **s
     (void)state;
     json_t *findings = findings_of("[a @DMA_IN=80 ~EXT_LOAD=80 COMPUTE=20 ]", "");
     expect_finding(json_at(findings, "1"), "overlap", 20, 1.25);
+    findings = findings_of("[a +ext_load_bytes=160 ~EXT_LOAD=80 COMPUTE=20 ]",
+                           "clock_ghz=1 ext_read_gbps=2");
+    expect_finding(json_at(findings, "1"), "overlap", 20, 1.25);
     findings = findings_of("[a @DMA_IN=80 COMPUTE=70 ~EXT_LOAD=10 ]", "");
     assert_int_equal(json_array_size(findings), 1);
 }
