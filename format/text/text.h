@@ -55,6 +55,10 @@ static inline struct text text_trim(struct text text) {
     return bare ? text : text_trim_blanks(text);
 }
 
+/* Without the time that a log puts before a line, such as "2026-01-31T12:00:00.123Z" or
+ * "[12:00:00]". A line that starts with none comes back whole. */
+struct text text_after_stamp(struct text line);
+
 /* Compares as people do: by letters and digits alone, in either case, so that "Op Name" is
  * "op_name". `spellings` are parted by '|'. Gives the place of the first that matches, from 1,
  * or 0. */

@@ -6,10 +6,14 @@
 #include "sim/amdgpu/listing.h"
 #include "sim/amdgpu/translator.h"
 
+/* No result is pending for more instructions than this, the latency of a load. */
+enum { CARRIED_INSTRUCTIONS = 320 };
+
 struct reader {
     struct model *model;
     struct program *program;
     const struct source *source;
+    uint64_t iterations;
     struct listing listing;
     struct translator translator;
 };
@@ -21,6 +25,9 @@ bool amdgpu_recognises(struct text head) {
     };
     for (const char *at = head.bytes; *at; at += strcspn(at, "\r\n")) {
         at += strspn(at, " \t\r\n");
+        at = text_after_stamp((struct text){at, strcspn(at, "\r\n")}).bytes;
+        while (*(at += strspn(at, " \t")) == '\033')
+            at += strspn(at, "\033[0123456789;mK");
         for (size_t i = 0; i < COUNT_OF(STARTS); i++)
             if (strncasecmp(at, STARTS[i], strlen(STARTS[i])) == 0)
                 return true;
@@ -41,7 +48,7 @@ static bool read_instructions(struct reader *reader, size_t first, size_t end, b
         const struct listed_instruction *listed = &reader->listing.instructions.items[i];
         struct text text = listing_text(&reader->listing, listed->text);
         struct instruction instruction;
-        bool ok = translator_read(&reader->translator, text, &instruction, error);
+        bool ok = translator_read(&reader->translator, text, listed->line, &instruction, error);
         if (ok && run)
             ok =
                 model_add_site(reader->model, file, listed->line, text, &instruction.site, error) &&
@@ -50,6 +57,13 @@ static bool read_instructions(struct reader *reader, size_t first, size_t end, b
             return FAIL_AT(error, "%s:%" PRIu64, file, listed->line);
     }
     return true;
+}
+
+/* A fault of llvm-mca may show only where one iteration meets the next. */
+static bool look_at_next_pass(struct reader *reader, size_t first, size_t end,
+                              struct error *error) {
+    return reader->iterations == 1 ||
+           read_instructions(reader, first, MIN(end, first + CARRIED_INSTRUCTIONS), false, error);
 }
 
 static bool is_empty(const struct reader *reader, const struct stretch *stretch) {
@@ -74,18 +88,22 @@ static bool open_region(struct reader *reader, const struct stretch *stretch, st
     return ok || FAIL_AT(error, "%s:%" PRIu64, reader->source->name, stretch->line);
 }
 
-static bool add_regions(struct reader *reader, uint64_t iterations, struct error *error) {
+static bool add_regions(struct reader *reader, struct error *error) {
     struct program *program = reader->program;
+    struct mca_faults *mca = &reader->translator.mca;
     if (!read_instructions(reader, 0, SIZE_MAX, false, error))
         return false;
+    /* That was only a check: what lies between regions is not timed. */
+    memset(mca->lines, 0, sizeof mca->lines);
     for (size_t i = 0; i < reader->listing.regions.count; i++) {
         const struct stretch *region = &reader->listing.regions.items[i];
         if (is_empty(reader, region))
             continue;
-        translator_restart(&reader->translator);
+        mca_faults_restart(mca);
         if (!open_region(reader, region, error) ||
-            !program_loop(program, iterations, NULL, error) ||
+            !program_loop(program, reader->iterations, NULL, error) ||
             !read_instructions(reader, region->first, region->end, true, error) ||
+            !look_at_next_pass(reader, region->first, region->end, error) ||
             !program_end(program, 0, error) || !program_drain(program, error) ||
             !program_end(program, 0, error))
             return false;
@@ -94,11 +112,11 @@ static bool add_regions(struct reader *reader, uint64_t iterations, struct error
 }
 
 /* Each function is a region, and one runs on into the next. */
-static bool add_whole_file(struct reader *reader, uint64_t iterations, struct error *error) {
+static bool add_whole_file(struct reader *reader, struct error *error) {
     const struct stretch *functions = reader->listing.functions.items;
     size_t count = reader->listing.functions.count;
     struct program *program = reader->program;
-    if (!program_loop(program, iterations, NULL, error) ||
+    if (!program_loop(program, reader->iterations, NULL, error) ||
         !read_instructions(reader, 0, count ? functions->first : SIZE_MAX, true, error))
         return false;
     for (size_t i = 0; i < count; i++)
@@ -107,19 +125,20 @@ static bool add_whole_file(struct reader *reader, uint64_t iterations, struct er
               read_instructions(reader, functions[i].first, functions[i].end, true, error) &&
               program_end(program, 0, error)))
             return false;
-    return program_end(program, 0, error);
+    return look_at_next_pass(reader, 0, SIZE_MAX, error) && program_end(program, 0, error);
 }
 
 bool amdgpu_read(struct model *model, struct program *program, const struct source *source,
-                 uint64_t iterations, struct error *error) {
+                 uint64_t iterations, struct notes *notes, struct error *error) {
     if (!amdgpu_runs_on(model))
         return FAIL(error, "%s is AMDGPU assembly, which %s cannot run; give --machine gfx1010",
                     source->name, model->machine->name ? model->machine->name : "this machine");
-    struct reader reader = {.model = model, .program = program, .source = source};
-    bool ok =
-        translator_init(&reader.translator, model, error) &&
-        listing_read(&reader.listing, source, error) &&
-        (reader.listing.regions.count ? add_regions : add_whole_file)(&reader, iterations, error);
+    struct reader reader = {
+        .model = model, .program = program, .source = source, .iterations = iterations};
+    bool ok = translator_init(&reader.translator, model, error) &&
+              listing_read(&reader.listing, source, error) &&
+              (reader.listing.regions.count ? add_regions : add_whole_file)(&reader, error) &&
+              mca_faults_note(&reader.translator.mca, source->name, notes, error);
     listing_release(&reader.listing);
     translator_release(&reader.translator);
     return ok;

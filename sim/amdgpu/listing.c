@@ -23,6 +23,8 @@ struct scanner {
     unsigned metadata_kind;     /* its place in METADATA_BLOCKS */
     size_t open[LIMIT_NESTING]; /* regions */
     size_t open_count;
+    bool is_disassembly;
+    bool is_past_return; /* of the function, in a disassembly */
 };
 
 static struct excerpt keep_text(struct listing *listing, struct text text) {
@@ -112,9 +114,15 @@ static bool read_comment(struct scanner *scanner, struct text comment, struct er
     return !text_take(&comment, "LLVM-MCA-END") || end_region(scanner, text_trim(comment), error);
 }
 
+static bool begin_function(struct scanner *scanner, struct text name, struct error *error) {
+    struct listing *listing = scanner->listing;
+    if (listing->functions.count > 0)
+        listing->functions.items[listing->functions.count - 1].end = listing->instructions.count;
+    return ARRAY_PUSH(&listing->functions, error, start_stretch(scanner, name));
+}
+
 static bool read_directive(struct scanner *scanner, struct text name, struct text rest,
                            struct error *error) {
-    struct listing *listing = scanner->listing;
     struct text start = name;
     if (text_match(name, EXPANDING_DIRECTIVES) || text_take(&start, ".if"))
         return FAIL(error,
@@ -124,16 +132,48 @@ static bool read_directive(struct scanner *scanner, struct text name, struct tex
     if ((scanner->metadata_kind = text_match(name, METADATA_BLOCKS)))
         scanner->metadata_line = scanner->lines.number;
     struct text symbol = syntax_take_word(&rest);
-    if (!text_match(name, "type") || !text_match(rest, "function"))
+    return !text_match(name, "type") || !text_match(rest, "function") ||
+           begin_function(scanner, symbol, error);
+}
+
+/* Whether the line is llvm-objdump's "0000000000000100 <name>:". */
+static bool is_symbol(struct text code, struct text *name) {
+    syntax_take_word(&code);
+    *name = text_trim(code);
+    if (!text_take(name, "<") || !text_ends_with(*name, ">:"))
+        return false;
+    name->size -= strlen(">:");
+    return true;
+}
+
+/* Blocks have symbols too, such as BB0_1, .LBB0_1 and L0. */
+static bool names_block(struct text name) {
+    bool has_prefix = text_take(&name, ".LBB") || text_take(&name, "BB") || text_take(&name, "L");
+    return has_prefix && name.size > 0 && text_is_digit(name.bytes[0]);
+}
+
+/* llvm-objdump's headings, and the padding after a function, which a compiler gives as a
+ * directive. */
+static bool is_filler(struct scanner *scanner, struct text code) {
+    if (text_ends_with(code, "file format elf64-amdgpu") || text_take(&code, "Disassembly of "))
         return true;
-    if (listing->functions.count > 0)
-        listing->functions.items[listing->functions.count - 1].end = listing->instructions.count;
-    return ARRAY_PUSH(&listing->functions, error, start_stretch(scanner, symbol));
+    if (!scanner->is_disassembly)
+        return false;
+    struct text mnemonic = syntax_take_word(&code);
+    if (scanner->is_past_return && text_match(mnemonic, "s_nop|s_code_end"))
+        return true;
+    scanner->is_past_return = text_match(mnemonic, "s_endpgm|s_setpc_b64|s_branch");
+    return false;
 }
 
 static bool read_code(struct scanner *scanner, struct text code, struct error *error) {
     struct listing *listing = scanner->listing;
     struct text rest, word;
+    code = text_trim(code);
+    if (is_symbol(code, &word)) {
+        scanner->is_disassembly = true;
+        return names_block(word) || begin_function(scanner, word, error);
+    }
     for (;; code = rest) {
         rest = code = text_trim(code);
         word = syntax_take_word(&rest);
@@ -146,6 +186,8 @@ static bool read_code(struct scanner *scanner, struct text code, struct error *e
         return true;
     if (code.bytes[0] == '.')
         return read_directive(scanner, word, rest, error);
+    if (is_filler(scanner, code))
+        return true;
     if (listing->instructions.count == LIMIT_PROGRAM_STEPS)
         return FAIL(error, "the program is longer than %s instructions",
                     number_grouped(LIMIT_PROGRAM_STEPS).text);
@@ -154,7 +196,7 @@ static bool read_code(struct scanner *scanner, struct text code, struct error *e
 }
 
 static bool read_line(struct scanner *scanner, struct error *error) {
-    struct text line = text_trim(scanner->lines.line);
+    struct text line = text_trim(text_after_stamp(scanner->lines.line));
     if (scanner->metadata_line) {
         if (text_take(&line, ".end_") &&
             text_match(syntax_take_word(&line), METADATA_BLOCKS) == scanner->metadata_kind)
@@ -173,6 +215,7 @@ bool listing_read(struct listing *listing, const struct source *source, struct e
     *listing = (struct listing){0};
     struct scanner scanner = {.listing = listing};
     bool ok = lines_open(&scanner.lines, source, error);
+    scanner.lines.drops_colours = true;
     while (ok && lines_next(&scanner.lines, error))
         if (!(ok = read_line(&scanner, error)))
             lines_locate(&scanner.lines, error);

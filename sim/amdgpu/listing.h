@@ -1,5 +1,5 @@
 /* The lines of an AMDGPU assembly file, sorted into instructions and what lies around them:
- * comments, labels, directives, metadata and llvm-mca's region markers. */
+ * comments, labels, directives, metadata, llvm-mca's region markers and llvm-objdump's headings. */
 #pragma once
 
 #include "format/array.h"

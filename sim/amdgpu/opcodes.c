@@ -104,10 +104,10 @@ static const struct opcode OPCODES[] = {
          "s_{cselect,and,or,xor,andn2,orn2,nand,nor,xnor,lshl,lshr,bfm}_b{32,64}")},
     {ROW("wait", 1, WAITS, "s_waitcnt")},
     {ROW("wait", 2, WAITS, "s_waitcnt_{vm,vs,lgkm,exp}cnt")},
-    {ROW("branch", 1, TAKES_LABEL,
+    {ROW("branch", 1, BRANCHES | TAKES_LABEL,
          "s_branch s_cbranch_{scc0,scc1,{vcc,exec}{z,nz},cdbguser,cdbgsys{,_and_user,_or_user}}")},
-    {ROW("branch", 1, 0, "s_setpc_b64 s_subvector_loop_{begin,end}")},
-    {ROW("barrier", 0, 0, "s_barrier")},
+    {ROW("branch", 1, BRANCHES, "s_setpc_b64 s_subvector_loop_{begin,end}")},
+    {ROW("barrier", 0, BRANCHES, "s_barrier")},
 
     {ROW("smem", 0, 0, "s_dcache_{inv,wb,discard{,_x2}} s_gl1_inv s_atc_probe{,_buffer}")},
     {ROW("smem", 1, WRITES_FIRST, "s_{memtime,memrealtime,get_waveid_in_workgroup}")},

@@ -17,6 +17,7 @@ enum opcode_trait {
     READS_M0 = 1 << 7,
     TAKES_LABEL = 1 << 8,
     WAITS = 1 << 9,
+    BRANCHES = 1 << 10, /* or is a barrier: it uses the branch unit alone */
 };
 
 struct opcode {

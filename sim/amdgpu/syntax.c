@@ -205,10 +205,8 @@ static bool read_counts(struct syntax *syntax, struct text rest, struct error *e
 static enum encoding take_suffix(struct text *mnemonic) {
     enum encoding encoding = 0;
     for (; encoding < ENCODING_UNSAID; encoding++) {
-        struct text suffix = text_of(SUFFIXES[encoding]);
-        if (mnemonic->size > suffix.size &&
-            text_equals(text_after(*mnemonic, mnemonic->size - suffix.size), suffix)) {
-            mnemonic->size -= suffix.size;
+        if (text_ends_with(*mnemonic, SUFFIXES[encoding])) {
+            mnemonic->size -= strlen(SUFFIXES[encoding]);
             break;
         }
     }

@@ -26,6 +26,11 @@ struct tuple {
     uint32_t operand; /* its position, from 0 */
 };
 
+/* In a set of operands. The last bit stays free, so that no set is NO_INDEX. */
+static inline uint32_t tuple_operand_bit(struct tuple tuple) {
+    return 1U << MIN(tuple.operand, 30);
+}
+
 enum { SYNTAX_MOST_TUPLES = 24 };
 
 struct syntax {

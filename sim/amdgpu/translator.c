@@ -2,15 +2,11 @@
 
 #include <ctype.h>
 
-#include "format/hash.h"
-
-enum { OPERAND_BITS = 31 };
-
 bool translator_init(struct translator *translator, struct model *model, struct error *error) {
     *translator = (struct translator){
         .model = model,
         .first_slot = model_add_slots(model, REGISTERS),
-        .reads_as_first_use =
+        .mca.copies_blindness =
             json_is_true(json_object_get(model->machine->json, "llvm_mca_14_reads")),
     };
     return opcodes_init(&translator->opcodes, error);
@@ -19,31 +15,7 @@ bool translator_init(struct translator *translator, struct model *model, struct 
 void translator_release(struct translator *translator) {
     opcodes_release(&translator->opcodes);
     buffer_release(&translator->lower_case);
-    map_release(&translator->first_uses);
-}
-
-void translator_restart(struct translator *translator) {
-    map_release(&translator->first_uses);
-}
-
-static uint32_t operand_bit(struct tuple tuple) {
-    return 1U << MIN(tuple.operand, OPERAND_BITS - 1);
-}
-
-/* llvm-mca 14 never waits for an operand in a place where the mnemonic's first use had a constant.
- * Takes those operands out of `read`. */
-static bool keep_to_first_use(struct translator *translator, const struct syntax *syntax,
-                              uint32_t *read, struct error *error) {
-    uint64_t key = hash_bytes(syntax->mnemonic.bytes, syntax->mnemonic.size);
-    uint32_t registers = map_find(&translator->first_uses, key);
-    if (registers != NO_INDEX) {
-        *read &= registers;
-        return true;
-    }
-    registers = 0;
-    for (uint32_t i = 0; i < syntax->tuple_count; i++)
-        registers |= operand_bit(syntax->tuples[i]);
-    return map_put(&translator->first_uses, key, registers, error);
+    mca_faults_release(&translator->mca);
 }
 
 static void read_tuple(const struct translator *translator, struct tuple tuple,
@@ -79,23 +51,27 @@ static void use_implicit(const struct translator *translator, unsigned traits,
 }
 
 static bool use_operands(struct translator *translator, const struct syntax *syntax,
-                         unsigned traits, struct instruction *instruction, struct error *error) {
-    /* With a constant in place of a register, these are other opcodes to llvm-mca. */
-    bool is_memory = instruction->class->queue_count > 0;
+                         unsigned traits, uint64_t line, struct instruction *instruction,
+                         struct error *error) {
+    const struct instruction_class *class = instruction->class;
     const struct instruction_class *writers[2] = {
-        traits & WRITES_FIRST ? instruction->class : NULL,
-        traits & UPDATES_SECOND ? instruction->class : NULL,
+        traits & WRITES_FIRST ? class : NULL,
+        traits & UPDATES_SECOND ? class : NULL,
     };
     if (traits & CARRIES_OUT && !(writers[1] = model_class(translator->model, "salu", error)))
         return false;
     bool overwrites_first = (traits & (WRITES_FIRST | UPDATES_FIRST)) == WRITES_FIRST;
-    uint32_t read = ~((overwrites_first ? 1U : 0) | (traits & CARRIES_OUT ? 2U : 0));
-    if (translator->reads_as_first_use && !is_memory &&
-        !keep_to_first_use(translator, syntax, &read, error))
+    struct effects effects = {
+        .issue = class->issue,
+        .is_memory = class->queue_count > 0,
+        .read = ~((overwrites_first ? 1U : 0) | (traits & CARRIES_OUT ? 2U : 0)),
+        .latencies = {writers[0] ? writers[0]->latency : 0, writers[1] ? writers[1]->latency : 0},
+    };
+    if (!mca_faults_see(&translator->mca, syntax, &effects, line, error))
         return false;
     for (uint32_t i = 0; i < syntax->tuple_count; i++) {
         struct tuple tuple = syntax->tuples[i];
-        if (read & operand_bit(tuple))
+        if (effects.read & tuple_operand_bit(tuple))
             read_tuple(translator, tuple, instruction);
         if (tuple.operand < COUNT_OF(writers) && writers[tuple.operand])
             write_tuple(translator, tuple, writers[tuple.operand], instruction);
@@ -125,7 +101,7 @@ static bool parse(struct translator *translator, struct text text, struct syntax
     return syntax_parse(syntax, &translator->opcodes, (struct text){lower, text.size}, error);
 }
 
-bool translator_read(struct translator *translator, struct text text,
+bool translator_read(struct translator *translator, struct text text, uint64_t line,
                      struct instruction *instruction, struct error *error) {
     struct syntax syntax;
     if (!parse(translator, text, &syntax, error))
@@ -141,6 +117,6 @@ bool translator_read(struct translator *translator, struct text text,
         opcode->traits | (returns ? WRITES_FIRST : 0U) | (syntax.is_dpp ? UPDATES_FIRST : 0U);
     instruction_init(instruction, class, 0);
     use_implicit(translator, traits, instruction);
-    return use_operands(translator, &syntax, traits, instruction, error) &&
+    return use_operands(translator, &syntax, traits, line, instruction, error) &&
            (!(traits & WAITS) || await_counters(translator, &syntax, instruction, error));
 }

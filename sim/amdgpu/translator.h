@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/buffer.h"
-#include "sim/amdgpu/syntax.h"
+#include "sim/amdgpu/mca_faults.h"
 #include "sim/engine/program.h"
 
 struct translator {
@@ -10,20 +10,13 @@ struct translator {
     struct opcodes opcodes;
     uint32_t first_slot;
     struct buffer lower_case;
-
-    /* For the setting llvm_mca_14_reads: which operands were registers at a mnemonic's first use.
-     */
-    bool reads_as_first_use;
-    struct map first_uses;
+    struct mca_faults mca;
 };
 
 /* Release the translator whatever this returns. */
 bool translator_init(struct translator *translator, struct model *model, struct error *error);
 void translator_release(struct translator *translator);
 
-/* What follows is a region of its own, which owes nothing to the instructions before it. */
-void translator_restart(struct translator *translator);
-
 /* The text has no label or comment. The instruction gets no site. */
-bool translator_read(struct translator *translator, struct text text,
+bool translator_read(struct translator *translator, struct text text, uint64_t line,
                      struct instruction *instruction, struct error *error);

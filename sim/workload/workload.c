@@ -59,7 +59,8 @@ static bool read_assembly(struct workload *workload, const struct source *source
 
 static bool is_json(struct text head) {
     size_t start = strspn(head.bytes, " \t\r\n");
-    return head.bytes[start] == '{' || head.bytes[start] == '[';
+    return head.bytes[start] == '{' ||
+           (head.bytes[start] == '[' && text_after_stamp(head).size == head.size);
 }
 
 static bool read_source(struct workload *workload, const struct source *source,
@@ -82,7 +83,7 @@ static bool read_source(struct workload *workload, const struct source *source,
         return read_assembly(workload, source, error);
     if (is_amdgpu || amdgpu_runs_on(&workload->model))
         return amdgpu_read(&workload->model, &workload->program, source,
-                           workload->options.iterations, error) &&
+                           workload->options.iterations, &workload->notes, error) &&
                finish_program(workload, error);
     return FAIL(error,
                 "%s is not a workload. Those are: a SCALE-Sim topology CSV, which needs a header "

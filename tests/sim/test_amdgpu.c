@@ -88,6 +88,33 @@ static void the_faults_of_llvm_mca_are_not_copied(void **state) {
                      1 + 5 + 1);
 }
 
+static const char *said_of(const char *text, const char *iterations) {
+    return RUN_OK("qtrace", "record", write_text("k.s", text), "--machine", "gfx1010",
+                  "--iterations", iterations)
+        .err;
+}
+
+static void a_note_tells_where_llvm_mca_would_differ(void **state) {
+    (void)state;
+    static const char *const CASES[][2] = {
+        {"v_add_f32 v0, 1.0, v1\nv_add_f32 v2, v0, v1", "k.s:2: llvm-mca 14 may count fewer"},
+        {"v_rcp_f64 v[0:1], v[8:9]\nv_mov_b32 v0, v8\nv_mov_b32 v1, v8\n"
+         "v_add_f64 v[2:3], v[0:1], v[0:1]",
+         "k.s:4: llvm-mca 14 may count more"},
+        {"s_barrier\nv_add_co_u32 v0, s0, v1, v2", "k.s:2: llvm-mca 14 may count fewer"},
+        {"s_call_b64 s[0:1], 0", "k.s:1: llvm-mca 14 may count more"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        assert_contains(said_of(CASES[i][0], "1"), CASES[i][1]);
+        assert_lacks(said_of(text_printf("%s\n# LLVM-MCA-BEGIN\nv_nop", CASES[i][0]), "1"), "note");
+    }
+    const char *carried = "v_add_f32 v0, 1.0, v1\nv_add_f32 v2, v2, v1";
+    assert_lacks(said_of(carried, "1"), "note");
+    assert_contains(said_of(carried, "2"), "k.s:2: ");
+    assert_lacks(said_of("v_mov_b32 v0, 0\nds_read_b32 v1, v2\ns_waitcnt 0\nv_mov_b32 v3, v1", "1"),
+                 "note");
+}
+
 static void vcc_may_be_left_out_or_named_whole(void **state) {
     (void)state;
     assert_int_equal(cycles_of("v_cmp_lt_f32 v0, v1\nv_cndmask_b32 v2, v3, v4"), 11);
@@ -105,9 +132,18 @@ static void every_spelling_of_a_program_takes_as_long(void **state) {
         ".text\nsize = 4\n.ascii \"/* \\\" ;\"\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 3\n"
         ".end_amdhsa_kernel\nv_add_f32 v0, v0, v0\nv_add_f32 v1, v1, v1\nv_add_f32 v2, v1, v0\n"
         ".amdgpu_metadata\n---\namdhsa.kernels:\n  - .name: k\n...\n.end_amdgpu_metadata\n",
+        "\033[32mv_add_f32\033[0m v0, v0, v0\n\033[1;31mv_add_f32 v1, v1, v1\033[m\n"
+        "v_add_f32 \033[36mv2\033[0m, v1, v0\033[K",
+        "2026-01-31T12:00:00.1234567Z \tv_add_f32 v0, v0, v0\n2026-01-31T12:00:00.2Z \n"
+        "2026-01-31 12:00:01,005 1: v_add_f32 v1, v1, v1\n12:00:02 v_add_f32 v2, v1, v0",
+        "[12:00:00] .amdgpu_metadata\n[12:00:00] .end_amdgpu_metadata\n"
+        "[12:00:00] v_add_f32 v0, v0, v0\n[2026/01/31 12:00:00+01:00] v_add_f32 v1, v1, v1\n"
+        "\033[2m[12:00:00]\033[0m v_add_f32 v2, v1, v0",
     };
-    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
+    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++) {
         assert_int_equal(cycles_of(SPELLINGS[i]), 12);
+        assert_contains(refusal((struct trial){.text = SPELLINGS[i]}), "give --machine gfx1010");
+    }
 }
 
 static int64_t region_cycles(const struct profile *profile, const char *name) {
@@ -151,6 +187,18 @@ static void without_markers_functions_are_regions(void **state) {
     assert_int_equal(region_cycles(profile, "g"), 30);
 }
 
+static void a_disassembly_is_read_without_its_headings_and_padding(void **state) {
+    (void)state;
+    const struct profile *profile =
+        simulate(GFX("\nk.o:\tfile format elf64-amdgpu\n\nDisassembly of section .text:\n\n"
+                     "0000000000000000 <f>:\n\ts_nop 0 // 000000000000: BF800000\n"
+                     "0000000000000004 <BB0_1>:\n\ts_setpc_b64 s[30:31]\n\ts_nop 0\n\ts_nop 0\n"
+                     "0000000000000100 <Lanes>:\n<L0>:\n\ts_endpgm\n\ts_code_end\n\t\t...\n"));
+    assert_int_equal(profile->regions.count, 1 + 2);
+    assert_int_equal(region_cycles(profile, "f"), 2);
+    assert_int_equal(region_cycles(profile, "Lanes"), 1);
+}
+
 static void a_fault_is_an_error_with_its_line(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
@@ -179,7 +227,6 @@ static void a_fault_is_an_error_with_its_line(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_contains(refusal(GFX(CASES[i][0])), CASES[i][1]);
-    assert_contains(refusal((struct trial){.text = ADDS}), "give --machine gfx1010");
 }
 
 int main(void) {
@@ -189,10 +236,12 @@ int main(void) {
         cmocka_unit_test(the_trans_hold_is_a_setting),
         cmocka_unit_test(a_wait_is_blamed_on_the_memory_that_it_waits_for),
         cmocka_unit_test(the_faults_of_llvm_mca_are_not_copied),
+        cmocka_unit_test(a_note_tells_where_llvm_mca_would_differ),
         cmocka_unit_test(vcc_may_be_left_out_or_named_whole),
         cmocka_unit_test(every_spelling_of_a_program_takes_as_long),
         cmocka_unit_test(each_marked_region_runs_alone_from_an_empty_pipeline),
         cmocka_unit_test(without_markers_functions_are_regions),
+        cmocka_unit_test(a_disassembly_is_read_without_its_headings_and_padding),
         cmocka_unit_test(a_fault_is_an_error_with_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -28,9 +28,12 @@ static void fail_each_allocation(bool (*work)(const struct source *, void *, str
 static bool read_assembly(const struct source *source, void *machine, struct error *error) {
     struct model model;
     struct program program;
+    struct notes notes = {0};
     bool ok = model_init(&model, machine, error);
     program_init(&program, &model);
-    ok = ok && amdgpu_read(&model, &program, source, 2, error) && program_finish(&program, error);
+    ok = ok && amdgpu_read(&model, &program, source, 2, &notes, error) &&
+         program_finish(&program, error);
+    notes_release(&notes);
     program_release(&program);
     model_release(&model);
     return ok;
@@ -43,7 +46,8 @@ static void reading_assembly_reports_each_failure(void **state) {
     machine_init(&machine);
     assert_ok(machines_load(&machine, "gfx1010", &error) &&
               machine_set(&machine, "llvm_mca_14_reads=true", &error));
-    write_text("k.s", ".type f,@function\n# LLVM-MCA-BEGIN\nds_read_b32 v0, v1\ns_waitcnt 0\n");
+    write_text("k.s", ".type f,@function\n# LLVM-MCA-BEGIN\nds_read_b32 v0, v1\ns_waitcnt 0\n"
+                      "s_call_b64 s[0:1], 0\n");
     fail_each_allocation(read_assembly, "k.s", &machine);
     machine_release(&machine);
 }
