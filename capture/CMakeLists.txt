@@ -1,5 +1,6 @@
 qtrace_folder(qtrace_capture_objects OBJECT GLOBS *.c USES qtrace_format)
 target_include_directories(qtrace_capture_objects PUBLIC include)
+qtrace_machine_code(qtrace_capture_objects)
 
 # For the project's own programs, which share format/ with the library.
 add_library(qtrace_capture STATIC $<TARGET_OBJECTS:qtrace_capture_objects>)

@@ -21,6 +21,13 @@ function(qtrace_warnings target)
     -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${QTRACE_STRICT}>:-Werror>)
 endfunction()
 
+# The static libqtrace is joined and has its symbols hidden by tools that need machine code, even in
+# a project that builds everything with link-time optimisation.
+function(qtrace_machine_code target)
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+  target_compile_options(${target} PRIVATE -fno-lto)
+endfunction()
+
 # Makes a library of the sources that match GLOBS. Its users see this folder's headers, as
 # "folder/name.h", and those of the targets in USES: any other include fails to build.
 function(qtrace_folder target type)

@@ -1,4 +1,5 @@
 qtrace_folder(qtrace_format STATIC GLOBS *.c USES qtrace_needs::zstd Threads::Threads)
+qtrace_machine_code(qtrace_format)
 
 if(QTRACE_TOOLS)
   qtrace_folder(qtrace_text STATIC GLOBS text/*.c

@@ -10,6 +10,7 @@ struct walk {
     struct trace *trace;
     struct error *error;
     struct buffer payload, plain;
+    ZSTD_DCtx *decompressor;
     bool use_index;
     uint64_t end_offset;    /* of the end record, once it has been seen */
     uint64_t damaged_until; /* where the last damaged spot ended */
@@ -93,13 +94,11 @@ static void note_damage(struct walk *walk, uint64_t from, uint64_t to) {
 static bool decompress(struct walk *walk, struct byte_reader *reader) {
     unsigned long long size = ZSTD_getFrameContentSize(reader->at, reader->left);
     char *room = buffer_reserve(&walk->plain, size <= LIMIT_RECORD_BYTES ? (size_t)size : 0);
-    ZSTD_DCtx *decompressor = room ? ZSTD_createDCtx() : NULL;
-    if (!decompressor)
+    if (!room)
         return FAIL_MEMORY(walk->error);
     bool sound =
-        size <= LIMIT_RECORD_BYTES &&
-        ZSTD_decompressDCtx(decompressor, room, (size_t)size, reader->at, reader->left) == size;
-    ZSTD_freeDCtx(decompressor);
+        size <= LIMIT_RECORD_BYTES && ZSTD_decompressDCtx(walk->decompressor, room, (size_t)size,
+                                                          reader->at, reader->left) == size;
     *reader = (struct byte_reader){(const uint8_t *)room, sound ? (size_t)size : 0, !sound};
     return true;
 }
@@ -250,10 +249,11 @@ bool trace_open(struct trace *trace, const struct source *source, struct error *
     if (!trace_recognise(source))
         return FAIL(error, "%s is %s; this command needs the events of a .qtr trace", source->name,
                     source->size ? "not a trace" : "empty");
-    struct walk walk = {.trace = trace, .error = error};
+    struct walk walk = {.trace = trace, .error = error, .decompressor = ZSTD_createDCtx()};
     uint64_t unread = source->size;
-    bool ok =
-        read_closing(&walk, &unread) && read_gaps(&walk, unread) && order_blocks(trace, error);
+    bool ok = (walk.decompressor || FAIL_MEMORY(error)) && read_closing(&walk, &unread) &&
+              read_gaps(&walk, unread) && order_blocks(trace, error);
+    ZSTD_freeDCtx(walk.decompressor);
     buffer_release(&walk.payload);
     buffer_release(&walk.plain);
     return ok;

@@ -68,6 +68,7 @@ static void the_library_alone_is_fetched_with_only_zstd(void **state) {
            "commit", "-m", "Source");
     RUN_OK("cmake", "-S", source_path("tests/cli/consumer"), "-B", "fetched",
            text_printf("-DQTRACE_URL=file://%s/../origin", prefix),
+           "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON",
            "-DQTRACE_jansson_LIBRARY=", "-DQTRACE_csv_LIBRARY=");
     RUN_OK("cmake", "--build", "fetched", "-j", "2");
     assert_false(file_exists("fetched/_deps/qtrace-build/qprof"));
@@ -128,6 +129,15 @@ static void many_threads_fit_a_gigabyte_of_address_space(void **state) {
            "prefix/bin/qprof summarize -j 256 wide.qtr");
 }
 
+static void a_relative_prefix_with_a_space_works(void **state) {
+    (void)state;
+    RUN_OK("cmake", "--install", "build", "--prefix", "my tools");
+    assert_contains(
+        RUN_OK("env", "PKG_CONFIG_PATH=my tools/lib/pkgconfig", "pkg-config", "--cflags", "qtrace")
+            .out,
+        "/my\\ tools/include");
+}
+
 int main(void) {
     need_program("dpkg-shlibdeps");
     const struct CMUnitTest tests[] = {
@@ -139,6 +149,7 @@ int main(void) {
         cmocka_unit_test(the_deb_holds_the_main_job),
         cmocka_unit_test(bash_completes_commands_and_options),
         cmocka_unit_test(many_threads_fit_a_gigabyte_of_address_space),
+        cmocka_unit_test(a_relative_prefix_with_a_space_works),
     };
     return cmocka_run_group_tests(tests, install, NULL);
 }
