@@ -3,12 +3,15 @@
 #include "cli/qprof/inputs.h"
 #include "report/events_csv.h"
 
+/* Each thread holds megabytes of text, and more of them would only wait for their turn to write. */
+enum { MOST_THREADS = 16 };
+
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
     struct inputs inputs;
     struct stream stream = {.file = stdout};
     bool ok = inputs_init(&inputs, arguments, error) &&
               inputs_open_trace(&inputs, arguments->operands.items[0], error) &&
-              events_csv_write(&stream, &inputs.trace, inputs.load.threads,
+              events_csv_write(&stream, &inputs.trace, MIN(inputs.load.threads, MOST_THREADS),
                                isatty(STDOUT_FILENO) ? NULL : inputs.load.progress, error) &&
               inputs_note_losses(&inputs, error);
     return inputs_finish(&inputs, stream_close(&stream, ok, error));
