@@ -164,6 +164,23 @@ static void say_written(const struct recording *recording, bool interrupted) {
         terminal_say("Interrupted: wrote the run so far");
 }
 
+/* The part that was written is kept, but it never pushes an earlier trace out: on a full disk, a
+ * second try would otherwise delete the last good one. */
+static void report_failed_write(const struct recording *recording, const char *cause,
+                                struct error *error) {
+    char partial[sizeof recording->older];
+    snprintf(partial, sizeof partial, "%s.partial", recording->path);
+    if (recording->moved_older && rename(recording->path, partial) == 0) {
+        put_old_back(recording);
+        error_set(
+            error,
+            "%s; the earlier traces are as they were, and the part written is kept as .partial",
+            cause);
+    } else {
+        error_set(error, "%s%s", cause, recording->moved_old ? KEPT_AS_OLD : "");
+    }
+}
+
 enum exit_status recording_close(struct recording *recording, bool ok, struct error *error) {
     bool interrupted = *recording->stop;
     qtrace_error cause;
@@ -175,12 +192,12 @@ enum exit_status recording_close(struct recording *recording, bool ok, struct er
             error_set(error, "%s", cause.message);
         return STATUS_FAILED;
     }
-    if (recording->moved_older)
-        unlink(recording->older);
     if (!closed) {
-        error_set(error, "%s%s", cause.message, recording->moved_old ? KEPT_AS_OLD : "");
+        report_failed_write(recording, cause.message, error);
         return STATUS_FAILED;
     }
+    if (recording->moved_older)
+        unlink(recording->older);
     say_written(recording, interrupted);
     return interrupted ? STATUS_INCOMPLETE : STATUS_DONE;
 }

@@ -122,6 +122,17 @@ static void a_link_stays_a_link(void **state) {
     assert_true(S_ISLNK(status_of("link.qtr").st_mode) && file_exists("target.qtr.old"));
 }
 
+static void failed_writes_never_push_a_trace_out(void **state) {
+    (void)state;
+    write_text("full.qtr", "good");
+    for (int i = 0; i < 3; i++)
+        assert_refused("File too large", "sh", "-c",
+                       "ulimit -f 32 && exec \"$0\" record -o full.qtr", build_path("qtrace"));
+    assert_string_equal(read_file("full.qtr.old", NULL), "good");
+    expect_status(3, RUN("qprof", "check", "full.qtr"));
+    expect_status(3, RUN("qprof", "check", "full.qtr.partial"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pipe_is_packed_as_it_comes_and_can_be_interrupted),
@@ -131,6 +142,7 @@ int main(void) {
         cmocka_unit_test(a_closed_standard_output_is_a_failed_write),
         cmocka_unit_test(an_empty_file_is_not_kept_and_permissions_are),
         cmocka_unit_test(a_link_stays_a_link),
+        cmocka_unit_test(failed_writes_never_push_a_trace_out),
     };
     return cmocka_run_group_tests(tests, make_events, NULL);
 }
