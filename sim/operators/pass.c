@@ -24,7 +24,8 @@ static uint64_t output_bytes(const struct pass *pass, uint64_t items) {
 
 /* A share need not fill the array: it is as often the transfers that take the time. */
 static uint64_t choose_share(const struct pass *pass, const struct kernel *kernel) {
-    uint64_t least = scale_up(pass->items, LEAST_SHARE_BYTES, input_bytes(pass, pass->items));
+    double item_bytes = (double)input_bytes(pass, pass->items) / (double)pass->items;
+    uint64_t least = (uint64_t)(LEAST_SHARE_BYTES / item_bytes);
     return MIN(MAX(divide_up(pass->items, kernel->cores), MIN(least, pass->grain)), pass->items);
 }
 

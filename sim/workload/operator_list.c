@@ -219,7 +219,7 @@ static bool read_list(struct workload *workload, const json_t *list, struct erro
 /* `name` is that of its region, or empty for none. */
 static bool read_body(struct workload *workload, const json_t *json, const char *name,
                       struct error *error) {
-    const json_t *list = json_object_get(json, "operators");
+    const json_t *list = json_is_array(json) ? json : json_object_get(json, "operators");
     uint64_t repeats;
     if (!json_size_get(json, "repeat", 1, &repeats, error) ||
         !workload_open_group(workload, text_of(name), repeats, error))
@@ -262,10 +262,8 @@ static bool read_list(struct workload *workload, const json_t *list, struct erro
 }
 
 bool operator_list_read(struct workload *workload, const json_t *json, struct error *error) {
-    if (json_is_array(json))
-        return read_list(workload, json, error);
     /* The file's own name is a title, not a region. */
-    if (json_object_get(json, "operators"))
+    if (json_is_array(json) || json_object_get(json, "operators"))
         return read_body(workload, json, "", error);
     return json_object_get(json, "op")
                ? read_entry(workload, json, error)

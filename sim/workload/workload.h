@@ -46,7 +46,7 @@ struct workload {
     struct open_group {
         size_t node;
         uint64_t runs;
-    } groups[LIMIT_WORKLOAD_NESTING + 3]; /* with the run, --iterations and an operator */
+    } groups[LIMIT_WORKLOAD_NESTING + 4]; /* with the run, --iterations, the file and an operator */
     size_t depth;
 };
 

@@ -96,7 +96,7 @@ static void faults_are_named_with_their_place(void **state) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_contains(refusal((struct trial){.text = CASES[i][0]}), CASES[i][1]);
     const char *deep = "{\"op\": \"add\", \"columns\": 1}";
-    for (int i = 0; i < LIMIT_WORKLOAD_NESTING; i++)
+    for (int i = 0; i < 1 + LIMIT_WORKLOAD_NESTING + 1; i++) /* the outermost is the file */
         deep = text_printf("{\"name\": \"a long name for a level\", \"operators\": [%s]}", deep);
     assert_contains(refusal((struct trial){.text = deep}), "nested more than");
 }
