@@ -24,6 +24,7 @@ void core_submit(qtrace_core *core) {
         .sequence = core->sequence++,
         .first_cycle = core->block.first,
         .last_cycle = MAX(core->block.last, core->clock),
+        .regions = core->region_bits,
         .steps = core->steps,
         .amounts = core->amounts,
     };
@@ -50,8 +51,11 @@ bool core_make_room(qtrace_core *core) {
         failure_note_memory(&core->writer->failure);
         return false;
     }
-    for (size_t i = 0; i < core->frames.count; i++)
+    core->region_bits = 0;
+    for (size_t i = 0; i < core->frames.count; i++) {
         staging->open.items[i] = core->frames.items[i].region;
+        core->region_bits |= region_bit(staging->open.items[i].name);
+    }
     staging->block.open = staging->open.items;
     staging->block.depth = (uint32_t)core->frames.count;
     staging->block.clock = core->step_cycle = core->clock;

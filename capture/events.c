@@ -187,6 +187,7 @@ void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle) {
         core_settle_busy(core);
         core->frames.items[core->frames.count++] =
             (struct region_frame){{cycle, name}, EXTENT_EMPTY};
+        core->region_bits |= region_bit(name);
         put_region(core, OPERATION_BEGIN, cycle, name);
     }
 }

@@ -43,7 +43,7 @@ struct qtrace_core {
     struct staging *staging;
     ARRAY(struct region_frame) frames;
     qtrace_writer *writer;
-    uint64_t sequence;
+    uint64_t sequence, region_bits; /* of this block, for its summary */
     uint32_t index;
     atomic_bool aged; /* the writer's timer has seen this block before */
 };

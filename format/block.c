@@ -9,6 +9,7 @@ void block_summary_put(struct buffer *buffer, const struct block_summary *summar
     bytes_put_varint(buffer, summary->last_cycle - summary->first_cycle);
     bytes_put_varint(buffer, summary->steps);
     bytes_put_varint(buffer, summary->amounts);
+    bytes_put_varint(buffer, summary->regions);
 }
 
 struct block_summary block_summary_get(struct byte_reader *reader) {
@@ -20,6 +21,7 @@ struct block_summary block_summary_get(struct byte_reader *reader) {
         summary.first_cycle + bytes_get_varint(reader, UINT64_MAX - summary.first_cycle);
     summary.steps = (uint32_t)bytes_get_varint(reader, LIMIT_BLOCK_EVENTS);
     summary.amounts = (uint32_t)bytes_get_varint(reader, LIMIT_BLOCK_EVENTS);
+    summary.regions = bytes_get_varint(reader, UINT64_MAX);
     return summary;
 }
 

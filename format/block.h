@@ -31,9 +31,14 @@ enum { OPERATION_END, OPERATION_BEGIN, OPERATION_FIRST_SLICE };
 struct block_summary {
     uint64_t sequence;                /* among its core's blocks, from 0 */
     uint64_t first_cycle, last_cycle; /* no event lies outside them */
+    uint64_t regions; /* the region_bit of each that is open before the block or begins in it */
     uint32_t core;
     uint32_t steps, amounts;
 };
+
+static inline uint64_t region_bit(uint64_t name) {
+    return UINT64_C(1) << name % 64;
+}
 
 struct open_region {
     uint64_t begin;

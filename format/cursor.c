@@ -1,5 +1,10 @@
 #include "format/cursor.h"
 
+static bool may_hold(const struct cursor *cursor, uint64_t region) {
+    return region < cursor->trace->catalog.names[SPACE_REGION].count &&
+           cursor->block->summary.regions & region_bit(region);
+}
+
 void cursor_init(struct cursor *cursor, const struct trace *trace, const struct block *block) {
     cursor->count = 0;
     cursor->depth = block->depth;
@@ -11,7 +16,7 @@ void cursor_init(struct cursor *cursor, const struct trace *trace, const struct 
     cursor->malformed = false;
     for (uint32_t i = 0; i < block->depth; i++) {
         cursor->open[i] = block->open[i];
-        cursor->malformed |= block->open[i].name >= trace->catalog.names[SPACE_REGION].count;
+        cursor->malformed |= !may_hold(cursor, block->open[i].name);
     }
 }
 
@@ -41,8 +46,7 @@ static bool read_amount(struct cursor *cursor, struct event *event) {
 
 static bool read_region(struct cursor *cursor, bool begins, uint64_t value, struct event *event) {
     if (begins) {
-        if (cursor->depth == LIMIT_NESTING ||
-            value >= cursor->trace->catalog.names[SPACE_REGION].count)
+        if (cursor->depth == LIMIT_NESTING || !may_hold(cursor, value))
             return false;
         cursor->open[cursor->depth++] = (struct open_region){event->cycle, (uint32_t)value};
         event->kind = EVENT_BEGIN;

@@ -44,7 +44,8 @@ static bool take_block(struct team *team, size_t *position, size_t *ticket) {
 
 static bool same_summary(const struct block_summary *a, const struct block_summary *b) {
     return a->core == b->core && a->sequence == b->sequence && a->first_cycle == b->first_cycle &&
-           a->last_cycle == b->last_cycle && a->steps == b->steps && a->amounts == b->amounts;
+           a->last_cycle == b->last_cycle && a->steps == b->steps && a->amounts == b->amounts &&
+           a->regions == b->regions;
 }
 
 /* The damage may have hit names, and then the blocks that use them cannot be read either. */

@@ -7,8 +7,8 @@ enum { ISSUE_MOST_EVENTS = 32 };
 
 struct scan {
     struct issue_log *log;
-    const struct scope *scope;
-    const struct block_entry *first_block;
+    const struct block_entry *blocks, *first_block;
+    bool *wanted; /* by block */
     size_t most;
     struct scoped_cursor scoped;
 };
@@ -18,7 +18,7 @@ static bool wants(void *context, const struct block_entry *entry) {
     const struct issue_log *log = scan->log;
     return !log->is_cut && entry >= scan->first_block &&
            (log->issues.count == 0 || entry->summary.core == log->core) &&
-           scope_meets_block(scan->scope, &entry->summary);
+           scan->wanted[entry - scan->blocks];
 }
 
 /* After its exec slice, an instruction may still hold units or block the core. A second exec slice,
@@ -70,12 +70,14 @@ bool issue_log_read(struct issue_log *log, struct trace *trace, const struct sco
     if (trace->catalog.blocks.count == 0)
         return true;
     struct scan scan = {.log = log,
-                        .scope = scope,
+                        .blocks = trace->catalog.blocks.items,
                         .first_block = trace->catalog.blocks.items + first_block,
+                        .wanted = scope_find_blocks(scope, trace, error),
                         .most = MIN(most, LIMIT_TIMELINE_ISSUES)};
     scoped_cursor_init(&scan.scoped, trace, scope);
     struct trace_scan blocks = {.context = &scan, .wants = wants, .visit = visit, .threads = 1};
-    bool ok = trace_scan(trace, &blocks, error);
+    bool ok = scan.wanted && trace_scan(trace, &blocks, error);
+    free(scan.wanted);
     scoped_cursor_release(&scan.scoped);
     return ok;
 }

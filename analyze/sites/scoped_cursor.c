@@ -1,8 +1,15 @@
 #include "analyze/sites/scoped_cursor.h"
 
-bool scope_meets_block(const struct scope *scope, const struct block_summary *block) {
-    return block->core >= scope->first_core && block->core <= scope->last_core &&
-           block->first_cycle < scope->to && block->last_cycle >= scope->from;
+#include "analyze/timeline/sieve.h"
+
+bool *scope_find_blocks(const struct scope *scope, const struct trace *trace, struct error *error) {
+    bool *wanted = sieve_blocks(trace, &scope->regions, error);
+    for (size_t i = 0; wanted && i < trace->catalog.blocks.count; i++) {
+        const struct block_summary *block = &trace->catalog.blocks.items[i].summary;
+        wanted[i] &= block->core >= scope->first_core && block->core <= scope->last_core &&
+                     block->first_cycle < scope->to && block->last_cycle >= scope->from;
+    }
+    return wanted;
 }
 
 void scoped_cursor_init(struct scoped_cursor *scoped, const struct trace *trace,

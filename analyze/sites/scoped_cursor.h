@@ -30,8 +30,9 @@ static inline bool scope_has_cycles(const struct scope *scope) {
     return scope->from > 0 || scope->to < UINT64_MAX;
 }
 
-/* Whether the block may hold anything in the scope. */
-bool scope_meets_block(const struct scope *scope, const struct block_summary *block);
+/* For each block, whether it may hold anything in the scope. NULL for want of memory; give it back
+ * with free(). */
+bool *scope_find_blocks(const struct scope *scope, const struct trace *trace, struct error *error);
 
 /* The trace and the scope must outlive the cursor. */
 void scoped_cursor_init(struct scoped_cursor *scoped, const struct trace *trace,

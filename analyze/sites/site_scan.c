@@ -24,6 +24,7 @@ struct core_sums {
 struct scan {
     struct site_profile *sites;
     uint32_t instructions; /* among the trace's amounts, or NO_INDEX */
+    bool *wanted;          /* by block */
     struct worker *workers;
     struct core_sums core;
     int64_t *executions; /* on that core, by site */
@@ -32,7 +33,7 @@ struct scan {
 
 static bool wants(void *context, const struct block_entry *entry) {
     const struct scan *scan = context;
-    return scope_meets_block(scan->sites->scope, &entry->summary);
+    return scan->wanted[entry - scan->sites->trace->catalog.blocks.items];
 }
 
 static bool add_batch(const struct scan *scan, struct worker *worker, struct error *error) {
@@ -134,6 +135,7 @@ bool site_scan(struct site_profile *sites, struct trace *trace, const struct loa
     struct scan scan = {
         .sites = sites,
         .instructions = measure == NO_INDEX ? NO_INDEX : measure - first_amount,
+        .wanted = scope_find_blocks(sites->scope, trace, error),
         .workers = allocate(options->threads, sizeof *scan.workers, error),
         .executions =
             allocate(trace->catalog.names[SPACE_SITE].count + 1, sizeof *scan.executions, error),
@@ -147,12 +149,13 @@ bool site_scan(struct site_profile *sites, struct trace *trace, const struct loa
                                 .commit = commit,
                                 .threads = options->threads,
                                 .progress = options->progress};
-    bool ok = scan.workers && scan.executions && trace_scan(trace, &blocks, error) &&
+    bool ok = scan.wanted && scan.workers && scan.executions && trace_scan(trace, &blocks, error) &&
               (close_core(&scan, error) || FAIL_AT(error, "%s", trace->source->name));
     for (unsigned i = 0; i < workers; i++) {
         scoped_cursor_release(&scan.workers[i].scoped);
         costs_release(&scan.workers[i].costs);
     }
+    free(scan.wanted);
     free(scan.workers);
     free(scan.executions);
     free(scan.executed.items);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyze/timeline/sieve.h"
 #include "format/text/number.h"
 #include "format/trace_scan.h"
 
@@ -143,9 +144,10 @@ static void want_window(struct timeline *timeline) {
     const struct scope *scope = &timeline->scope;
     for (size_t i = 0; i < catalog->blocks.count; i++) {
         const struct block_summary *block = &catalog->blocks.items[i].summary;
-        timeline->wanted[i] = block->core >= scope->first_core && block->core <= scope->last_core &&
-                              first_answered(catalog, i) < timeline->window.to &&
-                              block->last_cycle >= timeline->window.from;
+        timeline->wanted[i] &= block->core >= scope->first_core &&
+                               block->core <= scope->last_core &&
+                               first_answered(catalog, i) < timeline->window.to &&
+                               block->last_cycle >= timeline->window.from;
     }
 }
 
@@ -240,7 +242,7 @@ bool timeline_open(struct timeline *timeline, struct trace *trace, const struct 
         return FAIL(error, "--from and --to leave nothing of %s, which runs from cycle %s to %s",
                     trace->source->name, number_unsigned(run.first).text,
                     number_unsigned(run.last).text);
-    if (!(timeline->wanted = allocate(trace->catalog.blocks.count, sizeof(bool), error)) ||
+    if (!(timeline->wanted = sieve_blocks(trace, &scope->regions, error)) ||
         !series_init(&timeline->series, profile, most_units, error))
         return false;
     want_window(timeline);
