@@ -1,5 +1,7 @@
 #include "analyze/diff/gate.h"
 
+#include "analyze/own_row.h"
+
 enum mark { UNCHECKED, WITHIN, BEYOND };
 
 struct check {
@@ -80,9 +82,32 @@ static void mark_run(const struct check *check) {
             check->marks[i] = BEYOND;
 }
 
+/* By order only the innermost regions pair, so growth beside them would go unseen. */
+static bool check_all_pairs(const struct profile *profile, const struct globs *globs,
+                            struct error *error) {
+    struct selection selection;
+    struct row own = {0};
+    bool ok = selection_init(&selection, profile, globs, error);
+    for (uint32_t i = 0; ok && i < profile->regions.count; i++)
+        if (selection.picks[i] != PICK_NONE && !region_is_innermost(profile, i))
+            ok = own_row_of_region(&own, profile, i, error) &&
+                 (own.core_cycles <= 0 ||
+                  FAIL(error,
+                       "%s: '%s' has cycles outside its innermost regions, which --match order "
+                       "cannot gate; pick those regions, or the whole run",
+                       profile->file, profile->regions.items[i].name));
+    free(own.tallies.items);
+    selection_release(&selection);
+    return ok;
+}
+
 static bool mark_rows(const struct check *check, const struct globs *globs, struct error *error) {
     if (globs->count == 0)
         mark_run(check);
+    else if (check->diff->match == MATCH_ORDER)
+        for (size_t side = 0; side < SIDES; side++)
+            if (!check_all_pairs(check->diff->profiles[side], globs, error))
+                return false;
     for (size_t i = 0; i < globs->count; i++) {
         struct globs one = {&globs->items[i], 1, 1};
         if (!diff_pick(check->diff, &one, check->picked, error) || !mark_glob(check, &one, error))

@@ -235,6 +235,17 @@ static void the_largest_counts_do_not_wrap(void **state) {
                    write_text("under.json", ONLY("9000000000000000000", "0")));
 }
 
+static void the_gate_by_order_misses_no_cycle(void **state) {
+    (void)state;
+    sketch("before.qtr", "[a [x MAC=10 ] ]", "clock_ghz=1");
+    sketch("after.qtr", "[a [y MAC=10 ] BRANCH=90 ]", "clock_ghz=1");
+    assert_contains(
+        expect_status(2, GATE("before.qtr", "after.qtr", "--match", "order", "-r", "a")).err,
+        "'a' has cycles outside its innermost regions");
+    expect_status(0, GATE("before.qtr", "after.qtr", "--match", "order", "-r", "x"));
+    expect_status(0, GATE("before.qtr", "before.qtr", "--match", "order", "-r", "a"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_changes_are_those_worked_out_by_hand),
@@ -249,6 +260,7 @@ int main(void) {
         cmocka_unit_test(what_did_not_change_has_no_row),
         cmocka_unit_test(the_gate_holds_added_regions_to_those_removed),
         cmocka_unit_test(the_gate_checks_every_region_that_a_glob_names),
+        cmocka_unit_test(the_gate_by_order_misses_no_cycle),
         cmocka_unit_test(the_largest_counts_do_not_wrap),
     };
     return cmocka_run_group_tests(tests, pack, NULL);
