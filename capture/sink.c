@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -112,10 +113,15 @@ static bool create(struct sink *sink, const char *path) {
 }
 
 static bool describe(struct sink *sink, const qtrace_options *options) {
+    char iterations[24];
+    snprintf(iterations, sizeof iterations, "%llu", (unsigned long long)options->iterations);
     const char *const texts[DESCRIPTION_KEYS] = {
-        [DESCRIPTION_MACHINE] = options->machine,   [DESCRIPTION_BUCKETS] = options->buckets,
-        [DESCRIPTION_PRODUCER] = options->producer, [DESCRIPTION_WORKLOAD] = options->workload,
+        [DESCRIPTION_MACHINE] = options->machine,
+        [DESCRIPTION_BUCKETS] = options->buckets,
+        [DESCRIPTION_PRODUCER] = options->producer,
+        [DESCRIPTION_WORKLOAD] = options->workload,
         [DESCRIPTION_COMMAND] = options->command,
+        [DESCRIPTION_ITERATIONS] = options->iterations ? iterations : NULL,
     };
     for (size_t key = 0; key < DESCRIPTION_KEYS; key++) {
         if (texts[key] && strlen(texts[key]) > LIMIT_DESCRIPTION_BYTES) {

@@ -28,15 +28,25 @@ static bool belongs(const struct issue *issue, const struct event *event) {
            (issue->exec == SIZE_MAX || (event->kind != EVENT_EXEC && !event->waits_for));
 }
 
+/* Rows of units' work alone do not fill the log, or it would not reach past the scope's start. */
+static bool is_full(const struct scan *scan) {
+    size_t count = scan->log->issues.count;
+    return count == LIMIT_TIMELINE_ISSUES ||
+           (count >= scan->most && scan->log->end > scan->scoped.window.from);
+}
+
 static bool add_event(struct scan *scan, const struct event *event, struct error *error) {
     struct issue_log *log = scan->log;
     if (event->kind <= EVENT_END || event->kind == EVENT_AMOUNT ||
         (event->kind == EVENT_BUSY && !event->site))
         return true;
     if (log->issues.count == 0 || !belongs(&log->issues.items[log->issues.count - 1], event)) {
-        if ((log->is_cut = log->issues.count == scan->most))
+        if ((log->is_cut = is_full(scan)))
             return true;
-        struct issue issue = {.site = event->site, .first = log->events.count, .exec = SIZE_MAX};
+        struct issue issue = {.site = event->site,
+                              .first = log->events.count,
+                              .exec = SIZE_MAX,
+                              .longest_stall = SIZE_MAX};
         if (!ARRAY_PUSH(&log->issues, error, issue))
             return false;
     }
@@ -44,6 +54,12 @@ static bool add_event(struct scan *scan, const struct event *event, struct error
     issue->count++;
     if (event->kind == EVENT_EXEC)
         issue->exec = log->events.count;
+    if (event->kind == EVENT_STALL) {
+        if (issue->longest_stall == SIZE_MAX ||
+            event->value > log->events.items[issue->longest_stall].value)
+            issue->longest_stall = log->events.count;
+        issue->stalled += event->value;
+    }
     if (event->kind != EVENT_BUSY)
         log->end = event->cycle + event->value;
     return ARRAY_PUSH(&log->events, error, *event);
@@ -73,7 +89,7 @@ bool issue_log_read(struct issue_log *log, struct trace *trace, const struct sco
                         .blocks = trace->catalog.blocks.items,
                         .first_block = trace->catalog.blocks.items + first_block,
                         .wanted = scope_find_blocks(scope, trace, error),
-                        .most = MIN(most, LIMIT_TIMELINE_ISSUES)};
+                        .most = most};
     scoped_cursor_init(&scan.scoped, trace, scope);
     struct trace_scan blocks = {.context = &scan, .wants = wants, .visit = visit, .threads = 1};
     bool ok = scan.wanted && trace_scan(trace, &blocks, error);

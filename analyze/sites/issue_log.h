@@ -10,7 +10,9 @@ struct issue {
     uint32_t site;
     uint32_t count; /* of its events, from `first` on */
     size_t first;
-    size_t exec; /* among the events, or SIZE_MAX */
+    size_t exec;          /* among the events, or SIZE_MAX */
+    size_t longest_stall; /* likewise */
+    uint64_t stalled;     /* the cycles of all its stalls */
 };
 
 struct issue_log {

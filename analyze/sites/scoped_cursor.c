@@ -2,19 +2,27 @@
 
 #include "analyze/timeline/sieve.h"
 
+bool scope_meets_block(const struct scope *scope, const struct block_summary *block) {
+    return block->core >= scope->first_core && block->core <= scope->last_core &&
+           block->first_cycle < scope->to && block->last_cycle >= scope->from;
+}
+
 bool *scope_find_blocks(const struct scope *scope, const struct trace *trace, struct error *error) {
+    const struct block_entry *blocks = trace->catalog.blocks.items;
     bool *wanted = sieve_blocks(trace, &scope->regions, error);
     for (size_t i = 0; wanted && i < trace->catalog.blocks.count; i++) {
-        const struct block_summary *block = &trace->catalog.blocks.items[i].summary;
-        wanted[i] &= block->core >= scope->first_core && block->core <= scope->last_core &&
-                     block->first_cycle < scope->to && block->last_cycle >= scope->from;
+        /* A block also holds the cycles that a region spends in the gap before its first event. */
+        struct block_summary reach = blocks[i].summary;
+        if (scope->regions.count > 0 && i > 0 && blocks[i - 1].summary.core == reach.core)
+            reach.first_cycle = MIN(reach.first_cycle, blocks[i - 1].summary.first_cycle);
+        wanted[i] &= scope_meets_block(scope, &reach);
     }
     return wanted;
 }
 
 void scoped_cursor_init(struct scoped_cursor *scoped, const struct trace *trace,
                         const struct scope *scope) {
-    scoped->window = (struct window){scope->from, scope->to, scope->to};
+    scoped->window = scope_window(scope);
     scoped->picker = (struct picker){.trace = trace, .globs = &scope->regions};
     scoped->keeps_all = scope->regions.count == 0 && !scope_has_cycles(scope);
 }

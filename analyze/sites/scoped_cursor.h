@@ -30,6 +30,13 @@ static inline bool scope_has_cycles(const struct scope *scope) {
     return scope->from > 0 || scope->to < UINT64_MAX;
 }
 
+static inline struct window scope_window(const struct scope *scope) {
+    return (struct window){scope->from, scope->to, scope->to};
+}
+
+/* Whether the scope has the block's core, and any of its cycles. */
+bool scope_meets_block(const struct scope *scope, const struct block_summary *block);
+
 /* For each block, whether it may hold anything in the scope. NULL for want of memory; give it back
  * with free(). */
 bool *scope_find_blocks(const struct scope *scope, const struct trace *trace, struct error *error);

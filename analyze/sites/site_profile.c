@@ -3,6 +3,7 @@
 #include "analyze/metrics.h"
 #include "analyze/sites/scoped_cursor.h"
 #include "analyze/sites/site_scan.h"
+#include "format/text/decimal.h"
 
 bool site_profile_check(const struct trace *trace, struct error *error) {
     return trace->catalog.names[SPACE_SITE].count > 0 ||
@@ -13,74 +14,51 @@ bool site_profile_check(const struct trace *trace, struct error *error) {
                 trace->source->name);
 }
 
-/* Subtracting 1 puts site 0 last. */
-static int compare_sites(uint32_t a, uint32_t b) {
-    return COMPARE(a - 1, b - 1);
-}
-
-/* By site. Within one, the waits for a site come first, and the longest of them first. */
-static int compare_costs(const void *left, const void *right) {
+/* By site, and the longest first. */
+static int compare_waits(const void *left, const void *right) {
     const struct cost *a = left, *b = right;
     if (a->site != b->site)
-        return compare_sites(a->site, b->site);
-    if (!a->waits_for != !b->waits_for)
-        return a->waits_for ? -1 : 1;
+        return COMPARE(a->site, b->site);
     if (a->cycles != b->cycles)
         return COMPARE(b->cycles, a->cycles);
     return COMPARE(map_pair(a->waits_for, a->measure), map_pair(b->waits_for, b->measure));
 }
 
-/* Gives a row to each site that has a cost or was waited for, and `places` its place from 1. */
-static bool add_rows(struct site_profile *sites, uint32_t *places, struct error *error) {
-    for (size_t i = 0; i < sites->costs.list.count; i++) {
-        struct cost *cost = &sites->costs.list.items[i];
-        if (sites->profile->measures.items[cost->measure].kind != EVENT_STALL || !cost->cycles)
-            cost->waits_for = 0;
-        places[cost->site] = 1;
-        places[cost->waits_for] |= cost->waits_for != 0;
+static void attach_waits(struct site_profile *sites) {
+    ARRAY_SORT(&sites->waits.list, compare_waits);
+    for (size_t i = 0; i < sites->waits.list.count; i++) {
+        const struct cost *wait = &sites->waits.list.items[i];
+        struct site_row *row = site_scan_row(sites, wait->site);
+        if (wait->cycles > 0 && row->wait_count++ == 0)
+            row->waits = wait;
+        site_scan_row(sites, wait->waits_for)->caused += wait->cycles;
     }
-    size_t count = sites->trace->catalog.names[SPACE_SITE].count + 1;
-    for (size_t i = 1; i <= count; i++) {
-        uint32_t site = (uint32_t)(i % count);
-        if (!places[site])
-            continue;
-        if (!ARRAY_PUSH(&sites->rows, error, (struct site_row){.site = site}))
-            return false;
-        places[site] = (uint32_t)sites->rows.count;
-    }
-    return true;
 }
 
-/* `sums` are of the scope's exec and stall cycles, and of its busy ones: no row's can be more. */
-static bool add_cost(struct site_profile *sites, const uint32_t *places, const struct cost *cost,
-                     int64_t sums[2], struct error *error) {
-    enum event_kind kind = sites->profile->measures.items[cost->measure].kind;
-    struct site_row *row = &sites->rows.items[places[cost->site] - 1];
-    uint64_t cycles = (uint64_t)cost->cycles;
-    if (!sum_add(&sums[kind == EVENT_BUSY], cycles, error))
-        return false;
-    row->row.calls += kind == EVENT_EXEC ? cost->slices : 0;
-    sites->total.calls += kind == EVENT_EXEC ? cost->slices : 0;
-    row->row.core_cycles += kind == EVENT_BUSY ? 0 : cost->cycles;
-    if (cost->waits_for) {
-        if (row->wait_count++ == 0)
-            row->waits = cost;
-        sites->rows.items[places[cost->waits_for] - 1].caused += cost->cycles;
+static void drop_empty_rows(struct site_profile *sites) {
+    size_t count = sites->rows.count;
+    sites->rows.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct site_row row = sites->rows.items[i];
+        row.site = (uint32_t)((i + 1) % count);
+        if (row.row.calls || row.row.tallies.count || row.caused)
+            sites->rows.items[sites->rows.count++] = row;
     }
-    return cycles == 0 || (tallies_add(&row->row.tallies, cost->measure, cycles, error) &&
-                           tallies_add(&sites->total.tallies, cost->measure, cycles, error));
 }
 
-static bool fill_rows(struct site_profile *sites, struct error *error) {
-    uint32_t *places =
-        allocate(sites->trace->catalog.names[SPACE_SITE].count + 1, sizeof *places, error);
-    bool ok = places && add_rows(sites, places, error);
-    ARRAY_SORT(&sites->costs.list, compare_costs);
-    int64_t sums[2] = {0};
-    for (size_t i = 0; ok && i < sites->costs.list.count; i++)
-        ok = add_cost(sites, places, &sites->costs.list.items[i], sums, error);
-    free(places);
-    return ok || FAIL_AT(error, "%s", sites->trace->source->name);
+/* The trace's count is of the whole run. A region may be a loop that is passed more often. */
+static void settle_iterations(struct site_profile *sites) {
+    const char *described = sites->trace->catalog.description[DESCRIPTION_ITERATIONS];
+    struct text digits = text_of(described ? described : "");
+    uint64_t stated = 0, passes = (uint64_t)sites->iterations;
+    if (passes == 0 || scope_has_cycles(sites->scope)) {
+        sites->iterations = UNKNOWN_COUNT;
+        return;
+    }
+    if (decimal_take_digits(&digits, &stated) && stated > 0 && stated <= INT64_MAX &&
+        sites->scope->regions.count == 0)
+        sites->iterations = (int64_t)stated;
+    sites->iterations_are_inferred = (uint64_t)sites->iterations != stated;
 }
 
 static bool refuse_scope(const struct site_profile *sites, struct error *error) {
@@ -101,13 +79,14 @@ bool site_profile_read(struct site_profile *sites, struct trace *trace,
                        const struct profile *profile, const struct scope *scope,
                        const struct load_options *options, struct error *error) {
     *sites = (struct site_profile){.trace = trace, .profile = profile, .scope = scope};
-    if (!site_scan(sites, trace, options, error) || !fill_rows(sites, error))
+    if (!site_scan(sites, trace, options, error))
         return false;
+    attach_waits(sites);
+    drop_empty_rows(sites);
+    settle_iterations(sites);
     sites->instructions_are_slices = sites->instructions == 0;
     if (sites->instructions_are_slices)
         sites->instructions = sites->total.calls;
-    if (sites->iterations == 0 || scope_has_cycles(scope))
-        sites->iterations = UNKNOWN_COUNT;
     return sites->rows.count > 0 || refuse_scope(sites, error);
 }
 
@@ -116,7 +95,7 @@ void site_profile_release(struct site_profile *sites) {
         free(sites->rows.items[i].row.tallies.items);
     free(sites->rows.items);
     free(sites->total.tallies.items);
-    costs_release(&sites->costs);
+    costs_release(&sites->waits);
 }
 
 static int compare_cycles(const void *left, const void *right) {
@@ -150,6 +129,14 @@ int64_t site_profile_iterations(const struct site_profile *sites) {
     return sites->profile->complete ? sites->iterations : UNKNOWN_COUNT;
 }
 
+double site_profile_ipc(const struct site_profile *sites) {
+    return metrics_ratio(sites->instructions, sites->total.core_cycles);
+}
+
+double site_profile_share(const struct site_profile *sites, int64_t cycles) {
+    return metrics_ratio(cycles, sites->total.core_cycles);
+}
+
 double site_profile_per_iteration(const struct site_profile *sites, int64_t sum) {
     int64_t iterations = site_profile_iterations(sites);
     return iterations == UNKNOWN_COUNT ? NAN
@@ -157,7 +144,7 @@ double site_profile_per_iteration(const struct site_profile *sites, int64_t sum)
 }
 
 double site_profile_use(const struct site_profile *sites, int64_t busy) {
-    return sites->total.outlived ? NAN : metrics_ratio(busy, sites->total.core_cycles);
+    return sites->total.outlived ? NAN : site_profile_share(sites, busy);
 }
 
 double site_profile_pressure(const struct site_profile *sites, const struct site_row *row,

@@ -25,12 +25,13 @@ struct site_profile {
     int64_t cores;               /* that have anything in the scope */
     int64_t instructions;
     bool instructions_are_slices; /* the trace gives no count of them, so exec slices stand in */
-    /* The most equal passes that every core's executions of every site can be split into.
-     * UNKNOWN_COUNT if nothing was executed, or the scope cuts the run at a cycle. */
+    /* The trace's own count; or the most equal passes that every core's executions of every site
+     * can be split into. UNKNOWN_COUNT if nothing was executed, or the scope cuts the run. */
     int64_t iterations;
+    bool iterations_are_inferred;
     size_t first_block; /* the catalog's first that has a slice in the scope */
 
-    struct costs costs;
+    struct costs waits;
 };
 
 /* Fails, saying how to get some, unless the trace has sites. */
@@ -50,6 +51,12 @@ const struct site_row **site_profile_rank(const struct site_profile *sites, bool
 /* Unknown for an incomplete trace, whose counts do not divide as the run's would. */
 int64_t site_profile_iterations(const struct site_profile *sites);
 
+/* Instructions per core cycle. */
+double site_profile_ipc(const struct site_profile *sites);
+
+/* Some cycles as a part of the scope's core cycles. */
+double site_profile_share(const struct site_profile *sites, int64_t cycles);
+
 /* A sum over the scope as the mean for one iteration on one core, or NaN. */
 double site_profile_per_iteration(const struct site_profile *sites, int64_t sum);
 
@@ -60,6 +67,11 @@ double site_profile_use(const struct site_profile *sites, int64_t busy);
  * which parts executions from their units' work. */
 double site_profile_pressure(const struct site_profile *sites, const struct site_row *row,
                              uint32_t unit);
+
+static inline const struct measure *site_measure(const struct site_profile *sites,
+                                                 uint32_t measure) {
+    return &sites->profile->measures.items[measure];
+}
 
 /* NULL for site 0. */
 static inline const char *site_name(const struct site_profile *sites, uint32_t site) {

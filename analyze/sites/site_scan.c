@@ -7,7 +7,7 @@
 
 struct worker {
     struct scoped_cursor scoped;
-    struct block_summary block;
+    uint32_t core;
     size_t position;
     struct costs costs;
     int64_t instructions;
@@ -17,7 +17,6 @@ struct worker {
 struct core_sums {
     bool is_open;
     uint32_t core;
-    uint64_t first, last; /* of its blocks */
     uint64_t region_cycles;
 };
 
@@ -29,6 +28,8 @@ struct scan {
     struct core_sums core;
     int64_t *executions; /* on that core, by site */
     ARRAY(uint32_t) executed;
+    /* No row's sums can be more than these, so they alone are checked for overflow. */
+    int64_t spent, busy;
 };
 
 static bool wants(void *context, const struct block_entry *entry) {
@@ -54,7 +55,7 @@ static bool visit(void *context, unsigned index, const struct block *block, size
                   struct error *error) {
     const struct scan *scan = context;
     struct worker *worker = &scan->workers[index];
-    worker->block = block->summary;
+    worker->core = block->summary.core;
     worker->position = position;
     worker->instructions = 0;
     costs_clear(&worker->costs);
@@ -69,6 +70,37 @@ static int64_t greatest_divisor(int64_t a, int64_t b) {
     return b == 0 ? a : greatest_divisor(b, a % b);
 }
 
+static bool add_core(struct site_profile *sites, uint64_t cycles, struct error *error) {
+    if (!sum_add(&sites->total.core_cycles, cycles, error))
+        return false;
+    sites->cores++;
+    sites->total.cycles = MAX(sites->total.cycles, (int64_t)cycles);
+    return true;
+}
+
+/* Unless regions are picked, a core's cycles are the part of its span that lies in the window.
+ * That comes from all its blocks, because the window may start or end in a gap between two. */
+static bool add_spans(struct site_profile *sites, struct error *error) {
+    const struct block_entry *entry = sites->trace->catalog.blocks.items;
+    struct window window = scope_window(sites->scope);
+    for (size_t at = 0, count = sites->trace->catalog.blocks.count; at < count;) {
+        struct block_summary span = {.core = entry[at].summary.core, .first_cycle = UINT64_MAX};
+        for (; at < count && entry[at].summary.core == span.core; at++) {
+            if (entry[at].lost)
+                continue;
+            span.first_cycle = MIN(span.first_cycle, entry[at].summary.first_cycle);
+            span.last_cycle = MAX(span.last_cycle, entry[at].summary.last_cycle);
+        }
+        if (scope_meets_block(sites->scope, &span) &&
+            !add_core(sites,
+                      window_clip(&window, span.last_cycle) -
+                          window_clip(&window, span.first_cycle),
+                      error))
+            return false;
+    }
+    return true;
+}
+
 static bool close_core(struct scan *scan, struct error *error) {
     struct site_profile *sites = scan->sites;
     struct core_sums core = scan->core;
@@ -78,46 +110,55 @@ static bool close_core(struct scan *scan, struct error *error) {
         sites->iterations = greatest_divisor(*executions, sites->iterations);
         *executions = 0;
     }
-    uint64_t cycles = sites->scope->regions.count ? core.region_cycles : core.last - core.first;
-    if (!sum_add(&sites->total.core_cycles, cycles, error))
+    return !core.is_open || sites->scope->regions.count == 0 ||
+           add_core(sites, core.region_cycles, error);
+}
+
+static bool count_executions(struct scan *scan, const struct cost *cost, struct error *error) {
+    site_scan_row(scan->sites, cost->site)->row.calls += cost->slices;
+    scan->sites->total.calls += cost->slices;
+    if (!cost->site || !cost->slices)
+        return true;
+    if (!scan->executions[cost->site] && !ARRAY_PUSH(&scan->executed, error, cost->site))
         return false;
-    sites->cores += core.is_open;
-    sites->total.cycles = MAX(sites->total.cycles, (int64_t)cycles);
+    scan->executions[cost->site] += cost->slices;
     return true;
 }
 
-static bool merge_costs(struct scan *scan, const struct costs *costs, struct error *error) {
-    const struct measure *measures = scan->sites->profile->measures.items;
-    for (size_t i = 0; i < costs->list.count; i++) {
-        const struct cost *cost = &costs->list.items[i];
-        if (!costs_add(&scan->sites->costs, cost, error))
-            return false;
-        if (!cost->site || !cost->slices || measures[cost->measure].kind != EVENT_EXEC)
-            continue;
-        if (!scan->executions[cost->site] && !ARRAY_PUSH(&scan->executed, error, cost->site))
-            return false;
-        scan->executions[cost->site] += cost->slices;
-    }
-    return true;
+static bool merge_cost(struct scan *scan, const struct cost *cost, struct error *error) {
+    struct site_profile *sites = scan->sites;
+    struct row *row = &site_scan_row(sites, cost->site)->row;
+    enum event_kind kind = site_measure(sites, cost->measure)->kind;
+    uint64_t cycles = (uint64_t)cost->cycles;
+    if (!sum_add(kind == EVENT_BUSY ? &scan->busy : &scan->spent, cycles, error))
+        return false;
+    row->core_cycles += kind == EVENT_BUSY ? 0 : cost->cycles;
+    return (kind != EVENT_EXEC || count_executions(scan, cost, error)) &&
+           (kind != EVENT_STALL || !cost->waits_for || costs_add(&sites->waits, cost, error)) &&
+           tallies_add(&row->tallies, cost->measure, cycles, error) &&
+           tallies_add(&sites->total.tallies, cost->measure, cycles, error);
 }
 
 static bool merge(struct scan *scan, const struct worker *worker, struct error *error) {
     struct site_profile *sites = scan->sites;
-    struct core_sums *core = &scan->core;
-    if (core->core != worker->block.core && !close_core(scan, error))
+    if (scan->core.core != worker->core && !close_core(scan, error))
         return false;
-    uint64_t first = window_clip(&worker->scoped.window, worker->block.first_cycle);
-    uint64_t last = window_clip(&worker->scoped.window, worker->block.last_cycle);
-    if (!core->is_open)
-        *core = (struct core_sums){true, worker->block.core, first, last, 0};
-    core->first = MIN(core->first, first);
-    core->last = MAX(core->last, last);
-    if (sites->costs.list.count == 0)
+    scan->core =
+        (struct core_sums){true, worker->core, scan->core.region_cycles + worker->scoped.cycles};
+    if (sites->total.calls == 0 && sites->total.tallies.count == 0)
         sites->first_block = worker->position;
     sites->total.outlived |= sites->scope->regions.count > 0 && worker->scoped.outlived;
-    core->region_cycles += worker->scoped.cycles;
-    return sum_add(&sites->instructions, (uint64_t)worker->instructions, error) &&
-           merge_costs(scan, &worker->costs, error);
+    for (size_t i = 0; i < worker->costs.list.count; i++)
+        if (!merge_cost(scan, &worker->costs.list.items[i], error))
+            return false;
+    return sum_add(&sites->instructions, (uint64_t)worker->instructions, error);
+}
+
+static bool finish(struct scan *scan, struct error *error) {
+    struct site_profile *sites = scan->sites;
+    return (close_core(scan, error) &&
+            (sites->scope->regions.count > 0 || add_spans(sites, error))) ||
+           FAIL_AT(error, "%s", sites->trace->source->name);
 }
 
 static bool commit(void *context, unsigned index, struct error *error) {
@@ -132,13 +173,16 @@ bool site_scan(struct site_profile *sites, struct trace *trace, const struct loa
                struct error *error) {
     uint32_t measure = profile_find_measure(sites->profile, EVENT_AMOUNT, AMOUNT_INSTRUCTIONS);
     uint32_t first_amount = (uint32_t)trace->catalog.names[SPACE_SLICE].count;
+    size_t rows = trace->catalog.names[SPACE_SITE].count + 1;
+    if (!(sites->rows.items = allocate(rows, sizeof *sites->rows.items, error)))
+        return false;
+    sites->rows.count = sites->rows.capacity = rows;
     struct scan scan = {
         .sites = sites,
         .instructions = measure == NO_INDEX ? NO_INDEX : measure - first_amount,
         .wanted = scope_find_blocks(sites->scope, trace, error),
         .workers = allocate(options->threads, sizeof *scan.workers, error),
-        .executions =
-            allocate(trace->catalog.names[SPACE_SITE].count + 1, sizeof *scan.executions, error),
+        .executions = allocate(rows, sizeof *scan.executions, error),
     };
     unsigned workers = scan.workers ? options->threads : 0;
     for (unsigned i = 0; i < workers; i++)
@@ -150,7 +194,7 @@ bool site_scan(struct site_profile *sites, struct trace *trace, const struct loa
                                 .threads = options->threads,
                                 .progress = options->progress};
     bool ok = scan.wanted && scan.workers && scan.executions && trace_scan(trace, &blocks, error) &&
-              (close_core(&scan, error) || FAIL_AT(error, "%s", trace->source->name));
+              finish(&scan, error);
     for (unsigned i = 0; i < workers; i++) {
         scoped_cursor_release(&scan.workers[i].scoped);
         costs_release(&scan.workers[i].costs);

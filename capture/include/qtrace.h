@@ -67,6 +67,7 @@ typedef struct qtrace_options {
     const char *workload; /* what it ran */
     const char *command;  /* how it was started */
     unsigned threads;     /* to compress with, up to 8; by default one per processor, up to 4 */
+    uint64_t iterations;  /* how many times the run repeats its workload, if it does */
 } qtrace_options;
 
 /* Starts a trace, replacing any file at `path`; "-" is standard output. `options` may be NULL.

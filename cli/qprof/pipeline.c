@@ -59,8 +59,8 @@ const struct command PIPELINE_COMMAND = {
     .most_operands = 1,
     .summary = "Show IPC, unit pressure and a cycle-by-cycle timeline",
     .description =
-        "FILE is a trace with sites. The number of iterations comes from how often they were "
-        "executed.\n"
+        "FILE is a trace with sites. Unless it gives the number of iterations, that is inferred "
+        "from how often they were executed.\n"
         "The timeline shows the first --top instructions of one core. With --from or --to, the "
         "whole report is about that window of that core, only its blocks are read, and --csv gives "
         "its slices instead of the pressure.",

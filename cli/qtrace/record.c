@@ -32,8 +32,9 @@ static enum exit_status record(struct workload *workload, const struct arguments
     struct simulation_options options = {0};
     struct recording recording;
     const char *name = workload->source ? workload->source->name : EXAMPLE_NAME;
+    uint64_t iterations = arguments_have(arguments, &ITERATIONS) ? workload->options.iterations : 0;
     if (!machine_options_threads(&options.threads, arguments, error) ||
-        !recording_open(&recording, arguments, workload->model.machine, name, error))
+        !recording_open(&recording, arguments, workload->model.machine, name, iterations, error))
         return STATUS_FAILED;
     struct progress_line line;
     options.stop = recording.stop;

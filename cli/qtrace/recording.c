@@ -129,7 +129,8 @@ static bool open_writer(struct recording *recording, const qtrace_options *optio
 }
 
 bool recording_open(struct recording *recording, const struct arguments *arguments,
-                    const struct machine *machine, const char *workload, struct error *error) {
+                    const struct machine *machine, const char *workload, uint64_t iterations,
+                    struct error *error) {
     *recording =
         (struct recording){.stop = &stop_requested,
                            .name = arguments_text(arguments, &TRACE_OUTPUT_OPTION, "run.qtr")};
@@ -146,7 +147,8 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
                               .buckets = needs_map ? bucket_map_standard() : buckets,
                               .producer = "qtrace " QTRACE_VERSION,
                               .workload = file_last_name(workload),
-                              .command = buffer_text(&command)};
+                              .command = buffer_text(&command),
+                              .iterations = iterations};
     ok = ok && open_writer(recording, &options, error);
     free(buckets);
     free(description);

@@ -25,7 +25,8 @@ struct recording {
 /* Embeds the machine (whose `json` may be NULL), the bucket map of --buckets, the workload's name
  * and the command line, both without folders. After success, call recording_close exactly once. */
 bool recording_open(struct recording *recording, const struct arguments *arguments,
-                    const struct machine *machine, const char *workload, struct error *error);
+                    const struct machine *machine, const char *workload, uint64_t iterations,
+                    struct error *error);
 
 /* `ok` is false if the input turned out to be bad, with the cause in `error`: then the new file is
  * removed, and the old ones are put back. A failed write is reported from here, and keeps the part

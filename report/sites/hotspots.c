@@ -7,16 +7,9 @@
 
 enum { MOST_WAITS_SHOWN = 2, MOST_CAUSES_SHOWN = 10 };
 
-static const char *measure_name(const struct site_profile *sites, uint32_t measure) {
-    return sites->profile->measures.items[measure].name;
-}
-
-static double share(const struct site_profile *sites, int64_t cycles) {
-    return metrics_ratio(cycles, sites->total.core_cycles);
-}
-
 static const char *top_stall(const struct site_profile *sites, const struct breakdown *breakdown) {
-    return breakdown->top_stall.value ? measure_name(sites, breakdown->top_stall.measure) : NULL;
+    return breakdown->top_stall.value ? site_measure(sites, breakdown->top_stall.measure)->name
+                                      : NULL;
 }
 
 static void put_site(struct table *table, const struct site_labels *labels,
@@ -27,7 +20,7 @@ static void put_site(struct table *table, const struct site_labels *labels,
     table_text(table, "%s", site_label(labels, row->site));
     table_count(table, row->row.calls);
     table_count(table, row->row.core_cycles);
-    table_percent(table, share(sites, row->row.core_cycles));
+    table_percent(table, site_profile_share(sites, row->row.core_cycles));
     table_count(table, breakdown.stall);
     table_text(table, "%s", stall ? stall : "");
     for (size_t i = 0; i < MIN(row->wait_count, MOST_WAITS_SHOWN); i++) {
@@ -36,7 +29,7 @@ static void put_site(struct table *table, const struct site_labels *labels,
         for (int column = 0; column < 3; column++)
             table_text(table, "%s", "");
         table_count(table, wait->cycles);
-        table_text(table, "%s", measure_name(sites, wait->measure));
+        table_text(table, "%s", site_measure(sites, wait->measure)->name);
     }
 }
 
@@ -55,16 +48,18 @@ static void put_costliest(struct page *page, const struct site_labels *labels,
         const struct row *row = &ranked[i]->row;
         if (row->core_cycles == 0 && row->calls == 0)
             continue;
-        if (i < most)
+        if (i < most) {
             put_site(&table, labels, ranked[i]);
-        left_out += i >= most;
-        cycles_left_out += i >= most ? row->core_cycles : 0;
+        } else {
+            left_out++;
+            cycles_left_out += row->core_cycles;
+        }
     }
     table_print(&table, page);
     if (left_out > 0)
         page_line(page, "%s more, with %s of the cycles, are left out; --top 0 shows all.",
                   number_grouped(left_out).text,
-                  number_percent(share(sites, cycles_left_out)).text);
+                  number_percent(site_profile_share(sites, cycles_left_out)).text);
 }
 
 static void put_causes(struct page *page, const struct site_labels *labels,
@@ -79,7 +74,7 @@ static void put_causes(struct page *page, const struct site_labels *labels,
     for (size_t i = 0; i < MIN(most, sites->rows.count) && ranked[i]->caused > 0; i++) {
         table_text(&table, "%s", site_label(labels, ranked[i]->site));
         table_count(&table, ranked[i]->caused);
-        table_percent(&table, share(sites, ranked[i]->caused));
+        table_percent(&table, site_profile_share(sites, ranked[i]->caused));
     }
     table_print(&table, page);
 }
@@ -102,7 +97,7 @@ bool hotspots_print(struct page *page, const struct site_profile *sites, size_t 
 static void put_json_row(struct json_writer *json, const struct site_profile *sites,
                          const struct site_row *row) {
     site_row_open_json(json, sites, row);
-    json_put_number(json, "share", share(sites, row->row.core_cycles));
+    json_put_number(json, "share", site_profile_share(sites, row->row.core_cycles));
     json_put_tallies(json, "exec", sites->profile, &row->row, EVENT_EXEC);
     json_put_tallies(json, "stall", sites->profile, &row->row, EVENT_STALL);
     json_put_count(json, "caused", row->caused);
@@ -111,7 +106,7 @@ static void put_json_row(struct json_writer *json, const struct site_profile *si
         const struct cost *wait = &row->waits[i];
         json_open_object(json, NULL);
         json_put_text(json, "site", site_name(sites, wait->waits_for));
-        json_put_text(json, "stall", measure_name(sites, wait->measure));
+        json_put_text(json, "stall", site_measure(sites, wait->measure)->name);
         json_put_count(json, "times", wait->slices);
         json_put_count(json, "cycles", wait->cycles);
         json_close_object(json);
@@ -140,12 +135,12 @@ static void end_csv_row(struct csv_writer *csv, const struct site_profile *sites
                         const struct site_row *row) {
     for (uint32_t i = 0; i < sites->total.tallies.count; i++) {
         uint32_t measure = sites->total.tallies.items[i].measure;
-        if (sites->profile->measures.items[measure].kind != EVENT_STALL)
+        if (site_measure(sites, measure)->kind != EVENT_STALL)
             continue;
         if (row)
             csv_put_count(csv, tallies_get(&row->row.tallies, measure));
         else
-            csv_put_dotted(csv, "stall", measure_name(sites, measure));
+            csv_put_dotted(csv, "stall", site_measure(sites, measure)->name);
     }
     csv_end_row(csv);
 }
@@ -166,7 +161,7 @@ bool hotspots_csv(struct stream *stream, const struct site_profile *sites, struc
         csv_put_text(&csv, site_name(sites, row->site));
         csv_put_count(&csv, row->row.calls);
         csv_put_count(&csv, row->row.core_cycles);
-        csv_put_number(&csv, share(sites, row->row.core_cycles));
+        csv_put_number(&csv, site_profile_share(sites, row->row.core_cycles));
         csv_put_count(&csv, breakdown.exec);
         csv_put_count(&csv, breakdown.stall);
         csv_put_count(&csv, row->caused);

@@ -3,8 +3,7 @@
 #include "report/csv_writer.h"
 #include "report/table.h"
 
-/* The chart is as wide as a page allows, and starts again from the left when the rows run off it.
- */
+/* The chart fits a page, and starts again from the left when the rows run off it. */
 enum { CHART_CYCLES = 40, TICK_CYCLES = 10, MOST_LEAD_CYCLES = 10 };
 
 /* The ruler shows only the last digits of a cycle. */
@@ -18,7 +17,7 @@ static int64_t as_count(uint64_t cycle) {
 }
 
 static const char *slice_name(const struct site_profile *sites, const struct event *event) {
-    return sites->profile->measures.items[event->name].name;
+    return site_measure(sites, event->name)->name;
 }
 
 /* When it issued; or, if it did not, when its first slice starts. */
@@ -34,8 +33,7 @@ static void put_ruler(struct table *table, uint64_t left) {
                  (unsigned)((left + at) % TICK_MODULUS));
     table_text(table, "%s", "");
     table_text(table, "%s", ruler);
-    table_text(table, "%s", "");
-    table_text(table, "%s", "");
+    table_end_row(table);
 }
 
 static void draw(char *chart, uint64_t left, const struct event *event) {
@@ -56,23 +54,23 @@ static void put_issue(struct table *table, const struct site_labels *labels,
     char chart[CHART_CYCLES + 2] = {0};
     for (unsigned at = 0; at < CHART_CYCLES; at++)
         chart[at] = at % TICK_CYCLES ? ' ' : '.';
-    const struct event *events = &log->events.items[issue->first], *longest = NULL;
-    uint64_t stalled = 0;
-    for (const struct event *event = events; event < events + issue->count; event++) {
-        draw(chart, left, event);
-        if (event->kind != EVENT_STALL)
-            continue;
-        stalled += event->value;
-        if (!longest || event->value > longest->value)
-            longest = event;
-    }
+    for (size_t i = 0; i < issue->count; i++)
+        draw(chart, left, &log->events.items[issue->first + i]);
+    const struct event *longest =
+        issue->longest_stall == SIZE_MAX ? NULL : &log->events.items[issue->longest_stall];
     table_count(table, as_count(issue_cycle(log, issue)));
     table_text(table, "%s", chart);
     if (issue->site || issue->exec != SIZE_MAX || !longest)
         table_text(table, "%s", site_label(labels, issue->site));
     else
         table_text(table, "(%s)", slice_name(labels->sites, longest));
-    table_text(table, "%s", longest ? number_grouped(as_count(stalled)).text : "");
+    if (longest)
+        table_count(table, as_count(issue->stalled));
+    if (longest && longest->waits_for && labels->left_out)
+        table_text(
+            table, "%s",
+            number_plain(site_place(site_name(labels->sites, longest->waits_for)).line).text);
+    table_end_row(table);
 }
 
 void issue_chart_print(struct page *page, const struct site_labels *labels,
@@ -87,6 +85,8 @@ void issue_chart_print(struct page *page, const struct site_labels *labels,
     table_column(&table, "", TABLE_TEXT);
     table_column(&table, "Instruction", TABLE_NAME);
     table_column(&table, "Stall", TABLE_NUMBER);
+    if (labels->left_out) /* then a line's number names a site */
+        table_column(&table, "For", TABLE_NUMBER);
     uint64_t left = 0;
     for (size_t i = 0; i < log->issues.count; i++) {
         const struct issue *issue = &log->issues.items[i];

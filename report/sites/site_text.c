@@ -25,11 +25,14 @@ const char *site_label(const struct site_labels *labels, uint32_t site) {
 /* The length of the file's name and its colon, or 0. A bare line number would say too little. */
 static size_t shared_file(const struct trace *trace) {
     const char *first = trace_name(trace, SPACE_SITE, 0);
-    struct place place = site_place(first);
-    for (uint32_t i = 0; i < trace->catalog.names[SPACE_SITE].count; i++)
-        if (strncmp(trace_name(trace, SPACE_SITE, i), first, place.file_size + 1) != 0)
+    size_t size = site_place(first).file_size;
+    for (uint32_t i = 0; i < trace->catalog.names[SPACE_SITE].count; i++) {
+        const char *name = trace_name(trace, SPACE_SITE, i);
+        struct place place = site_place(name);
+        if (size == 0 || place.file_size != size || !*place.text || memcmp(name, first, size) != 0)
             return 0;
-    return place.file_size && *place.text ? place.file_size + 1 : 0;
+    }
+    return size + 1;
 }
 
 static void put_scope(struct page *page, const struct scope *scope) {
@@ -55,15 +58,15 @@ struct site_labels site_view_header(struct page *page, const struct site_profile
     const struct row *total = &sites->total;
     summary_title(page, sites->profile);
     put_scope(page, sites->scope);
-    page_line(page, "%s cycles, %s instructions%s, IPC %s; stalled for %s of the time",
-              number_grouped(total->cycles).text, number_grouped(sites->instructions).text,
-              sites->instructions_are_slices ? " (exec slices)" : "",
-              number_fixed(metrics_ratio(sites->instructions, total->core_cycles), 2).text,
-              number_percent(
-                  metrics_ratio(metrics_breakdown(sites->profile, total).stall, total->core_cycles))
-                  .text);
+    page_line(
+        page, "%s cycles, %s instructions%s, IPC %s; stalled for %s of the time",
+        number_grouped(total->cycles).text, number_grouped(sites->instructions).text,
+        sites->instructions_are_slices ? " (exec slices)" : "",
+        number_fixed(site_profile_ipc(sites), 3).text,
+        number_percent(site_profile_share(sites, metrics_breakdown(sites->profile, total).stall))
+            .text);
     if (sites->cores > 1)
-        page_line(page, "Counts are sums over %s cores, and IPC is their mean",
+        page_line(page, "Counts are sums over %s cores, and IPC is per core",
                   number_grouped(sites->cores).text);
     return (struct site_labels){sites, shared_file(sites->trace)};
 }
@@ -78,7 +81,7 @@ void site_view_open_json(struct json_writer *json, const struct site_profile *si
     json_put_count(json, "unattributed", metrics_breakdown(profile, &sites->total).unattributed);
     json_put_count(json, "instructions", sites->instructions);
     json_put_flag(json, "instructions_are_slices", sites->instructions_are_slices);
-    json_put_number(json, "ipc", metrics_ratio(sites->instructions, sites->total.core_cycles));
+    json_put_number(json, "ipc", site_profile_ipc(sites));
 }
 
 void site_view_close_json(struct json_writer *json, const struct site_profile *sites) {

@@ -1,6 +1,7 @@
 /* qprof hotspots and qprof pipeline, on a user's own trace whose figures are counted by hand. */
 #include <qtrace.h>
 
+#include "format/trace.h"
 #include "tests/support/run.h"
 
 /* Core 0 runs a set-up and two passes of a loop; core 1 runs four passes, with no wait. */
@@ -61,6 +62,7 @@ static void iterations_come_from_each_cores_executions(void **state) {
     assert_int_equal(count_at(RUN_JSON("qprof", "pipeline", trace, "--json"), "iterations"), 1);
     const json_t *json = RUN_JSON("qprof", "pipeline", trace, "--json", "--region", "lo*");
     assert_int_equal(count_at(json, "iterations"), 2);
+    assert_true(json_is_true(json_at(json, "iterations_are_inferred")));
     assert_near(number_at(json, "cycles_per_iteration"), (12 + 4) / 4.0, 0);
     assert_near(number_at(json, "ipc"), 8 / 16.0, 0);
     assert_near(number_at(json, "units.port.per_iteration"), 10 / 4.0, 0);
@@ -69,9 +71,28 @@ static void iterations_come_from_each_cores_executions(void **state) {
     assert_int_equal(count_at(json, "timeline.0.issue"), 2);
     assert_contains(RUN_OK("qprof", "pipeline", trace, "--csv", "--region", "loop").out,
                     "pressure.port\n(iteration),2,16,2.5\nk.c:7: load,2,2,5\n");
+}
 
-    RUN_OK("qtrace", "record", source_path("samples/naive.qasm"), "--iterations", "3");
-    assert_int_equal(count_at(RUN_JSON("qprof", "pipeline", "run.qtr", "--json"), "iterations"), 3);
+static void the_iterations_that_were_recorded_are_not_guessed(void **state) {
+    (void)state;
+    write_text("k.qasm", "region four\nrepeat 4\nadd r0, r1, r2\nend\nend\n"
+                         "region six\nrepeat 6\nadd r0, r1, r2\nend\nend\n");
+    RUN_OK("qtrace", "record", "k.qasm", "--iterations", "3");
+    const char *page = RUN_OK("qprof", "pipeline", "run.qtr").out;
+    assert_contains(page, "\n3 iterations, each of 10 instructions");
+    assert_contains(page, "--region picks one, such as 'four' or 'six'");
+    assert_contains(RUN_OK("qprof", "pipeline", "run.qtr", "--region", "six").out,
+                    "\n18 iterations (inferred from the executions)");
+}
+
+static void units_head_their_columns_if_their_names_fit(void **state) {
+    (void)state;
+    assert_contains(RUN_OK("qprof", "pipeline", record_two_cores()).out, "per execution  port\n");
+    write_text("wide.csv", text_printf("core,kind,name,cycle,value,site\n0,exec,A,0,1,a\n"
+                                       "0,busy,u%070d,0,1,a\n",
+                                       7));
+    RUN_OK("qtrace", "pack", "wide.csv");
+    assert_contains(RUN_OK("qprof", "pipeline", "run.qtr").out, "per execution  [0]\n");
 }
 
 static void a_region_that_a_unit_outlives_has_no_use(void **state) {
@@ -95,6 +116,17 @@ static void the_timeline_has_a_character_for_each_cycle(void **state) {
     assert_contains(page, "    8  .  =====I .");
     assert_contains(page, "   16  .         .     ====.");
     assert_contains(page, "(IDLE)");
+    write_text("k.s", "v_nop\nv_rcp_f32 v0, v1\nv_mov_b32 v2, v0");
+    RUN_OK("qtrace", "record", "k.s", "--machine", "gfx1010");
+    assert_contains(RUN_OK("qprof", "pipeline", "run.qtr").out,
+                    "3: v_mov_b32 v2, v0      9    2\n");
+}
+
+static void a_timeline_goes_on_past_work_that_began_before_it(void **state) {
+    (void)state;
+    assert_contains(
+        RUN_OK("qprof", "pipeline", record_two_cores(), "--from", "4", "--top", "1").out,
+        "It goes on with --from 9;");
 }
 
 static void a_window_cuts_the_figures_at_its_edges(void **state) {
@@ -117,16 +149,45 @@ static void a_window_cuts_the_figures_at_its_edges(void **state) {
         "row,core,kind,name,cycle,value,site,waits_for\n0,0,exec,ALU,13,1,k.c:8: add,\n");
 }
 
-static void damage_outside_a_window_is_never_read(void **state) {
-    (void)state;
+/* One region of several blocks, with a slice at every hundredth cycle and a gap after each. */
+static void record_long_trace(void) {
     qtrace_writer *writer = qtrace_open("long.qtr", NULL, NULL);
+    qtrace_core *core = qtrace_get_core(writer, 0);
     qtrace_id work = qtrace_define(writer, QTRACE_EXEC, "COMPUTE");
     qtrace_id site = qtrace_define(writer, QTRACE_SITE, "step");
-    uint64_t seed = 1;
-    for (uint64_t i = 0; i < 200000; i++)
-        qtrace_slice_at(qtrace_get_core(writer, 0), work, 100 * i, 1 + random_below(&seed, 99),
-                        site, 0);
+    uint64_t seed = 1, cycle = 0;
+    qtrace_begin(core, qtrace_define(writer, QTRACE_REGION, "all"), 0);
+    for (; cycle < 20000000; cycle += 100)
+        qtrace_slice_at(core, work, cycle, 1 + random_below(&seed, 90), site, 0);
+    qtrace_end(core, cycle);
     require(qtrace_close(writer, NULL));
+}
+
+static void a_window_may_start_or_end_between_two_blocks(void **state) {
+    (void)state;
+    record_long_trace();
+    struct error error;
+    struct source source;
+    struct trace trace;
+    assert_ok(source_open(&source, "long.qtr", &error) && trace_open(&trace, &source, &error));
+    require(trace.catalog.blocks.count > 1);
+    int gap = (int)trace.catalog.blocks.items[1].summary.first_cycle - 5;
+    trace_close(&trace);
+    source_close(&source);
+    for (int from = gap - 1000; from <= gap; from += 1000) {
+        const char *first = text_printf("%d", from), *end = text_printf("%d", from + 1000);
+        const json_t *whole =
+            RUN_JSON("qprof", "hotspots", "long.qtr", "--json", "--from", first, "--to", end);
+        const json_t *region = RUN_JSON("qprof", "hotspots", "long.qtr", "--json", "--from", first,
+                                        "--to", end, "-r", "all");
+        assert_int_equal(count_at(whole, "cycles"), 1000);
+        assert_int_equal(count_at(region, "cycles"), 1000);
+    }
+}
+
+static void damage_outside_a_window_is_never_read(void **state) {
+    (void)state;
+    record_long_trace();
     size_t size;
     char *bytes = read_file("long.qtr", &size);
     bytes[size / 2] ^= 1;
@@ -180,6 +241,10 @@ int main(void) {
         cmocka_unit_test(a_region_that_a_unit_outlives_has_no_use),
         cmocka_unit_test(the_timeline_has_a_character_for_each_cycle),
         cmocka_unit_test(a_window_cuts_the_figures_at_its_edges),
+        cmocka_unit_test(the_iterations_that_were_recorded_are_not_guessed),
+        cmocka_unit_test(units_head_their_columns_if_their_names_fit),
+        cmocka_unit_test(a_timeline_goes_on_past_work_that_began_before_it),
+        cmocka_unit_test(a_window_may_start_or_end_between_two_blocks),
         cmocka_unit_test(damage_outside_a_window_is_never_read),
         cmocka_unit_test(a_site_of_any_text_stays_text_within_the_page),
         cmocka_unit_test(what_cannot_be_shown_is_refused_with_its_cause),

@@ -177,6 +177,8 @@ static size_t compare(const char *path, int iterations, const char *setting) {
         const json_t *row = json_array_size(regions) == 1
                                 ? json_at(summary, "total")
                                 : json_array_get(json_at(summary, "regions"), i);
+        assert_int_equal(json_array_size(json_at(region, "TimelineView.TimelineInfo")),
+                         count_at(region, "SummaryView.Instructions"));
         json_array_foreach (json_at(region, "TimelineView.TimelineInfo"), k, step) {
             for (; strncmp(events, "0,exec,", 7) != 0; events++)
                 require(*events);
@@ -205,7 +207,7 @@ static void sequences_with_constants_match_once_they_are_read_as_llvm_mca_reads_
 
 static void compiled_kernels_match(void **state) {
     (void)state;
-    /* In softmax, llvm-mca misses a dependency that follows a constant. */
+    /* In softmax, llvm-mca misses a dependency that follows a constant, and a note says so. */
     static const struct {
         const char *name, *setting;
     } KERNELS[] = {{"saxpy", OWN_READS},
@@ -216,6 +218,9 @@ static void compiled_kernels_match(void **state) {
         RUN_OK("llc-14", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1010", "-o", "kernel.s",
                source_path(text_printf("tests/sim/kernels/%s.ll", KERNELS[i].name)));
         assert_int_equal(compare("kernel.s", 5, KERNELS[i].setting), 1);
+        const char *said = RUN_OK("qtrace", "record", "kernel.s", "--machine", "gfx1010").err;
+        assert_int_equal(strstr(said, "llvm-mca 14 may count") != NULL,
+                         strcmp(KERNELS[i].setting, PEER_READS) == 0);
     }
 }
 
