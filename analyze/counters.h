@@ -22,6 +22,9 @@ enum counter_rule {
 
 enum { COUNTER_TERMS = 3 };
 
+/* A source may have several kinds of core, each with its own pipes. They are numbered from 1. */
+enum { ALL_KINDS = 0, MOST_CORE_KINDS = 3 };
+
 /* A weighted sum of counters. Those that a row lacks are left out; if it lacks all, it is NaN. */
 struct counter_sum {
     uint32_t count;
@@ -35,6 +38,7 @@ struct counter {
     enum counter_rule rule;
     struct counter_sum over, under;
     uint32_t subject;
+    uint32_t core_kind; /* the one kind of core that it is measured on, or ALL_KINDS */
 };
 
 /* A counter that reports show unasked. Those of one group are neighbours. */

@@ -60,20 +60,34 @@ static bool has_header(const struct source *source, const struct csv_layout *lay
     return ok;
 }
 
+/* The importer whose mark comes first in the block, or NULL. */
+static const struct importer *first_marked(const char *block, size_t size) {
+    const struct importer *found = NULL;
+    const char *first = block + size;
+    for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++) {
+        const char *mark = IMPORTERS[i]->mark;
+        const char *at = mark ? memmem(block, size, mark, strlen(mark)) : NULL;
+        if (at && at < first) {
+            first = at;
+            found = IMPORTERS[i];
+        }
+    }
+    return found;
+}
+
 /* A log may hold any amount of other output before the first line that tells what it is. */
 static const struct importer *find_by_mark(const struct source *source, struct error *error) {
-    const struct importer *found = NULL;
-    struct lines lines;
-    bool ok = lines_open(&lines, source, error);
-    lines.drops_colours = true;
-    while (ok && !found && lines_next(&lines, error))
-        for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++)
-            if (IMPORTERS[i]->mark && strstr(lines.line.bytes, IMPORTERS[i]->mark))
-                found = IMPORTERS[i];
-    if (!lines.failed)
-        error_set(error, "%s is %s", source->name, source->size ? "in no known format" : "empty");
-    lines_close(&lines);
-    return found;
+    char block[64 << 10];
+    for (uint64_t offset = 0; offset < source->size; offset += sizeof block - MOST_MARK_BYTES) {
+        size_t size = (size_t)MIN(sizeof block, source->size - offset);
+        if (!source_read(source, offset, block, size, error))
+            return NULL;
+        const struct importer *found = first_marked(block, size);
+        if (found)
+            return found;
+    }
+    error_set(error, "%s is %s", source->name, source->size ? "in no known format" : "empty");
+    return NULL;
 }
 
 static const struct importer *recognise(const struct source *source, struct error *error) {

@@ -16,6 +16,8 @@ struct load_options {
     struct progress *progress; /* or NULL */
 };
 
+enum { MOST_MARK_BYTES = 64 };
+
 /* One input format. A new one is a file in analyze/import/ and a row in analyze/load.c. */
 struct importer {
     const char *source, *format; /* as in struct profile */

@@ -40,6 +40,19 @@ enum bucket metrics_largest_bucket(const struct breakdown *breakdown) {
     return largest;
 }
 
+uint32_t metrics_busiest_pipe(const struct profile *profile, const struct row *row) {
+    uint32_t busiest = NO_INDEX;
+    double most = -1;
+    for (uint32_t pipe = 0; pipe < profile->measures.count; pipe++) {
+        double use = rates_use(profile, row, pipe);
+        if (use > most) {
+            most = use;
+            busiest = pipe;
+        }
+    }
+    return busiest;
+}
+
 const char *metrics_verdict(const struct profile *profile, const struct row *row) {
     struct memory_bound bound = metrics_memory_bound(profile, row);
     struct breakdown breakdown = metrics_breakdown(profile, row);

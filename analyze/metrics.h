@@ -28,6 +28,13 @@ const char *metrics_verdict(const struct profile *profile, const struct row *row
 
 enum bucket metrics_largest_bucket(const struct breakdown *breakdown);
 
+/* In a profile that is `pipes_only`, the measure with the highest use; NO_INDEX if none has any. */
+uint32_t metrics_busiest_pipe(const struct profile *profile, const struct row *row);
+
+static inline double metrics_seconds_per_call(const struct row *row) {
+    return row->seconds / (double)row->calls;
+}
+
 /* An amount such as AMOUNT_MACS, or UNKNOWN_COUNT if the source does not count it. */
 int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name);
 

@@ -28,7 +28,8 @@ struct row {
     double seconds, imbalance;
     struct tallies tallies; /* no kind's sum, nor exec and stall together, passes 64 bits */
     struct counter_values counters;
-    bool outlived; /* a unit's work that counts here lies partly outside the region */
+    bool outlived;     /* a unit's work that counts here lies partly outside the region */
+    uint8_t core_kind; /* in a view from rates_kind_row(), the kind that its counters are of */
 };
 
 /* One core's part in a region. */
@@ -69,6 +70,8 @@ struct profile {
      * and its measures are its pipes, if it has any. Their tallies are rounded, or missing where
      * the source counts no cycles, so take their figures from analyze/rates.h. */
     bool pipes_only;
+    const char *const *core_kinds; /* and then, the name of each kind of core by its number, */
+    uint32_t weight;               /* and the counter of what ratios are weighted by */
     bool counts[EVENT_KINDS]; /* whether the source counts exec, stall, busy and amounts at all */
     bool has_role[ROLES];     /* whether any of its units has the role */
     bool times_macs;          /* whether any of its stalls times the MAC array */

@@ -27,6 +27,9 @@ static double per_core_cycle(const struct row *row, double count) {
 
 static double compute(const struct profile *profile, const struct row *row, uint32_t index) {
     const struct counter *counter = &profile->counters.list.items[index];
+    if (row->core_kind != ALL_KINDS && counter->core_kind != ALL_KINDS &&
+        counter->core_kind != row->core_kind)
+        return NAN;
     switch (counter->rule) {
     case COUNTER_FORMULA:
         return sum_value(profile, row, &counter->over) /
@@ -59,15 +62,38 @@ double rates_use(const struct profile *profile, const struct row *row, uint32_t 
     return row->outlived ? NAN : per_core_cycle(row, (double)tallies_get(&row->tallies, measure));
 }
 
+struct row rates_kind_row(const struct row *row, unsigned kind) {
+    struct row view = *row;
+    view.core_kind = (uint8_t)kind;
+    return view;
+}
+
+double rates_kind_share(const struct profile *profile, const struct row *row, unsigned kind) {
+    struct row view = rates_kind_row(row, kind);
+    return rates_counter(profile, &view, profile->weight) /
+           rates_counter(profile, row, profile->weight);
+}
+
+/* From ratios and not from sums of busy cycles, in which a task's N/A would count as 0. */
+static double pipes_busy(const struct profile *profile, const struct row *row,
+                         enum unit_role role) {
+    double busy = NAN;
+    for (unsigned kind = 1; kind <= MOST_CORE_KINDS; kind++) {
+        struct row view = rates_kind_row(row, kind);
+        double weight = rates_counter(profile, &view, profile->weight);
+        if (isnan(weight) || (row->core_kind != ALL_KINDS && row->core_kind != kind))
+            continue;
+        for (uint32_t pipe = 0; pipe < profile->measures.count; pipe++)
+            if (profile->measures.items[pipe].meaning.role == role)
+                busy = counter_add_known(busy, weight * rates_use(profile, &view, pipe));
+    }
+    return busy;
+}
+
 double rates_role_busy(const struct profile *profile, const struct row *row, enum unit_role role) {
     const struct measure *measures = profile->measures.items;
-    if (profile->pipes_only) {
-        double busy = NAN;
-        for (size_t i = 0; i < profile->measures.count; i++)
-            if (measures[i].meaning.role == role)
-                busy = counter_add_known(busy, rates_counter(profile, row, measures[i].busy));
-        return busy;
-    }
+    if (profile->pipes_only)
+        return pipes_busy(profile, row, role);
     double busy = profile->has_role[role] ? 0 : NAN;
     for (uint32_t i = 0; i < row->tallies.count; i++) {
         struct tally tally = row->tallies.items[i];

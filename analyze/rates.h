@@ -14,6 +14,11 @@ double rates_by_key(const struct profile *profile, const struct row *row, const 
  * overlap: show their shares side by side, never stacked. */
 double rates_use(const struct profile *profile, const struct row *row, uint32_t measure);
 
+/* In a profile that is `pipes_only`: a view of the row whose rates are those of one kind of core,
+ * and that kind's share of the row's cycles. */
+struct row rates_kind_row(const struct row *row, unsigned kind);
+double rates_kind_share(const struct profile *profile, const struct row *row, unsigned kind);
+
 /* The busy cycles of the units in a role. A source that gives only ratios leaves their scale open,
  * so compare these only with each other. */
 double rates_role_busy(const struct profile *profile, const struct row *row, enum unit_role role);

@@ -19,6 +19,7 @@ enum {
     LIMIT_COUNTER_VALUES = 250000000, /* counters × compute units × dumps */
     LIMIT_HEADER_CELLS = 4096,
     LIMIT_JSON_BYTES = 256 << 20,
+    LIMIT_JSON_VALUES = 10000000,
     LIMIT_PROGRAM_STEPS = 4000000, /* instructions and block lines, as written */
     LIMIT_PROGRAM_NESTING = 128,
     LIMIT_TIMELINE_ISSUES = 200000, /* rows in the timeline of qprof pipeline */

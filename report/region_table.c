@@ -53,6 +53,7 @@ static void put_region(struct region_table *regions, const struct profile *profi
                    row->outlived ? " *" : "");
     regions->label.size = 0;
     regions->region = region;
+    regions->level = level;
     regions->put_figures(regions, profile, row);
     if (profile->per_core && regions->most_cores > 0)
         put_cores(regions, profile, region, level + 1);

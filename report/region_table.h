@@ -15,6 +15,7 @@ struct region_table {
     size_t most_cores;
 
     const struct region *region; /* whose figures are being put */
+    unsigned level;              /* and how far its name is indented */
     struct buffer label;
     size_t regions_left_out;
     bool cores_left_out, any_outlived;

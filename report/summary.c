@@ -95,7 +95,8 @@ static void put_categories(struct page *page, const struct profile *profile, enu
         snprintf(more, sizeof more, "(%zu more)", count - MOST_CATEGORIES);
         put_category_row(&table, more, "", rest, breakdown);
     }
-    put_category_row(&table, "(all)", "", total, breakdown);
+    if (count != 1)
+        put_category_row(&table, "(all)", "", total, breakdown);
     table_print(&table, page);
 }
 
@@ -103,6 +104,9 @@ static void put_units(struct page *page, const struct profile *profile, const st
                       const struct tallies *ranked) {
     struct table table = {0};
     size_t count = 0;
+    bool has_roles = false;
+    for (size_t role = 0; role < ROLES; role++)
+        has_roles |= role != ROLE_OTHER && profile->has_role[role];
     for (uint32_t i = 0; i < ranked->count; i++) {
         struct tally tally = ranked->items[i];
         const struct measure *unit = &profile->measures.items[tally.measure];
@@ -110,12 +114,14 @@ static void put_units(struct page *page, const struct profile *profile, const st
             continue;
         if (count == 1) {
             table_column(&table, "Unit", TABLE_NAME);
-            table_column(&table, "Role", TABLE_TEXT);
+            if (has_roles)
+                table_column(&table, "Role", TABLE_TEXT);
             table_column(&table, "Busy cycles", TABLE_NUMBER);
             table_column(&table, "Use", TABLE_NUMBER);
         }
         table_text(&table, "%s", unit->name);
-        table_text(&table, "%s", ROLE_NAMES[unit->meaning.role]);
+        if (has_roles)
+            table_text(&table, "%s", ROLE_NAMES[unit->meaning.role]);
         table_count(&table, tally.value);
         table_percent(&table, rates_use(profile, row, tally.measure));
     }

@@ -10,7 +10,7 @@ struct pipes {
     const struct counter *columns[MOST_COLUMNS];
     const char *titles[MOST_COLUMNS];
     size_t count, pipe_count; /* the columns after the pipes are highlights */
-    bool has_tasks, has_time, any_only_memory;
+    bool has_tasks, has_time, any_only_memory, any_mixed;
 };
 
 static void put_bound(struct pipes *pipes, const struct profile *profile, const struct row *row) {
@@ -18,22 +18,8 @@ static void put_bound(struct pipes *pipes, const struct profile *profile, const 
         region_table_put_bound(&pipes->regions, metrics_memory_bound(profile, row).pipes);
 }
 
-/* NO_INDEX if the row has no pipe ratios. */
-static uint32_t busiest_pipe(const struct profile *profile, const struct row *row) {
-    uint32_t busiest = NO_INDEX;
-    double most = -1;
-    for (uint32_t i = 0; i < profile->measures.count; i++) {
-        double busy = rates_counter(profile, row, profile->measures.items[i].busy);
-        if (busy > most) {
-            most = busy;
-            busiest = i;
-        }
-    }
-    return busiest;
-}
-
 static bool has_pipes(const struct profile *profile, const struct row *row) {
-    return busiest_pipe(profile, row) != NO_INDEX;
+    return metrics_busiest_pipe(profile, row) != NO_INDEX;
 }
 
 static void put_task(struct region_table *regions, const struct profile *profile,
@@ -42,27 +28,59 @@ static void put_task(struct region_table *regions, const struct profile *profile
     struct table *table = &regions->table;
     table_seconds(table, row->seconds);
     table_percent(table, metrics_share(profile, row));
-    table_seconds(table, row->seconds / (double)row->calls);
+    if (regions->region->depth < 0)
+        table_number(table, "", NAN);
+    else
+        table_seconds(table, metrics_seconds_per_call(row));
     if (pipes->pipe_count == 0)
         return;
     put_bound(pipes, profile, row);
-    uint32_t pipe = busiest_pipe(profile, row);
+    uint32_t pipe = metrics_busiest_pipe(profile, row);
     if (pipe == NO_INDEX)
         table_text(table, NUMBER_UNKNOWN);
     else
-        table_text(table, "%s %.0f%%", profile->measures.items[pipe].name,
-                   100 * rates_use(profile, row, pipe));
+        table_text(table, "%s %s", profile->measures.items[pipe].name,
+                   number_rough_percent(rates_use(profile, row, pipe)).text);
 }
 
+static void put_columns(struct pipes *pipes, const struct profile *profile, const struct row *row,
+                        bool blank) {
+    struct table *table = &pipes->regions.table;
+    for (size_t i = 0; i < pipes->count; i++) {
+        if (blank)
+            table_number(table, "", NAN);
+        else
+            table_fixed(table, rates_by_key(profile, row, pipes->columns[i]->key), 3);
+    }
+    if (!pipes->has_tasks)
+        put_bound(pipes, profile, row);
+}
+
+/* Ratios of different denominators would mislead side by side, so where several kinds of core ran,
+ * each gets its own row. */
 static void put_ratios(struct region_table *regions, const struct profile *profile,
                        const struct row *row) {
     struct pipes *pipes = (struct pipes *)regions;
-    if (!pipes->has_tasks && pipes->has_time)
-        table_seconds(&regions->table, row->seconds);
-    for (size_t i = 0; i < pipes->count; i++)
-        table_fixed(&regions->table, rates_by_key(profile, row, pipes->columns[i]->key), 3);
-    if (!pipes->has_tasks)
-        put_bound(pipes, profile, row);
+    struct table *table = &regions->table;
+    bool shows_time = !pipes->has_tasks && pipes->has_time;
+    unsigned kinds = 0;
+    for (unsigned kind = 1; kind <= MOST_CORE_KINDS; kind++)
+        kinds += rates_kind_share(profile, row, kind) > 0;
+    pipes->any_mixed |= kinds > 1;
+    if (shows_time)
+        table_seconds(table, row->seconds);
+    put_columns(pipes, profile, row, kinds > 1);
+    for (unsigned kind = 1; kinds > 1 && kind <= MOST_CORE_KINDS; kind++) {
+        double share = rates_kind_share(profile, row, kind);
+        struct row view = rates_kind_row(row, kind);
+        if (!(share > 0))
+            continue;
+        table_indented(table, regions->level + 1, "%s, %s", profile->core_kinds[kind],
+                       number_rough_percent(share).text);
+        if (shows_time)
+            table_number(table, "", NAN);
+        put_columns(pipes, profile, &view, false);
+    }
 }
 
 static void add_column(struct pipes *pipes, const struct profile *profile, uint32_t index,
@@ -82,6 +100,8 @@ static void choose_columns(struct pipes *pipes, const struct run *runs, size_t c
         const struct profile *profile = &run->profile;
         pipes->has_tasks |= profile->regions.count > 1;
         pipes->has_time |= !isnan(profile->regions.items[WHOLE_RUN].row.seconds);
+        if (!has_pipes(profile, &profile->regions.items[WHOLE_RUN].row))
+            continue;
         for (size_t i = 0; i < profile->measures.count; i++)
             add_column(pipes, profile, profile->measures.items[i].ratio,
                        profile->measures.items[i].name);
@@ -121,13 +141,13 @@ static void start_ratios(struct pipes *pipes, size_t run_count) {
 }
 
 static void put_captions(struct page *page, const struct pipes *pipes) {
-    page_paragraph(page,
-                   "A pipe's ratio is its busy share of the cycles of the cores that have it. "
-                   "Pipes overlap.");
+    page_paragraph(page, "A pipe's ratio is its busy share of its cores' cycles. Pipes overlap.");
     for (size_t i = pipes->pipe_count; i < pipes->count; i++)
         page_line(page, "%s is %s, not a pipe.", pipes->titles[i], pipes->columns[i]->name);
-    page_line(page, "Memory bound is inbound busy cycles over MAC or vector ones: above 1, memory "
-                    "holds it back.");
+    page_line(page, "Memory bound is inbound ÷ max(MAC, vector): above 1, memory holds it back.");
+    if (pipes->any_mixed)
+        page_line(page,
+                  "Each kind of core counts in it by the share of the cycles beside its name.");
     if (pipes->any_only_memory)
         page_line(page, MEMORY_ONLY_CAPTION);
 }
@@ -142,8 +162,9 @@ bool summary_pipes(struct page *page, const struct run *runs, size_t count, size
             return false;
     }
     if (pipes.pipe_count == 0) {
+        bool has_others = runs->profile.regions.items[WHOLE_RUN].row.counters.count > 0;
         page_paragraph(page, "There are no pipe ratios here%s.",
-                       runs->profile.counters.list.count ? "; --counters shows what there is" : "");
+                       has_others ? "; --counters shows what there is" : "");
         return true;
     }
     start_ratios(&pipes, count);

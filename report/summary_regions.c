@@ -24,8 +24,8 @@ static void put_figures(struct region_table *regions, const struct profile *prof
     tree->any_only_memory |= region_table_put_bound(regions, bound.buckets);
     double share = metrics_ratio(breakdown.top_stall.value, breakdown.core_cycles);
     if (share > 0)
-        table_text(table, "%s %.0f%%", profile->measures.items[breakdown.top_stall.measure].name,
-                   100 * share);
+        table_text(table, "%s %s", profile->measures.items[breakdown.top_stall.measure].name,
+                   number_rough_percent(share).text);
     else
         table_text(table, NUMBER_UNKNOWN);
 }

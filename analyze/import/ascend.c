@@ -17,6 +17,7 @@ struct import {
     struct ascend_counters counters;
     enum ascend_column group_by;
     struct buffer core_name;
+    struct names devices;
     uint64_t rows, untimed;
     double uncounted; /* nanoseconds */
     struct troubles broken, damaged, summaries;
@@ -32,10 +33,20 @@ static struct text task_name(const struct import *import) {
     return text_of("N/A");
 }
 
+/* It is enough to know whether there are several. */
+static bool add_device(struct import *import, struct error *error) {
+    struct text name = text_trim(csv_reader_text(&import->reader, ASCEND_DEVICE));
+    uint32_t index;
+    return import->devices.list.count > 1 ||
+           names_are(&import->devices, 0, name.bytes, name.size) || !text_is_digit(*name.bytes) ||
+           names_add(&import->devices, 0, name.bytes, name.size, &index, error);
+}
+
 /* Until the file is read, a row's `seconds` holds nanoseconds. */
 static bool add_task(struct import *import, const struct ascend_row *task, struct error *error) {
     uint32_t region;
-    if (!builder_region(import->profile, WHOLE_RUN, task_name(import), &region, error))
+    if (!builder_region(import->profile, WHOLE_RUN, task_name(import), &region, error) ||
+        !add_device(import, error))
         return false;
     struct row *row = &import->profile->regions.items[region].row;
     bool counted = false;
@@ -77,11 +88,18 @@ static bool add_core(struct import *import, const struct ascend_row *row, struct
     return ascend_counters_add(&import->counters, &import->plan, row, &part->counters, error);
 }
 
+/* Spreadsheets in Chinese have their own words, in which text_match() sees no letter. */
+static bool says_total(struct text cell) {
+    static const char *const CHINESE[] = {"总计", "合计", "小计", "汇总"};
+    for (size_t i = 0; i < COUNT_OF(CHINESE); i++)
+        if (text_equals(cell, text_of(CHINESE[i])))
+            return true;
+    return text_match(cell, "Total|Totals|Grand Total|Subtotal");
+}
+
 /* The vendor ends a table of cores with their average, and people add totals to any table. An
  * operator may be called Sum or Mean, but it has a type. */
 static bool is_summary(const struct import *import) {
-    static const char TOTALS[] = "Total|Totals|Grand Total|Subtotal",
-                      OTHERS[] = "Sum|Average|Avg|Mean";
     const struct csv_reader *reader = &import->reader;
     if (csv_reader_text(reader, ASCEND_TYPE).size + csv_reader_text(reader, ASCEND_TASK_TYPE).size >
         0)
@@ -90,9 +108,9 @@ static bool is_summary(const struct import *import) {
                    : import->plan.table == ASCEND_CORES ? ASCEND_CORE
                                                         : ASCEND_BLOCK;
     struct text first = csv_reader_cell(reader, 0), name = csv_reader_text(reader, label);
-    if (name.size == 0 || text_match(name, TOTALS) || text_match(first, TOTALS))
+    if (name.size == 0 || says_total(name) || says_total(first))
         return true;
-    return label != ASCEND_NAME && text_match(name, OTHERS);
+    return label != ASCEND_NAME && text_match(name, "Sum|Average|Avg|Mean");
 }
 
 static bool note_summary(struct import *import, struct error *error) {
@@ -171,6 +189,9 @@ static bool finish_tasks(const struct import *import, struct error *error) {
         !notes_add(&profile->notes, error, "no duration is given for %s of the tasks",
                    number_grouped((int64_t)import->untimed).text))
         return false;
+    if (import->devices.list.count > 1 &&
+        !notes_add(&profile->notes, error, "the tasks of several devices are added together"))
+        return false;
     if (whole->seconds > 0)
         profile->uncounted = import->uncounted / 1e9 / whole->seconds;
     return import->rows == 1 ||
@@ -230,6 +251,11 @@ static bool start(struct import *import, const struct load_options *options, str
     profile->pipes_only = true;
     profile->by_type = options->by_type && import->plan.table == ASCEND_TASKS &&
                        csv_reader_has(&import->reader, ASCEND_TYPE);
+    if (import->plan.drops_cycles &&
+        !notes_add(&profile->notes, error,
+                   "one kind of core has no column of total cycles, so cycles are not read, and "
+                   "ratios are not weighted by them"))
+        return false;
     return load_context(profile, options, NULL, UNIT_ROLES, error) &&
            ascend_counters_define(&import->counters, profile, &import->plan, error);
 }
@@ -246,6 +272,7 @@ static bool read_table(struct profile *profile, const struct source *source,
             "Task Duration(us) (or Duration(us)); or pipe ratios with Core ID or block_id");
     csv_reader_close(&import.reader);
     buffer_release(&import.core_name);
+    names_release(&import.devices);
     return ok;
 }
 

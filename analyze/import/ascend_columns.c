@@ -9,15 +9,28 @@
         OPTIONAL(OF(side, "scalar")), OPTIONAL(OF(side, "mte1")), OPTIONAL(OF(side, "mte2")),      \
         OPTIONAL(OF(side, "mte3")), OPTIONAL(OF(side, "fixpipe"))
 
-#define SIDE(side, time)                                                                           \
-    PIPES(side, RATIO), OPTIONAL(side "icache_miss_rate"),                                         \
-        OPTIONAL(side "mac_fp16_ratio|" side "cube_fp16_ratio"),                                   \
+#define ARITHMETIC(side)                                                                           \
+    OPTIONAL(side "mac_fp16_ratio|" side "cube_fp16_ratio"),                                       \
         OPTIONAL(side "mac_int8_ratio|" side "cube_int8_ratio"), OPTIONAL(side "vec_fp32_ratio"),  \
         OPTIONAL(side "vec_fp16_ratio"), OPTIONAL(side "vec_int32_ratio"),                         \
-        OPTIONAL(side "vec_misc_ratio"), OPTIONAL(side "vec_bankgroup_cflt_ratio"),                \
-        OPTIONAL(side "vec_bank_cflt_ratio"), OPTIONAL(side "vec_resc_cflt_ratio"),                \
-        OPTIONAL(side "total_cycles"), OPTIONAL(time), OPTIONAL(side "cube_fops"),                 \
-        OPTIONAL(side "vector_fops"), PIPES(side, TIME)
+        OPTIONAL(side "vec_misc_ratio")
+#define CONFLICTS(side)                                                                            \
+    OPTIONAL(side "vec_bankgroup_cflt_ratio"), OPTIONAL(side "vec_bank_cflt_ratio"),               \
+        OPTIONAL(side "vec_resc_cflt_ratio")
+#define BANDWIDTH(memory, user)                                                                    \
+    OPTIONAL(memory "_read_bw" user "(GB/s)"), OPTIONAL(memory "_write_bw" user "(GB/s)")
+#define BANDWIDTHS(side)                                                                           \
+    BANDWIDTH(side "main_mem", ""), BANDWIDTH(side "l2", ""), BANDWIDTH(side "l1", ""),            \
+        BANDWIDTH(side "l0a", ""), BANDWIDTH(side "l0b", ""), BANDWIDTH(side "l0c", ""),           \
+        BANDWIDTH(side "l0c", "_cube"), BANDWIDTH(side "ub", ""), BANDWIDTH(side "ub", "_vector"), \
+        BANDWIDTH(side "ub", "_scalar"), BANDWIDTH(side "ub", "_mte")
+#define CACHE(port) OPTIONAL(port "_cache_hit"), OPTIONAL(port "_cache_miss_allocate")
+
+#define SIDE(side, time)                                                                           \
+    PIPES(side, RATIO), OPTIONAL(side "icache_miss_rate"), ARITHMETIC(side), CONFLICTS(side),      \
+        BANDWIDTHS(side), OPTIONAL(side "total_cycles"), OPTIONAL(time),                           \
+        OPTIONAL(side "cube_fops"), OPTIONAL(side "vector_fops"), CACHE(side "write"),             \
+        CACHE(side "r0_read"), CACHE(side "r1_read"), PIPES(side, TIME)
 
 static const struct csv_column COLUMNS[] = {
     [ASCEND_NAME] = OPTIONAL("Op Name|Kernel Name|Name"),
@@ -38,8 +51,8 @@ _Static_assert(COUNT_OF(COLUMNS) == ASCEND_FIRST_SIDE + ASCEND_SIDES * ASCEND_SI
                "SIDE lists enum ascend_figure");
 _Static_assert(COUNT_OF(COLUMNS) <= CSV_MOST_COLUMNS, "the reader has room for every column");
 
-bool ascend_has_side(const struct csv_reader *reader, size_t side) {
-    for (size_t figure = 0; figure <= ASCEND_CYCLES; figure++)
+bool ascend_has_figures(const struct csv_reader *reader, size_t side, size_t end) {
+    for (size_t figure = 0; figure < end; figure++)
         if (csv_reader_has(reader, ascend_column(side, figure)))
             return true;
     return false;
@@ -50,7 +63,7 @@ enum ascend_table ascend_table(const struct csv_reader *reader) {
     for (size_t column = ASCEND_DURATION_NS; column <= ASCEND_DURATION_MS; column++)
         has_duration |= csv_reader_has(reader, column);
     for (size_t side = 0; side < ASCEND_SIDES; side++)
-        has_figures |= ascend_has_side(reader, side);
+        has_figures |= ascend_has_figures(reader, side, ASCEND_TIME);
     if (has_duration && csv_reader_has(reader, ASCEND_NAME))
         return ASCEND_TASKS;
     if (has_figures && csv_reader_has(reader, ASCEND_BLOCK))
@@ -62,4 +75,5 @@ static bool is_header(const struct csv_reader *reader) {
     return ascend_table(reader) != ASCEND_NO_TABLE;
 }
 
-const struct csv_layout ASCEND_LAYOUT = {COLUMNS, COUNT_OF(COLUMNS), .is_header = is_header};
+const struct csv_layout ASCEND_LAYOUT = {COLUMNS, COUNT_OF(COLUMNS), .is_header = is_header,
+                                         .drops_colours = true};

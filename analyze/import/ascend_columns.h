@@ -18,10 +18,11 @@ enum ascend_figure {
     ASCEND_FIXPIPE,
     ASCEND_PIPES, /* other ratios follow, */
     ASCEND_ICACHE = ASCEND_PIPES,
-    ASCEND_RATIOS = ASCEND_ICACHE + 10, /* then figures that add up, */
-    ASCEND_CYCLES = ASCEND_RATIOS,
+    ASCEND_RATIOS = ASCEND_ICACHE + 10, /* then bandwidths, which are weighted as ratios are, */
+    ASCEND_MEANS = ASCEND_RATIOS + 22,  /* then figures that add up, */
+    ASCEND_CYCLES = ASCEND_MEANS,
     ASCEND_TIME,
-    ASCEND_FIGURES = ASCEND_TIME + 3, /* then each pipe's time. */
+    ASCEND_FIGURES = ASCEND_TIME + 9, /* then each pipe's time. */
     ASCEND_SIDE_COLUMNS = ASCEND_FIGURES + ASCEND_PIPES,
 };
 
@@ -50,5 +51,5 @@ extern const struct csv_layout ASCEND_LAYOUT;
 
 enum ascend_table ascend_table(const struct csv_reader *reader);
 
-/* Whether the file has cycles or a ratio for this kind of core. */
-bool ascend_has_side(const struct csv_reader *reader, size_t side);
+/* Whether the file has any of a side's figures that come before `end`. */
+bool ascend_has_figures(const struct csv_reader *reader, size_t side, size_t end);

@@ -7,6 +7,10 @@
 static const char *const PIPES[ASCEND_PIPES] = {"vec",  "mac",  "scalar", "mte1",
                                                 "mte2", "mte3", "fixpipe"};
 
+/* A side's kind of core is its number plus 1. */
+static const char *const CORE_KINDS[MOST_CORE_KINDS + 1] = {NULL, "AI cores", "cube cores",
+                                                            "vector cores"};
+
 struct label {
     char text[64];
 };
@@ -20,23 +24,37 @@ static struct label label(size_t side, size_t figure, const char *suffix) {
     return label;
 }
 
-static bool define_sums(struct ascend_counters *own, struct counters *counters,
+static bool define_sum(struct counters *counters, size_t side, size_t figure, const char *suffix,
+                       uint32_t *index, struct error *error) {
+    if (!counters_define(counters, label(side, figure, suffix).text, NULL, index, error))
+        return false;
+    counters->list.items[*index].core_kind = (uint32_t)side + 1;
+    return true;
+}
+
+static bool define_sums(struct ascend_counters *own, struct profile *profile,
                         const struct ascend_plan *plan, struct error *error) {
+    struct counters *counters = &profile->counters;
+    struct counter_sum all_weights = {0};
     memset(own->sums, 0xFF, sizeof own->sums);
     for (size_t side = 0; side < ASCEND_SIDES; side++) {
+        if (plan->sides[side].count == 0)
+            continue;
+        if (!define_sum(counters, side, ASCEND_CYCLES, " weight", &own->weights[side], error))
+            return false;
+        counter_sum_add(&all_weights, own->weights[side], 1);
         for (size_t i = 0; i < plan->sides[side].count; i++) {
             enum ascend_figure figure = plan->sides[side].figures[i];
-            uint32_t weights;
-            if (!counters_define(counters, label(side, figure, " sum").text, NULL,
-                                 &own->sums[side][figure], error) ||
-                (figure < ASCEND_RATIOS &&
-                 !counters_define(counters, label(side, figure, " weight").text, NULL, &weights,
-                                  error)))
+            uint32_t next;
+            if (!define_sum(counters, side, figure, " sum", &own->sums[side][figure], error) ||
+                (figure < ASCEND_MEANS &&
+                 !define_sum(counters, side, figure, " weight", &next, error)))
                 return false;
         }
     }
     own->stored = counters->list.count;
-    return true;
+    return counters_define_formula(counters, "weight", NULL, all_weights, (struct counter_sum){0},
+                                   &profile->weight, error);
 }
 
 /* A figure over the sides from `first` to before `end`, under its name on the first. With
@@ -44,7 +62,7 @@ static bool define_sums(struct ascend_counters *own, struct counters *counters,
 static bool define_figure(const struct ascend_counters *own, struct counters *counters,
                           size_t first, size_t end, size_t figure, bool as_busy, uint32_t *index,
                           struct error *error) {
-    bool is_mean = figure < ASCEND_RATIOS && !as_busy;
+    bool is_mean = figure < ASCEND_MEANS && !as_busy;
     double scale = as_busy                 ? 1 / ASCEND_RATIO_UNIT
                    : figure == ASCEND_TIME ? 1 / ASCEND_TIME_UNIT
                                            : 1;
@@ -76,7 +94,8 @@ static bool define_pipe(const struct ascend_counters *own, struct profile *profi
 bool ascend_counters_define(struct ascend_counters *own, struct profile *profile,
                             const struct ascend_plan *plan, struct error *error) {
     struct counters *counters = &profile->counters;
-    if (!define_sums(own, counters, plan, error))
+    profile->core_kinds = CORE_KINDS;
+    if (!define_sums(own, profile, plan, error))
         return false;
     uint32_t index;
     /* A name without a prefix stands for all kinds of core together. Their times overlap. */
@@ -108,14 +127,16 @@ bool ascend_counters_add(const struct ascend_counters *own, const struct ascend_
             continue;
         if (values->count == 0 && !counter_values_extend(values, own->stored, error))
             return false;
+        double *weight = &values->items[own->weights[side]];
+        *weight = counter_add_known(*weight, read->weight);
         for (size_t i = 0; i < plan->sides[side].count; i++) {
             enum ascend_figure figure = plan->sides[side].figures[i];
             double *sum = &values->items[own->sums[side][figure]], value = read->figures[figure];
             if (isnan(value))
                 continue;
             sum[0] =
-                counter_add_known(sum[0], figure < ASCEND_RATIOS ? value * read->weight : value);
-            if (figure < ASCEND_RATIOS)
+                counter_add_known(sum[0], figure < ASCEND_MEANS ? value * read->weight : value);
+            if (figure < ASCEND_MEANS)
                 sum[1] = counter_add_known(sum[1], read->weight);
         }
     }

@@ -6,9 +6,10 @@
 #include "analyze/profile.h"
 
 struct ascend_counters {
-    /* The sum of each figure. For a ratio, the next counter is the sum of its weights. */
+    /* The sum of each figure. For a mean, the next counter is the sum of its weights. */
     uint32_t sums[ASCEND_SIDES][ASCEND_FIGURES];
-    size_t stored; /* how many counters a row stores */
+    uint32_t weights[ASCEND_SIDES]; /* of all rows, whichever figures they have */
+    size_t stored;                  /* how many counters a row stores */
 };
 
 /* Defines the counters, and a measure for each pipe, that the file's columns allow. */

@@ -8,17 +8,33 @@ enum { MOST_RATIO = 10, MOST_TIME_PER_DURATION = 10, MOST_CYCLES_PER_NANOSECOND 
 /* Counters start a little before a task and stop a little after it. */
 enum { SLACK_NANOSECONDS = 10000 };
 
+/* Beside the columns of cube and vector cores, a bare total_cycles can only be their sum. */
+static bool has_side(const struct csv_reader *reader, size_t side) {
+    bool may_be_sum = side == 0 && (csv_reader_has(reader, ascend_column(1, ASCEND_CYCLES)) ||
+                                    csv_reader_has(reader, ascend_column(2, ASCEND_CYCLES)));
+    return ascend_has_figures(reader, side, may_be_sum ? ASCEND_MEANS : ASCEND_TIME);
+}
+
 void ascend_plan_init(struct ascend_plan *plan, const struct csv_reader *reader) {
     *plan = (struct ascend_plan){.table = ascend_table(reader),
                                  .duration = ASCEND_DURATION_NS,
                                  .header_cells = reader->row.cells.count};
     while (plan->duration < ASCEND_DURATION_MS && !csv_reader_has(reader, plan->duration))
         plan->duration++;
+    bool with_cycles = false, without = false;
+    for (size_t side = 0; side < ASCEND_SIDES; side++)
+        if (has_side(reader, side))
+            *(csv_reader_has(reader, ascend_column(side, ASCEND_CYCLES)) ? &with_cycles
+                                                                         : &without) = true;
+    plan->by_cycles = with_cycles && !without;
+    plan->drops_cycles = with_cycles && without;
     for (size_t side = 0; side < ASCEND_SIDES; side++) {
         struct ascend_side_plan *own = &plan->sides[side];
+        if (!has_side(reader, side))
+            continue;
         for (enum ascend_figure figure = 0; figure < ASCEND_FIGURES; figure++)
-            if (ascend_has_side(reader, side) &&
-                csv_reader_has(reader, ascend_column(side, figure)))
+            if (csv_reader_has(reader, ascend_column(side, figure)) &&
+                (figure != ASCEND_CYCLES || plan->by_cycles))
                 own->figures[own->count++] = figure;
     }
 }
@@ -65,7 +81,7 @@ static double read_number(struct cells *cells, size_t column, int places, bool i
 static double read_figure(struct cells *cells, size_t side, size_t figure, double nanoseconds) {
     bool is_time = figure == ASCEND_TIME || figure >= ASCEND_FIGURES;
     size_t column = ascend_column(side, figure);
-    int places = figure < ASCEND_RATIOS ? 6 : is_time ? 3 : 0;
+    int places = figure < ASCEND_MEANS ? 6 : is_time ? 3 : 0;
     double value = read_number(cells, column, places, places == 0);
     double longest = nanoseconds + SLACK_NANOSECONDS;
     double most = figure < ASCEND_RATIOS    ? MOST_RATIO * ASCEND_RATIO_UNIT
@@ -94,7 +110,7 @@ static void read_side(struct cells *cells, const struct ascend_plan *plan, size_
     struct ascend_side *own = &row->sides[side];
     if (plan->sides[side].count == 0)
         own->weight = NAN;
-    else if (csv_reader_has(cells->reader, ascend_column(side, ASCEND_CYCLES)))
+    else if (plan->by_cycles)
         own->weight = read_figure(cells, side, ASCEND_CYCLES, row->nanoseconds);
     else
         own->weight = plan->table == ASCEND_TASKS ? row->nanoseconds : 1;
@@ -117,9 +133,25 @@ static bool is_shifted(const struct ascend_plan *plan, const struct csv_reader *
            (width < reader->header_width && reader->row.cells.count < plan->header_cells);
 }
 
+/* A spreadsheet fills a shifted row up with an empty cell. What then gives it away is a time where
+ * a word or a count belongs. */
+static bool is_padded(const struct ascend_plan *plan, const struct csv_reader *reader) {
+    if (csv_reader_width(reader) == reader->header_width)
+        return false;
+    bool misplaced = text_is_digit(*csv_reader_text(reader, ASCEND_TASK_TYPE).bytes);
+    for (size_t side = 0; side < ASCEND_SIDES && plan->by_cycles; side++) {
+        size_t column = ascend_column(side, ASCEND_CYCLES);
+        uint64_t cycles;
+        misplaced |=
+            decimal_parse_count(csv_reader_text(reader, column),
+                                csv_reader_mark(reader, column, true), &cycles) == DECIMAL_FRACTION;
+    }
+    return misplaced;
+}
+
 enum ascend_verdict ascend_row_read(struct ascend_row *row, const struct ascend_plan *plan,
                                     const struct csv_reader *reader, struct error *problem) {
-    if (is_shifted(plan, reader)) {
+    if (is_shifted(plan, reader) || is_padded(plan, reader)) {
         error_set(problem, "the header has %zu cells and the row %zu, so %s", reader->header_width,
                   csv_reader_width(reader),
                   lines_cut(&reader->lines) ? "the file is cut short" : "its columns are shifted");

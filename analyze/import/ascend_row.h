@@ -3,7 +3,7 @@
 
 #include "analyze/import/ascend_columns.h"
 
-/* Ratios are kept in millionths and times in nanoseconds. As msprof prints them they are then whole
+/* Means are kept in millionths and times in nanoseconds. As msprof prints them they are then whole
  * numbers, whose sums are exact. */
 #define ASCEND_RATIO_UNIT 1e6
 #define ASCEND_TIME_UNIT 1e3
@@ -12,6 +12,8 @@
 struct ascend_plan {
     enum ascend_table table;
     enum ascend_column duration;
+    bool by_cycles;      /* every kind of core has a column of cycles */
+    bool drops_cycles;   /* only some have, so those are not read */
     size_t header_cells; /* with the empty ones at the end */
     struct ascend_side_plan {
         size_t count; /* 0 if the file lacks this side */

@@ -10,7 +10,8 @@
 #include "format/text/decimal.h"
 #include "format/text/lines.h"
 
-#define TAG "[PROFILE_KGVCID_{"
+#define MARK "PROFILE_KGVCID_"
+#define TAG "[" MARK "{"
 #define BANNER "[SDK-CLI] : Executing on"
 
 struct core {
@@ -67,10 +68,9 @@ static bool add_key(struct log *log, struct text key, uint32_t *index, struct er
     if (*index == LIMIT_CATEGORIES)
         return FAIL(error, "there are more than %d categories, the limit", LIMIT_CATEGORIES);
     uint32_t measure = text_match(key, "TotalCycles") ? CYCLES : NO_INDEX;
-    const char *bracket = memchr(key.bytes, '[', key.size);
-    if (bracket && text_ends_with(key, "]")) {
-        struct text group = {key.bytes, (size_t)(bracket - key.bytes)};
-        struct text name = {bracket + 1, key.size - group.size - 2};
+    struct text group = text_until(key, '[');
+    if (group.size < key.size && text_ends_with(key, "]")) {
+        struct text name = {key.bytes + group.size + 1, key.size - group.size - 2};
         if (!chimera_measure(log->profile, group, name, &measure, error))
             return false;
     }
@@ -121,10 +121,9 @@ static bool read_message(struct log *log, struct core *core, struct text text,
         return chimera_begin(log->profile, &core->figures, text_trim(text), true, &core->region,
                              error);
     }
-    const char *equals = memchr(text.bytes, '=', text.size);
-    if (!equals)
+    struct text key = text_until(text, '=');
+    if (key.size == text.size)
         return true;
-    struct text key = {text.bytes, (size_t)(equals - text.bytes)};
     return read_figure(log, core, text_trim(key), text_trim(text_after(text, key.size + 1)), error);
 }
 
@@ -154,6 +153,28 @@ static const char *find_tag(struct text text) {
     return text_take(&text, TAG) ? text.bytes - strlen(TAG) : strstr(text.bytes, TAG);
 }
 
+/* `text` follows the start of a tag. Cores that print at the same time may share a line. */
+static bool read_messages(struct log *log, struct text text, struct error *error) {
+    for (;;) {
+        uint64_t id;
+        if (!take_tag(&text, &id))
+            return lose(log, log->lines.number, "the tag is damaged", "the line is left out",
+                        error);
+        const char *next = memchr(text.bytes, '{', text.size) ? find_tag(text) : NULL;
+        struct text message =
+            text_trim((struct text){text.bytes, next ? (size_t)(next - text.bytes) : text.size});
+        if (next && message.size == 0)
+            return lose(log, log->lines.number, "two cores' lines are mixed up",
+                        "they are left out", error);
+        struct core *core = find_core(log, id, error);
+        if (!core || !read_message(log, core, message, error))
+            return false;
+        if (!next)
+            return true;
+        text = text_after(text, (size_t)(next - text.bytes) + strlen(TAG));
+    }
+}
+
 static bool read_line(struct log *log, struct error *error) {
     struct text line = log->lines.line;
     const char *tag = find_tag(line);
@@ -167,11 +188,7 @@ static bool read_line(struct log *log, struct error *error) {
     /* A notebook keeps each line as a JSON string. */
     if (text_ends_with(text, "\\n\",") || text_ends_with(text, "\\n\""))
         text.size = (size_t)(strrchr(text.bytes, '\\') - text.bytes);
-    uint64_t id;
-    if (!take_tag(&text, &id))
-        return lose(log, log->lines.number, "the tag is damaged", "the line is left out", error);
-    struct core *core = find_core(log, id, error);
-    return core && read_message(log, core, text_trim(text), error);
+    return read_messages(log, text, error);
 }
 
 /* An entry is known to be whole when the next begins, or when it ends as the others did. */
@@ -207,6 +224,17 @@ static bool note_missing_regions(struct profile *profile, size_t cores, struct e
                      entries, regions, cores, cores == 1 ? "" : "s");
 }
 
+/* The end of a log has no regions to miss, but a gap in the cores' numbers may show what it is. */
+static bool note_missing_cores(struct log *log, struct error *error) {
+    uint64_t last = log->cores.items[log->cores.count - 1].tag;
+    if (log->profile->regions.count > 1 || last > UINT32_MAX || last < log->cores.count)
+        return true;
+    log->profile->complete = false;
+    return notes_add(&log->profile->notes, error,
+                     "the log is incomplete: it has only %zu of the cores 0 to %" PRIu64,
+                     log->cores.count, last);
+}
+
 static int compare_cores(const void *left, const void *right) {
     return COMPARE(((const struct core *)left)->tag, ((const struct core *)right)->tag);
 }
@@ -230,7 +258,8 @@ static bool finish(struct log *log, struct error *error) {
         builder_renumber_cores(profile, numbers);
     free(numbers);
     return ok && troubles_finish(&log->troubles, profile, "lines are damaged", error) &&
-           chimera_finish(profile, doubts, error) && note_missing_regions(profile, count, error);
+           chimera_finish(profile, doubts, error) && note_missing_regions(profile, count, error) &&
+           note_missing_cores(log, error);
 }
 
 static bool read_lines(struct log *log, struct error *error) {
@@ -266,4 +295,4 @@ static bool read_log(struct profile *profile, const struct source *source,
 }
 
 const struct importer CHIMERA_LOG_IMPORTER = {
-    .source = "chimera-log", .format = "Chimera console log", .mark = TAG, .read = read_log};
+    .source = "chimera-log", .format = "Chimera console log", .mark = MARK, .read = read_log};

@@ -47,6 +47,14 @@ static double own_value(enum counter_rule rule, double now, double before) {
     return (rule == COUNTER_LEAST || rule == COUNTER_MOST) && now != before ? now : NAN;
 }
 
+/* Until a reset, a distribution only gains samples, and its extremes only move apart. */
+static bool has_shrunk(const struct counter *counter, double now, double before) {
+    if (now > before)
+        return text_ends_with(text_of(counter->key), "::min_value");
+    return now < before && (text_ends_with(text_of(counter->key), "::max_value") ||
+                            text_ends_with(text_of(counter->key), "::samples"));
+}
+
 static bool settle_unit(struct gem5_dumps *dumps, struct gem5_unit *unit, struct error *error) {
     const struct counters *counters = dumps->known.counters;
     if (!dumps->not_reset)
@@ -58,6 +66,8 @@ static bool settle_unit(struct gem5_dumps *dumps, struct gem5_unit *unit, struct
         return false;
     for (size_t i = 0; i < unit->values.count; i++) {
         double now = unit->values.items[i];
+        if (has_shrunk(&counters->list.items[i], now, unit->since_reset.items[i]))
+            return fail_dump(dumps, SECOND_RUN, error);
         unit->values.items[i] =
             own_value(counters->list.items[i].rule, now, unit->since_reset.items[i]);
         if (!isnan(now))

@@ -56,12 +56,6 @@ static const char *const SPELLINGS[] = {
      "ExecStage.num_cycles_no_issue_exec_rsrc"),
 };
 
-/* What stands before any "::part". */
-static struct text base_of(struct text name) {
-    const char *part = memchr(name.bytes, ':', name.size);
-    return (struct text){name.bytes, part ? (size_t)(part - name.bytes) : name.size};
-}
-
 static struct gem5_key join(struct text base, struct text part) {
     struct gem5_key key;
     size_t size = 0;
@@ -74,7 +68,7 @@ static struct gem5_key join(struct text base, struct text part) {
 }
 
 struct gem5_key gem5_key(struct text name) {
-    struct text base = base_of(name), part = text_after(name, base.size);
+    struct text base = text_until(name, ':'), part = text_after(name, base.size);
     for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
         if (text_match(base, SPELLINGS[i]))
             return join((struct text){SPELLINGS[i], strcspn(SPELLINGS[i], "|")}, part);
@@ -82,6 +76,6 @@ struct gem5_key gem5_key(struct text name) {
 }
 
 uint32_t gem5_find(const struct counters *counters, const char *name) {
-    struct text whole = text_of(name), base = base_of(whole);
+    struct text whole = text_of(name), base = text_until(whole, ':');
     return counters_find(counters, join(base, text_after(whole, base.size)).text);
 }

@@ -10,7 +10,7 @@ const struct option_spec REGION_OPTION = {
     "region", 'r', "GLOB",
     "Only the regions whose name or path matches, and those inside them; may be repeated"};
 const struct option_spec TOP_OPTION = {
-    "top", 0, "N", "The most rows that a table shows, or 0 for all; by default 60"};
+    "top", 0, "N", "The most rows that a table shows, or 0 for all; by default 60, or fewer"};
 const struct option_spec GROUP_BY_OPTION = {
     "group-by", 0, "name|type",
     "Add up a profile's tasks by their name, or by their operator type"};

@@ -3,7 +3,15 @@
 static const struct option_spec PER_CORE_OPTION = {"per-core", 0, NULL,
                                                    "Add a row for each core, and show imbalance"};
 
-static bool print(const struct inputs *inputs, struct error *error) {
+/* Tasks are ranked and fill two tables, so the first few tell the story. */
+enum { USUAL_MOST_TASKS = 20 };
+
+static size_t most_regions(const struct inputs *inputs, const struct arguments *arguments) {
+    bool ranked = inputs->runs.count == 1 && inputs->runs.items->profile.pipes_only;
+    return ranked && !arguments_have(arguments, &TOP_OPTION) ? USUAL_MOST_TASKS : inputs->top;
+}
+
+static bool print(const struct inputs *inputs, size_t top, struct error *error) {
     struct stream stream = {.file = stdout};
     struct page page = inputs_page(inputs, &stream);
     bool ok = true;
@@ -12,7 +20,7 @@ static bool print(const struct inputs *inputs, struct error *error) {
     else if (inputs->style == STYLE_CSV)
         ok = summary_csv(&stream, inputs->runs.items, inputs->runs.count, error);
     else
-        ok = summary_print(&page, inputs->runs.items, inputs->runs.count, inputs->top, error);
+        ok = summary_print(&page, inputs->runs.items, inputs->runs.count, top, error);
     return stream_close(&stream, ok, error);
 }
 
@@ -21,7 +29,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     bool ok = inputs_init(&inputs, arguments, error);
     inputs.load.per_core = arguments_have(arguments, &PER_CORE_OPTION);
     ok = ok && inputs_load(&inputs, arguments->operands.items, arguments->operands.count, error) &&
-         print(&inputs, error);
+         print(&inputs, most_regions(&inputs, arguments), error);
     return inputs_finish(&inputs, ok);
 }
 

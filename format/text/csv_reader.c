@@ -44,8 +44,7 @@ static bool return_to(struct lines *lines, uint64_t offset, uint64_t number, str
 /* ---- The header ---- */
 
 static struct text column_name(const struct csv_reader *reader, size_t column) {
-    const char *spellings = reader->layout->columns[column].spellings;
-    return (struct text){spellings, strcspn(spellings, "|")};
+    return text_until(text_of(reader->layout->columns[column].spellings), '|');
 }
 
 /* How well a row does as the header. */
@@ -55,23 +54,47 @@ struct candidate {
     uint64_t line;
 };
 
-static struct candidate place_columns(struct csv_reader *reader) {
+/* Which hashes the layout's spellings have. It spares nearly every other cell the comparison with
+ * each of them, which on a wide table of another kind would take seconds. */
+struct sieve {
+    bool passes[1 << 14];
+};
+
+static bool *sieve_entry(struct sieve *sieve, struct text text) {
+    return &sieve->passes[text_match_hash(text) % COUNT_OF(sieve->passes)];
+}
+
+static void sieve_init(struct sieve *sieve, const struct csv_layout *layout) {
+    memset(sieve, 0, sizeof *sieve);
+    for (size_t column = 0; column < layout->column_count; column++) {
+        struct text rest = text_of(layout->columns[column].spellings);
+        do {
+            struct text spelling = text_until(rest, '|');
+            *sieve_entry(sieve, spelling) = true;
+            rest = text_after(rest, spelling.size);
+        } while (text_take(&rest, "|"));
+    }
+}
+
+static struct candidate place_columns(struct csv_reader *reader, struct sieve *sieve) {
     const struct csv_layout *layout = reader->layout;
     struct candidate row = {.missing = CSV_ABSENT, .doubled = CSV_ABSENT, .line = reader->row.line};
-    size_t width = csv_reader_width(reader);
+    uint16_t likely[LIMIT_HEADER_CELLS];
+    size_t count = 0;
+    for (size_t place = 0, width = csv_reader_width(reader); place < width; place++)
+        if (*sieve_entry(sieve, csv_reader_cell(reader, place)))
+            likely[count++] = (uint16_t)place;
     for (size_t column = layout->column_count; column-- > 0;) {
         unsigned best = 0, times = 0;
         reader->places[column] = CSV_ABSENT;
-        for (size_t place = 0; place < width; place++) {
-            struct text cell = csv_reader_cell(reader, place);
-            unsigned rank = text_is_digit(*cell.bytes)
-                                ? 0
-                                : text_match(cell, layout->columns[column].spellings);
+        for (size_t i = 0; i < count; i++) {
+            unsigned rank =
+                text_match(csv_reader_cell(reader, likely[i]), layout->columns[column].spellings);
             if (rank == 0 || (best != 0 && rank > best))
                 continue;
             times = rank == best ? times + 1 : 1;
             best = rank;
-            reader->places[column] = place;
+            reader->places[column] = likely[i];
         }
         row.found += times > 0;
         if (times > 1 && layout->allows_doubles)
@@ -108,6 +131,8 @@ static bool find_header(struct csv_reader *reader, uint64_t *offset, struct erro
     const struct csv_layout *layout = reader->layout;
     struct lines *lines = &reader->lines;
     struct candidate best = {0};
+    struct sieve sieve;
+    sieve_init(&sieve, layout);
     for (uint64_t number = 1; number <= LIMIT_TITLE_ROWS + 1; number++) {
         *offset = lines_offset(lines);
         if (!lines_next(lines, error))
@@ -120,7 +145,7 @@ static bool find_header(struct csv_reader *reader, uint64_t *offset, struct erro
             if (status != CSV_ROW_READ || reader->row.cells.count < 2 ||
                 csv_reader_width(reader) > LIMIT_HEADER_CELLS)
                 continue;
-            struct candidate row = place_columns(reader);
+            struct candidate row = place_columns(reader, &sieve);
             if (row.found > 0 && row.missing == CSV_ABSENT &&
                 (!layout->is_header || layout->is_header(reader)))
                 return row.doubled == CSV_ABSENT ||
@@ -168,7 +193,10 @@ bool csv_reader_open(struct csv_reader *reader, const struct source *source,
     *reader = (struct csv_reader){.layout = layout};
     csv_row_init(&reader->row);
     uint64_t offset;
-    if (!lines_open(&reader->lines, source, error) || !find_header(reader, &offset, error))
+    if (!lines_open(&reader->lines, source, error))
+        return false;
+    reader->lines.drops_colours = layout->drops_colours;
+    if (!find_header(reader, &offset, error))
         return false;
     uint64_t line = reader->row.line;
     reader->header_width = csv_reader_width(reader);

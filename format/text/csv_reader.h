@@ -12,7 +12,7 @@
 #include "format/text/csv_row.h"
 #include "format/text/decimal.h"
 
-enum { CSV_MOST_COLUMNS = 128 };
+enum { CSV_MOST_COLUMNS = 192 };
 #define CSV_ABSENT SIZE_MAX
 
 struct csv_column {
@@ -31,6 +31,7 @@ struct csv_layout {
     /* Optional. The header is the first row that has the required columns and passes this. */
     bool (*is_header)(const struct csv_reader *reader);
     bool has_notes;      /* a row whose first cell starts with # is passed over */
+    bool drops_colours;  /* as in struct lines */
     bool allows_doubles; /* a name that the header has twice places nothing, and is no error */
 };
 

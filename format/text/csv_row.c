@@ -1,4 +1,4 @@
-/* Quoting is libcsv's work. A cell without quotes just ends at the separator, and is not sent
+/* Quoting is libcsv's work. A cell with no quotes, or with a pair around plain text, is not sent
  * through libcsv, whose byte-at-a-time copy would take twice as long as all else in an import. */
 #include "format/text/csv_row.h"
 
@@ -17,7 +17,7 @@ void csv_row_init(struct csv_row *row) {
     csv_set_space_func(&row->quotes, is_padding);
 }
 
-/* Separators after the text stop find_separator(). */
+/* Separators after the text stop find_byte(). */
 static bool append_line(struct csv_row *row, struct text line, struct error *error) {
     char *room = buffer_reserve(&row->bytes, line.size + sizeof(uint64_t));
     if (!room)
@@ -29,10 +29,10 @@ static bool append_line(struct csv_row *row, struct text line, struct error *err
 }
 
 /* Eight bytes at a time: most cells are shorter than that, and than a call to memchr(). */
-static size_t find_separator(const char *bytes, size_t at, char separator) {
+static size_t find_byte(const char *bytes, size_t at, char wanted) {
     const uint64_t ones = UINT64_MAX / 0xFF;
     for (;; at += 8) {
-        uint64_t word = bytes_load(bytes + at, 8) ^ (ones * (uint8_t)separator);
+        uint64_t word = bytes_load(bytes + at, 8) ^ (ones * (uint8_t)wanted);
         uint64_t zeros = (word - ones) & ~word & (ones << 7);
         if (zeros)
             return at + (size_t)__builtin_ctzll(zeros) / 8;
@@ -52,7 +52,7 @@ static enum csv_row_status unquote(struct csv_row *row, struct lines *lines, str
                                    size_t *end, struct error *error) {
     struct text text = {0};
     csv_set_delim(&row->quotes, (unsigned char)row->separator);
-    for (size_t at = cell->start;; *end = find_separator(row->bytes.bytes, at, row->separator)) {
+    for (size_t at = cell->start;; *end = find_byte(row->bytes.bytes, at, row->separator)) {
         bool last = *end == row->bytes.size;
         const char *ending = !last ? "" : lines_cut(lines) ? "\n" : lines->ending;
         if (!parse(row, (struct text){row->bytes.bytes + at, *end + !last - at}, &text) ||
@@ -82,10 +82,14 @@ enum csv_row_status csv_row_read(struct csv_row *row, struct lines *lines, struc
         return CSV_ROW_FAILED;
     for (size_t at = 0, end = 0; at <= row->bytes.size; at = end + 1) {
         const char *bytes = row->bytes.bytes;
-        end = find_separator(bytes, at, row->separator);
+        end = find_byte(bytes, at, row->separator);
         struct text text = text_trim((struct text){bytes + at, end - at});
         struct csv_cell cell = {(uint32_t)(text.bytes - bytes), (uint32_t)text.size};
-        if (text.size > 0 && *text.bytes == '"') {
+        bool quoted = text.size > 0 && *text.bytes == '"';
+        if (quoted && text.size >= 2 && text.bytes[text.size - 1] == '"' &&
+            find_byte(text.bytes, 1, '"') == text.size - 1) {
+            cell = (struct csv_cell){cell.start + 1, cell.size - 2};
+        } else if (quoted) {
             enum csv_row_status status = unquote(row, lines, &cell, &end, error);
             if (status != CSV_ROW_READ)
                 return status;

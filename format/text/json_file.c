@@ -16,8 +16,17 @@ static const char *advice(enum json_error_code code) {
     }
 }
 
+/* jansson takes 40 to 200 bytes for a value that may be two in the file. */
+static bool check_values(struct text text, const char *origin, struct error *error) {
+    size_t values = 0;
+    for (size_t i = 0; i < text.size && values <= LIMIT_JSON_VALUES; i++)
+        values += text.bytes[i] == ',' || text.bytes[i] == '[' || text.bytes[i] == '{';
+    return values <= LIMIT_JSON_VALUES ||
+           FAIL(error, "%s has more than %d values, the limit for JSON", origin, LIMIT_JSON_VALUES);
+}
+
 json_t *json_file_parse(struct text text, const char *origin, struct error *error) {
-    if (!text_check_start(&text, origin, error))
+    if (!text_check_start(&text, origin, error) || !check_values(text, origin, error))
         return NULL;
     json_error_t problem;
     json_t *json = json_loadb(text.bytes, text.size, JSON_REJECT_DUPLICATES, &problem);

@@ -54,6 +54,13 @@ unsigned text_match(struct text text, const char *spellings) {
     }
 }
 
+unsigned text_match_hash(struct text text) {
+    unsigned hash = 0;
+    for (int letter; (letter = take_letter(&text)) != 0;)
+        hash = hash * 37 + (unsigned)letter;
+    return hash;
+}
+
 bool text_check_start(struct text *start, const char *origin, struct error *error) {
     if (text_take(start, "\xFF\xFE") || text_take(start, "\xFE\xFF"))
         return FAIL(error, "%s is UTF-16 text; save it as UTF-8", origin);

@@ -23,6 +23,12 @@ static inline struct text text_after(struct text text, size_t count) {
     return (struct text){text.bytes + count, text.size - count};
 }
 
+/* What stands before the first `byte`; all of it if there is none. */
+static inline struct text text_until(struct text text, char byte) {
+    const char *found = memchr(text.bytes, byte, text.size);
+    return (struct text){text.bytes, found ? (size_t)(found - text.bytes) : text.size};
+}
+
 static inline bool text_equals(struct text text, struct text other) {
     return text.size == other.size && memcmp(text.bytes, other.bytes, text.size) == 0;
 }
@@ -63,6 +69,9 @@ struct text text_after_stamp(struct text line);
  * "op_name". `spellings` are parted by '|'. Gives the place of the first that matches, from 1,
  * or 0. */
 unsigned text_match(struct text text, const char *spellings);
+
+/* The same for any two texts that match. */
+unsigned text_match_hash(struct text text);
 
 /* Takes a byte order mark off the start of a file. Fails, naming the cause, if the file is UTF-16
  * or not text at all. */

@@ -127,6 +127,8 @@ static void any_way_of_saving_gives_the_same(void **state) {
         wrap_lines(clean, "extra,", ",more,"),
         text_printf("My profile, 2 January\n\n,,\n%s,,,\n\n", clean),
         replace_all(clean, "N/A", ""),
+        wrap_lines(clean, "\033[32m", "\033[0m"),
+        wrap_lines(replace_all(clean, ",", "\",\""), "\"", "\""),
         replace_all(clean, "0.75", "75%"),
         replace_all(clean, "144000", "\"144,000\""),
     };
@@ -140,7 +142,8 @@ static void a_row_of_totals_is_no_task(void **state) {
     (void)state;
     static const char *const TABLES[] = {"Id,Name,Type,Duration(us)\n1,Sum,Sum,2\nTotal,,,2\n",
                                          "Name,Duration(us)\nSum,2\nTotal,2\n",
-                                         "Name,Duration(us)\nSum,2\n,2\n"};
+                                         "Name,Duration(us)\nSum,2\n,2\n",
+                                         "Name,Duration(us)\nSum,2\n合计,2\n"};
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
         assert_near(number_at(SUMMARY(TABLES[i]), "total.seconds"), 2e-6, 1e-18);
         assert_said(0, TABLES[i], "line 3: the row is a total");
@@ -215,6 +218,78 @@ static void random_tasks_give_the_naive_sums(void **state) {
     }
 }
 
+static void memory_bound_is_the_quotient_of_the_ratios_shown(void **state) {
+    (void)state;
+    json_t *summary = SUMMARY("Name,Duration(us),total_cycles,vec_ratio,mte2_ratio\n"
+                              "a,1,100,0.5,0.4\na,3,300,N/A,0.2\n");
+    assert_near(number_at(summary, "total.memory_bound.pipes"), 0.25 / 0.5, 1e-12);
+}
+
+static void each_kind_of_core_gets_its_own_row(void **state) {
+    (void)state;
+    write_text("mixed.csv", "Name,Duration(us),aic_total_cycles,aic_mac_ratio,aic_mte2_ratio,"
+                            "aiv_total_cycles,aiv_vec_ratio,aiv_mte2_ratio\n"
+                            "a,1,100,0.9,0.2,900,0.05,0.3\n");
+    const char *table = RUN_OK("qprof", "summarize", "mixed.csv").out;
+    assert_contains(table, "3.22  mac 90%\n"); /* (20 + 270) / 90 */
+    assert_contains(table, "\na\n  cube cores, 10%        –  0.900  0.200\n"
+                           "  vector cores, 90%  0.050      –  0.300\n");
+}
+
+static void cycles_and_durations_never_weigh_together(void **state) {
+    (void)state;
+    const char *lacking = "Name,Duration(us),aic_total_cycles,aic_mte2_ratio,aiv_mte2_ratio\n"
+                          "a,1,9000,0.2,0.4\n";
+    assert_said(0, lacking, "no column of total cycles");
+    assert_null_at(SUMMARY(lacking), "total.busy");
+    assert_near(number_at(SUMMARY(lacking), "total.use.mte2"), 0.3, 1e-12);
+    json_t *summed = SUMMARY("Name,Duration(us),aic_total_cycles,aiv_total_cycles,total_cycles\n"
+                             "a,1,10,20,30\n");
+    assert_int_equal(count_at(summed, "total.core_cycles"), 30);
+}
+
+static void other_groups_of_metrics_are_counters(void **state) {
+    (void)state;
+    json_t *counters = json_at(
+        SUMMARY(
+            "Name,Duration(us),aiv_total_cycles,aiv_ub_read_bw(GB/s),aiv_l0c_write_bw_cube(GB/s),"
+            "aiv_vec_bank_cflt_ratio,aiv_r0_read_cache_hit\n"
+            "a,1,100,400,8,0.1,7\na,3,300,80,N/A,0.5,5\n"),
+        "total.counters");
+    assert_near(number_at(counters, "aiv_ub_read_bw(GB/s)"), 160, 1e-9);
+    assert_near(number_at(counters, "l0c_write_bw_cube(GB/s)"), 8, 1e-12);
+    assert_near(number_at(counters, "vec_bank_cflt_ratio"), 0.4, 1e-12);
+    assert_near(number_at(counters, "aiv_r0_read_cache_hit"), 12, 0);
+}
+
+static void a_shifted_row_is_seen_though_a_spreadsheet_filled_it_up(void **state) {
+    (void)state;
+    const char *header = "Name,Task Type,Start,Duration(us),total_cycles,vec_time(us),vec_ratio\n"
+                         "a,AI_CORE,9,2,100,0.5,\n";
+    assert_int_equal(count_at(SUMMARY(header), "total.core_cycles"), 100);
+    assert_said(3, text_printf("%sb,11,2,100,1,0.25,\n", header), "line 3: the header has 7");
+    assert_said(3, text_printf("%sb,AI_CORE,2,100,0.5,0.25,\n", header), "columns are shifted");
+}
+
+static void several_devices_are_never_added_silently(void **state) {
+    (void)state;
+    const char *one = "Device_id,Op Name,Task Duration(us)\n0,卷积,1\n0,池化,2\n";
+    assert_lacks(summarize_text(one).err, "devices");
+    assert_string_equal(text_at(SUMMARY(one), "regions.1.name"), "池化");
+    assert_said(0, text_printf("%s1,卷积,1\n", one), "several devices are added together");
+}
+
+static void the_table_is_short_and_rounds_no_share_to_nothing(void **state) {
+    (void)state;
+    const char *tasks = "Name,Duration(us),vec_ratio\n";
+    for (int i = 1; i <= 30; i++)
+        tasks = text_printf("%st%d,%d,0.004\n", tasks, i, i);
+    const char *table = RUN_OK("qprof", "summarize", write_text("many.csv", tasks)).out;
+    assert_contains(table, "10 smaller regions are left out");
+    assert_contains(table, "vec 0.4%\n");
+    assert_lacks(RUN_OK("qprof", "summarize", "many.csv", "--top", "30").out, "left out");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(repeats_add_up_with_ratios_weighted_by_cycles),
@@ -231,6 +306,13 @@ int main(void) {
         cmocka_unit_test(a_damaged_row_is_named_and_left_out),
         cmocka_unit_test(what_is_ambiguous_is_refused),
         cmocka_unit_test(random_tasks_give_the_naive_sums),
+        cmocka_unit_test(memory_bound_is_the_quotient_of_the_ratios_shown),
+        cmocka_unit_test(each_kind_of_core_gets_its_own_row),
+        cmocka_unit_test(cycles_and_durations_never_weigh_together),
+        cmocka_unit_test(other_groups_of_metrics_are_counters),
+        cmocka_unit_test(a_shifted_row_is_seen_though_a_spreadsheet_filled_it_up),
+        cmocka_unit_test(several_devices_are_never_added_silently),
+        cmocka_unit_test(the_table_is_short_and_rounds_no_share_to_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

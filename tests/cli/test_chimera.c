@@ -70,6 +70,8 @@ static void a_log_may_come_from_any_console(void **state) {
     assert_same_summary(wrap_lines(clean, "\033[1;32m", "\033[0m\033[K"), clean);
     assert_same_summary(replace_all(clean, "[PROFILE", "[\033[1mPROFILE"), clean);
     assert_same_summary(wrap_lines(clean, "      \"", "\\n\","), clean);
+    for (int width = 65500; width < 65540; width += 8) /* the first tag lies across two reads */
+        assert_contains(summarize_text(text_printf("%*s", width, CORE_0)).err, "no line of the");
     assert_same_summary(text_printf("%300000s\n%s", "a long build", clean), clean);
     assert_same_summary(text_printf("host --cycleTimeNS 1.0\n%s", clean), clean);
 }
@@ -129,6 +131,34 @@ static void an_unknown_file_gets_the_list_of_formats(void **state) {
     assert_said(2, FILES[3], "is UTF-16 text; save it as UTF-8");
 }
 
+static void cores_may_share_a_line(void **state) {
+    (void)state;
+    const char *clean = sample_text("chimera_console.log");
+    assert_same_summary(replace_all(clean, "\n[PROFILE", "[PROFILE"), clean);
+    assert_said(3, replace_first(clean, CORE_1 "    Exec", CORE_0 CORE_1 "    Exec"), "mixed up");
+}
+
+static void the_last_lines_of_a_log_are_not_the_whole_run(void **state) {
+    (void)state;
+    const char *tail = CORE_1 "Profile: default\n" CORE_1 "TotalCycles = 8\n";
+    assert_said(3, tail, "only 1 of the cores 0 to 1");
+    assert_int_equal(count_at(SUMMARY(replace_all(tail, "00:01", "00:00")), "total.cycles"), 8);
+}
+
+static void clusters_are_told_apart(void **state) {
+    (void)state;
+    json_t *summary = SUMMARY(replace_all(sample_text("chimera_console.log"), "00:01", "01:00"));
+    assert_string_equal(text_at(summary, "total.per_core.1.core_name"), "01:00");
+    assert_int_equal(count_at(summary, "total.per_core.1.cycles"), 15220);
+}
+
+static void a_small_stall_is_not_shown_as_none(void **state) {
+    (void)state;
+    write_text("calm.log", CORE_0 "Profile: default\n" CORE_0 "TotalCycles = 1000\n" CORE_0
+                                  "StallCycles[MEU] = 4\n");
+    assert_contains(RUN_OK("qprof", "summarize", "calm.log").out, "MEU 0.4%\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_profile_has_its_regions_and_a_whole_run),
@@ -141,6 +171,10 @@ int main(void) {
         cmocka_unit_test(a_log_that_lost_lines_is_incomplete),
         cmocka_unit_test(two_runs_are_never_added_silently),
         cmocka_unit_test(an_unknown_file_gets_the_list_of_formats),
+        cmocka_unit_test(cores_may_share_a_line),
+        cmocka_unit_test(the_last_lines_of_a_log_are_not_the_whole_run),
+        cmocka_unit_test(clusters_are_told_apart),
+        cmocka_unit_test(a_small_stall_is_not_shown_as_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

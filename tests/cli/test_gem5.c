@@ -162,6 +162,27 @@ static void the_default_view_shows_the_main_figures(void **state) {
     assert_lacks(table, "completedWfs");
 }
 
+static void a_longer_run_is_no_continuation_if_its_samples_are_others(void **state) {
+    (void)state;
+    const char *first = dump(10, 10, "totalCycles 10\n" WAITS(4, 3.000000, 2, 4));
+    const char *const SECONDS[] = {"totalCycles 20\n" WAITS(3, 3.000000, 2, 4),
+                                   "totalCycles 20\n" WAITS(8, 3.000000, 3, 4),
+                                   "totalCycles 20\n" WAITS(8, 3.000000, 2, 3)};
+    for (size_t i = 0; i < COUNT_OF(SECONDS); i++)
+        assert_said(2, text_printf("%s%s", first, dump(20, 20, SECONDS[i])), "a second run");
+}
+
+static void units_may_have_any_owner_and_number(void **state) {
+    (void)state;
+    const char *clean = sample_text("gem5_stats.txt");
+    static const char *const NAMES[] = {"cpu1.CUs10.", "cpu1.CUs01.", "gpus1.shader.CUs."};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        json_t *summary = SUMMARY(replace_all(clean, "cpu1.CUs1.", NAMES[i]));
+        assert_int_equal(count_at(summary, "cores"), 2);
+        assert_int_equal(count_at(summary, "total.core_cycles"), 33000);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(units_are_cores_and_dumps_are_regions),
@@ -174,6 +195,8 @@ int main(void) {
         cmocka_unit_test(statistics_may_come_from_any_console),
         cmocka_unit_test(what_is_wrong_is_named),
         cmocka_unit_test(the_default_view_shows_the_main_figures),
+        cmocka_unit_test(a_longer_run_is_no_continuation_if_its_samples_are_others),
+        cmocka_unit_test(units_may_have_any_owner_and_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -86,6 +86,14 @@ static void a_workload_of_absurd_size_is_refused(void **state) {
         write_text("input", "loop 2000000000\nloop 2000000000\nadd r1, r1, r2\nend\nend\n"));
 }
 
+static void json_of_countless_values_is_refused_before_it_is_parsed(void **state) {
+    (void)state;
+    static const struct pattern VALUES = {
+        .head = "[{\"TotalCycles\": 1}", .opening = ",1", .middle = "", .closing = "", .tail = "]"};
+    assert_refused("10000000 values", "qprof", "summarize",
+                   write_pattern(&VALUES, LIMIT_JSON_VALUES));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_is_exact),
@@ -93,6 +101,7 @@ int main(void) {
         cmocka_unit_test(four_thousand_cores_are_simulated_and_summed),
         cmocka_unit_test(a_line_without_end_is_refused),
         cmocka_unit_test(a_workload_of_absurd_size_is_refused),
+        cmocka_unit_test(json_of_countless_values_is_refused_before_it_is_parsed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
