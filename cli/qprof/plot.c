@@ -35,8 +35,10 @@ static bool write_chart(const struct arguments *arguments, const char *path,
     struct output output;
     if (!output_open(&output, path, arguments, error))
         return false;
-    fwrite(picture->bytes.bytes, 1, picture->bytes.size, output.file);
-    return output_close(&output, true, error);
+    size_t size = picture->bytes.size;
+    bool ok = fwrite(picture->bytes.bytes, 1, size, output.file) == size ||
+              FAIL_SYSTEM(error, "cannot write %s", output.name);
+    return output_close(&output, ok, error);
 }
 
 static bool plot(struct loaded_subject *loaded, struct inputs *inputs,
