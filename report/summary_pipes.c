@@ -137,7 +137,7 @@ static void start_ratios(struct pipes *pipes, size_t run_count) {
     for (size_t i = 0; i < pipes->count; i++)
         table_column(table, pipes->titles[i], TABLE_NUMBER);
     if (!pipes->has_tasks)
-        table_column(table, "Memory bound", TABLE_NUMBER);
+        table_column(table, pipes->has_time ? "Bound" : "Memory bound", TABLE_NUMBER);
 }
 
 static void put_captions(struct page *page, const struct pipes *pipes) {

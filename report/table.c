@@ -96,7 +96,7 @@ struct printer {
     const struct table *table;
     struct page *page;
     struct buffer *out, escaped;
-    size_t widths[TABLE_MOST_COLUMNS];
+    size_t widths[TABLE_MOST_COLUMNS], gap;
 };
 
 /* Rounds the running total, so that the parts always fit. Unattributed cycles are left blank. */
@@ -132,7 +132,7 @@ static size_t indent_width(struct table_cell cell) {
 
 static void choose_widths(struct printer *printer, size_t rows) {
     const struct table *table = printer->table;
-    size_t total = GAP * (table->column_count - 1);
+    size_t total = 0, least = 0, gaps = table->column_count - 1;
     for (size_t column = 0; column < table->column_count; column++) {
         for (size_t row = 0; row < rows; row++) {
             struct table_cell cell = cell_at(table, row, column);
@@ -143,8 +143,13 @@ static void choose_widths(struct printer *printer, size_t rows) {
             printer->widths[column] = MAX(printer->widths[column], width);
         }
         total += printer->widths[column];
+        least += table->columns[column].kind == TABLE_NAME
+                     ? MIN(printer->widths[column], LEAST_NAME_WIDTH)
+                     : printer->widths[column];
     }
-    for (; total > printer->page->width; total--) {
+    /* Close columns read better than wrapped rows. */
+    printer->gap = least + GAP * gaps > printer->page->width ? 1 : GAP;
+    for (total += printer->gap * gaps; total > printer->page->width; total--) {
         size_t *widest = NULL;
         for (size_t column = 0; column < table->column_count; column++)
             if (table->columns[column].kind == TABLE_NAME &&
@@ -171,7 +176,7 @@ static void put_text_cell(struct printer *printer, struct table_cell cell, size_
         printed_shorten(out, text, width - before);
         used = printed_width(buffer_text(out) + start, out->size - start);
     }
-    buffer_printf(out, "%*s", (int)(width - MIN(used, width) + GAP), "");
+    buffer_printf(out, "%*s", (int)(width - MIN(used, width) + printer->gap), "");
 }
 
 static void put_text_row(struct printer *printer, size_t row) {

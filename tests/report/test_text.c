@@ -88,6 +88,18 @@ static void the_same_table_serves_markdown_and_html(void **state) {
                     "&#60;b&#62;</td><td class=\"number\" data-key=\"1200\">1,200</td>");
 }
 
+static void columns_close_up_before_a_row_wraps(void **state) {
+    (void)state;
+    struct stream stream = {0};
+    struct page page = {.stream = &stream, .format = PAGE_TEXT, .width = 11};
+    struct table table = {0};
+    for (int i = 0; i < 3; i++)
+        table_column(&table, "abc", TABLE_NUMBER);
+    table_print(&table, &page);
+    assert_string_equal(buffer_text(&stream.buffer), "abc abc abc\n");
+    buffer_release(&stream.buffer);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_reads_back_whatever_the_bytes),
@@ -96,6 +108,7 @@ int main(void) {
         cmocka_unit_test(a_table_lines_up_wide_characters),
         cmocka_unit_test(a_narrow_page_shortens_names_in_the_middle),
         cmocka_unit_test(the_same_table_serves_markdown_and_html),
+        cmocka_unit_test(columns_close_up_before_a_row_wraps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
