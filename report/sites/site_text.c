@@ -59,7 +59,7 @@ struct site_labels site_view_header(struct page *page, const struct site_profile
     summary_title(page, sites->profile);
     put_scope(page, sites->scope);
     page_line(
-        page, "%s cycles, %s instructions%s, IPC %s; stalled for %s of the time",
+        page, "%s cycles, %s instruction%s%s, IPC %s; stalled for %s of the time",
         number_grouped(total->cycles).text, number_grouped(sites->instructions).text,
         sites->instructions_are_slices ? " (exec slices)" : "",
         number_fixed(site_profile_ipc(sites), 3).text,

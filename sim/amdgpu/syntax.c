@@ -108,7 +108,24 @@ static bool read_word(struct syntax *syntax, struct text word, struct text *rest
     return true;
 }
 
-static bool read_operands(struct syntax *syntax, struct text rest, struct error *error) {
+static enum encoding take_suffix(struct text *mnemonic) {
+    enum encoding encoding = 0;
+    for (; encoding < ENCODING_UNSAID; encoding++) {
+        if (text_ends_with(*mnemonic, SUFFIXES[encoding])) {
+            mnemonic->size -= strlen(SUFFIXES[encoding]);
+            break;
+        }
+    }
+    return encoding;
+}
+
+static bool is_mnemonic(const struct opcodes *opcodes, struct text word) {
+    take_suffix(&word);
+    return memchr(word.bytes, '_', word.size) && opcodes_find(opcodes, word);
+}
+
+static bool read_operands(struct syntax *syntax, const struct opcodes *opcodes, struct text rest,
+                          struct error *error) {
     if (rest.size == 0)
         return true;
     bool has_word = false;
@@ -116,6 +133,9 @@ static bool read_operands(struct syntax *syntax, struct text rest, struct error 
     while (rest.size > 0) {
         struct text word = syntax_take_word(&rest);
         if (word.size > 0) {
+            if (is_mnemonic(opcodes, word))
+                return FAIL(error, "%.*s starts a second instruction; give it a line of its own",
+                            TEXT_SHOWN(word));
             has_word = true;
             if (!(syntax->opcode->traits & TAKES_LABEL) && !read_word(syntax, word, &rest, error))
                 return false;
@@ -202,17 +222,6 @@ static bool read_counts(struct syntax *syntax, struct text rest, struct error *e
     return true;
 }
 
-static enum encoding take_suffix(struct text *mnemonic) {
-    enum encoding encoding = 0;
-    for (; encoding < ENCODING_UNSAID; encoding++) {
-        if (text_ends_with(*mnemonic, SUFFIXES[encoding])) {
-            mnemonic->size -= strlen(SUFFIXES[encoding]);
-            break;
-        }
-    }
-    return encoding;
-}
-
 static bool first_is_register(const struct syntax *syntax) {
     for (uint32_t i = 0; i < syntax->tuple_count; i++)
         if (syntax->tuples[i].operand == 0)
@@ -234,7 +243,7 @@ bool syntax_parse(struct syntax *syntax, const struct opcodes *opcodes, struct t
     /* SDWA has a field for the result of a comparison. */
     bool names_vcc =
         encoding == ENCODING_64 || (encoding == ENCODING_SDWA && opcode->vcc_operands == 1);
-    if (!read_operands(syntax, rest, error) || (!names_vcc && !imply_vcc(syntax, error)))
+    if (!read_operands(syntax, opcodes, rest, error) || (!names_vcc && !imply_vcc(syntax, error)))
         return false;
     if (syntax->operand_count < opcode->operands)
         return FAIL(error, "%.*s needs at least %u operand%s, and has %u",

@@ -207,6 +207,7 @@ static void a_fault_is_an_error_with_its_line(void **state) {
         {"v_nip\n# LLVM-MCA-BEGIN\nv_nop", ":1: unknown mnemonic"},
         {"v_add_f32 v0, v1", ":1: v_add_f32 needs at least 3 operands, and has 2"},
         {"v_add_f32 v0, , v1", ":1: operand 2 is empty"},
+        {"v_mov_b32 v0, v1 v_mov_b32_e32 v2, v0", ":1: v_mov_b32_e32 starts a second instruction"},
         {"v_mov_b32 v0,", ":1: operand 2 is empty"},
         {"v_mov_b32 1, v0", ":1: the first operand of v_mov_b32 must be a register"},
         {"v_mov_b32 v256, 0", ":1: there is no register v256"},
