@@ -61,7 +61,7 @@ struct site_labels site_view_header(struct page *page, const struct site_profile
     page_line(
         page, "%s cycles, %s instruction%s%s, IPC %s; stalled for %s of the time",
         number_grouped(total->cycles).text, number_grouped(sites->instructions).text,
-        sites->instructions_are_slices ? " (exec slices)" : "",
+        sites->instructions == 1 ? "" : "s", sites->instructions_are_slices ? " (exec slices)" : "",
         number_fixed(site_profile_ipc(sites), 3).text,
         number_percent(site_profile_share(sites, metrics_breakdown(sites->profile, total).stall))
             .text);
