@@ -26,10 +26,6 @@ struct scoped_cursor {
     bool keeps_all, failed;
 };
 
-static inline bool scope_has_cycles(const struct scope *scope) {
-    return scope->from > 0 || scope->to < UINT64_MAX;
-}
-
 static inline struct window scope_window(const struct scope *scope) {
     return (struct window){scope->from, scope->to, scope->to};
 }

@@ -171,6 +171,7 @@ static bool add_slices(struct digest *digest) {
     return row == rows && row < block->summary.steps;
 }
 
+/* Notes each bucket's cycles so far. */
 static void mark(const struct digest *digest, uint64_t cycles[BUCKETS]) {
     bool counted = digest->slices.in_window && digest->picked;
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
@@ -205,6 +206,7 @@ static bool open_span(struct digest *digest, uint64_t begin, uint64_t name, stru
     return true;
 }
 
+/* One that would be folded is only counted, unless it still holds others. */
 static void close_span(struct digest *digest, bool outlived) {
     const struct window *window = &digest->grid->window;
     uint32_t index = digest->open[--digest->depth];
@@ -214,8 +216,8 @@ static void close_span(struct digest *digest, bool outlived) {
     span->outlived = outlived;
     bool shown = span_is_shown(span, window);
     uint32_t rank = shown ? span_rank(span, window) : span->picked ? RANKS : KEEP_PICKED_SPANS;
-    if (index >= digest->inherited && index + 1 == digest->spans.count &&
-        rank >= digest->rank_limit) {
+    bool is_last = index >= digest->inherited && index + 1 == digest->spans.count;
+    if (is_last && rank >= digest->rank_limit) {
         digest->spans.count--;
         digest->counts.regions += shown;
     } else {

@@ -16,10 +16,12 @@ struct span {
     bool picked, closed, outlived;
 };
 
-/* Regions fold from the highest rank down: the deepest first, and of those the shortest. */
+/* Regions fold from the highest rank down: the deepest first, and of those the shortest, by powers
+ * of two. */
 enum { RANKS_PER_DEPTH = 65, RANKS = RANKS_PER_DEPTH * LIMIT_NESTING };
 
-/* Rank limits that also keep spans outside the window. */
+/* A span outside the window ranks above all these: as RANKS if it is picked, or else one higher. So
+ * these two limits keep such spans too. */
 enum { KEEP_PICKED_SPANS = RANKS + 1, KEEP_ALL_SPANS };
 
 static inline uint32_t span_rank(const struct span *span, const struct window *window) {
@@ -37,7 +39,8 @@ struct event_counts {
     uint64_t instants; /* amounts that accrue over no time */
 };
 
-/* Sums for the bin that events are falling into. Before and after the window are bins too. */
+/* Sums for the bin that events are falling into, which become deposits when it changes. Before and
+ * after the window are bins too. */
 struct tray {
     uint64_t start, width;
     bool in_window;
@@ -50,18 +53,21 @@ struct digest {
     ARRAY(struct deposit) deposits;
     struct event_counts counts; /* of regions, only those left out of `spans` */
     uint64_t totals[BUCKETS];
-    uint64_t first_clock, clock;
-    uint32_t inherited; /* spans open before the block */
-    size_t position;
+    uint64_t first_clock, clock; /* the core's, before and after the block */
+    uint32_t inherited;          /* spans open before the block */
+    size_t position;             /* of the block, in the catalog */
 
     uint32_t rank_limit; /* spans from this rank up may be left out; the caller's to lower */
 
+    /* Working state. */
     const struct grid *grid;
     const struct series *series;
     const struct block *block;
     struct picker picker;
     struct tray slices, amounts;
-    uint32_t step, amount, depth, last_stray;
+    uint32_t step, amount; /* the next rows */
+    uint32_t last_stray;   /* the row of the last slice that missed its tray */
+    uint32_t depth;
     uint32_t open[LIMIT_NESTING]; /* in `spans` */
     bool picked, wrapped, out_of_memory, malformed;
 };

@@ -113,17 +113,18 @@ static double drawn_length(const struct layout *layout, const struct row *row, i
 }
 
 static void put_region(struct group group, struct piece_sink *sink) {
+    if (!group.first->name)
+        return;
     struct piece piece = {PIECE_REGION, 0, group.first->start, group.last->end, .cycles = 0};
+    ptrdiff_t others = group.last - group.first - !group.last->name;
     char name[160];
-    snprintf(name, sizeof name, "%.100s and %td more", group.first->name ? group.first->name : "",
-             group.last - group.first);
-    piece.name = group.first == group.last ? group.first->name : name;
+    snprintf(name, sizeof name, "%.100s and %td more", group.first->name, others);
+    piece.name = others > 0 ? name : group.first->name;
     for (const struct layout_entry *entry = group.first; entry <= group.last; entry++)
         if (entry->row.cycles == UNKNOWN_COUNT || piece.cycles == UNKNOWN_COUNT ||
             (entry->name && __builtin_add_overflow(piece.cycles, entry->row.cycles, &piece.cycles)))
             piece.cycles = UNKNOWN_COUNT;
-    if (group.first->name)
-        piece_put(sink, piece);
+    piece_put(sink, piece);
 }
 
 /* Where the categories count more than the region lasts, they are drawn shorter, to fit. */
@@ -259,7 +260,6 @@ bool layout_fit(struct layout *layout, uint64_t most_events, struct error *error
     layout->per_core = profile->per_core && profile->regions.items[WHOLE_RUN].cores.count > 0;
     layout->has_units = true;
     layout->group = 1;
-
     if (!layout->per_core && picks_cores(&layout->scope))
         return FAIL(error, "%s does not tell its cores apart, which --core needs", profile->file);
     layout->outside.items = allocate(profile->measures.count, sizeof(struct tally), error);
@@ -284,6 +284,22 @@ void layout_release(struct layout *layout) {
     free(layout->outside.items);
 }
 
+static bool explain_over_counting(const struct layout *layout, struct notes *notes,
+                                  struct error *error) {
+    const struct profile *profile = layout->profile;
+    size_t count = 0;
+    for (uint32_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
+        struct breakdown breakdown = metrics_breakdown(profile, &profile->regions.items[i].row);
+        count += layout->selection->picks[i] == PICK_MATCHED && breakdown.known &&
+                 breakdown.unattributed < 0;
+    }
+    return count == 0 ||
+           notes_add(notes, error,
+                     "in %s region%s the source counts more cycles than passed, so the slices are "
+                     "drawn shorter; args.cycles has its counts",
+                     number_unsigned(count).text, count == 1 ? "" : "s");
+}
+
 bool layout_explain(const struct layout *layout, struct notes *notes, struct error *error) {
     bool shares_lane = !layout->per_core && layout->profile->cores > 1;
     return notes_add(
@@ -293,6 +309,7 @@ bool layout_explain(const struct layout *layout, struct notes *notes, struct err
                      "100%%"
                    : "this profile has no timeline, so it is laid out region after region: "
                      "lengths are measured, but not the order or overlap of what is inside") &&
+           explain_over_counting(layout, notes, error) &&
            (!layout->by_bucket ||
             notes_add(notes, error,
                       "it is merged to fit --max-events, with %s region%s to a slice%s, and every "

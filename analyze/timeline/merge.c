@@ -29,7 +29,8 @@ static struct lane lane_of(const struct timeline *timeline, size_t index, size_t
     return lane;
 }
 
-/* A lane of several cores is drawn as their mean. */
+/* Draws what each bucket has gained since the last cut, up to this one. A lane of several cores is
+ * drawn as their mean. */
 static void put_stretch(struct lane *lane, uint64_t cycle, const uint64_t before[BUCKETS]) {
     uint64_t room = MAX(cycle, lane->cycle) - lane->cycle, sum = 0, start = lane->cycle;
     for (uint32_t bucket = 0; bucket < BUCKETS; bucket++) {

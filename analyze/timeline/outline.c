@@ -113,9 +113,10 @@ static uint32_t count_continued(const struct outline *outline, const struct dige
     return depth;
 }
 
-bool outline_add(struct outline *outline, const struct digest *digest, uint32_t core, bool goes_on,
+bool outline_add(struct outline *outline, const struct digest *digest, bool goes_on,
                  struct error *error) {
     const struct span *spans = digest->spans.items;
+    uint32_t core = digest->block->summary.core;
     if (core != outline->core) {
         abandon(outline, 0, UINT64_MAX);
         memset(outline->totals, 0, sizeof outline->totals);

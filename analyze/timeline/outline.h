@@ -38,7 +38,7 @@ void outline_release(struct outline *outline);
 
 /* Takes the next block. `goes_on` if its core's next block is passed over for lying after the
  * window. */
-bool outline_add(struct outline *outline, const struct digest *digest, uint32_t core, bool goes_on,
+bool outline_add(struct outline *outline, const struct digest *digest, bool goes_on,
                  struct error *error);
 
 /* After the last block: leaves only spans that are in the window and below the rank limit. */

@@ -1,15 +1,21 @@
 #include "analyze/timeline/plan.h"
 
+#include <stdio.h>
+
 #include "format/text/number.h"
 
 enum {
-    LEAST_BINS = 8,          /* in a lane, before cores share one */
-    MOST_WIDENING = 8,       /* of bins, before regions fold */
-    MOST_SPARSENESS = 8,     /* by which bins are made finer where few of them will be used */
-    MOST_SAMPLES = 1000,     /* of a counter */
-    MOST_CELLS = 1 << 21,    /* in the grid, whatever the events allowed */
-    INSTANTS_PER_SAMPLE = 2, /* fewer would show when amounts were recorded, not their rate */
-    LEAST_COUNTER_EVENTS = 2 /* a value, and its end */
+    LEAST_BINS = 8,           /* in a lane, before cores share one */
+    MOST_WIDENING = 8,        /* of bins, before regions fold */
+    MOST_SPARSENESS = 8,      /* by which bins are made finer where few of them will be used */
+    MOST_REFINEMENT = 4,      /* likewise, since a bin seldom has a slice of every series */
+    STEPS_PER_EVENT = 32,     /* that can be read in the time that it takes to write one event */
+    EVENTS_PER_UNIT = 64,     /* with fewer, units are summed by role */
+    MOST_SAMPLES = 1000,      /* of a counter */
+    MOST_CELLS = 1 << 21,     /* in the grid, whatever the events allowed */
+    INSTANTS_PER_SAMPLE = 2,  /* fewer would show when amounts were recorded, not their rate */
+    LEAST_COUNTER_EVENTS = 2, /* a value, and its end */
+    MOST_EVENTS_ADVISED = 2000000, /* Perfetto takes about 20 s to load this many */
 };
 
 /* What full detail takes, but for counters. */
@@ -19,10 +25,9 @@ static uint64_t detail_events(const struct timeline *timeline, struct event_coun
            MIN(cores * timeline->series.units, counts.busy_slices) * TRACK_EVENTS;
 }
 
-static bool detail_fits(const struct timeline *timeline, struct event_counts counts,
-                        uint64_t most_events) {
+static uint64_t least_detail_events(const struct timeline *timeline, struct event_counts counts) {
     uint64_t counters = MIN(timeline->cores.count * GAUGES, counts.amounts);
-    return detail_events(timeline, counts) + counters * LEAST_COUNTER_EVENTS <= most_events;
+    return detail_events(timeline, counts) + counters * LEAST_COUNTER_EVENTS;
 }
 
 static struct timeline_shape detail_shape(const struct timeline *timeline) {
@@ -31,12 +36,21 @@ static struct timeline_shape detail_shape(const struct timeline *timeline) {
     return (struct timeline_shape){.cores_per_lane = 1, .most_bins = MIN(bins, MOST_SAMPLES)};
 }
 
+/* About how many bins there are for each that the regions picked touch. */
 static size_t sparseness(const struct timeline *timeline) {
     return timeline->density * MOST_SPARSENESS < 1 ? MOST_SPARSENESS
                                                    : (size_t)(1 / timeline->density);
 }
 
-/* At their fullest, the bins take half the events; the rest is for regions, and for their cuts. */
+/* How much finer the grid is than one that is sure to fit. Filling the budget is worth its time
+ * only where reading takes longer still. */
+static size_t fineness(const struct timeline *timeline, uint64_t most_events) {
+    uint64_t refinement = MIN(timeline->steps / STEPS_PER_EVENT / most_events, MOST_REFINEMENT);
+    return sparseness(timeline) * (size_t)MAX(refinement, 1);
+}
+
+/* The grid that is sure to fit has bins that, at their fullest, take half the events; the rest is
+ * for regions, and for their cuts. */
 static struct timeline_shape merged_shape(const struct timeline *timeline, uint64_t most_events) {
     const struct series *series = &timeline->series;
     uint64_t per_bin = MAX(series->used, 1), cores = MAX(timeline->cores.count, 1);
@@ -44,7 +58,7 @@ static struct timeline_shape merged_shape(const struct timeline *timeline, uint6
     uint64_t lanes = MIN(MAX(most_events / (fixed + 2 * per_bin * LEAST_BINS), 1), cores);
     uint64_t cores_per_lane = (cores + lanes - 1) / lanes;
     lanes = (cores + cores_per_lane - 1) / cores_per_lane;
-    uint64_t bins = (most_events / lanes - fixed) / (2 * per_bin) * sparseness(timeline);
+    uint64_t bins = (most_events / lanes - fixed) / (2 * per_bin) * fineness(timeline, most_events);
     bins = MIN(bins, MOST_CELLS / lanes / series->count);
     return (struct timeline_shape){(size_t)cores_per_lane, (size_t)bins,
                                    cores_per_lane == 1 ? (size_t)(most_events / 2) : 0};
@@ -83,19 +97,36 @@ static bool try_merging(struct timeline_plan *plan, size_t stride, uint32_t rank
     return sink.events <= most_events;
 }
 
+/* The highest rank limit that fits with bins this wide, given that the outline's own does not. */
+static uint32_t fit_ranks(struct timeline_plan *plan, size_t stride, uint64_t most_events) {
+    const struct outline *outline = &plan->timeline.outline;
+    uint32_t fits = outline->rank_limit, too_high = 0;
+    for (size_t i = 0; i < outline->spans.count; i++) {
+        uint32_t rank = span_rank(&outline->spans.items[i], &outline->window);
+        fits = MIN(fits, rank);
+        too_high = MAX(too_high, rank + 1);
+    }
+    while (fits + 1 < too_high) {
+        uint32_t middle = (fits + too_high) / 2;
+        if (try_merging(plan, stride, middle, most_events))
+            fits = middle;
+        else
+            too_high = middle;
+    }
+    return fits;
+}
+
+/* Keeps the most regions that it can, and then the narrowest bins. */
 static void fit_merged(struct timeline_plan *plan, uint64_t most_events) {
     uint32_t rank_limit = plan->timeline.outline.rank_limit;
-    size_t widest = MOST_WIDENING * sparseness(&plan->timeline);
+    size_t widest = MOST_WIDENING * fineness(&plan->timeline, most_events), stride = 2;
     if (try_merging(plan, 1, rank_limit, most_events))
         return;
     if (!try_merging(plan, widest, rank_limit, most_events)) {
-        uint32_t too_high = rank_limit;
-        for (rank_limit = 0; rank_limit + 1 < too_high;) {
-            uint32_t middle = (rank_limit + too_high) / 2;
-            *(try_merging(plan, widest, middle, most_events) ? &rank_limit : &too_high) = middle;
-        }
+        rank_limit = fit_ranks(plan, widest, most_events);
+        stride = 1;
     }
-    for (size_t stride = 1; !try_merging(plan, stride, rank_limit, most_events) && stride < widest;)
+    while (!try_merging(plan, stride, rank_limit, most_events) && stride < widest)
         stride = MIN(2 * stride, widest);
 }
 
@@ -104,16 +135,17 @@ bool plan_make(struct timeline_plan *plan, struct trace *trace, const struct pro
                struct error *error) {
     struct timeline *timeline = &plan->timeline;
     plan->detailed = false;
-    if (!timeline_open(timeline, trace, profile, scope, (size_t)(most_events / 64), options, error))
+    if (!timeline_open(timeline, trace, profile, scope, (size_t)(most_events / EVENTS_PER_UNIT),
+                       options, error))
         return false;
     /* A wrong guess costs a second scan, or a grid that is finer than was needed. */
     struct event_counts indexed = {
         .slices = timeline->steps, .busy_slices = timeline->steps, .amounts = timeline->amounts};
-    bool likely = detail_fits(timeline, indexed, most_events);
+    bool likely = least_detail_events(timeline, indexed) <= most_events;
     if (!timeline_scan(
             timeline, likely ? detail_shape(timeline) : merged_shape(timeline, most_events), error))
         return false;
-    if (detail_fits(timeline, timeline->counts, most_events)) {
+    if (least_detail_events(timeline, timeline->counts) <= most_events) {
         if (timeline->cores_per_lane > 1 && !timeline_scan(timeline, detail_shape(timeline), error))
             return false;
         fit_detail(plan, most_events);
@@ -150,12 +182,18 @@ bool plan_explain(const struct timeline_plan *plan, struct notes *notes, struct 
     const struct timeline *timeline = &plan->timeline;
     if (plan->detailed)
         return true;
+    uint64_t needed = least_detail_events(timeline, timeline->counts) +
+                      timeline->cores.count * GAUGES * MOST_SAMPLES;
+    char advice[96] = "";
+    if (needed <= MOST_EVENTS_ADVISED)
+        snprintf(advice, sizeof advice, ", or keep them all with --max-events %s",
+                 number_plain((int64_t)needed).text);
     return notes_add(notes, error,
                      "%s slices do not fit --max-events, so they are merged into bins of %s "
                      "cycles, with every bucket's total exact in args.cycles; zoom in with --from "
-                     "and --to, --region or --core",
+                     "and --to, --region or --core%s",
                      number_unsigned(timeline->counts.slices + timeline->counts.regions).text,
-                     number_unsigned(plan_bin_cycles(plan)).text) &&
+                     number_unsigned(plan_bin_cycles(plan)).text, advice) &&
            explain_folding(plan, notes, error) &&
            (!timeline->series.by_role || notes_add(notes, error, "the %s units are summed by role",
                                                    number_unsigned(timeline->series.units).text));

@@ -67,11 +67,19 @@ struct summing {
     size_t core; /* in the timeline's */
 };
 
+/* Whether the core's next block is passed over, though it does not lie before the window. */
+static bool goes_on_unread(const struct timeline *timeline, const struct digest *digest) {
+    const struct catalog *catalog = &timeline->trace->catalog;
+    size_t next = digest->position + 1;
+    return next < catalog->blocks.count && !timeline->wanted[next] &&
+           catalog->blocks.items[next].summary.core == digest->block->summary.core &&
+           catalog->blocks.items[next].summary.last_cycle >= timeline->window.from;
+}
+
 static bool add_digest(void *context, unsigned worker, struct digest *digest, struct error *error) {
     (void)worker;
     struct summing *summing = context;
     struct timeline *timeline = summing->timeline;
-    const struct catalog *catalog = &timeline->trace->catalog;
     uint32_t core = digest->block->summary.core;
     while (timeline->cores.items[summing->core].core != core)
         summing->core++;
@@ -83,11 +91,7 @@ static bool add_digest(void *context, unsigned worker, struct digest *digest, st
     timeline->counts.busy_slices += digest->counts.busy_slices;
     timeline->counts.amounts += digest->counts.amounts;
     timeline->counts.instants += digest->counts.instants;
-    size_t next = digest->position + 1;
-    bool goes_on = next < catalog->blocks.count && !timeline->wanted[next] &&
-                   catalog->blocks.items[next].summary.core == core &&
-                   catalog->blocks.items[next].summary.last_cycle >= timeline->window.from;
-    bool ok = outline_add(&timeline->outline, digest, core, goes_on, error);
+    bool ok = outline_add(&timeline->outline, digest, goes_on_unread(timeline, digest), error);
     digest->rank_limit = timeline->outline.rank_limit;
     return ok;
 }
@@ -151,6 +155,7 @@ static void want_window(struct timeline *timeline) {
     }
 }
 
+/* Also estimates the events in the window, as if they were spread evenly over each block. */
 static bool list_cores(struct timeline *timeline, struct error *error) {
     const struct catalog *catalog = &timeline->trace->catalog;
     struct core_extent *extent = NULL;
@@ -178,10 +183,11 @@ static bool list_cores(struct timeline *timeline, struct error *error) {
 struct search {
     struct timeline *timeline;
     struct core_extent regions, blocks;
-    double cycles;
-    bool outlived;
+    double cycles; /* in them, over all cores */
+    bool outlived; /* by a unit's work, which may lie anywhere in their blocks */
 };
 
+/* Also takes the block off those wanted, if it has none. */
 static bool note_picked(void *context, unsigned worker, struct digest *digest,
                         struct error *error) {
     (void)worker, (void)error;
@@ -222,7 +228,7 @@ static bool find_regions(struct timeline *timeline, struct search *search, struc
     if (search->outlived)
         cover(&found, search->blocks.first, search->blocks.last);
     timeline->window = window_of(&timeline->scope, found.first, found.last);
-    bool narrowed = timeline->scope.from > 0 || timeline->scope.to < UINT64_MAX;
+    bool narrowed = scope_has_cycles(&timeline->scope);
     return timeline->window.from < timeline->window.to ||
            FAIL(error, "no region's name or path matches '%s'%s; 'qprof summarize' lists them",
                 timeline->scope.regions.items[0], narrowed ? " in those cycles" : "");

@@ -1,5 +1,13 @@
 /* A trace over time: sums by bin, and the outline of its regions, from one pass over the blocks
- * that the scope needs. analyze/timeline/plan.h fits one to a number of events. */
+ * that the scope needs. The files of this folder, in the order that data passes through them:
+ *
+ *     sieve, picker   which blocks, and which regions in them, --region means
+ *     series          what is summed: buckets, counters and units
+ *     digest          one block, on any thread, as spans of regions and deposits of cycles
+ *     grid, outline   the deposits by bin, and the spans joined across blocks
+ *     plan            how coarsely those must be drawn to fit a number of events
+ *     merge, layout   the pieces to draw: of a trace, and of a profile that has no timeline
+ *     axis            cycles as a viewer's nanoseconds */
 #pragma once
 
 #include "analyze/load.h"
@@ -21,7 +29,7 @@ struct timeline {
     const struct load_options *options;
     struct scope scope;
     struct window window;
-    bool *wanted;                    /* by block */
+    bool *wanted;                    /* by block: whether it is read */
     ARRAY(struct core_extent) cores; /* those with a block that is wanted */
     uint64_t steps, amounts;         /* in the window, as the index suggests */
     double density;                  /* the part of the cores' time that the regions picked take */

@@ -12,6 +12,10 @@ struct scope {
 
 #define WHOLE_SCOPE ((struct scope){.to = UINT64_MAX, .last_core = UINT32_MAX})
 
+static inline bool scope_has_cycles(const struct scope *scope) {
+    return scope->from > 0 || scope->to < UINT64_MAX;
+}
+
 /* The cycles from `from` up to `end`. Where the run ends there, `to` is one more, so that what
  * takes no time at the very end is inside; otherwise it is the same. */
 struct window {

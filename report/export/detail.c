@@ -60,20 +60,22 @@ static void put_slice(struct chrome_pen *pen, const struct chrome_thread *thread
     chrome_put_slice(pen, thread, &piece, event->site, event->waits_for);
 }
 
+/* Goes through the block beside its digest, which has a span for each begin. `picked_depth` counts
+ * the open regions that are picked. */
 static bool put_events(struct worker *worker, const struct timeline *timeline,
                        const struct digest *digest, size_t picked_depth, struct error *error) {
     const struct window *window = &timeline->window;
-    const struct span *next_span = digest->spans.items + digest->inherited;
+    size_t next_span = digest->inherited;
     struct cursor *cursor = &worker->cursor;
     uint64_t slices_left = digest->counts.slices;
     cursor_init(cursor, timeline->trace, digest->block);
-    while ((slices_left > 0 || next_span < digest->spans.items + digest->spans.count) &&
-           cursor_next(cursor)) {
+    while ((slices_left > 0 || next_span < digest->spans.count) && cursor_next(cursor)) {
         for (const struct event *event = cursor->events; event < cursor->events + cursor->count;
              event++) {
             if (event->kind == EVENT_BEGIN) {
-                picked_depth += next_span->picked;
-                put_span(worker, timeline, next_span++, true);
+                const struct span *span = &digest->spans.items[next_span++];
+                picked_depth += span->picked;
+                put_span(worker, timeline, span, true);
             } else if (event->kind == EVENT_END) {
                 picked_depth -= picked_depth > 0;
             } else if (event->kind != EVENT_AMOUNT && picked_depth > 0 &&

@@ -3,6 +3,7 @@
 
 #include "format/buffer.h"
 #include "format/limits.h"
+#include "format/trace.h"
 #include "tests/cli/exported.h"
 #include "tests/cli/sketch.h"
 
@@ -203,6 +204,53 @@ static void bins_widen_before_regions_fold(void **state) {
     assert_lacks(merged.notes, "folded");
 }
 
+static void the_advised_budget_keeps_every_slice(void **state) {
+    (void)state;
+    static const char ADVICE[] = "keep them all with --max-events ";
+    record((struct shape){2, 2, 20, 50, 1, 0, 3}, false);
+    const char *advice = strstr(EXPORT("run.qtr", "--max-events", "500").notes, ADVICE);
+    require(advice);
+    const char *budget = text_printf("%ld", strtol(advice + strlen(ADVICE), NULL, 10));
+    assert_int_equal(EXPORT("run.qtr", "--max-events", budget).slices, 2 * 20 * 50);
+}
+
+static void a_long_trace_fills_most_of_its_budget(void **state) {
+    (void)state;
+    record((struct shape){1, 1, 2, 70000, 0, 0, 3}, false);
+    struct exported merged = EXPORT("run.qtr", "--max-events", "1000");
+    assert_in_range(json_array_size(merged.events), 700, 1000);
+    assert_int_equal(merged.buckets[BUCKET_MAC], 70000 * 3);
+}
+
+static void a_region_reads_only_its_own_blocks(void **state) {
+    (void)state;
+    write_text("run.csv", "core,kind,name,cycle,value,site\n0,begin,a,0,,\n0,exec,MAC,0,5,x\n"
+                          "0,end,a,5,,\n1,begin,b,0,,\n1,exec,MAC,0,7,x\n1,end,b,7,,\n");
+    RUN_OK("qtrace", "pack", "run.csv", "-o", "run.qtr");
+    size_t size;
+    char *bytes = read_file("run.qtr", &size);
+    struct error error;
+    struct source source;
+    struct trace trace;
+    assert_ok(source_open(&source, "run.qtr", &error) && trace_open(&trace, &source, &error));
+    const struct block_entry *of_b = &trace.catalog.blocks.items[1];
+    bytes[of_b->offset + of_b->size - 1] ^= 1;
+    trace_close(&trace);
+    source_close(&source);
+    write_bytes("run.qtr", bytes, size);
+    assert_int_equal(EXPORT("run.qtr", "--region", "a").buckets[BUCKET_MAC], 5);
+    RUN_OK("qprof", "plot", "timeline", "run.qtr", "--region", "a", "-o", "a.gp");
+    RUN_OK("qprof", "hotspots", "run.qtr", "--region", "a");
+    RUN_OK("qprof", "pipeline", "run.qtr", "--region", "a");
+    expect_status(3, RUN("qprof", "export", "run.qtr", "--region", "[ab]", "-o", "out.json"));
+}
+
+static void a_block_may_have_no_regions(void **state) {
+    (void)state;
+    assert_int_equal(EXPORT(sketch("run.qtr", "MAC=5", "")).outside_regions, 1);
+    RUN_OK("qprof", "plot", "timeline", "run.qtr", "-o", "a.gp");
+}
+
 static void damage_counts_only_where_it_is_read(void **state) {
     (void)state;
     record((struct shape){1, 2, 40, 10, 0, 0, 10}, true);
@@ -257,6 +305,20 @@ static void laid_out_regions_follow_one_another(void **state) {
     assert_int_equal(EXPORT("profile.json", "--from", "20", "--to", "40").region_cycles, 16 + 17);
 }
 
+static void over_counting_is_labelled(void **state) {
+    (void)state;
+    const char *text =
+        read_file(sketch_numbered("a.json", (const unsigned[][2]){{70, 30}}, 1), NULL);
+    assert_lacks(EXPORT("a.json").notes, "more cycles than passed");
+    char *total = strstr(text, "100");
+    require(total);
+    memcpy(total, " 80", 3);
+    struct exported over = EXPORT(write_text("a.json", text));
+    assert_contains(over.notes, "in 1 region the source counts more cycles than passed");
+    assert_int_equal(over.last_time, 80);
+    assert_int_equal(count_at(exported_find(&over, "X", "COMPUTE"), "args.cycles"), 70);
+}
+
 static void a_pipe_gives_the_same_file(void **state) {
     (void)state;
     json_t *direct = EXPORT(sketch("run.qtr", RUN, "clock_ghz=1")).events;
@@ -292,6 +354,11 @@ int main(void) {
         cmocka_unit_test(a_unit_that_overlaps_itself_gets_more_threads),
         cmocka_unit_test(the_budget_holds_in_every_corner),
         cmocka_unit_test(bins_widen_before_regions_fold),
+        cmocka_unit_test(the_advised_budget_keeps_every_slice),
+        cmocka_unit_test(a_long_trace_fills_most_of_its_budget),
+        cmocka_unit_test(a_region_reads_only_its_own_blocks),
+        cmocka_unit_test(a_block_may_have_no_regions),
+        cmocka_unit_test(over_counting_is_labelled),
         cmocka_unit_test(damage_counts_only_where_it_is_read),
         cmocka_unit_test(every_profile_is_laid_out_with_its_totals),
         cmocka_unit_test(laid_out_regions_follow_one_another),
