@@ -27,6 +27,11 @@ struct parts {
     double wholes[SIDES]; /* of the runs, whatever is picked */
 };
 
+/* Of the first run. */
+static inline double parts_share(const struct parts *parts, const struct part *part) {
+    return part->sizes[SIDE_BASE].total / parts->wholes[SIDE_BASE];
+}
+
 /* False if the runs have no unit in common. `other` may be the same profile. */
 bool parts_find_unit(const struct profile *profile, const struct profile *other,
                      enum parts_unit *unit);

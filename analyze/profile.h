@@ -64,6 +64,7 @@ struct profile {
     bool complete;
     bool per_core;
     bool unexplained_stalls; /* the source counts stalls, but cannot tell waits for memory */
+    bool apportioned_stalls; /* their sum is counted, and their shares are estimated */
     bool by_type;            /* regions are operator types, as the options asked */
     bool numbered; /* regions' names give only their position, and change when one is added */
     /* The source tells only how long tasks took and how busy pipes were. Its regions do not nest,

@@ -83,7 +83,7 @@ static void append_run(struct buffer *line, const char *side, const struct profi
     buffer_append_text(line, profile->complete ? "" : " (INCOMPLETE)");
 }
 
-static void append_settings(struct buffer *line, const struct diff *diff) {
+void diff_name_settings(struct buffer *line, const struct diff *diff) {
     for (size_t i = 0; i < MIN(diff->settings.count, MOST_SETTINGS); i++) {
         const struct setting_change *setting = &diff->settings.items[i];
         const char *base = setting->values[SIDE_BASE], *new = setting->values[SIDE_NEW];
@@ -147,7 +147,7 @@ void diff_print_headline(struct page *page, const struct diff *diff) {
     put_line(page, &line);
     append_run(&line, "New", diff->profiles[SIDE_NEW]);
     put_line(page, &line);
-    append_settings(&line, diff);
+    diff_name_settings(&line, diff);
     put_line(page, &line);
     if (diff->filtered && diff->basis != BASIS_NONE) {
         buffer_append_text(&line, "All below is about the regions picked: ");

@@ -25,6 +25,9 @@ void diff_csv(struct stream *stream, const struct diff *diff);
 /* A row's cost in the diff's basis: 1,234 or 1.53 ms. */
 struct number_text diff_cost_text(const struct diff *diff, const struct row *row);
 
+/* Appends the settings that differ, if any do. */
+void diff_name_settings(struct buffer *line, const struct diff *diff);
+
 /* Appends a cause's name: "EXT_LOAD stall", "MAC exec", "mte2 busy" or "unattributed". */
 void diff_name_cause(struct buffer *out, struct cause cause);
 

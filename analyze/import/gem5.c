@@ -159,6 +159,7 @@ static bool add_dump(struct profile *profile, struct gem5_dumps *dumps, struct e
 static bool add_notes(struct profile *profile, const struct gem5_dumps *dumps, bool not_reset,
                       struct error *error) {
     bool apportioned = profile_find_measure(profile, EVENT_STALL, REASONS[0]) != NO_INDEX;
+    profile->apportioned_stalls = apportioned;
     profile->unexplained_stalls = !apportioned;
     const struct {
         bool applies;

@@ -139,9 +139,12 @@ static void put_head(struct report *report) {
     buffer_printf(out, " · qprof</title>\n<style>\n%s</style>\n</head>\n<body>\n<nav><b>qprof</b>",
                   HTML_FILES[FILE_STYLE].text);
     for (const struct section *section = first_section(report);
-         section < SECTIONS + COUNT_OF(SECTIONS); section++)
+         section < SECTIONS + COUNT_OF(SECTIONS); section++) {
+        if (section == FIRST_OF_ONE_RUN)
+            buffer_append_text(out, "<a href=\"#findings\">Findings</a>");
         if (is_shown(report, section))
             buffer_printf(out, "<a href=\"#%s\">%s</a>", section->id, section->title);
+    }
     buffer_append_text(out, "</nav>\n<main>\n");
 }
 

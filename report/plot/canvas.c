@@ -22,6 +22,13 @@ void canvas_command(struct canvas *canvas, const char *format, ...) {
     buffer_append(&canvas->script, "\n", 1);
 }
 
+struct number_text canvas_figure(struct number_text number) {
+    struct number_text figure = number;
+    if (*number.text == '-')
+        snprintf(figure.text, sizeof figure.text, "−%.44s", number.text + 1);
+    return figure;
+}
+
 /* In ems, as Arial and its like have them. */
 static double printed_ems(const char *text) {
     size_t size = strlen(text);
@@ -178,15 +185,22 @@ void canvas_x_axis(struct canvas *canvas, const struct frame *frame, double leas
         {"", " (thousands)", " (millions)", " (billions)", " (trillions)"},
         {" (ns)", " (µs)", " (ms)", " (s)"}};
     double unit = seconds ? 1e-9 : 1;
-    size_t multiple = 0;
-    for (; multiple < (seconds ? 3U : 4U) && fmax(-least, most) >= 2000 * unit; multiple++)
-        unit *= 1000;
     double step = fmax(tic_step(most - least), seconds ? 0 : 1), first = ceil(least / step);
+    size_t multiple = 0;
+    /* The largest that leaves the tics one decimal at most. */
+    while (multiple < (seconds ? 3U : 4U) && fmax(-least, most) >= 2000 * unit &&
+           step > 99 * unit) {
+        multiple++;
+        unit *= 1000;
+    }
+    int decimals = (int)fmax(-floor(log10(step / unit) + 1e-9), 0);
     canvas_command(canvas, "set xrange [%.17g:%.17g]", least, most);
     buffer_append_text(&canvas->script, "set xtics (");
-    for (int i = 0; i <= MOST_TICS && (first + i) * step <= most + step * 1e-9; i++)
-        buffer_printf(&canvas->script, "%s'%.12g' %.17g", i ? ", " : "",
-                      (first + i) * step / unit + 0.0, (first + i) * step);
+    for (int i = 0; i <= MOST_TICS && (first + i) * step <= most + step * 1e-9; i++) {
+        double value = (first + i) * step + 0.0; /* never -0 */
+        buffer_printf(&canvas->script, "%s'%s' %.17g", i ? ", " : "",
+                      canvas_figure(number_fixed(value / unit, decimals)).text, value);
+    }
     canvas_command(canvas, ")");
     char title[120];
     snprintf(title, sizeof title, "%s%s", quantity, MULTIPLES[seconds][multiple]);

@@ -4,6 +4,7 @@
 
 #include "format/array.h"
 #include "format/buffer.h"
+#include "format/text/number.h"
 
 enum { CANVAS_WIDTH = 900, CANVAS_MARGIN = 16, LINE_HEIGHT = 18, TEXT_SIZE = 12 };
 
@@ -46,6 +47,9 @@ void canvas_command(struct canvas *canvas, const char *format, ...) PRINTF_LIKE(
 /* `at` is the middle of the text's height. */
 void canvas_text(struct canvas *canvas, struct point at, struct lettering lettering,
                  const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* With a minus sign in place of a leading hyphen. */
+struct number_text canvas_figure(struct number_text number);
 
 /* An estimate, which errs on the wide side. */
 double canvas_text_width(struct canvas *canvas, const char *text);

@@ -1,6 +1,9 @@
 #include "report/plot/chart.h"
 
+#include "report/diff.h"
 #include "report/palette.h"
+
+enum { MOST_SETTINGS = 4 }; /* more mean another machine, which its name tells */
 
 const struct chart *const CHARTS[CHART_KINDS] = {[CHART_BREAKDOWN] = &BREAKDOWN_CHART,
                                                  [CHART_STALLS] = &STALLS_CHART,
@@ -11,8 +14,18 @@ const struct chart *const CHARTS[CHART_KINDS] = {[CHART_BREAKDOWN] = &BREAKDOWN_
 void chart_caption_run(struct canvas *canvas, const char *role, const struct profile *profile) {
     struct buffer line = {0};
     summary_identify(&line, profile);
+    buffer_append_text(&line, profile->apportioned_stalls ? "; stalls by cause are estimates" : "");
     canvas_caption(canvas, "%s%s%s", profile->complete ? "" : "INCOMPLETE INPUT. ", role,
                    buffer_text(&line));
+    canvas->script.failed |= line.failed;
+    buffer_release(&line);
+}
+
+/* Two runs of one machine would otherwise have the same caption. */
+static void caption_settings(struct canvas *canvas, const struct diff *diff) {
+    struct buffer line = {0};
+    diff_name_settings(&line, diff);
+    canvas_caption(canvas, "%s", buffer_text(&line));
     canvas->script.failed |= line.failed;
     buffer_release(&line);
 }
@@ -23,6 +36,9 @@ void chart_heading(struct canvas *canvas, const struct subject *subject, const c
     for (size_t side = 0; side < MIN(subject->count, SIDES); side++)
         chart_caption_run(canvas, subject->count > 1 ? ROLES_OF_RUNS[side] : "",
                           &subject->runs[side].profile);
+    if (subject->diff && subject->diff->settings.count > 0 &&
+        subject->diff->settings.count <= MOST_SETTINGS)
+        caption_settings(canvas, subject->diff);
 }
 
 const char *chart_bucket_name(size_t bucket) {

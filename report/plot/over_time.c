@@ -11,18 +11,24 @@ enum {
     NAME_WIDTH = 110, /* when slanted */
     NAME_ANGLE = 45,
     NAME_PITCH = 17,
+    NAME_GAP = 4,
     FEW_NAMES = 3,
     MOST_NAMES = 40, /* past which only regions wide enough to see are named */
     WIDE_ENOUGH = 8,
+    MOST_LENGTHS_IN = 10000, /* of the window, from cycle 0, for the axis to count from there */
 };
 
-/* The regions to name: those at one depth on one core. */
+/* A region to name, or several calls of it in a row. */
+struct band {
+    double left, right;
+    const char *name;
+    size_t calls;
+};
+
+/* The names above the plot: those at one depth, on the first core. */
 struct strip {
-    const struct timeline *timeline;
-    const struct span *spans;
-    size_t count; /* on that core, at any depth */
-    size_t at_depth;
-    uint16_t depth;
+    ARRAY(struct band) bands;
+    uint32_t core;
 };
 
 bool chart_scan(struct timeline *timeline, struct error *error) {
@@ -30,86 +36,120 @@ bool chart_scan(struct timeline *timeline, struct error *error) {
                          error);
 }
 
+static unsigned buckets_used(const struct timeline *timeline) {
+    unsigned used = 0;
+    for (size_t bucket = 0; timeline->grid.lanes > 0 && bucket < BUCKETS; bucket++)
+        used |= (unsigned)(grid_before(&timeline->grid, 0, bucket, SIZE_MAX) > 0) << bucket;
+    return used;
+}
+
 static bool check(const struct subject *subject, struct error *error) {
     const struct timeline *timeline = subject->timeline;
     if (!timeline)
         return FAIL(error, "%s holds totals, not when each cycle was spent; only a trace has that",
                     subject->runs[subject->count - 1].profile.file);
-    for (size_t bucket = 0; timeline->grid.lanes > 0 && bucket < BUCKETS; bucket++)
-        if (grid_before(&timeline->grid, 0, bucket, SIZE_MAX) > 0)
-            return true;
-    return FAIL(error, "%s has no exec or stall cycles there", timeline->profile->file);
+    return buckets_used(timeline) ||
+           FAIL(error, "%s has no exec or stall cycles there", timeline->profile->file);
 }
 
 /* The outermost level that has more than a few regions, or else the one that has most. */
-static struct strip choose_strip(const struct timeline *timeline) {
-    struct strip strip = {timeline, timeline->outline.spans.items, 0, 0, UINT16_MAX};
+static uint16_t choose_depth(const struct span *spans, size_t count) {
     uint32_t counts[LIMIT_NESTING] = {0};
-    while (strip.count < timeline->outline.spans.count &&
-           strip.spans[strip.count].core == strip.spans->core)
-        counts[strip.spans[strip.count++].depth]++;
-    for (uint16_t depth = 0; depth < LIMIT_NESTING && strip.at_depth <= FEW_NAMES; depth++) {
-        if (counts[depth] > strip.at_depth) {
-            strip.depth = depth;
-            strip.at_depth = counts[depth];
-        }
-    }
-    return strip;
+    uint16_t chosen = 0;
+    for (size_t i = 0; i < count; i++)
+        counts[spans[i].depth]++;
+    for (uint16_t depth = 0; depth < LIMIT_NESTING && counts[chosen] <= FEW_NAMES; depth++)
+        if (counts[depth] > counts[chosen])
+            chosen = depth;
+    return chosen;
 }
 
-/* Those at the strip's depth, and those further out that have nothing inside. */
-static bool is_in_strip(const struct strip *strip, const struct span *span) {
-    bool innermost = span + 1 == strip->spans + strip->count || span[1].depth <= span->depth;
-    return span->depth == strip->depth || (span->depth < strip->depth && innermost);
-}
-
-static double place_of(const struct strip *strip, uint64_t cycle) {
-    const struct window *window = &strip->timeline->window;
+static double place_of(const struct window *window, uint64_t cycle) {
     return PLOT_LEFT + (PLOT_RIGHT - PLOT_LEFT) *
                            (double)(window_clip(window, cycle) - window->from) /
                            (double)MAX(window->end - window->from, 1);
 }
 
-static const char *name_of(const struct strip *strip, const struct span *span) {
-    return trace_name(strip->timeline->trace, SPACE_REGION, span->name);
+static bool add_band(struct strip *strip, struct band band, bool may_join, struct error *error) {
+    struct band *last = strip->bands.count ? &strip->bands.items[strip->bands.count - 1] : NULL;
+    if (!may_join || !last || last->name != band.name || band.left > last->right + 1)
+        return ARRAY_PUSH(&strip->bands, error, band);
+    last->right = band.right;
+    last->calls++;
+    return true;
 }
 
-/* The room that slanted names need above the plot; 0 if all fit lying flat. */
+static void drop_narrow_bands(struct strip *strip) {
+    size_t kept = 0;
+    for (size_t i = 0; i < strip->bands.count; i++)
+        if (strip->bands.items[i].right - strip->bands.items[i].left >= WIDE_ENOUGH)
+            strip->bands.items[kept++] = strip->bands.items[i];
+    strip->bands.count = kept;
+}
+
+/* Takes the regions at one depth, and those further out that have nothing inside. */
+static bool find_strip(struct strip *strip, const struct timeline *timeline, struct error *error) {
+    const struct span *spans = timeline->outline.spans.items;
+    size_t count = 0;
+    while (count < timeline->outline.spans.count && spans[count].core == spans->core)
+        strip->core = spans[count++].core;
+    uint16_t depth = choose_depth(spans, count);
+    bool none_folded = timeline->outline.rank_limit >= (depth + 1U) * RANKS_PER_DEPTH;
+    for (size_t i = 0; i < count; i++) {
+        bool innermost = i + 1 == count || spans[i + 1].depth <= spans[i].depth;
+        struct band band = {place_of(&timeline->window, spans[i].begin),
+                            place_of(&timeline->window, spans[i].end),
+                            trace_name(timeline->trace, SPACE_REGION, spans[i].name), 1};
+        if ((spans[i].depth == depth || (spans[i].depth < depth && innermost)) &&
+            !add_band(strip, band, none_folded, error))
+            return false;
+    }
+    if (strip->bands.count > MOST_NAMES)
+        drop_narrow_bands(strip);
+    return true;
+}
+
+static struct number_text calls_of(const struct band *band) {
+    struct number_text text = {""};
+    if (band->calls > 1)
+        snprintf(text.text, sizeof text.text, " ×%.30s", number_unsigned(band->calls).text);
+    return text;
+}
+
+/* The room that slanted names need above the plot; 0 if all have as much lying flat. */
 static double slant_height(struct canvas *canvas, const struct strip *strip) {
     double widest = 0;
     bool flat = true;
-    for (const struct span *span = strip->spans; span < strip->spans + strip->count; span++) {
-        if (!is_in_strip(strip, span))
-            continue;
-        double width = canvas_text_width(canvas, name_of(strip, span));
-        flat &= width + 4 < place_of(strip, span->end) - place_of(strip, span->begin);
-        widest = fmax(widest, fmin(width, NAME_WIDTH));
+    for (size_t i = 0; i < strip->bands.count; i++) {
+        const struct band *band = &strip->bands.items[i];
+        double width = fmin(NAME_WIDTH, canvas_text_width(canvas, band->name) +
+                                            canvas_text_width(canvas, calls_of(band).text));
+        flat &= width + NAME_GAP < band->right - band->left;
+        widest = fmax(widest, width);
     }
     return flat ? 0 : widest * M_SQRT1_2 + 8;
 }
 
 static void put_strip(struct canvas *canvas, const struct strip *strip, struct frame frame,
                       bool slanted) {
-    double last_name = -INFINITY;
-    for (const struct span *span = strip->spans; span < strip->spans + strip->count; span++) {
-        if (!is_in_strip(strip, span))
-            continue;
-        double left = place_of(strip, span->begin), right = place_of(strip, span->end);
-        double middle = (left + right) / 2;
-        if (right - left < WIDE_ENOUGH && strip->at_depth > MOST_NAMES)
-            continue;
-        canvas_line(canvas, (struct point){left, frame.top}, (struct point){left, frame.bottom},
-                    "#FFFFFF");
+    double last_name = -INFINITY, last_edge = frame.left;
+    for (size_t i = 0; i < strip->bands.count; i++) {
+        const struct band *band = &strip->bands.items[i];
+        const double edges[] = {band->left, band->right}, middle = (band->left + band->right) / 2;
+        for (size_t edge = 0; edge < COUNT_OF(edges); edge++) {
+            if (edges[edge] < last_edge + 1 || edges[edge] > frame.right - 1)
+                continue;
+            last_edge = edges[edge];
+            canvas_line(canvas, (struct point){last_edge, frame.top - 6},
+                        (struct point){last_edge, frame.bottom}, INK);
+        }
         if (slanted && middle - last_name < NAME_PITCH)
             continue;
-        double room = fmin(NAME_WIDTH, (CANVAS_WIDTH - 4 - middle) * M_SQRT2);
-        canvas_line(canvas, (struct point){left + fmin(1, middle - left), frame.top - 4},
-                    (struct point){right - fmin(1, right - middle - 0.5), frame.top - 4},
-                    FAINT_INK);
-        canvas_text(canvas, (struct point){middle, frame.top - (slanted ? 10 : 14)},
-                    slanted ? (struct lettering){.angle = NAME_ANGLE, .width = room}
-                            : (struct lettering){.alignment = ALIGN_CENTRE},
-                    "%s", name_of(strip, span));
+        struct lettering flat = {ALIGN_CENTRE, .width = band->right - band->left - NAME_GAP};
+        struct lettering slant = {.angle = NAME_ANGLE,
+                                  .width = fmin(NAME_WIDTH, (CANVAS_WIDTH - 4 - middle) * M_SQRT2)};
+        canvas_text(canvas, (struct point){middle, frame.top - (slanted ? 7 : 11)},
+                    slanted ? slant : flat, "%s%s", band->name, calls_of(band).text);
         last_name = middle;
     }
 }
@@ -130,32 +170,28 @@ static void put_shares(struct canvas *canvas, const struct timeline *timeline, u
     buffer_append_text(&canvas->script, "END\nplot ");
 }
 
-static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    (void)error;
+static void put_heading(struct canvas *canvas, const struct subject *subject,
+                        const struct strip *strip) {
     const struct timeline *timeline = subject->timeline;
-    const struct window *window = &timeline->window;
-    struct strip strip = choose_strip(timeline);
-    unsigned used = 0;
-    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
-        used |= (unsigned)(grid_before(&timeline->grid, 0, bucket, SIZE_MAX) > 0) << bucket;
     canvas_title(canvas, "Buckets over time");
     chart_caption_run(canvas, subject->count > 1 ? "New: " : "", timeline->profile);
     char regions[64] = "";
-    if (strip.count > 0)
-        snprintf(regions, sizeof regions, " Regions are those of core %u.", strip.spans->core);
+    if (strip->bands.count > 0 && timeline->cores.count > 1)
+        snprintf(regions, sizeof regions, " Regions are those of core %u.", strip->core);
     canvas_caption(
-        canvas, "Over %s core%s, in bins of %s cycles. White is %s.%s",
+        canvas, "Over %s core%s, in bins of %s cycle%s. White is %s.%s",
         number_unsigned(timeline->cores.count).text, timeline->cores.count == 1 ? "" : "s",
-        number_unsigned(timeline->grid.width).text,
+        number_unsigned(timeline->grid.width).text, timeline->grid.width == 1 ? "" : "s",
         timeline->scope.regions.count ? "idle, unattributed or not picked" : "idle or unattributed",
         regions);
-    chart_legend(canvas, used);
-    double slant = slant_height(canvas, &strip);
-    struct frame frame = canvas_frame(canvas, PLOT_LEFT, PLOT_RIGHT,
-                                      strip.count > 0 ? fmax(slant, LINE_HEIGHT) : 0, PLOT_HEIGHT);
-    put_strip(canvas, &strip, frame, slant > 0);
-    /* Cycles far from zero would leave a double no digits for the differences. */
-    uint64_t origin = window->from / 1000000000 > window->end - window->from ? window->from : 0;
+    chart_legend(canvas, buckets_used(timeline));
+}
+
+static void put_areas(struct canvas *canvas, const struct timeline *timeline, struct frame frame) {
+    const struct window *window = &timeline->window;
+    /* Cycles far from zero would leave the tics no room for their digits. */
+    uint64_t origin =
+        window->from / MOST_LENGTHS_IN > window->end - window->from ? window->from : 0;
     char quantity[80] = "Time in cycles";
     if (origin > 0)
         snprintf(quantity, sizeof quantity, "Cycles after %s", number_unsigned(origin).text);
@@ -166,14 +202,26 @@ static bool draw(struct canvas *canvas, const struct subject *subject, struct er
     put_shares(canvas, timeline, origin);
     const char *separator = "";
     for (size_t bucket = BUCKETS; bucket-- > 0;) {
-        if (!(used >> bucket & 1))
+        if (!(buckets_used(timeline) >> bucket & 1))
             continue;
         buffer_printf(&canvas->script, "%s$shares using 1:%zu with filledcurves x1 fillcolor '%s'",
                       separator, bucket + 2, chart_bucket_colour(bucket));
         separator = ", \\\n     ";
     }
     buffer_append(&canvas->script, "\n", 1);
-    return true;
+}
+
+static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
+    struct strip strip = {0};
+    bool ok = find_strip(&strip, subject->timeline, error);
+    put_heading(canvas, subject, &strip);
+    double slant = slant_height(canvas, &strip);
+    double above = strip.bands.count > 0 ? fmax(slant, LINE_HEIGHT) : 0;
+    struct frame frame = canvas_frame(canvas, PLOT_LEFT, PLOT_RIGHT, above, PLOT_HEIGHT);
+    put_strip(canvas, &strip, frame, slant > 0);
+    put_areas(canvas, subject->timeline, frame);
+    free(strip.bands.items);
+    return ok;
 }
 
 const struct chart TIMELINE_CHART = {check, draw};

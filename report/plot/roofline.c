@@ -164,17 +164,20 @@ static void put_arrow(struct callouts *callouts, struct point from, struct point
                    "set arrow from screen X(%.1f), Y(%.1f) to screen X(%.1f), Y(%.1f) head filled "
                    "size screen X(7), 22 fixed front linecolor '%s' linewidth 0.9",
                    from.x, from.y, to.x, to.y, FAINT_INK);
+    callouts_avoid(callouts, OBSTACLE_PASSABLE, from, to, 2);
 }
 
-/* As an object, which has the same size in every format. A base's mark is hollow. */
-static void put_shape(struct canvas *canvas, struct point at, double radius, unsigned corners,
+enum shape { SHAPE_CIRCLE, SHAPE_DIAMOND, SHAPE_SQUARE };
+
+/* As an object, which has the same size in every format. */
+static void put_shape(struct canvas *canvas, struct point at, double radius, enum shape shape,
                       const char *fill, const char *border) {
-    if (corners == 0)
+    if (shape == SHAPE_CIRCLE)
         buffer_printf(&canvas->script,
                       "set object circle at screen X(%.1f), Y(%.1f) size screen X(%.1f)", at.x,
                       at.y, radius);
-    for (unsigned i = 0; corners > 0 && i <= 4; i++) {
-        double angle = M_PI_2 * i + (corners == 4 ? M_PI_4 : 0);
+    for (unsigned i = 0; shape != SHAPE_CIRCLE && i <= 4; i++) {
+        double angle = M_PI_2 * i + (shape == SHAPE_SQUARE ? M_PI_4 : 0);
         buffer_printf(&canvas->script, "%s screen X(%.1f), Y(%.1f)",
                       i ? " to" : "set object polygon from", at.x + 1.25 * radius * cos(angle),
                       at.y + 1.25 * radius * sin(angle));
@@ -184,9 +187,9 @@ static void put_shape(struct canvas *canvas, struct point at, double radius, uns
                    fill, border);
 }
 
+/* The whole run is drawn last, on top. A base's mark is hollow. */
 static void put_marks(struct callouts *callouts, const struct marks *marks,
                       const struct plane *plane, size_t side) {
-    enum { CIRCLE = 0, DIAMOND = 1, SQUARE = 4 };
     for (size_t i = 1; i <= marks->list.count; i++) {
         const struct mark *mark = &marks->list.items[i % marks->list.count];
         if (isnan(mark->sides[side].attained))
@@ -196,11 +199,12 @@ static void put_marks(struct callouts *callouts, const struct marks *marks,
         double radius = radius_of(marks, mark) * (base ? 0.7 : 1);
         const char *colour = whole ? INK : chart_bucket_colour(bucket_of(marks, mark));
         put_shape(callouts->canvas, at, radius,
-                  whole                      ? DIAMOND
-                  : mark->sides[side].vector ? SQUARE
-                                             : CIRCLE,
+                  whole                      ? SHAPE_DIAMOND
+                  : mark->sides[side].vector ? SHAPE_SQUARE
+                                             : SHAPE_CIRCLE,
                   base ? "#FFFFFF" : colour, base ? FAINT_INK : "#FFFFFF");
-        callouts_avoid(callouts, at, at, radius);
+        bool passable = base || marks->list.count > CROWD; /* or few could be named */
+        callouts_avoid(callouts, passable ? OBSTACLE_PASSABLE : OBSTACLE_SOLID, at, at, radius);
         if (side == SIDE_NEW && !isnan(mark->sides[SIDE_BASE].attained) &&
             (whole || i <= MOST_ARROWS))
             put_arrow(callouts, place_of(plane, mark, SIDE_BASE), at, radius);
@@ -257,7 +261,6 @@ static void put_chart(struct canvas *canvas, const struct marks *marks) {
     put_heading(canvas, marks);
     plane_place(&plane, canvas, marks->arrays[RESOURCE_VECTOR] ? "operations" : "MACs");
     struct callouts callouts = {.canvas = canvas, .frame = plane.frame};
-
     for (size_t side = 0; side <= marks->last; side++)
         put_marks(&callouts, marks, &plane, side);
     roofs_draw(&roofs[marks->last], marks->last ? roofs : NULL, &plane, &callouts);

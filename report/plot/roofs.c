@@ -37,11 +37,10 @@ static void put_axis(struct canvas *canvas, char axis, double least, double most
     for (int power = (int)floor(least); power <= (int)most; power += stride) {
         for (size_t i = 0; i < (most - least <= 4 ? COUNT_OF(STEPS) : 1); i++) {
             double value = STEPS[i] * pow(10, power);
-            buffer_printf(&canvas->script, "%s'%s' %g", separator,
-                          (power >= 0 && power < 7 ? number_fixed(value, 0)
-                                                   : number_exact(STEPS[i] * pow(10, power)))
-                              .text,
-                          value);
+            buffer_printf(
+                &canvas->script, "%s'%s' %g", separator,
+                (power >= 0 && power < 7 ? number_fixed(value, 0) : number_exact(value)).text,
+                value);
             separator = ", ";
         }
     }
@@ -120,7 +119,8 @@ static void put_line(const struct roof *roof, const struct plane *plane,
                    pow(10, roof->from.x), pow(10, roof->from.y), pow(10, roof->to.x),
                    pow(10, roof->to.y), roof->of_base ? "#999999" : INK,
                    roof->of_base ? "2" : "solid");
-    callouts_avoid(callouts, place(plane, roof->from), place(plane, roof->to), 1);
+    callouts_avoid(callouts, OBSTACLE_PASSABLE, place(plane, roof->from), place(plane, roof->to),
+                   1);
 }
 
 /* Along the roof, above it or else below, where there is room; the last place tried will do. */
@@ -128,7 +128,8 @@ static void put_label(const struct roof *roof, const struct plane *plane,
                       struct callouts *callouts) {
     static const double PLACES[] = {0.5, 0.3, 0.7, 0.1, 0.9, 1, 0, 0.5};
     char label[120];
-    snprintf(label, sizeof label, "%s%s: %s %s/cycle", roof->of_base ? "base " : "", roof->name,
+    snprintf(label, sizeof label, "%s%s: %s %s/cycle", roof->of_base && roof->sloped ? "base " : "",
+             roof->of_base && !roof->sloped ? "base" : roof->name,
              number_fixed(roof->peak, roof->peak < 100 && roof->peak != round(roof->peak)).text,
              roof->unit);
     struct point from = place(plane, roof->from), to = place(plane, roof->to), start = from,
@@ -150,7 +151,7 @@ static void put_label(const struct roof *roof, const struct plane *plane,
                 (struct lettering){ALIGN_CENTRE, roof->of_base ? FAINT_INK : INK,
                                    .angle = angle * 180 / M_PI},
                 "%s", label);
-    callouts_avoid(callouts, start, end, 6);
+    callouts_avoid(callouts, OBSTACLE_SOLID, start, end, 6);
 }
 
 void roofs_draw(const struct roofs *roofs, const struct roofs *base, const struct plane *plane,
@@ -159,15 +160,13 @@ void roofs_draw(const struct roofs *roofs, const struct roofs *base, const struc
     list_roofs(roofs, plane, list);
     if (base)
         list_roofs(base, plane, list + ROOFS);
-    for (size_t i = 0; i < ROOFS; i++) {
-        list[ROOFS + i].of_base = true;
-        if (list[ROOFS + i].peak == list[i].peak)
-            list[ROOFS + i].peak = NAN;
-    }
+    for (size_t i = ROOFS; i < COUNT_OF(list); i++)
+        list[i].of_base = true;
+    /* The base's go underneath, so they show only where they differ. */
     for (size_t i = COUNT_OF(list); i-- > 0;)
         if (list[i].peak > 0)
             put_line(&list[i], plane, callouts);
     for (size_t i = 0; i < COUNT_OF(list); i++)
-        if (list[i].peak > 0)
+        if (list[i].peak > 0 && (i < ROOFS || list[i].peak != list[i - ROOFS].peak))
             put_label(&list[i], plane, callouts);
 }

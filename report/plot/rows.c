@@ -24,19 +24,14 @@ void rows_add(struct rows *rows, const char *name, const char *figure_format, ..
 }
 
 struct number_text rows_change(double base, double new) {
-    struct number_text text = {"from 0"};
-    if (base > 0 || new == base)
-        snprintf(text.text, sizeof text.text, "%s%.30s",
-                 new < base   ? "−"
-                 : new > base ? "+"
-                              : "",
-                 number_percent(new == base ? 0 : fabs(new - base) / base).text);
-    return text;
+    if (base <= 0 && new != base)
+        return (struct number_text){"from 0"};
+    return canvas_figure(number_growth(new == base ? 0 : diff_of_base(new - base, base)));
 }
 
 struct number_text rows_part_figure(const struct parts *parts, const struct part *part) {
     return parts->sides > 1 ? rows_change(part->sizes[0].total, part->sizes[1].total)
-                            : number_percent(part->sizes[0].total / parts->wholes[0]);
+                            : number_percent(parts_share(parts, part));
 }
 
 const char *rows_plain_colour(const struct rows *rows, size_t side) {

@@ -34,11 +34,8 @@ static void put_step(struct waterfall *waterfall, const char *name, double chang
                        "linewidth 0.8",
                        waterfall->level, rows_band(rows, 0).top, waterfall->level,
                        rows_band(rows, 0).bottom + 1, FAINT_INK);
-    rows_add(rows, name, "%s%s (%s)",
-             change < 0   ? "−"
-             : change > 0 ? "+"
-                          : "",
-             size_text(waterfall, fabs(change)).text,
+    rows_add(rows, name, "%s (%s)",
+             canvas_figure(number_signed(change, size_text(waterfall, fabs(change)))).text,
              rows_change(waterfall->base, waterfall->base + change).text);
     rows_bar(rows, 0, waterfall->level, waterfall->level + change, colour);
     waterfall->level += change;

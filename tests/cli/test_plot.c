@@ -109,6 +109,36 @@ static void shares_over_time_are_the_mean_of_the_cores(void **state) {
     assert_lacks(script, "\"a\"");
 }
 
+static void calls_in_a_row_share_one_name(void **state) {
+    (void)state;
+    sketch("calls.qtr", "[in MAC=9 ] [layer MAC=9 ] [layer MAC=9 ] [layer MAC=9 ] [out MAC=9 ]",
+           "");
+    const char *script = SCRIPT("timeline", "calls.qtr");
+    assert_int_equal(occurrences(script, "\"layer"), 1);
+    assert_contains(script, "\"layer ×3\"");
+    assert_int_equal(occurrences(script, "set arrow"), 2);
+}
+
+static void figures_are_written_as_in_print(void **state) {
+    (void)state;
+    sketch("slow.qtr", "[a MAC=200000 ] [b COMPUTE=10 ]", "");
+    sketch("fast.qtr", "[a MAC=198500 ] [b COMPUTE=14 ]", "");
+    const char *script = SCRIPT("diff", "slow.qtr", "fast.qtr");
+    assert_contains(script, "'−1,000' -1000");
+    assert_contains(script, "\"+4 (+0.002%)\"");
+    assert_contains(SCRIPT("timeline", "slow.qtr", "--from", "100000", "--to", "100300"),
+                    "'100,050' 100050");
+}
+
+static void captions_tell_runs_apart_and_mark_estimates(void **state) {
+    (void)state;
+    sketch("narrow.qtr", "[a MAC=9 ]", "ext_read_gbps=8");
+    sketch("wide.qtr", "[a MAC=5 ]", "ext_read_gbps=16");
+    assert_contains(SCRIPT("breakdown", "narrow.qtr", "wide.qtr"), "ext_read_gbps 8 → 16");
+    assert_lacks(SCRIPT("stalls", "base.qtr"), "estimates");
+    assert_contains(SCRIPT("stalls", sample("gem5_stats.txt")), "stalls by cause are estimates");
+}
+
 static void many_regions_become_the_largest_and_the_rest(void **state) {
     (void)state;
     struct buffer words = {0};
@@ -188,6 +218,9 @@ int main(void) {
         cmocka_unit_test(a_waterfall_reaches_the_same_total_twice),
         cmocka_unit_test(a_roofline_labels_its_roofs_and_joins_two_runs),
         cmocka_unit_test(shares_over_time_are_the_mean_of_the_cores),
+        cmocka_unit_test(calls_in_a_row_share_one_name),
+        cmocka_unit_test(figures_are_written_as_in_print),
+        cmocka_unit_test(captions_tell_runs_apart_and_mark_estimates),
         cmocka_unit_test(many_regions_become_the_largest_and_the_rest),
         cmocka_unit_test(pipes_stand_side_by_side_and_durations_alone),
         cmocka_unit_test(what_is_missing_is_named),
