@@ -64,7 +64,7 @@ static void settle_iterations(struct site_profile *sites) {
 static bool refuse_scope(const struct site_profile *sites, struct error *error) {
     const struct scope *scope = sites->scope;
     const char *file = sites->trace->source->name;
-    if (scope_has_cycles(scope) || scope->first_core == scope->last_core)
+    if (scope_has_cycles(scope) || scope->last_core < UINT32_MAX)
         return FAIL(error,
                     "%s has nothing in the cycles, cores and regions asked for; 'qprof summarize "
                     "--per-core' shows what it has",

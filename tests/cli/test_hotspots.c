@@ -92,7 +92,9 @@ static void units_head_their_columns_if_their_names_fit(void **state) {
                                        "0,busy,u%070d,0,1,a\n",
                                        7));
     RUN_OK("qtrace", "pack", "wide.csv");
-    assert_contains(RUN_OK("qprof", "pipeline", "run.qtr").out, "per execution  [0]\n");
+    const char *page = RUN_OK("qprof", "pipeline", "run.qtr").out;
+    assert_contains(page, "per execution  [0]\n");
+    assert_contains(page, " 1 instruction (exec slices), IPC 1.000; stalled for 0.0% of the time");
 }
 
 static void a_region_that_a_unit_outlives_has_no_use(void **state) {
@@ -227,6 +229,7 @@ static void what_cannot_be_shown_is_refused_with_its_cause(void **state) {
     assert_refused("no region's name or path matches 'x'", "qprof", "hotspots", trace, "-r", "x");
     assert_refused("has nothing in the cycles", "qprof", "pipeline", trace, "--from", "99");
     assert_refused("has nothing in the cycles", "qprof", "pipeline", trace, "--core", "2");
+    assert_refused("has nothing in the cycles", "qprof", "hotspots", trace, "--core", "2-3");
     write_text("bare.csv", "core,kind,name,cycle,value\n0,exec,A,0,1\n");
     RUN_OK("qtrace", "pack", "bare.csv", "-o", "bare.qtr");
     assert_refused("has no sites", "qprof", "hotspots", "bare.qtr");
