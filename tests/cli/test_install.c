@@ -1,4 +1,5 @@
-/* A plain build, installed and packaged, then used from outside the checkout. */
+/* The source tarball, built by the README's commands, installed and packaged, and used from
+ * outside the checkout. */
 #include <string.h>
 #include <unistd.h>
 
@@ -6,12 +7,27 @@
 
 static const char *prefix;
 
+static void unpack_source(void) {
+    RUN_OK("cmake", "-S", source_path("."), "-B", "configured");
+    RUN_OK("cpack", "--config", "configured/CPackSourceConfig.cmake", "-B", "packages");
+    RUN_OK("tar", "-xf", "packages/qtrace-" QTRACE_VERSION ".tar.gz");
+    RUN_OK("mv", "qtrace-" QTRACE_VERSION, "origin");
+    RUN_OK("git", "-C", "origin", "init", "-b", "main");
+    RUN_OK("git", "-C", "origin", "add", ".");
+    RUN_OK("git", "-C", "origin", "-c", "user.name=test", "-c", "user.email=test@example.com",
+           "commit", "-m", "Source");
+}
+
 static int install(void **state) {
     (void)state;
-    prefix = text_printf("%s/prefix", (char *)keep(getcwd(NULL, 0)));
-    RUN_OK("cmake", "-S", source_path("."), "-B", "build");
-    RUN_OK("cmake", "--build", "build", "-j", "2");
-    RUN_OK("cmake", "--install", "build", "--prefix", prefix);
+    const char *here = keep(getcwd(NULL, 0));
+    prefix = text_printf("%s/prefix", here);
+    unpack_source();
+    /* A test must not install packages, should ./dev miss one. */
+    require(symlink("/bin/false", "apt-get") == 0 && symlink("/bin/false", "sudo") == 0);
+    setenv("PATH", text_printf("%s:%s", here, getenv("PATH")), true);
+    assert_contains(RUN_OK("origin/dev", "demo").out, "Findings");
+    RUN_OK("cmake", "--install", "origin/build", "--prefix", prefix);
     return setenv("PKG_CONFIG_PATH", text_printf("%s/lib/pkgconfig", prefix), true);
 }
 
@@ -36,7 +52,8 @@ static void expect_both_record(const char *in_c, const char *in_cxx) {
 static void the_installed_programs_run_the_main_job(void **state) {
     (void)state;
     expect_main_job("prefix/bin");
-    assert_contains(read_file("build/CMakeCache.txt", NULL), "CMAKE_BUILD_TYPE:STRING=Release");
+    assert_contains(read_file("origin/build/CMakeCache.txt", NULL),
+                    "CMAKE_BUILD_TYPE:STRING=Release");
     assert_contains(read_file("prefix/share/man/man1/qprof.1", NULL), ".SS qprof summarize");
 }
 
@@ -57,15 +74,16 @@ static void c_and_cxx_link_through_find_package(void **state) {
     expect_both_record("found/in_c", "found/in_cxx");
 }
 
+static void a_fetched_copy_runs_the_main_job(void **state) {
+    (void)state;
+    RUN_OK("cmake", "-S", source_path("tests/cli/consumer"), "-B", "whole",
+           text_printf("-DQTRACE_URL=file://%s/../origin", prefix), "-DCMAKE_BUILD_TYPE=Debug");
+    RUN_OK("cmake", "--build", "whole", "-j", "2");
+    expect_main_job("whole/_deps/qtrace-build");
+}
+
 static void the_library_alone_is_fetched_with_only_zstd(void **state) {
     (void)state;
-    RUN_OK("cpack", "--config", "build/CPackSourceConfig.cmake", "-B", "packages");
-    RUN_OK("tar", "-xf", "packages/qtrace-" QTRACE_VERSION ".tar.gz");
-    RUN_OK("mv", "qtrace-" QTRACE_VERSION, "origin");
-    RUN_OK("git", "-C", "origin", "init", "-b", "main");
-    RUN_OK("git", "-C", "origin", "add", ".");
-    RUN_OK("git", "-C", "origin", "-c", "user.name=test", "-c", "user.email=test@example.com",
-           "commit", "-m", "Source");
     RUN_OK("cmake", "-S", source_path("tests/cli/consumer"), "-B", "fetched",
            text_printf("-DQTRACE_URL=file://%s/../origin", prefix),
            "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON",
@@ -97,7 +115,7 @@ static void the_libraries_export_only_their_api(void **state) {
 
 static void the_deb_holds_the_main_job(void **state) {
     (void)state;
-    RUN_OK("cpack", "--config", "build/CPackConfig.cmake", "-B", "packages", "-D",
+    RUN_OK("cpack", "--config", "origin/build/CPackConfig.cmake", "-B", "packages", "-D",
            "CPACK_DEBIAN_FILE_NAME=qtrace.deb");
     assert_contains(RUN_OK("dpkg-deb", "-f", "packages/qtrace.deb", "Depends").out, "libjansson");
     RUN_OK("dpkg-deb", "-x", "packages/qtrace.deb", "root");
@@ -131,7 +149,7 @@ static void many_threads_fit_a_gigabyte_of_address_space(void **state) {
 
 static void a_relative_prefix_with_a_space_works(void **state) {
     (void)state;
-    RUN_OK("cmake", "--install", "build", "--prefix", "my tools");
+    RUN_OK("cmake", "--install", "origin/build", "--prefix", "my tools");
     assert_contains(
         RUN_OK("env", "PKG_CONFIG_PATH=my tools/lib/pkgconfig", "pkg-config", "--cflags", "qtrace")
             .out,
@@ -144,6 +162,7 @@ int main(void) {
         cmocka_unit_test(the_installed_programs_run_the_main_job),
         cmocka_unit_test(c_and_cxx_link_through_pkg_config),
         cmocka_unit_test(c_and_cxx_link_through_find_package),
+        cmocka_unit_test(a_fetched_copy_runs_the_main_job),
         cmocka_unit_test(the_library_alone_is_fetched_with_only_zstd),
         cmocka_unit_test(the_libraries_export_only_their_api),
         cmocka_unit_test(the_deb_holds_the_main_job),
