@@ -16,6 +16,12 @@ bool lines_open(struct lines *lines, const struct source *source, struct error *
     return !lines->failed;
 }
 
+bool lines_open_program(struct lines *lines, const struct source *source, struct error *error) {
+    bool ok = lines_open(lines, source, error);
+    lines->drops_colours = lines->drops_stamps = true;
+    return ok;
+}
+
 void lines_seek(struct lines *lines, uint64_t offset, uint64_t number) {
     lines->block_offset = offset;
     lines->number = number;
@@ -111,6 +117,8 @@ bool lines_next(struct lines *lines, struct error *error) {
         lines->carriage = find(lines, '\r');
     if (lines->escape < end)
         drop_colours(lines);
+    if (lines->drops_stamps)
+        lines->line = text_after_stamp(lines->line);
     return true;
 }
 

@@ -20,6 +20,7 @@ struct lines {
     bool drops_colours; /* a terminal's codes, which a captured console holds, leave the lines */
 
     const struct source *source;
+    bool drops_stamps;
     struct buffer block;
     uint64_t block_offset;
     bool exhausted;        /* nothing follows the block */
@@ -30,6 +31,10 @@ struct lines {
 
 /* Refuses UTF-16 and binary files. Close the reader whatever this returns. */
 bool lines_open(struct lines *lines, const struct source *source, struct error *error);
+
+/* Likewise, for a program that may have been copied from a terminal or a CI log: its lines come
+ * without colour codes, and without the time before them. */
+bool lines_open_program(struct lines *lines, const struct source *source, struct error *error);
 
 /* False at the end, and on an error, which also sets `failed`. */
 bool lines_next(struct lines *lines, struct error *error);

@@ -29,6 +29,13 @@ static inline struct text text_until(struct text text, char byte) {
     return (struct text){text.bytes, found ? (size_t)(found - text.bytes) : text.size};
 }
 
+/* Takes that off the text, and the byte with it: a line, or an item of a list. */
+static inline struct text text_take_until(struct text *text, char byte) {
+    struct text taken = text_until(*text, byte);
+    *text = text_after(*text, taken.size + (taken.size < text->size));
+    return taken;
+}
+
 static inline bool text_equals(struct text text, struct text other) {
     return text.size == other.size && memcmp(text.bytes, other.bytes, text.size) == 0;
 }

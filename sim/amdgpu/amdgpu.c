@@ -23,13 +23,10 @@ bool amdgpu_recognises(struct text head) {
         "v_",       "s_",     "ds_",     "flat_",   "global_",   "scratch_", "buffer_",
         "tbuffer_", "image_", "exp mrt", "exp pos", "exp param", ".amd",
     };
-    for (const char *at = head.bytes; *at; at += strcspn(at, "\r\n")) {
-        at += strspn(at, " \t\r\n");
-        at = text_after_stamp((struct text){at, strcspn(at, "\r\n")}).bytes;
-        while (*(at += strspn(at, " \t")) == '\033')
-            at += strspn(at, "\033[0123456789;mK");
+    while (head.size > 0) {
+        struct text line = text_trim(text_take_until(&head, '\n'));
         for (size_t i = 0; i < COUNT_OF(STARTS); i++)
-            if (strncasecmp(at, STARTS[i], strlen(STARTS[i])) == 0)
+            if (strncasecmp(line.bytes, STARTS[i], strlen(STARTS[i])) == 0)
                 return true;
     }
     return false;

@@ -5,7 +5,7 @@
 #include "format/source.h"
 #include "sim/engine/program.h"
 
-/* Whether a line of the file's head starts as only AMDGPU assembly does. */
+/* Whether a line of the file's head starts as only AMDGPU assembly does. Each ends in LF. */
 bool amdgpu_recognises(struct text head);
 
 /* Whether the machine has the instruction classes for it. */

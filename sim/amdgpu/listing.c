@@ -196,7 +196,7 @@ static bool read_code(struct scanner *scanner, struct text code, struct error *e
 }
 
 static bool read_line(struct scanner *scanner, struct error *error) {
-    struct text line = text_trim(text_after_stamp(scanner->lines.line));
+    struct text line = text_trim(scanner->lines.line);
     if (scanner->metadata_line) {
         if (text_take(&line, ".end_") &&
             text_match(syntax_take_word(&line), METADATA_BLOCKS) == scanner->metadata_kind)
@@ -214,8 +214,7 @@ static bool read_line(struct scanner *scanner, struct error *error) {
 bool listing_read(struct listing *listing, const struct source *source, struct error *error) {
     *listing = (struct listing){0};
     struct scanner scanner = {.listing = listing};
-    bool ok = lines_open(&scanner.lines, source, error);
-    scanner.lines.drops_colours = true;
+    bool ok = lines_open_program(&scanner.lines, source, error);
     while (ok && lines_next(&scanner.lines, error))
         if (!(ok = read_line(&scanner, error)))
             lines_locate(&scanner.lines, error);

@@ -242,20 +242,11 @@ static bool add_statement(struct assembler *assembler, const struct statement *s
     }
 }
 
-/* Takes off a line, and its ending. */
-static struct text take_line(struct text *text) {
-    size_t size = 0;
-    while (size < text->size && text->bytes[size] != '\n' && text->bytes[size] != '\r')
-        size++;
-    struct text line = {text->bytes, size};
-    *text = text_after(*text, MIN(size + 1, text->size));
-    return line;
-}
-
 bool assembler_add(struct assembler *assembler, struct text lines, struct error *error) {
     while (lines.size > 0) {
         struct statement statement;
-        if (!statement_parse(&statement, &assembler->mnemonics, take_line(&lines), error) ||
+        if (!statement_parse(&statement, &assembler->mnemonics, text_take_until(&lines, '\n'),
+                             error) ||
             (statement.group && !add_statement(assembler, &statement, 0, error)))
             return false;
     }
@@ -270,9 +261,9 @@ double assembler_likeness(const struct assembler *assembler, struct text head) {
     while (tried < LIKENESS_LINES && head.size > 0) {
         struct statement statement;
         struct error ignored;
-        bool is_sound =
-            statement_parse(&statement, &assembler->mnemonics, take_line(&head), &ignored) &&
-            (statement.operand_count == 0 || statement.operands[0].size > 0);
+        bool is_sound = statement_parse(&statement, &assembler->mnemonics,
+                                        text_take_until(&head, '\n'), &ignored) &&
+                        (statement.operand_count == 0 || statement.operands[0].size > 0);
         if (statement.group)
             score += is_sound ? 1 : UNSOUND_SCORE;
         tried += statement.text.size > 0;
@@ -295,7 +286,7 @@ bool assembler_read(struct assembler *assembler, const struct source *source, st
     uint32_t outside = program->depth;
     uint64_t opened_at[PROGRAM_MOST_DEPTH + 1] = {0};
     struct lines lines;
-    bool ok = lines_open(&lines, source, error);
+    bool ok = lines_open_program(&lines, source, error);
     while (ok && lines_next(&lines, error)) {
         uint32_t before = program->depth;
         ok = read_line(assembler, &lines, error) &&

@@ -4,8 +4,8 @@
 #include "format/text/number.h"
 
 /* Each of these is written as a backslash and the letter below it. */
-static const char ESCAPED[] = "\"\\\n\r";
-static const char ESCAPES[] = "\"\\nr";
+static const char ESCAPED[] = "\"\\\n\r\033";
+static const char ESCAPES[] = "\"\\nre";
 
 /* Takes off the text up to the first of two stops that is outside quotes. */
 static struct text take_until(struct text *text, char stop, char other_stop) {

@@ -52,7 +52,7 @@ static bool print_source(const struct workload *workload, FILE *file, struct err
     if (repeats)
         fprintf(file, "repeat %" PRIu64 "\n", workload->options.iterations);
     struct lines lines;
-    bool ok = lines_open(&lines, workload->source, error);
+    bool ok = lines_open_program(&lines, workload->source, error);
     while (ok && lines_next(&lines, error))
         fprintf(file, "%s\n", lines.line.bytes);
     ok = ok && !lines.failed;

@@ -1,6 +1,7 @@
 /* Tells a workload's format, and has it read. */
 #include "format/embedded.h"
 #include "format/text/json_file.h"
+#include "format/text/lines.h"
 #include "sim/amdgpu/amdgpu.h"
 #include "sim/workload/readers.h"
 
@@ -63,15 +64,22 @@ static bool is_json(struct text head) {
            (head.bytes[start] == '[' && text_after_stamp(head).size == head.size);
 }
 
-static bool read_source(struct workload *workload, const struct source *source,
-                        struct error *error) {
-    struct text head = {source->head, source->head_size};
-    if (!text_check_start(&head, source->name, error))
-        return false;
-    if (is_json(head))
-        return read_json(workload, json_file_load(source, error), source->name, error);
-    if (!refuse_model_options(workload, source->name, error))
-        return false;
+/* The lines of the file's head as a program's reader would see them, each ending in LF. */
+static bool read_first_lines(const struct source *source, struct buffer *head,
+                             struct error *error) {
+    struct lines lines;
+    bool ok = lines_open_program(&lines, source, error);
+    while (ok && lines_offset(&lines) < source->head_size && lines_next(&lines, error)) {
+        buffer_append(head, lines.line.bytes, lines.line.size);
+        buffer_append_text(head, "\n");
+    }
+    ok = ok && !lines.failed && buffer_check(head, error);
+    lines_close(&lines);
+    return ok;
+}
+
+static bool read_table_or_program(struct workload *workload, const struct source *source,
+                                  struct text head, struct error *error) {
     /* A program's comment may read like a header, and a table's title like a statement. */
     double likeness = assembler_likeness(&workload->assembler, head);
     bool is_topology = false;
@@ -87,11 +95,25 @@ static bool read_source(struct workload *workload, const struct source *source,
                finish_program(workload, error);
     return FAIL(error,
                 "%s is not a workload. Those are: a SCALE-Sim topology CSV, which needs a header "
-                "row such as "
-                "\"Layer,M,N,K\" or \"Layer,Height,Width,Filter Height,Filter "
-                "Width,Channels,Filters,Stride\"; a "
-                "JSON list of operators; a Hugging Face config.json; and assembly",
+                "row such as \"Layer,M,N,K\" or "
+                "\"Layer,Height,Width,Filter Height,Filter Width,Channels,Filters,Stride\"; "
+                "a JSON list of operators; a Hugging Face config.json; and assembly",
                 source->name);
+}
+
+static bool read_source(struct workload *workload, const struct source *source,
+                        struct error *error) {
+    struct text start = {source->head, source->head_size};
+    if (!text_check_start(&start, source->name, error))
+        return false;
+    if (is_json(start))
+        return read_json(workload, json_file_load(source, error), source->name, error);
+    struct buffer head = {0};
+    bool ok = refuse_model_options(workload, source->name, error) &&
+              read_first_lines(source, &head, error) &&
+              read_table_or_program(workload, source, text_of(buffer_text(&head)), error);
+    buffer_release(&head);
+    return ok;
 }
 
 static bool read_workload(struct workload *workload, struct error *error) {

@@ -11,11 +11,35 @@ static void spelling_does_not_matter(void **state) {
                      9);
 }
 
+static void a_program_may_come_from_a_ci_log(void **state) {
+    (void)state;
+    static const char *const LOGS[] = {
+        "\033[1;34mregion\033[0m a\n\033[32mloop \033[36m2\033[m\nadd r1, r2, 1\ncp r2, "
+        "[p0]\033[K\n"
+        "\033[34mend\nend\033[0m\n",
+        "2026-01-31T12:00:00.1234567Z region a\r\n2026-01-31T12:00:00.2Z \r\n"
+        "2026-01-31 12:00:01,005 loop 2\r\n12:00:02 add r1, r2, 1\r\n12:00:02 cp r2, [p0]\r\n"
+        "12:00:03 end\r\n12:00:03 end",
+        "[12:00:00] region a\n[12:00:00] loop 2\n\033[2m[12:00:00]\033[0m add r1, r2, 1\n"
+        "[12:00:00] cp r2, [p0]\n[12:00:01] end\n[12:00:01] end\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(LOGS); i++) {
+        struct trial trial = {.text = LOGS[i], .settings = WORDS("cores=1")};
+        const struct profile *profile = simulate(trial);
+        assert_int_equal(profile->regions.items[region_named(profile, "a")].row.cycles, 9);
+        assert_lacks(emitted(trial), "\033");
+        assert_lacks(emitted(trial), "12:00");
+    }
+    assert_contains(refusal((struct trial){.text = "[12:00:00] nop\n[12:00:00] \033[1mfrob r1"}),
+                    "work:2: unknown instruction \"frob\"");
+}
+
 static void a_quoted_name_keeps_every_byte(void **state) {
     (void)state;
-    const char *name = " a;#\"\\\n\r,é ";
+    const char *name = " a;#\"\\\n\r,é\033[1m ";
     const char *program = emitted((struct trial){
-        .text = "[{\"name\": \" a;#\\\"\\\\\\n\\r,é \", \"op\": \"relu\", \"columns\": 1}]"});
+        .text =
+            "[{\"name\": \" a;#\\\"\\\\\\n\\r,é\\u001b[1m \", \"op\": \"relu\", \"columns\": 1}]"});
     assert_int_equal(region_named(simulate((struct trial){.text = program}), name), 1);
 }
 
@@ -99,6 +123,7 @@ static void a_machine_that_makes_no_sense_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spelling_does_not_matter),
+        cmocka_unit_test(a_program_may_come_from_a_ci_log),
         cmocka_unit_test(a_quoted_name_keeps_every_byte),
         cmocka_unit_test(iterations_repeat_a_program),
         cmocka_unit_test(ocm_is_free_again_after_a_block),
