@@ -29,14 +29,22 @@ function(qtrace_machine_code target)
 endfunction()
 
 # Makes a library of the sources that match GLOBS. Its users see this folder's headers, as
-# "folder/name.h", and those of the targets in USES: any other include fails to build.
+# "folder/name.h", and those of the targets in USES: any other include fails to build. Where two
+# targets share a folder, SHOWS has the globs of the entries that belong to this one.
 function(qtrace_folder target type)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "GLOBS;USES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "GLOBS;SHOWS;USES")
   file(GLOB sources CONFIGURE_DEPENDS ${arg_GLOBS})
-  get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
-  set(view "${PROJECT_BINARY_DIR}/views/${target}")
-  file(MAKE_DIRECTORY "${view}")
-  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${folder}" SYMBOLIC)
+  set(shown "${CMAKE_CURRENT_SOURCE_DIR}")
+  if(arg_SHOWS)
+    file(GLOB shown CONFIGURE_DEPENDS ${arg_SHOWS})
+  endif()
+  set(view "${PROJECT_BINARY_DIR}/visible/${target}")
+  foreach(entry IN LISTS shown)
+    file(RELATIVE_PATH name "${PROJECT_SOURCE_DIR}" "${entry}")
+    get_filename_component(parent "${view}/${name}" DIRECTORY)
+    file(MAKE_DIRECTORY "${parent}")
+    file(CREATE_LINK "${entry}" "${view}/${name}" SYMBOLIC)
+  endforeach()
   add_library(${target} ${type} ${sources})
   target_include_directories(${target} PUBLIC "${view}")
   target_link_libraries(${target} PUBLIC ${arg_USES})

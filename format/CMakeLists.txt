@@ -1,7 +1,8 @@
-qtrace_folder(qtrace_format STATIC GLOBS *.c USES qtrace_needs::zstd Threads::Threads)
+qtrace_folder(qtrace_format STATIC GLOBS *.c SHOWS *.h
+  USES qtrace_needs::zstd Threads::Threads)
 qtrace_machine_code(qtrace_format)
 
 if(QTRACE_TOOLS)
-  qtrace_folder(qtrace_text STATIC GLOBS text/*.c
+  qtrace_folder(qtrace_text STATIC GLOBS text/*.c SHOWS text
     USES qtrace_format qtrace_needs::jansson qtrace_needs::csv m)
 endif()

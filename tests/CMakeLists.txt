@@ -43,6 +43,22 @@ foreach(folder format capture sim analyze report cli fuzz)
   endforeach()
 endforeach()
 
+# Of one header from each folder, a target can include just those that docs/architecture.md allows.
+set(headers format/error.h format/text/text.h capture/failure.h qtrace.h sim/machines.h
+  analyze/profile.h report/findings.h cli/command.h)
+function(check_includes target allowed)
+  add_test(NAME includes_${target} COMMAND "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_C_COMPILER}"
+    "-DPATHS=$<TARGET_PROPERTY:qtrace_${target},INCLUDE_DIRECTORIES>" "-DHEADERS=${headers}"
+    "-DALLOWED=^(${allowed})" -P "${CMAKE_CURRENT_SOURCE_DIR}/includes.cmake")
+endfunction()
+check_includes(format "format/error")
+check_includes(text "format/")
+check_includes(capture_objects "format/error|capture/|qtrace")
+check_includes(sim "format/|qtrace|sim/")
+check_includes(analyze "format/|analyze/")
+check_includes(report "format/|analyze/|report/")
+check_includes(cli "format/|qtrace|sim/|analyze/|report/|cli/")
+
 if(QTRACE_SANITIZE MATCHES "fuzzer-no-link")
   add_executable(fuzzer fuzz/fuzzer.c)
   target_link_libraries(fuzzer PRIVATE fuzz_fixtures)
