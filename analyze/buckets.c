@@ -52,7 +52,7 @@ static bool add_choice(struct bucket_map *map, const struct section *section, co
             return add_name(map, section->tag, name, i, error);
     struct buffer known = {0};
     for (unsigned i = 0; i < section->choice_count; i++)
-        buffer_printf(&known, "%s%s", i ? ", " : "", section->choices[i]);
+        buffer_printf_item(&known, "%s", section->choices[i]);
     error_set(error, "%s.%s is \"%s\"; it must be one of %s", section->key, name, given,
               buffer_text(&known));
     buffer_release(&known);

@@ -237,8 +237,7 @@ static bool note_unmapped(struct profile *profile, const bool *used, struct erro
         const struct measure *measure = &profile->measures.items[i];
         if (used[i] && !measure->meaning.mapped && measure->kind <= EVENT_STALL &&
             count++ < MOST_NAMED)
-            buffer_printf(&list, "%s%s %s", count > 1 ? ", " : "", EVENT_KIND_NAMES[measure->kind],
-                          measure->name);
+            buffer_printf_item(&list, "%s %s", EVENT_KIND_NAMES[measure->kind], measure->name);
     }
     if (count > MOST_NAMED)
         buffer_printf(&list, " and %zu more", count - MOST_NAMED);

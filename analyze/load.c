@@ -109,7 +109,7 @@ static const struct importer *find_importer(const struct source *source, struct 
         return found;
     struct buffer known = {0};
     for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++)
-        buffer_printf(&known, "%s%s", i ? ", " : "", IMPORTERS[i]->format);
+        buffer_printf_item(&known, "%s", IMPORTERS[i]->format);
     error_set(error, "%s; qprof reads: %s", cause.message, buffer_text(&known));
     buffer_release(&known);
     return NULL;

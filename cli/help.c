@@ -2,12 +2,7 @@
 
 #include <string.h>
 
-int help_take_line(const char **text, const char **line) {
-    size_t size = strcspn(*text, "\n");
-    *line = *text;
-    *text += size + ((*text)[size] == '\n');
-    return (int)size;
-}
+#include "format/text/text.h"
 
 struct option_label help_option_label(const struct option_spec *spec) {
     struct option_label label;
@@ -18,9 +13,9 @@ struct option_label help_option_label(const struct option_spec *spec) {
 }
 
 static void put_examples(struct page *page, const char *examples, size_t most) {
-    for (const char *line; *examples && most-- > 0;) {
-        int size = help_take_line(&examples, &line);
-        buffer_printf(&page->stream->buffer, "  %.*s\n", size, line);
+    for (struct text rest = text_of(examples); rest.size > 0 && most-- > 0;) {
+        struct text line = text_take_until(&rest, '\n');
+        buffer_printf(&page->stream->buffer, "  %.*s\n", (int)line.size, line.bytes);
     }
 }
 
@@ -47,9 +42,9 @@ void help_command(struct page *page, const struct executable *program,
     page_heading(page, "Usage: %s %s %s%s", program->name, command->name, command->operands,
                  command->options[0] ? " [OPTIONS]" : "");
     page_paragraph(page, "%s.", command->summary);
-    for (const char *rest = command->description, *line; *rest;) {
-        int size = help_take_line(&rest, &line);
-        page_paragraph(page, "%.*s", size, line);
+    for (struct text rest = text_of(command->description); rest.size > 0;) {
+        struct text line = text_take_until(&rest, '\n');
+        page_paragraph(page, "%.*s", (int)line.size, line.bytes);
     }
     size_t width = 0;
     for (const struct option_spec *const *spec = command->options; *spec; spec++)

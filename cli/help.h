@@ -6,8 +6,7 @@
 
 #define EXIT_STATUS_HELP                                                                           \
     "Exit status: 0 done; 1 a --fail-above gate failed; 2 bad usage, unreadable input or a "       \
-    "failed "                                                                                      \
-    "write; 3 a result from an incomplete or damaged input."
+    "failed write; 3 a result from an incomplete or damaged input."
 
 void help_program(struct page *page, const struct executable *program);
 void help_version(struct page *page, const struct executable *program);
@@ -19,6 +18,3 @@ struct option_label {
     char text[96];
 };
 struct option_label help_option_label(const struct option_spec *spec);
-
-/* Takes the first line off `*text`, and gives its length. */
-int help_take_line(const char **text, const char **line);

@@ -3,18 +3,19 @@
 #include <string.h>
 
 #include "cli/help.h"
+#include "format/text/text.h"
 
 /* Writes each line of the text after the request `before`. */
 static void put_roff(struct buffer *out, const char *before, const char *text) {
-    for (const char *line; *text;) {
-        int size = help_take_line(&text, &line);
+    for (struct text rest = text_of(text); rest.size > 0;) {
+        struct text line = text_take_until(&rest, '\n');
         buffer_printf(out, "%s\\&", before);
-        for (int i = 0; i < size; i++) {
-            const char *special = line[i] == '-'    ? "\\-"
-                                  : line[i] == '\\' ? "\\e"
-                                  : line[i] == '\'' ? "\\(aq"
-                                                    : NULL;
-            buffer_append(out, special ? special : &line[i], special ? strlen(special) : 1);
+        for (const char *at = line.bytes; at < line.bytes + line.size; at++) {
+            const char *special = *at == '-'    ? "\\-"
+                                  : *at == '\\' ? "\\e"
+                                  : *at == '\'' ? "\\(aq"
+                                                : NULL;
+            buffer_append(out, special ? special : at, special ? strlen(special) : 1);
         }
         buffer_append(out, "\n", 1);
     }

@@ -30,6 +30,14 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) {
     va_end(arguments);
 }
 
+void buffer_printf_item(struct buffer *list, const char *format, ...) {
+    buffer_append_text(list, list->size ? ", " : "");
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_printf_list(list, format, arguments);
+    va_end(arguments);
+}
+
 const char *buffer_text(struct buffer *buffer) {
     if (!buffer->bytes)
         return "";

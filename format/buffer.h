@@ -39,6 +39,9 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_printf_list(struct buffer *buffer, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);
 
+/* Adds an item to a list, with ", " before it unless the buffer is empty. */
+void buffer_printf_item(struct buffer *list, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* The content as a C string, valid until the buffer changes. Never NULL. */
 const char *buffer_text(struct buffer *buffer);
 

@@ -16,8 +16,8 @@ static void put_peaks(struct page *page, const struct profile *profile) {
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
         double peak = roofline_peak(profile, resource) * (double)cores;
         if (!isnan(peak))
-            buffer_printf(&line, "%s%s %s", line.size ? ", " : "",
-                          number_fixed(peak, peak == round(peak) ? 0 : 1).text, UNITS[resource]);
+            buffer_printf_item(&line, "%s %s", number_fixed(peak, peak == round(peak) ? 0 : 1).text,
+                               UNITS[resource]);
     }
     page_line(page, "Peaks per cycle: %s", buffer_text(&line));
     stream_release_text(page->stream, &line);

@@ -9,7 +9,7 @@ static void append_amount(struct buffer *line, const struct profile *profile, co
                           struct number_text (*format)(double), const char *words) {
     int64_t amount = metrics_amount(profile, &profile->regions.items[WHOLE_RUN].row, name);
     if (amount > 0)
-        buffer_printf(line, "%s%s %s", line->size ? ", " : "", format((double)amount).text, words);
+        buffer_printf_item(line, "%s %s", format((double)amount).text, words);
 }
 
 void summary_identify(struct buffer *line, const struct profile *profile) {
@@ -39,7 +39,7 @@ static void put_totals(struct page *page, const struct profile *profile, struct 
     if (whole->cycles != UNKNOWN_COUNT)
         buffer_printf(line, "%s cycles", number_grouped(whole->cycles).text);
     if (!isnan(whole->seconds))
-        buffer_printf(line, "%s%s", line->size ? ", " : "", number_seconds(whole->seconds).text);
+        buffer_printf_item(line, "%s", number_seconds(whole->seconds).text);
     append_amount(line, profile, AMOUNT_MACS, number_scaled, "MACs");
     append_amount(line, profile, AMOUNT_EXT_LOAD_BYTES, number_bytes, "loaded");
     append_amount(line, profile, AMOUNT_EXT_STORE_BYTES, number_bytes, "stored");
@@ -142,7 +142,7 @@ static void put_highlights(struct page *page, const struct profile *profile,
         struct number_text text = all[i].to_percent > 0
                                       ? number_percent(value * all[i].to_percent / 100)
                                       : number_fixed(value, value == trunc(value) ? 0 : 3);
-        buffer_printf(&line, "%s%s %s", i == first ? "" : ", ", all[i].label, text.text);
+        buffer_printf_item(&line, "%s %s", all[i].label, text.text);
         if (i + 1 < count && strcmp(all[i + 1].group, all[i].group) == 0)
             continue;
         (first == 0 ? page_paragraph : page_line)(page, "%s: %s", all[i].group, buffer_text(&line));

@@ -16,7 +16,7 @@ static const struct embedded_file *find_built_in(const char *name) {
 static json_t *fail_unknown(const char *problem, const char *name, struct error *error) {
     struct buffer names = {0};
     for (const struct embedded_file *file = BUILT_IN_MACHINES; file->name; file++)
-        buffer_printf(&names, "%s%s", names.size ? ", " : "", file->name);
+        buffer_printf_item(&names, "%s", file->name);
     error_set(error, "%s \"%s\"; the built-in machines are %s", problem, name, buffer_text(&names));
     buffer_release(&names);
     return NULL;

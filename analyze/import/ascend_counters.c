@@ -19,7 +19,7 @@ struct label {
 static struct label label(size_t side, size_t figure, const char *suffix) {
     const char *spellings = ASCEND_LAYOUT.columns[ascend_column(side, figure)].spellings;
     struct label label;
-    snprintf(label.text, sizeof label.text, "%.*s%s", (int)strcspn(spellings, "|"), spellings,
+    snprintf(label.text, sizeof label.text, "%.*s%s", TEXT_SHOWN(text_first_spelling(spellings)),
              suffix);
     return label;
 }

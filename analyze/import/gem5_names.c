@@ -71,7 +71,7 @@ struct gem5_key gem5_key(struct text name) {
     struct text base = text_until(name, ':'), part = text_after(name, base.size);
     for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
         if (text_match(base, SPELLINGS[i]))
-            return join((struct text){SPELLINGS[i], strcspn(SPELLINGS[i], "|")}, part);
+            return join(text_first_spelling(SPELLINGS[i]), part);
     return join(base, part);
 }
 

@@ -44,7 +44,7 @@ static bool return_to(struct lines *lines, uint64_t offset, uint64_t number, str
 /* ---- The header ---- */
 
 static struct text column_name(const struct csv_reader *reader, size_t column) {
-    return text_until(text_of(reader->layout->columns[column].spellings), '|');
+    return text_first_spelling(reader->layout->columns[column].spellings);
 }
 
 /* How well a row does as the header. */
@@ -68,11 +68,8 @@ static void sieve_init(struct sieve *sieve, const struct csv_layout *layout) {
     memset(sieve, 0, sizeof *sieve);
     for (size_t column = 0; column < layout->column_count; column++) {
         struct text rest = text_of(layout->columns[column].spellings);
-        do {
-            struct text spelling = text_until(rest, '|');
-            *sieve_entry(sieve, spelling) = true;
-            rest = text_after(rest, spelling.size);
-        } while (text_take(&rest, "|"));
+        while (rest.size > 0)
+            *sieve_entry(sieve, text_take_until(&rest, '|')) = true;
     }
 }
 
@@ -118,8 +115,7 @@ static bool fail_headerless(struct csv_reader *reader, const struct candidate *b
     struct buffer names = {0};
     for (size_t column = 0; column < reader->layout->column_count; column++)
         if (reader->layout->columns[column].required || reader->layout->is_header)
-            buffer_printf(&names, "%s%.*s", names.size ? ", " : "",
-                          TEXT_SHOWN(column_name(reader, column)));
+            buffer_printf_item(&names, "%.*s", TEXT_SHOWN(column_name(reader, column)));
     error_set(error, "%s has no header row that names the columns (%s)", reader->lines.source->name,
               buffer_text(&names));
     buffer_release(&names);

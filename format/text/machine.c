@@ -117,10 +117,10 @@ static bool fail_unknown(const struct key *keys, json_t *object, struct text nam
     struct buffer known = {0};
     if (keys->name[0] == '*') {
         for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-            buffer_printf(&known, "%s%s", known.size ? ", " : "", json_object_iter_key(at));
+            buffer_printf_item(&known, "%s", json_object_iter_key(at));
     } else {
         for (; keys->name; keys++)
-            buffer_printf(&known, "%s%s", known.size ? ", " : "", keys->name);
+            buffer_printf_item(&known, "%s", keys->name);
     }
     error_set(error, "unknown machine key \"%.*s\"; the keys here are: %s", TEXT_SHOWN(name),
               known.size ? buffer_text(&known) : "none");
@@ -255,14 +255,13 @@ static json_t *typed_value(const struct key *key, struct text text) {
 
 static bool set_path(const struct key *keys, json_t *object, struct text path, struct text value,
                      struct error *error) {
-    const char *dot = memchr(path.bytes, '.', path.size);
-    struct text name = {path.bytes, dot ? (size_t)(dot - path.bytes) : path.size};
+    struct text name = text_until(path, '.');
     const struct key *key = find_key(keys, name);
     json_t *member = json_object_getn(object, name.bytes, name.size);
     /* A name of the user's choosing must exist, or a mistyped class would change nothing. */
     if (!key || (key->name[0] == '*' && !member))
         return fail_unknown(keys, object, name, error);
-    if (!dot)
+    if (name.size == path.size)
         return json_object_setn_new(object, name.bytes, name.size, typed_value(key, value)) == 0 ||
                FAIL(error, "the value is not UTF-8, or there is no memory for it");
     if (!key->members)

@@ -77,7 +77,12 @@ struct text text_after_stamp(struct text line);
  * or 0. */
 unsigned text_match(struct text text, const char *spellings);
 
-/* The same for any two texts that match. */
+/* The spelling that messages use. */
+static inline struct text text_first_spelling(const char *spellings) {
+    return text_until(text_of(spellings), '|');
+}
+
+/* A hash that is the same for any two texts that text_match() takes for equal. */
 unsigned text_match_hash(struct text text);
 
 /* Takes a byte order mark off the start of a file. Fails, naming the cause, if the file is UTF-16

@@ -201,9 +201,8 @@ static bool open_region(struct assembler *assembler, struct text operand, struct
 }
 
 static bool open_cores(const struct assembler *assembler, struct text range, struct error *error) {
-    const char *dash = memchr(range.bytes, '-', range.size);
-    struct text from = {range.bytes, dash ? (size_t)(dash - range.bytes) : range.size};
-    struct text to = dash ? text_after(range, from.size + 1) : from;
+    struct text from = text_until(range, '-');
+    struct text to = from.size < range.size ? text_after(range, from.size + 1) : from;
     uint64_t first, last;
     return statement_number(text_trim(from), "the first core", 0, LIMIT_CORES - 1, &first, error) &&
            statement_number(text_trim(to), "the last core", 0, LIMIT_CORES - 1, &last, error) &&

@@ -52,13 +52,12 @@ static const struct mnemonic_group GROUPS[] = {
 bool mnemonics_init(struct mnemonics *mnemonics, struct error *error) {
     *mnemonics = (struct mnemonics){0};
     for (const struct mnemonic_group *group = GROUPS; group < GROUPS + COUNT_OF(GROUPS); group++) {
-        for (const char *name = group->names; *name; name += strspn(name, " ")) {
-            size_t size = strcspn(name, " ");
+        for (struct text rest = text_of(group->names); rest.size > 0;) {
+            struct text name = text_take_until(&rest, ' ');
             uint32_t index;
-            if (!names_add(&mnemonics->names, 0, name, size, &index, error) ||
+            if (!names_add(&mnemonics->names, 0, name.bytes, name.size, &index, error) ||
                 !ARRAY_PUSH(&mnemonics->groups, error, group))
                 return false;
-            name += size;
         }
     }
     return true;

@@ -192,8 +192,8 @@ static bool read_types(const json_t *json, struct operation *operation, struct e
 static bool fail_unknown_operator(const char *name, struct error *error) {
     struct buffer names = {0};
     for (size_t kind = 0; kind < COUNT_OF(OPERATORS); kind++)
-        buffer_printf(&names, "%s%.*s", kind ? ", " : "",
-                      (int)strcspn(OPERATORS[kind].spellings, "|"), OPERATORS[kind].spellings);
+        buffer_printf_item(&names, "%.*s",
+                           TEXT_SHOWN(text_first_spelling(OPERATORS[kind].spellings)));
     error_set(error, "unknown operator \"%.120s\"; the operators are %s", name,
               buffer_text(&names));
     buffer_release(&names);

@@ -7,8 +7,8 @@
 
 /* Prints lines, indenting those inside blocks. */
 static void print_lines(FILE *file, struct buffer *lines, int *depth) {
-    for (const char *line = buffer_text(lines); *line; line = strchr(line, '\n') + 1) {
-        struct text text = {line, strcspn(line, "\n")};
+    for (struct text rest = text_of(buffer_text(lines)); rest.size > 0;) {
+        struct text text = text_take_until(&rest, '\n');
         *depth -= text_equals(text, text_of("end"));
         fprintf(file, "%*s%.*s\n", 2 * *depth, "", (int)text.size, text.bytes);
         *depth += text_take(&text, "loop ") || text_take(&text, "repeat ") ||

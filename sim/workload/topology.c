@@ -101,7 +101,7 @@ static bool place_unnamed(struct csv_reader *reader, const struct sizes *sizes,
         const char *name = SPELLINGS[column].spellings;
         if (!csv_reader_has(reader, column) && !is_usual)
             return CSV_FAIL(reader, error, "the header has no column \"%.*s\", or more than one",
-                            (int)strcspn(name, "|"), name);
+                            TEXT_SHOWN(text_first_spelling(name)));
         if (!csv_reader_has(reader, column))
             reader->places[column] = usual_place(sizes, column);
         first_is_free &= reader->places[column] != 0;
