@@ -1,11 +1,12 @@
 #include "cli/arguments.h"
 
-#include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "format/text/decimal.h"
 
 enum { MOST_OPTIONS = 32, FIRST_LONG_CODE = 256, OPERAND_CODE = 1 };
 
@@ -92,16 +93,14 @@ const char *arguments_text(const struct arguments *arguments, const struct optio
     return given && given->value ? given->value : otherwise;
 }
 
+/* Of all that a spreadsheet may write, an option takes only digits and commas between thousands. */
 static bool parse_count(const char *text, uint64_t *value) {
-    *value = 0;
-    for (const char *at = text; *at; at++) {
-        if (*at == ',' && at > text && strspn(at + 1, "0123456789") == 3)
-            continue;
-        if (!isdigit((unsigned char)*at) || __builtin_mul_overflow(*value, 10, value) ||
-            __builtin_add_overflow(*value, *at - '0', value))
-            return false;
-    }
-    return *text != '\0';
+    struct decimal number;
+    if (text[strspn(text, "0123456789,")] ||
+        decimal_parse(text_of(text), '.', &number) != DECIMAL_OK)
+        return false;
+    *value = number.digits;
+    return number.mark != ',' && number.exponent == 0;
 }
 
 bool arguments_count(const struct arguments *arguments, const struct option_spec *spec,
@@ -118,9 +117,12 @@ bool arguments_percent(const struct arguments *arguments, const struct option_sp
     const char *text = arguments_text(arguments, spec, NULL);
     if (!text)
         return true;
-    char *end;
-    *value = strtod(text, &end);
-    if (end == text || (*end && strcmp(end, "%") != 0) || !isfinite(*value) || *value < 0)
+    struct text rest = text_of(text), digits = text_trim(text_take_until(&rest, '%'));
+    struct decimal number;
+    bool is_number =
+        rest.size == 0 && !strchr(text, ',') && decimal_parse(digits, '.', &number) == DECIMAL_OK;
+    *value = is_number ? decimal_to_double(number) : NAN;
+    if (!isfinite(*value) || *value < 0)
         return FAIL(error, "--%s is '%s'; it must be a percentage of 0 or more, such as 2.5",
                     spec->name, text);
     return true;
@@ -131,12 +133,11 @@ bool arguments_choice(const struct arguments *arguments, const struct option_spe
     const char *text = arguments_text(arguments, spec, NULL);
     if (!text)
         return true;
-    const char *choice = spec->value;
-    for (*value = 0; *choice; ++*value) {
-        size_t size = strcspn(choice, "|");
-        if (strlen(text) == size && strncasecmp(text, choice, size) == 0)
+    struct text choices = text_of(spec->value);
+    for (*value = 0; choices.size > 0; ++*value) {
+        struct text choice = text_take_until(&choices, '|');
+        if (strlen(text) == choice.size && strncasecmp(text, choice.bytes, choice.size) == 0)
             return true;
-        choice += size + (choice[size] == '|');
     }
     return FAIL(error, "--%s is '%s'; it must be one of %s", spec->name, text, spec->value);
 }

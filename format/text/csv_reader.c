@@ -233,13 +233,6 @@ bool csv_reader_count(const struct csv_reader *reader, size_t column, uint64_t *
     return status == DECIMAL_OK || CSV_REJECT(reader, column, decimal_problem(status), error);
 }
 
-bool csv_reader_decimal(const struct csv_reader *reader, size_t column, struct decimal *number,
-                        struct error *error) {
-    enum decimal_status status = decimal_parse(text_trim(csv_reader_text(reader, column)),
-                                               csv_reader_mark(reader, column, false), number);
-    return status == DECIMAL_OK || CSV_REJECT(reader, column, decimal_problem(status), error);
-}
-
 void csv_reader_close(struct csv_reader *reader) {
     lines_close(&reader->lines);
     csv_row_release(&reader->row);

@@ -77,11 +77,9 @@ static inline struct text csv_reader_text(const struct csv_reader *reader, size_
     return csv_reader_cell(reader, reader->places[column]);
 }
 
-/* A column's cell as a whole number from 0 up, or as any number. An empty cell is an error. */
+/* A column's cell as a whole number from 0 up. An empty cell is an error. */
 bool csv_reader_count(const struct csv_reader *reader, size_t column, uint64_t *count,
                       struct error *error);
-bool csv_reader_decimal(const struct csv_reader *reader, size_t column, struct decimal *number,
-                        struct error *error);
 
 /* The `mark` with which to parse a column's cell by hand. */
 char csv_reader_mark(const struct csv_reader *reader, size_t column, bool is_count);

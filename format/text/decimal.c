@@ -149,22 +149,21 @@ enum decimal_status decimal_parse(struct text text, char mark, struct decimal *n
     return DECIMAL_OK;
 }
 
-enum decimal_status decimal_scale(struct decimal number, int places, uint64_t *scaled) {
-    int exponent = number.exponent + places;
-    *scaled = 0;
+/* The whole part of a number that is not negative. */
+static enum decimal_status whole_part(struct decimal number, uint64_t *whole) {
+    int exponent = number.exponent;
+    *whole = 0;
     if (number.digits == 0)
         return DECIMAL_OK;
     if (number.negative)
         return DECIMAL_NEGATIVE;
     if (exponent >= 0)
         return exponent > MOST_POWER ||
-                       __builtin_mul_overflow(number.digits, POWERS[exponent], scaled)
+                       __builtin_mul_overflow(number.digits, POWERS[exponent], whole)
                    ? DECIMAL_TOO_LARGE
                    : DECIMAL_OK;
-    if (-exponent <= MOST_POWER) {
-        uint64_t power = POWERS[-exponent];
-        *scaled = number.digits / power + (number.digits % power >= power / 2);
-    }
+    if (-exponent <= MOST_POWER)
+        *whole = number.digits / POWERS[-exponent];
     return DECIMAL_OK;
 }
 
@@ -175,7 +174,7 @@ enum decimal_status decimal_parse_count(struct text text, char mark, uint64_t *c
     struct decimal number;
     enum decimal_status status = decimal_parse(text, mark, &number);
     if (status == DECIMAL_OK)
-        status = decimal_scale(number, 0, count);
+        status = whole_part(number, count);
     if (status != DECIMAL_OK || number.digits == 0)
         return status;
     if (number.exponent < 0 &&

@@ -34,9 +34,6 @@ enum decimal_status decimal_parse(struct text text, char mark, struct decimal *n
 /* Likewise, for a whole number that is not negative. 12.0 and 1e6 are whole. */
 enum decimal_status decimal_parse_count(struct text text, char mark, uint64_t *count);
 
-/* The number × 10^places, to the nearest integer. It may not be negative. */
-enum decimal_status decimal_scale(struct decimal number, int places, uint64_t *scaled);
-
 /* The nearest double, which may be infinite. */
 double decimal_to_double(struct decimal number);
 

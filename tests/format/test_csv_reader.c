@@ -13,7 +13,9 @@ static void read_all(const char *content, struct buffer *seen) {
     bool ok = csv_reader_open(&reader, &source, &LAYOUT, &error);
     while (ok && csv_reader_next(&reader, &error)) {
         struct decimal time;
-        ok = csv_reader_decimal(&reader, TIME, &time, &error);
+        enum decimal_status status = decimal_parse(text_trim(csv_reader_text(&reader, TIME)),
+                                                   csv_reader_mark(&reader, TIME, false), &time);
+        ok = status == DECIMAL_OK || CSV_REJECT(&reader, TIME, decimal_problem(status), &error);
         if (ok)
             buffer_printf(seen, "%s=%g|", csv_reader_text(&reader, NAME).bytes,
                           decimal_to_double(time));
