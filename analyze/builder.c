@@ -207,7 +207,7 @@ static bool sum_parts(const struct profile *profile, struct region *region, stru
         row->calls = MAX(row->calls, part->calls);
         row->cycles = MAX(row->cycles, part->cycles);
         row->outlived |= part->outlived;
-        int64_t works = MAX(part->cycles - part->waiting, 0);
+        int64_t works = core_part_working(part);
         working += works;
         most_working = MAX(most_working, works);
     }

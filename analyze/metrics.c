@@ -60,8 +60,7 @@ const char *metrics_verdict(const struct profile *profile, const struct row *row
     if (breakdown.buckets[largest] > 0 && !profile->unexplained_stalls)
         return bound.buckets > 1 && largest != BUCKET_OTHER ? "memory" : BUCKET_NAMES[largest];
     /* The pipes of a run's lesser part do not speak for the run. */
-    if (isnan(bound.pipes) ||
-        (row == &profile->regions.items[WHOLE_RUN].row && profile->uncounted > 0.5))
+    if (isnan(bound.pipes) || (row == profile_total(profile) && profile->uncounted > 0.5))
         return NULL;
     double mac_busy = rates_role_busy(profile, row, ROLE_MAC);
     bool mac = mac_busy > fmax(rates_role_busy(profile, row, ROLE_VECTOR), 0);
@@ -74,7 +73,7 @@ int64_t metrics_amount(const struct profile *profile, const struct row *row, con
 }
 
 double metrics_share(const struct profile *profile, const struct row *row) {
-    const struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    const struct row *whole = profile_total(profile);
     return whole->cycles == UNKNOWN_COUNT ? row->seconds / whole->seconds
                                           : metrics_ratio(row->cycles, whole->cycles);
 }

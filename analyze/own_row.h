@@ -12,7 +12,3 @@ void own_row_subtract(struct row *own, const struct row *part);
 /* Both of the above, for a region and its children. */
 bool own_row_of_region(struct row *own, const struct profile *profile, uint32_t region,
                        struct error *error);
-
-static inline bool region_is_innermost(const struct profile *profile, uint32_t region) {
-    return profile->regions.items[region].end == region + 1;
-}

@@ -33,7 +33,7 @@ static struct part_size size_of(const struct profile *profile, uint32_t region,
 }
 
 static bool has_unit(const struct profile *profile, enum parts_unit unit) {
-    const struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    const struct row *whole = profile_total(profile);
     return unit == PARTS_CORE_CYCLES ? metrics_breakdown(profile, whole).known
            : unit == PARTS_SECONDS   ? !isnan(whole->seconds)
                                      : whole->cycles != UNKNOWN_COUNT;
@@ -57,7 +57,7 @@ static struct diff_row candidate_at(const struct parts *parts, const struct cand
                              .picked = index == WHOLE_RUN
                                            ? !candidates->selection->filtered
                                            : candidates->selection->picks[index] != PICK_NONE,
-                             .has_children = region->end > index + 1};
+                             .has_children = !region_is_innermost(parts->profiles[0], index)};
 }
 
 static int compare_weights(const void *left, const void *right) {

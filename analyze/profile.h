@@ -98,6 +98,15 @@ static inline const struct row *profile_total(const struct profile *profile) {
     return &profile->regions.items[WHOLE_RUN].row;
 }
 
+static inline bool region_is_innermost(const struct profile *profile, uint32_t region) {
+    return profile->regions.items[region].end == region + 1;
+}
+
+/* A core's cycles in a region, less its waits for other cores. */
+static inline int64_t core_part_working(const struct core_part *part) {
+    return MAX(part->cycles - part->waiting, 0);
+}
+
 /* The measure's index, or NO_INDEX. */
 uint32_t profile_find_measure(const struct profile *profile, enum event_kind kind,
                               const char *name);

@@ -28,7 +28,7 @@ static struct facts gather(const struct contents *contents) {
         {"workload", profile->workload, UNKNOWN_COUNT},
         {"machine", profile->machine.name, UNKNOWN_COUNT},
         {"cores", NULL, profile->cores},
-        {"cycles", NULL, profile->regions.items[WHOLE_RUN].row.cycles},
+        {"cycles", NULL, profile_total(profile)->cycles},
         {"regions", NULL, (int64_t)profile->regions.count - 1},
         {"sites", NULL, census->sites},
         {"blocks", NULL, census->blocks},

@@ -1,7 +1,6 @@
 #include "report/findings.h"
 
 #include "analyze/findings.h"
-#include "analyze/own_row.h"
 #include "format/text/number.h"
 
 /* A finding as it is being worded. */

@@ -12,10 +12,6 @@ bool region_table_put_bound(struct region_table *regions, double ratio) {
     return isinf(ratio);
 }
 
-static int64_t working_cycles(const struct core_part *part) {
-    return part->cycles - part->waiting;
-}
-
 static void put_core(struct region_table *regions, const struct profile *profile,
                      const struct core_part *part, unsigned level, const char *remark) {
     struct row row = profile_core_row(profile, part);
@@ -33,8 +29,8 @@ static void put_cores(struct region_table *regions, const struct profile *profil
     for (size_t i = 0; i < region->cores.count; i++) {
         if (region->cores.count <= regions->most_cores)
             put_core(regions, profile, &parts[i], level, "");
-        most = working_cycles(&parts[i]) > working_cycles(most) ? &parts[i] : most;
-        least = working_cycles(&parts[i]) <= working_cycles(least) ? &parts[i] : least;
+        most = core_part_working(&parts[i]) > core_part_working(most) ? &parts[i] : most;
+        least = core_part_working(&parts[i]) <= core_part_working(least) ? &parts[i] : least;
     }
     if (region->cores.count > regions->most_cores) {
         put_core(regions, profile, most, level, ", most");

@@ -7,7 +7,7 @@ enum { MOST_CATEGORIES = 30 };
 
 static void append_amount(struct buffer *line, const struct profile *profile, const char *name,
                           struct number_text (*format)(double), const char *words) {
-    int64_t amount = metrics_amount(profile, &profile->regions.items[WHOLE_RUN].row, name);
+    int64_t amount = metrics_amount(profile, profile_total(profile), name);
     if (amount > 0)
         buffer_printf_item(line, "%s %s", format((double)amount).text, words);
 }
@@ -34,7 +34,7 @@ void summary_title(struct page *page, const struct profile *profile) {
 }
 
 static void put_totals(struct page *page, const struct profile *profile, struct buffer *line) {
-    const struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    const struct row *whole = profile_total(profile);
     const char *verdict = metrics_verdict(profile, whole);
     if (whole->cycles != UNKNOWN_COUNT)
         buffer_printf(line, "%s cycles", number_grouped(whole->cycles).text);
@@ -173,7 +173,7 @@ bool summary_categories(struct page *page, const struct run *run, struct error *
         return true;
     struct row sum = {0};
     struct tallies ranked = {0};
-    const struct row *row = run->selection.filtered ? &sum : &profile->regions.items[WHOLE_RUN].row;
+    const struct row *row = run->selection.filtered ? &sum : profile_total(profile);
     bool ok = (row != &sum || selection_sum(&run->selection, profile, &sum, error)) &&
               tallies_add_all(&ranked, &row->tallies, error);
     if (ok) {

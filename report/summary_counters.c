@@ -92,8 +92,7 @@ static bool print_as_rows(struct chosen *chosen, struct page *page, const struct
     table_column(table, "Counter", TABLE_NAME);
     bool ok = count > 1 || add_parts(&subjects, runs, error);
     for (const struct run *run = runs; count > 1 && run < runs + count; run++)
-        add_subject(&subjects, run->profile.file, &run->profile,
-                    run->profile.regions.items[WHOLE_RUN].row);
+        add_subject(&subjects, run->profile.file, &run->profile, *profile_total(&run->profile));
     for (size_t i = 0; i < chosen->counters.list.count; i++) {
         const struct counter *counter = chosen->counters.list.items[i];
         table_text(table, "%s", counter->name);

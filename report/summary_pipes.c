@@ -99,8 +99,8 @@ static void choose_columns(struct pipes *pipes, const struct run *runs, size_t c
     for (const struct run *run = runs; run < runs + count; run++) {
         const struct profile *profile = &run->profile;
         pipes->has_tasks |= profile->regions.count > 1;
-        pipes->has_time |= !isnan(profile->regions.items[WHOLE_RUN].row.seconds);
-        if (!has_pipes(profile, &profile->regions.items[WHOLE_RUN].row))
+        pipes->has_time |= !isnan(profile_total(profile)->seconds);
+        if (!has_pipes(profile, profile_total(profile)))
             continue;
         for (size_t i = 0; i < profile->measures.count; i++)
             add_column(pipes, profile, profile->measures.items[i].ratio,
@@ -162,7 +162,7 @@ bool summary_pipes(struct page *page, const struct run *runs, size_t count, size
             return false;
     }
     if (pipes.pipe_count == 0) {
-        bool has_others = runs->profile.regions.items[WHOLE_RUN].row.counters.count > 0;
+        bool has_others = profile_total(&runs->profile)->counters.count > 0;
         page_paragraph(page, "There are no pipe ratios here%s.",
                        has_others ? "; --counters shows what there is" : "");
         return true;

@@ -55,8 +55,7 @@ bool summary_regions(struct page *page, const struct run *runs, size_t count, si
                    "Pipes and Buckets are the two memory-bound ratios: above 1 is memory bound.");
     if (tree.any_only_memory)
         page_line(page, MEMORY_ONLY_CAPTION);
-    struct breakdown whole =
-        metrics_breakdown(&runs->profile, &runs->profile.regions.items[WHOLE_RUN].row);
+    struct breakdown whole = metrics_breakdown(&runs->profile, profile_total(&runs->profile));
     page_legend(page, count == 1 ? &whole : NULL);
     return true;
 }

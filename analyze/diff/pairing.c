@@ -1,7 +1,6 @@
 #include "analyze/diff/pairing.h"
 
 #include "analyze/diff/alignment.h"
-#include "analyze/own_row.h"
 #include "format/text/number.h"
 
 static bool add_row(struct diff *diff, uint32_t base, uint32_t new, uint32_t parent,

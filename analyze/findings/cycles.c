@@ -23,7 +23,7 @@ static double idle_cycles(const struct region *region) {
     double idle = 0;
     for (size_t i = 0; i < region->cores.count; i++) {
         const struct core_part *part = &region->cores.items[i];
-        idle += (double)(region->row.cycles - MAX(part->cycles - part->waiting, 0));
+        idle += (double)(region->row.cycles - core_part_working(part));
     }
     return idle;
 }

@@ -1,6 +1,5 @@
 /* Turns a survey's pools into findings, and keeps those with most at stake. */
 #include "analyze/findings/survey.h"
-#include "analyze/own_row.h"
 
 /* Of the cycles surveyed. */
 static const double LEAST_STAKE = 0.01;
