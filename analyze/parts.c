@@ -1,5 +1,7 @@
 #include "analyze/parts.h"
 
+#include "analyze/rank.h"
+
 /* Of a run's size: anything smaller is what subtraction has left of nothing. */
 static const double ROUNDING = 1e-12;
 
@@ -62,8 +64,8 @@ static struct diff_row candidate_at(const struct parts *parts, const struct cand
 
 static int compare_weights(const void *left, const void *right) {
     const struct weight *a = left, *b = right;
-    double first = fmax(a->own[0], a->own[1]), second = fmax(b->own[0], b->own[1]);
-    return first != second ? COMPARE(second, first) : COMPARE(a->index, b->index);
+    return rank_compare(&(struct rank){fmax(a->own[0], a->own[1]), a->index},
+                        &(struct rank){fmax(b->own[0], b->own[1]), b->index});
 }
 
 /* Leaves the weights of the picked candidates that take anything, in order, and counts them. */

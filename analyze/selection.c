@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyze/metrics.h"
+#include "analyze/rank.h"
 
 bool globs_match(const struct globs *globs, const char *text) {
     for (size_t i = 0; i < globs->count; i++)
@@ -41,17 +42,7 @@ bool selection_init(struct selection *selection, const struct profile *profile,
     return ok;
 }
 
-struct candidate {
-    double share;
-    uint32_t region;
-};
-
-/* A parent is never shorter than its child, and comes before it. */
-static int compare_candidates(const void *left, const void *right) {
-    const struct candidate *a = left, *b = right;
-    return a->share != b->share ? COMPARE(b->share, a->share) : COMPARE(a->region, b->region);
-}
-
+/* A parent is never shorter than its child, and ranks before it where they are equal. */
 bool selection_largest(struct selection *largest, const struct selection *selection,
                        const struct profile *profile, size_t most, struct error *error) {
     *largest = (struct selection){.picks = allocate(profile->regions.count, 1, error),
@@ -60,7 +51,7 @@ bool selection_largest(struct selection *largest, const struct selection *select
     largest->ranking = allocate(largest->count, sizeof *largest->ranking, error);
     /* Whenever the list is full, its worse half goes, and sets a bar for those to come. */
     size_t room = 2 * largest->count + 1, count = 0;
-    struct candidate *candidates =
+    struct rank *candidates =
         largest->picks && largest->ranking ? allocate(room, sizeof *candidates, error) : NULL;
     if (!candidates)
         return false;
@@ -69,16 +60,16 @@ bool selection_largest(struct selection *largest, const struct selection *select
         double share = fmax(metrics_share(profile, &profile->regions.items[i].row), 0);
         if (selection->picks[i] == PICK_NONE || share <= bar)
             continue;
-        candidates[count++] = (struct candidate){share, i};
+        candidates[count++] = (struct rank){share, i};
         if (count == room) {
-            qsort(candidates, count, sizeof *candidates, compare_candidates);
+            qsort(candidates, count, sizeof *candidates, rank_compare);
             count = largest->count;
-            bar = candidates[count].share;
+            bar = candidates[count].size;
         }
     }
-    qsort(candidates, count, sizeof *candidates, compare_candidates);
+    qsort(candidates, count, sizeof *candidates, rank_compare);
     for (size_t i = 0; i < largest->count; i++) {
-        uint32_t region = largest->ranking[i] = candidates[i].region;
+        uint32_t region = largest->ranking[i] = candidates[i].index;
         largest->picks[region] = selection->picks[region];
     }
     free(candidates);

@@ -46,3 +46,8 @@ bool tallies_add_all(struct tallies *tallies, const struct tallies *more, struct
             return false;
     return true;
 }
+
+int tally_compare_values(const void *left, const void *right) {
+    const struct tally *a = left, *b = right;
+    return a->value != b->value ? COMPARE(b->value, a->value) : COMPARE(a->measure, b->measure);
+}

@@ -23,6 +23,9 @@ int64_t tallies_get(const struct tallies *tallies, uint32_t measure);
 bool tallies_add(struct tallies *tallies, uint32_t measure, uint64_t value, struct error *error);
 bool tallies_add_all(struct tallies *tallies, const struct tallies *more, struct error *error);
 
+/* For qsort: the largest first, and equals in order of measure. */
+int tally_compare_values(const void *left, const void *right);
+
 /* Every sum in a profile is made with this, so that none wraps around. */
 static inline bool sum_add(int64_t *sum, uint64_t value, struct error *error) {
     return !__builtin_add_overflow(*sum, value, sum) ||

@@ -59,11 +59,6 @@ void summary_header(struct page *page, const struct profile *profile) {
     buffer_release(&line);
 }
 
-static int compare_tallies(const void *left, const void *right) {
-    const struct tally *a = left, *b = right;
-    return a->value != b->value ? COMPARE(b->value, a->value) : COMPARE(a->measure, b->measure);
-}
-
 static void put_category_row(struct table *table, const char *name, const char *bucket,
                              int64_t cycles, const struct breakdown *breakdown) {
     table_text(table, "%s", name);
@@ -177,7 +172,7 @@ bool summary_categories(struct page *page, const struct run *run, struct error *
     bool ok = (row != &sum || selection_sum(&run->selection, profile, &sum, error)) &&
               tallies_add_all(&ranked, &row->tallies, error);
     if (ok) {
-        ARRAY_SORT(&ranked, compare_tallies);
+        ARRAY_SORT(&ranked, tally_compare_values);
         put_accounts(page, run, row, &ranked);
         put_units(page, profile, row, &ranked);
         put_highlights(page, profile, row);

@@ -4,6 +4,7 @@
 #include "analyze/diff/context.h"
 #include "analyze/diff/pairing.h"
 #include "analyze/own_row.h"
+#include "analyze/rank.h"
 
 /* Sums of seconds are rounded, so a smaller part of a row than this is no change. */
 static const double ROUNDING = 1e-9;
@@ -129,16 +130,6 @@ static bool pick_rows(struct diff *diff, const struct globs *globs, struct error
     return ok;
 }
 
-struct rank {
-    double size;
-    uint32_t row;
-};
-
-static int compare_ranks(const void *left, const void *right) {
-    const struct rank *a = left, *b = right;
-    return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->row, b->row);
-}
-
 /* The slowest core differs from region to region, so a parent's own cycles are not exact. Where
  * core cycles tell the change, they alone are no sign of one. */
 static bool has_changed(const struct diff *diff, uint32_t index) {
@@ -160,9 +151,9 @@ static bool rank_rows(struct diff *diff, struct error *error) {
         if (row->picked && has_changed(diff, i))
             ok = ARRAY_PUSH(&ranks, error, (struct rank){fmax(fabs(size), 0), i});
     }
-    ARRAY_SORT(&ranks, compare_ranks);
+    ARRAY_SORT(&ranks, rank_compare);
     for (size_t i = 0; ok && i < ranks.count; i++)
-        ok = ARRAY_PUSH(&diff->ranked, error, ranks.items[i].row);
+        ok = ARRAY_PUSH(&diff->ranked, error, ranks.items[i].index);
     free(ranks.items);
     return ok;
 }

@@ -50,11 +50,6 @@ static void put_iterations(struct page *page, const struct site_profile *sites) 
                   trace_name(sites->trace, SPACE_REGION, 1));
 }
 
-static int compare_units(const void *left, const void *right) {
-    const struct tally *a = left, *b = right;
-    return a->value != b->value ? COMPARE(b->value, a->value) : COMPARE(a->measure, b->measure);
-}
-
 static bool rank_units(struct units *units, const struct site_profile *sites, struct error *error) {
     *units = (struct units){0};
     if (!(units->items = allocate(sites->total.tallies.count, sizeof *units->items, error)))
@@ -62,7 +57,7 @@ static bool rank_units(struct units *units, const struct site_profile *sites, st
     uint32_t at = 0;
     for (const struct tally *unit; (unit = next_unit(sites, &at));)
         units->items[units->count++] = *unit;
-    qsort(units->items, units->count, sizeof *units->items, compare_units);
+    qsort(units->items, units->count, sizeof *units->items, tally_compare_values);
     units->columns = MIN(units->count, MOST_UNIT_COLUMNS);
     size_t width = 0;
     for (size_t i = 0; i < units->columns; i++)
