@@ -88,6 +88,6 @@ void contents_csv(struct stream *stream, const struct contents *contents) {
         else
             csv_put_count(&csv, facts.items[i].count);
     }
-    csv_put_text(&csv, contents->profile->complete ? "true" : "false");
+    csv_put_flag(&csv, contents->profile->complete);
     csv_end_row(&csv);
 }

@@ -24,12 +24,15 @@ void csv_put_number(struct csv_writer *csv, double number) {
     buffer_append_text(start_cell(csv), isfinite(number) ? number_exact(number).text : "");
 }
 
+void csv_put_flag(struct csv_writer *csv, bool flag) {
+    csv_put_text(csv, flag ? "true" : "false");
+}
+
 void csv_put_dotted(struct csv_writer *csv, const char *group, const char *name) {
     struct buffer title = {0};
     buffer_printf(&title, "%s.%s", group, name);
     csv_put_text(csv, buffer_text(&title));
-    csv->stream->buffer.failed |= title.failed;
-    buffer_release(&title);
+    stream_release_text(csv->stream, &title);
 }
 
 void csv_end_row(struct csv_writer *csv) {

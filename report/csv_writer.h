@@ -16,6 +16,8 @@ void csv_put_text(struct csv_writer *csv, const char *text);
 void csv_put_count(struct csv_writer *csv, int64_t count);
 void csv_put_number(struct csv_writer *csv, double number);
 
+void csv_put_flag(struct csv_writer *csv, bool flag);
+
 void csv_put_titles(struct csv_writer *csv, const char *const *titles, size_t count);
 
 /* A column's title in two parts, such as "stall.EXT_LOAD". */

@@ -28,7 +28,7 @@ struct number_text diff_cost_text(const struct diff *diff, const struct row *row
 /* Appends the settings that differ, if any do. */
 void diff_name_settings(struct buffer *line, const struct diff *diff);
 
-/* Appends a cause's name: "EXT_LOAD stall", "MAC exec", "mte2 busy" or "unattributed". */
+/* Appends a cause's name: "EXT_LOAD stall", "MAC exec", "DMA_IN busy" or "unattributed". */
 void diff_name_cause(struct buffer *out, struct cause cause);
 
 /* Appends a row's path, followed by its name in the new run if that differs. */

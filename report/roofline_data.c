@@ -112,8 +112,8 @@ static void put_csv_row(struct csv_writer *csv, const struct profile *profile, u
     csv_put_count(csv, record.region->depth);
     csv_put_count(csv, record.region->row.cycles);
     csv_put_count(csv, record.point.cores);
-    csv_put_text(csv, record.point.estimated ? "true" : "false");
-    csv_put_text(csv, record.region->row.outlived ? "true" : "false");
+    csv_put_flag(csv, record.point.estimated);
+    csv_put_flag(csv, record.region->row.outlived);
     for (size_t i = 0; i < FIGURES; i++)
         csv_put_number(csv, record.figures[i]);
     for (size_t i = 0; i < WORDS; i++)

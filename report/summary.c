@@ -29,8 +29,7 @@ void summary_title(struct page *page, const struct profile *profile) {
     struct buffer line = {0};
     summary_identify(&line, profile);
     page_heading(page, "%s%s", buffer_text(&line), profile->complete ? "" : " (INCOMPLETE)");
-    page->stream->buffer.failed |= line.failed;
-    buffer_release(&line);
+    stream_release_text(page->stream, &line);
 }
 
 static void put_totals(struct page *page, const struct profile *profile, struct buffer *line) {
@@ -55,8 +54,7 @@ void summary_header(struct page *page, const struct profile *profile) {
     struct buffer line = {0};
     summary_title(page, profile);
     put_totals(page, profile, &line);
-    page->stream->buffer.failed |= line.failed;
-    buffer_release(&line);
+    stream_release_text(page->stream, &line);
 }
 
 static void put_category_row(struct table *table, const char *name, const char *bucket,
@@ -144,8 +142,7 @@ static void put_highlights(struct page *page, const struct profile *profile,
         line.size = 0;
         first = i + 1;
     }
-    page->stream->buffer.failed |= line.failed;
-    buffer_release(&line);
+    stream_release_text(page->stream, &line);
 }
 
 static void put_accounts(struct page *page, const struct run *run, const struct row *row,

@@ -105,8 +105,7 @@ static bool choose_columns(struct sheet *sheet, const struct run *runs, size_t c
 
 static void put_titles(struct sheet *sheet) {
     struct csv_writer *csv = &sheet->csv;
-    for (size_t i = 0; i < COUNT_OF(TITLES); i++)
-        csv_put_text(csv, TITLES[i]);
+    csv_put_titles(csv, TITLES, COUNT_OF(TITLES));
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
         csv_put_dotted(csv, "buckets", BUCKET_NAMES[bucket]);
     for (size_t i = 0; i < sheet->setting_columns.list.count; i++)
@@ -157,7 +156,7 @@ static void put_row(struct sheet *sheet, const struct region *region, int64_t co
     struct memory_bound bound = metrics_memory_bound(profile, row);
     csv_put_text(csv, profile->file);
     csv_put_text(csv, profile->source);
-    csv_put_text(csv, profile->complete ? "true" : "false");
+    csv_put_flag(csv, profile->complete);
     csv_put_text(csv, profile->machine.name);
     csv_put_count(csv, profile->cores);
     csv_put_text(csv, region->depth < 0 ? "total" : "region");

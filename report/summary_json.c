@@ -109,6 +109,5 @@ void summary_json(struct stream *stream, const struct run *runs, size_t count) {
         put_run(&json, &runs[i], &path);
     if (count > 1)
         json_close_list(&json);
-    stream->buffer.failed |= path.failed;
-    buffer_release(&path);
+    stream_release_text(stream, &path);
 }

@@ -152,8 +152,7 @@ bool hotspots_csv(struct stream *stream, const struct site_profile *sites, struc
     if (!ranked)
         return false;
     struct csv_writer csv = {.stream = stream};
-    for (size_t i = 0; i < COUNT_OF(TITLES); i++)
-        csv_put_text(&csv, TITLES[i]);
+    csv_put_titles(&csv, TITLES, COUNT_OF(TITLES));
     end_csv_row(&csv, sites, NULL);
     for (size_t i = 0; i < sites->rows.count && stream_drain(stream); i++) {
         const struct site_row *row = ranked[i];

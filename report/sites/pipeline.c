@@ -183,11 +183,10 @@ void pipeline_json(struct stream *stream, const struct site_profile *sites,
 }
 
 void pipeline_csv(struct stream *stream, const struct site_profile *sites) {
+    static const char *const TITLES[] = {"site", "executions", "cycles"};
     struct csv_writer csv = {.stream = stream};
     const struct tally *unit;
-    csv_put_text(&csv, "site");
-    csv_put_text(&csv, "executions");
-    csv_put_text(&csv, "cycles");
+    csv_put_titles(&csv, TITLES, COUNT_OF(TITLES));
     for (uint32_t at = 0; (unit = next_unit(sites, &at));)
         csv_put_dotted(&csv, "pressure", unit_name(sites, unit));
     csv_end_row(&csv);

@@ -50,8 +50,7 @@ static void put_scope(struct page *page, const struct scope *scope) {
         buffer_printf(&words, " up to %s", number_grouped((int64_t)MIN(scope->to, INT64_MAX)).text);
     if (words.size > 0)
         page_line(page, "Only%s", buffer_text(&words));
-    page->stream->buffer.failed |= words.failed;
-    buffer_release(&words);
+    stream_release_text(page->stream, &words);
 }
 
 struct site_labels site_view_header(struct page *page, const struct site_profile *sites) {
