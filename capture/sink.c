@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -114,7 +115,7 @@ static bool create(struct sink *sink, const char *path) {
 
 static bool describe(struct sink *sink, const qtrace_options *options) {
     char iterations[24];
-    snprintf(iterations, sizeof iterations, "%llu", (unsigned long long)options->iterations);
+    snprintf(iterations, sizeof iterations, "%" PRIu64, options->iterations);
     const char *const texts[DESCRIPTION_KEYS] = {
         [DESCRIPTION_MACHINE] = options->machine,
         [DESCRIPTION_BUCKETS] = options->buckets,

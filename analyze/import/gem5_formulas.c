@@ -12,30 +12,12 @@ struct formula {
 
 #define CYCLES "totalCycles"
 #define INSTRUCTIONS "numInstrExecuted"
-#define PER_WAVE(name)                                                                             \
-    {                                                                                              \
-        name "PerWF", 1, "completedWfs", {                                                         \
-            name                                                                                   \
-        }                                                                                          \
-    }
-#define PER_THOUSAND(name, ...)                                                                    \
-    {                                                                                              \
-        name "PerKiloInst", 1000, INSTRUCTIONS, {                                                  \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
-#define MIX(name, ...)                                                                             \
-    {                                                                                              \
-        "instructionMix::" name, 1, INSTRUCTIONS, {                                                \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
-#define SEGMENT(name)                                                                              \
-    {                                                                                              \
-        name "MemInsts", 1, NULL, {                                                                \
-            name "Reads", name "Writes"                                                            \
-        }                                                                                          \
-    }
+/* clang-format off */
+#define PER_WAVE(name) {name "PerWF", 1, "completedWfs", {name}}
+#define PER_THOUSAND(name, ...) {name "PerKiloInst", 1000, INSTRUCTIONS, {__VA_ARGS__}}
+#define MIX(name, ...) {"instructionMix::" name, 1, INSTRUCTIONS, {__VA_ARGS__}}
+#define SEGMENT(name) {name "MemInsts", 1, NULL, {name "Reads", name "Writes"}}
+/* clang-format on */
 
 /* ipc and vpc are those of analyze/rates.c. */
 static const struct formula FORMULAS[] = {

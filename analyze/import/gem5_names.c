@@ -50,8 +50,8 @@ static const char *const SPELLINGS[] = {
     "numVecOpsExecutedTwoOpFP|num_vec_ops_two_op_fp_executed",
     "ExecStage.numTransActiveIdle|ExecStage.num_transitions_active_to_idle",
     "ExecStage.idleDur|ExecStage.idle_duration_in_cycles",
-    ("ExecStage.numCyclesWithInstrTypeIssued|ExecStage.num_cycles_with_instrtype_issue|ExecStage."
-     "num_cycles_issue_exec_rsrc"),
+    ("ExecStage.numCyclesWithInstrTypeIssued|ExecStage.num_cycles_with_instrtype_issue|"
+     "ExecStage.num_cycles_issue_exec_rsrc"),
     ("ExecStage.numCyclesWithNoInstrTypeIssued|ExecStage.num_cycles_with_instr_type_no_issue|"
      "ExecStage.num_cycles_no_issue_exec_rsrc"),
 };

@@ -1,7 +1,6 @@
 #include "analyze/sites/site_profile.h"
 
 #include "analyze/metrics.h"
-#include "analyze/sites/scoped_cursor.h"
 #include "analyze/sites/site_scan.h"
 #include "format/text/decimal.h"
 

@@ -23,14 +23,12 @@ struct key {
 #define MOST_BYTES 0x1p40
 #define MOST_EXACT 0x1p53 /* of whole numbers in a double */
 
-#define TEXT(key)                                                                                  \
-    { .name = (key), .type = KEY_TEXT }
-#define FLAG(key)                                                                                  \
-    { .name = (key), .type = KEY_FLAG }
-#define NUMBER(key, kind, from, to)                                                                \
-    { .name = (key), .type = (kind), .least = (from), .most = (to) }
-#define GROUP(key, keys)                                                                           \
-    { .name = (key), .type = KEY_GROUP, .members = (keys) }
+/* clang-format off */
+#define TEXT(key) {.name = (key), .type = KEY_TEXT}
+#define FLAG(key) {.name = (key), .type = KEY_FLAG}
+#define NUMBER(key, kind, from, to) {.name = (key), .type = (kind), .least = (from), .most = (to)}
+#define GROUP(key, keys) {.name = (key), .type = KEY_GROUP, .members = (keys)}
+/* clang-format on */
 
 static const struct key UNITS[] = {NUMBER("*", KEY_WHOLE, 1, MOST_CYCLES), {0}};
 static const struct key CLASS[] = {

@@ -1,6 +1,5 @@
 #include "report/sites/pipeline.h"
 
-#include "analyze/sites/scoped_cursor.h"
 #include "report/csv_writer.h"
 #include "report/sites/issue_chart.h"
 #include "report/table.h"

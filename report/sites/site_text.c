@@ -1,6 +1,5 @@
 #include "report/sites/site_text.h"
 
-#include "analyze/sites/scoped_cursor.h"
 #include "format/text/decimal.h"
 #include "format/text/number.h"
 #include "report/profile_json.h"

@@ -1,6 +1,7 @@
 #include "sim/amdgpu/syntax.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 #include "format/text/decimal.h"
 
@@ -81,8 +82,8 @@ static bool read_numbered(struct syntax *syntax, const struct register_name *fil
                         file->name);
     }
     if (last >= file->count)
-        return FAIL(error, "there is no register %s%llu; the last is %s%u", file->name,
-                    (unsigned long long)last, file->name, file->count - 1);
+        return FAIL(error, "there is no register %s%" PRIu64 "; the last is %s%u", file->name, last,
+                    file->name, file->count - 1);
     return add_tuple(syntax,
                      (struct tuple){file->first + (uint32_t)first, (uint32_t)(last - first) + 1,
                                     syntax->operand_count},

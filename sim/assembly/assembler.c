@@ -1,5 +1,7 @@
 #include "sim/assembly/assembler.h"
 
+#include <inttypes.h>
+
 #include "format/text/lines.h"
 #include "format/text/number.h"
 #include "sim/assembly/operands.h"
@@ -297,7 +299,6 @@ bool assembler_read(struct assembler *assembler, const struct source *source, st
     }
     ok = ok && !lines.failed;
     lines_close(&lines);
-    return ok &&
-           (program->depth == outside || FAIL(error, "%s:%llu: this block has no end", source->name,
-                                              (unsigned long long)opened_at[program->depth]));
+    return ok && (program->depth == outside || FAIL(error, "%s:%" PRIu64 ": this block has no end",
+                                                    source->name, opened_at[program->depth]));
 }

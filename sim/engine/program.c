@@ -1,6 +1,8 @@
 /* The structure of a program: blocks, pages and barriers. */
 #include "format/text/number.h"
+
 #include "sim/engine/steps.h"
+#include <inttypes.h>
 
 void program_init(struct program *program, const struct model *model) {
     *program = (struct program){.model = model};
@@ -99,8 +101,8 @@ bool program_cores(struct program *program, uint64_t first, uint64_t last, struc
     if (first > last)
         return FAIL(error, "the first core comes after the last");
     if (last >= cores)
-        return FAIL(error, "there is no core %llu: the machine has %u, numbered from 0",
-                    (unsigned long long)last, cores);
+        return FAIL(error, "there is no core %" PRIu64 ": the machine has %u, numbered from 0",
+                    last, cores);
     struct step step = {
         .kind = STEP_CORES, .first_core = (uint32_t)first, .last_core = (uint32_t)last};
     if (!begin_block(program, step, error))

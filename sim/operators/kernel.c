@@ -1,5 +1,7 @@
 #include "sim/operators/kernel.h"
 
+#include <inttypes.h>
+
 #include "format/text/number.h"
 
 bool kernel_init(struct kernel *kernel, const struct model *model, struct error *error) {
@@ -149,8 +151,7 @@ void kernel_split(struct kernel *kernel, const struct grid *grid,
         if (cores == 0)
             continue;
         /* Even if they are all, so that a printed program does no more work on more cores. */
-        buffer_printf(&kernel->text, "cores %llu-%llu\n", (unsigned long long)first,
-                      (unsigned long long)(first + cores - 1));
+        buffer_printf(&kernel->text, "cores %" PRIu64 "-%" PRIu64 "\n", first, first + cores - 1);
         kernel_write(kernel, "kernel\n");
         write(kernel, context, share);
         kernel_write(kernel, "wait ext_store\nend\n");

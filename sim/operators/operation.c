@@ -1,5 +1,6 @@
 #include "sim/operators/operation.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "sim/operators/schedules.h"
@@ -80,9 +81,9 @@ bool operation_write(const struct operation *operation, struct kernel *kernel,
     kernel->text.size = 0;
     if (!schedule(operation, kernel))
         return FAIL(error,
-                    "even its smallest tile does not fit in the machine's %llu bytes of OCM and "
-                    "%llu bytes of registers a PE; raise ocm_bytes or pe_register_bytes",
-                    (unsigned long long)kernel->ocm_bytes,
-                    (unsigned long long)kernel->register_bytes);
+                    "even its smallest tile does not fit in the machine's %" PRIu64
+                    " bytes of OCM and "
+                    "%" PRIu64 " bytes of registers a PE; raise ocm_bytes or pe_register_bytes",
+                    kernel->ocm_bytes, kernel->register_bytes);
     return buffer_check(&kernel->text, error);
 }

@@ -1,7 +1,9 @@
 /* Hugging Face configs of dense decoders. Weights, the key/value cache and the inputs of matrix
  * products have 8 bits; activations between operators have 32. */
 #include "sim/workload/json_size.h"
+
 #include "sim/workload/readers.h"
+#include <inttypes.h>
 
 enum { NARROW = 8, WIDE = 32 };
 
@@ -74,8 +76,7 @@ static bool apply_options(struct decoder *decoder, const json_t *json, struct er
         return FAIL(error, "a language model needs --tokens N: the prompt's length, or with "
                            "--decode that of the cache");
     if (options->layers > decoder->layers)
-        return FAIL(error, "--layers is more than the model's %llu",
-                    (unsigned long long)decoder->layers);
+        return FAIL(error, "--layers is more than the model's %" PRIu64, decoder->layers);
     decoder->tokens = options->decode ? 1 : options->tokens;
     decoder->keys = options->tokens;
     double window = json_number_value(json_object_get(json, "sliding_window"));
