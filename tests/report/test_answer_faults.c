@@ -1,5 +1,4 @@
-/* Each allocation of a diff, a roofline and the findings fails in turn, and is never passed over.
- */
+/* Each allocation of a diff, a roofline and the findings fails in turn. */
 #include "report/diff.h"
 #include "report/findings.h"
 #include "report/roofline.h"
@@ -24,7 +23,10 @@ static bool print_diff(struct page *page, const struct run *runs, enum diff_matc
     return ok;
 }
 
-static bool print_all(FILE *file, const struct run *runs, struct error *error) {
+static bool print_all(void *context, struct error *error) {
+    const struct run *runs = context;
+    FILE *file = fopen("out.txt", "w");
+    require(file);
     struct stream stream = {.file = file};
     struct page page = {.stream = &stream, .width = PAGE_WIDTH};
     roofline_csv(&stream, runs);
@@ -32,7 +34,9 @@ static bool print_all(FILE *file, const struct run *runs, struct error *error) {
     bool ok = findings_print(&page, runs, error) && roofline_print(&page, runs, 2, error) &&
               roofline_json(&stream, runs, error) && print_diff(&page, runs, MATCH_NAME, error) &&
               print_diff(&page, runs, MATCH_ORDER, error);
-    return stream_close(&stream, ok, error);
+    ok = stream_close(&stream, ok, error);
+    fclose(file);
+    return ok;
 }
 
 static void no_failed_allocation_goes_unreported(void **state) {
@@ -49,19 +53,7 @@ static void no_failed_allocation_goes_unreported(void **state) {
         assert_ok(load_file(&runs[i].profile, source_path(FILES[i]), options, &error));
         assert_ok(selection_init(&runs[i].selection, &runs[i].profile, &(struct globs){0}, &error));
     }
-    FILE *file = fopen("out.txt", "w");
-    require(file);
-    size_t nth = 0;
-    for (bool failed = true; failed; rewind(file)) {
-        faults_arm(FAULT_ALLOCATION, ++nth);
-        bool ok = print_all(file, runs, &error);
-        failed = faults_disarm();
-        assert_int_equal(ok, !failed);
-        if (failed)
-            assert_contains(error.message, "memory");
-    }
-    assert_true(nth > 100);
-    fclose(file);
+    faults_check_each_allocation(print_all, runs);
     for (size_t i = 0; i < SIDES; i++) {
         selection_release(&runs[i].selection);
         profile_release(&runs[i].profile);

@@ -7,31 +7,20 @@
 #include "tests/support/faults.h"
 #include "tests/support/run.h"
 
-static void fail_each_allocation(bool (*work)(const struct source *, void *, struct error *),
-                                 const char *path, void *context) {
-    struct error error;
+struct job {
     struct source source;
-    assert_ok(source_open(&source, path, &error));
-    size_t nth = 0;
-    for (bool failed = true; failed;) {
-        faults_arm(FAULT_ALLOCATION, ++nth);
-        bool ok = work(&source, context, &error);
-        failed = faults_disarm();
-        assert_int_equal(ok, !failed);
-        if (failed)
-            assert_contains(error.message, "memory");
-    }
-    assert_true(nth > 100);
-    source_close(&source);
-}
+    struct machine machine;
+    FILE *file;
+};
 
-static bool read_assembly(const struct source *source, void *machine, struct error *error) {
+static bool read_assembly(void *context, struct error *error) {
+    const struct job *job = context;
     struct model model;
     struct program program;
     struct notes notes = {0};
-    bool ok = model_init(&model, machine, error);
+    bool ok = model_init(&model, &job->machine, error);
     program_init(&program, &model);
-    ok = ok && amdgpu_read(&model, &program, source, 2, &notes, error) &&
+    ok = ok && amdgpu_read(&model, &program, &job->source, 2, &notes, error) &&
          program_finish(&program, error);
     notes_release(&notes);
     program_release(&program);
@@ -42,17 +31,20 @@ static bool read_assembly(const struct source *source, void *machine, struct err
 static void reading_assembly_reports_each_failure(void **state) {
     (void)state;
     struct error error;
-    struct machine machine;
-    machine_init(&machine);
-    assert_ok(machines_load(&machine, "gfx1010", &error) &&
-              machine_set(&machine, "llvm_mca_14_reads=true", &error));
+    struct job job;
+    machine_init(&job.machine);
+    assert_ok(machines_load(&job.machine, "gfx1010", &error) &&
+              machine_set(&job.machine, "llvm_mca_14_reads=true", &error));
     write_text("k.s", ".type f,@function\n# LLVM-MCA-BEGIN\nds_read_b32 v0, v1\ns_waitcnt 0\n"
                       "s_call_b64 s[0:1], 0\n");
-    fail_each_allocation(read_assembly, "k.s", &machine);
-    machine_release(&machine);
+    assert_ok(source_open(&job.source, "k.s", &error));
+    faults_check_each_allocation(read_assembly, &job);
+    source_close(&job.source);
+    machine_release(&job.machine);
 }
 
-static bool print_views(const struct source *source, void *file, struct error *error) {
+static bool print_views(void *context, struct error *error) {
+    const struct job *job = context;
     const char *glob = "serial";
     struct scope scope = WHOLE_SCOPE;
     scope.regions = (struct globs){&glob, 1, 1};
@@ -61,11 +53,11 @@ static bool print_views(const struct source *source, void *file, struct error *e
     struct profile profile;
     struct site_profile sites = {0};
     struct issue_log log = {0};
-    struct stream stream = {.file = file};
+    struct stream stream = {.file = job->file};
     struct page page = {.stream = &stream, .width = PAGE_WIDTH};
     profile_init(&profile);
-    rewind(file);
-    bool ok = trace_open(&trace, source, error) &&
+    rewind(job->file);
+    bool ok = trace_open(&trace, &job->source, error) &&
               trace_profile_describe(&profile, &trace, &options, error) &&
               site_profile_read(&sites, &trace, &profile, &scope, &options, error) &&
               issue_log_read(&log, &trace, &scope, 0, 3, error) &&
@@ -81,10 +73,13 @@ static bool print_views(const struct source *source, void *file, struct error *e
 static void the_views_report_each_failure(void **state) {
     (void)state;
     RUN_OK("qtrace", "record", source_path("samples/softmax_row.s"), "--machine", "gfx1010");
-    FILE *file = fopen("out.txt", "w");
-    require(file);
-    fail_each_allocation(print_views, "run.qtr", file);
-    fclose(file);
+    struct error error;
+    struct job job = {.file = fopen("out.txt", "w")};
+    require(job.file);
+    assert_ok(source_open(&job.source, "run.qtr", &error));
+    faults_check_each_allocation(print_views, &job);
+    source_close(&job.source);
+    fclose(job.file);
 }
 
 int main(void) {

@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "tests/support/support.h"
+
 static _Atomic enum fault armed;
 static atomic_long countdown = -1;
 static atomic_bool happened;
@@ -22,6 +24,20 @@ void faults_arm(enum fault fault, size_t nth) {
 bool faults_disarm(void) {
     countdown = -1;
     return happened;
+}
+
+void faults_check_each_allocation(bool (*work)(void *context, struct error *error), void *context) {
+    size_t nth = 0;
+    for (bool failed = true; failed;) {
+        struct error error;
+        faults_arm(FAULT_ALLOCATION, ++nth);
+        bool ok = work(context, &error);
+        failed = faults_disarm();
+        assert_int_equal(ok, !failed);
+        if (failed)
+            assert_contains(error.message, "memory");
+    }
+    assert_true(nth > 100);
 }
 
 static bool fails(enum fault fault) {
