@@ -9,10 +9,13 @@ static bool make_axis(struct chrome_file *file, struct profile *profile,
                       const struct window *window, bool as_they_are, struct error *error) {
     struct notes *notes = &profile->notes;
     bool no_clock = !as_they_are && isnan(profile->machine.clock_ghz);
+    /* A trace's machine that has peaks is not open to --set. */
+    bool has_peaks =
+        !isnan(profile->machine.macs_per_cycle) || !isnan(profile->machine.vector_ops_per_cycle);
     file->axis = axis_make(window, as_they_are || no_clock ? 1 : 1 / profile->machine.clock_ghz);
-    return (!no_clock || notes_add(notes, error,
-                                   "the clock is not known, so a cycle is shown as a nanosecond; "
-                                   "--set clock_ghz=N gives one")) &&
+    return (!no_clock ||
+            notes_add(notes, error, "the clock is not known, so a cycle is shown as a nanosecond%s",
+                      has_peaks ? "" : "; --set clock_ghz=N gives one")) &&
            (file->axis.shrinking == 0 ||
             notes_add(notes, error,
                       "the run is too long for Perfetto, so times are divided by 1e%u",
