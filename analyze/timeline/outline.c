@@ -80,25 +80,27 @@ static uint32_t innermost_crossing(const struct outline *outline) {
     return outline->depth > 0 ? outline->open_crossings[outline->depth - 1] : NO_INDEX;
 }
 
-static bool add_span(struct outline *outline, struct span span, struct error *error) {
-    if (span.closed) {
-        outline->count += span_is_shown(&span, &outline->window);
-        if (!is_kept(outline, &span))
-            return true;
-        add_totals(outline, span.after);
-    }
-    add_totals(outline, span.before);
+static bool add_span(struct outline *outline, const struct span *span, struct error *error) {
+    outline->count += span->closed && span_is_shown(span, &outline->window);
+    if (span->closed && !is_kept(outline, span))
+        return true;
     if (outline->spans.count > outline->most_spans + outline->most_spans / 4 + 2 * LIMIT_NESTING &&
         !fold(outline, error))
         return false;
-    if (!span.closed) {
+    if (!span->closed) {
         struct crossing crossing = {.parent = innermost_crossing(outline)};
         outline->open_spans[outline->depth] = (uint32_t)outline->spans.count;
         outline->open_crossings[outline->depth++] = (uint32_t)outline->crossings.count;
         if (!ARRAY_PUSH(&outline->crossings, error, crossing))
             return false;
     }
-    return ARRAY_PUSH(&outline->spans, error, span);
+    if (!ARRAY_PUSH(&outline->spans, error, *span))
+        return false;
+    struct span *copy = &outline->spans.items[outline->spans.count - 1];
+    add_totals(outline, copy->before);
+    if (copy->closed)
+        add_totals(outline, copy->after);
+    return true;
 }
 
 /* How many of the regions open before the block are those that the last one left open. */
@@ -128,7 +130,7 @@ bool outline_add(struct outline *outline, const struct digest *digest, bool goes
     while (outline->depth > 0 && spans[outline->depth - 1].closed)
         close_innermost(outline, spans[outline->depth - 1].end, spans[outline->depth - 1].after);
     for (size_t i = continued; i < digest->spans.count; i++)
-        if (!add_span(outline, spans[i], error))
+        if (!add_span(outline, &spans[i], error))
             return false;
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
         outline->totals[bucket] += digest->totals[bucket];

@@ -320,7 +320,8 @@ static void over_counting_is_labelled(void **state) {
     assert_lacks(EXPORT("a.json").notes, "more cycles than passed");
     char *total = strstr(text, "100");
     require(total);
-    memcpy(total, " 80", 3);
+    total[0] = ' ';
+    total[1] = '8';
     struct exported over = EXPORT(write_text("a.json", text));
     assert_contains(over.notes, "in 1 region the source counts more cycles than passed");
     assert_int_equal(over.last_time, 80);
