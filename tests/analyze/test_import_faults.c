@@ -9,17 +9,13 @@ static const char *const SAMPLES[] = {"ascend_core_utilization.csv",
                                       "chimera_profile.json",
                                       "gem5_stats.txt"};
 
-static const char *sample(size_t index) {
-    return source_path(text_printf("samples/profiles/%s", SAMPLES[index]));
-}
-
 /* A failure that is passed over, as while the format is sought, must not change the result. */
 static void every_failed_allocation_is_reported(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(SAMPLES); i++) {
         struct profile clean, profile;
         struct error error;
-        const char *path = sample(i);
+        const char *path = sample_path(SAMPLES[i]);
         assert_ok(load_file(&clean, path, (struct load_options){.threads = 1}, &error));
         bool happened = true;
         for (size_t nth = 1; happened; nth++) {
@@ -43,7 +39,7 @@ static void every_failed_allocation_is_reported(void **state) {
 static void a_log_cut_anywhere_is_never_taken_for_whole(void **state) {
     (void)state;
     size_t size;
-    const char *log = read_file(source_path("samples/profiles/chimera_console.log"), &size);
+    const char *log = read_file(sample_path("chimera_console.log"), &size);
     for (size_t kept = 0; kept < size - strlen("Done\n"); kept++) {
         struct profile profile;
         struct error error;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 const char *sample_text(const char *name) {
-    return read_file(source_path(text_printf("samples/profiles/%s", name)), NULL);
+    return read_file(sample_path(name), NULL);
 }
 
 const char *text_before(const char *text, const char *old) {

@@ -50,13 +50,13 @@ static void each_ratio_refers_to_its_own_kind_of_core(void **state) {
 
 static void tasks_group_by_type(void **state) {
     (void)state;
-    const char *tasks = source_path("samples/profiles/ascend_op_summary.csv");
+    const char *tasks = sample_path("ascend_op_summary.csv");
     json_t *summary = RUN_JSON("qprof", "summarize", tasks, "--json", "--group-by", "type");
     assert_string_equal(text_at(summary, "regions.0.name"), "MatMul");
     assert_int_equal(count_at(summary, "regions.0.calls"), 3);
     assert_near(number_at(summary, "regions.0.use.mac"), (64 + 6 + 28) / 140.0, 1e-12);
     assert_refused("no operator types", "qprof", "summarize", "--group-by", "type",
-                   source_path("samples/profiles/gem5_stats.txt"));
+                   sample_path("gem5_stats.txt"));
 }
 
 static void durations_alone_rank_and_diff(void **state) {
@@ -92,7 +92,7 @@ static void a_row_may_be_a_core_or_a_block(void **state) {
 
 static void a_table_of_cores_is_drawn_core_by_core(void **state) {
     (void)state;
-    const char *cores = source_path("samples/profiles/ascend_core_utilization.csv");
+    const char *cores = sample_path("ascend_core_utilization.csv");
     write_text("other.csv", "Core ID,vec_ratio\nCore7,0.5\nCore1,0.25\n");
     RUN_OK("qprof", "plot", "breakdown", cores, "other.csv", "-o", "cores.gp");
     assert_contains(read_file("cores.gp", NULL), "Pipe use by core");
@@ -101,7 +101,7 @@ static void a_table_of_cores_is_drawn_core_by_core(void **state) {
 
 static void the_table_shows_pipes_side_by_side(void **state) {
     (void)state;
-    const char *tasks = source_path("samples/profiles/ascend_op_summary.csv");
+    const char *tasks = sample_path("ascend_op_summary.csv");
     const char *table = RUN_OK("qprof", "summarize", tasks).out;
     assert_contains(table, "vec    mac  scalar   mte1   mte2   mte3  icache\n");
     assert_contains(table, "0.500  0.000   0.200  0.000  0.750  0.300   0.010\n");

@@ -97,8 +97,7 @@ static void every_view_of_a_trace_survives(void **state) {
                                               {"check", "--"}};
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         fail_both(NULL, WORDS("qprof", COMMANDS[i][0], trace, "-j1", COMMANDS[i][1]));
-    fail_both(NULL, WORDS("qprof", "diff", trace,
-                          source_path("samples/profiles/chimera_profile.json"), "-j1"));
+    fail_both(NULL, WORDS("qprof", "diff", trace, sample_path("chimera_profile.json"), "-j1"));
     fail_both("made.json", WORDS("qprof", "export", trace, "-j1", "-o", "made.json"));
     fail_both("made.json",
               WORDS("qprof", "export", trace, "-j1", "-o", "made.json", "--max-events", "50"));
@@ -112,8 +111,7 @@ static void every_importer_survives(void **state) {
                                         "gem5_stats.txt"};
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
         fail_each(FAULT_ALLOCATION, NULL,
-                  WORDS("qprof", "summarize",
-                        source_path(text_printf("samples/profiles/%s", FILES[i])), "-j1"));
+                  WORDS("qprof", "summarize", sample_path(FILES[i]), "-j1"));
 }
 
 int main(void) {

@@ -154,10 +154,10 @@ static void any_two_samples_can_be_compared(void **state) {
         "ascend_core_utilization.csv", "ascend_kernel_details.csv", "ascend_pipe_utilization.csv",
         "chimera_console.log",         "chimera_profile.json",      "gem5_stats.txt"};
     for (size_t i = 0; i < COUNT_OF(SAMPLES); i++) {
-        const char *base = source_path(text_printf("samples/profiles/%s", SAMPLES[i]));
+        const char *base = sample_path(SAMPLES[i]);
         assert_lacks(RUN_OK("qprof", "diff", base, base).out, "Main cause");
         for (size_t k = 0; k < i; k++) {
-            const char *new = source_path(text_printf("samples/profiles/%s", SAMPLES[k]));
+            const char *new = sample_path(SAMPLES[k]);
             assert_contains(RUN_OK("qprof", "diff", base, new, "--set", "clock_ghz=1").out, new);
             RUN_JSON("qprof", "diff", new, base, "--set", "clock_ghz=1", "--json", "--counters");
         }

@@ -283,7 +283,7 @@ static void every_profile_is_laid_out_with_its_totals(void **state) {
         "chimera_console.log",   "chimera_profile.json",        "gem5_stats.txt",
         "ascend_op_summary.csv", "ascend_pipe_utilization.csv", "ascend_core_utilization.csv"};
     for (size_t i = 0; i < COUNT_OF(SAMPLES); i++) {
-        const char *path = source_path(text_printf("samples/profiles/%s", SAMPLES[i]));
+        const char *path = sample_path(SAMPLES[i]);
         json_t *total = json_at(RUN_JSON("qprof", "summarize", path, "--json"), "total");
         struct exported all = EXPORT(path), merged = EXPORT(path, "--max-events", "50");
         assert_contains(all.notes, "laid out");

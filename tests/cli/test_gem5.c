@@ -153,8 +153,7 @@ static void what_is_wrong_is_named(void **state) {
 
 static void the_default_view_shows_the_main_figures(void **state) {
     (void)state;
-    const char *table =
-        RUN_OK("qprof", "summarize", source_path("samples/profiles/gem5_stats.txt")).out;
+    const char *table = RUN_OK("qprof", "summarize", sample_path("gem5_stats.txt")).out;
     assert_contains(table, "instructions (IPC) 0.364, vector operations (VPC) 15.515");
     assert_contains(table, "utilisation of its lanes 64.3%");
     assert_contains(table, "Instruction mix: vector ALU 70.0%, scalar ALU 15.0%");

@@ -24,10 +24,6 @@ static int record(void **state) {
     return 0;
 }
 
-static const char *sample(const char *name) {
-    return source_path(text_printf("samples/profiles/%s", name));
-}
-
 static void every_chart_comes_in_every_format(void **state) {
     (void)state;
     static const char *const FORMATS[][2] = {
@@ -136,7 +132,8 @@ static void captions_tell_runs_apart_and_mark_estimates(void **state) {
     sketch("wide.qtr", "[a MAC=5 ]", "ext_read_gbps=16");
     assert_contains(SCRIPT("breakdown", "narrow.qtr", "wide.qtr"), "ext_read_gbps 8 → 16");
     assert_lacks(SCRIPT("stalls", "base.qtr"), "estimates");
-    assert_contains(SCRIPT("stalls", sample("gem5_stats.txt")), "stalls by cause are estimates");
+    assert_contains(SCRIPT("stalls", sample_path("gem5_stats.txt")),
+                    "stalls by cause are estimates");
 }
 
 static void many_regions_become_the_largest_and_the_rest(void **state) {
@@ -172,9 +169,10 @@ static void what_is_missing_is_named(void **state) {
     (void)state;
     write_text("chart.svg", "old");
     assert_refused("counts no stall cycles", "qprof", "plot", "stalls",
-                   sample("ascend_op_summary.csv"));
-    assert_refused("only a trace has that", "qprof", "plot", "timeline", sample("gem5_stats.txt"));
-    assert_refused("--machine", "qprof", "plot", "roofline", sample("chimera_profile.json"));
+                   sample_path("ascend_op_summary.csv"));
+    assert_refused("only a trace has that", "qprof", "plot", "timeline",
+                   sample_path("gem5_stats.txt"));
+    assert_refused("--machine", "qprof", "plot", "roofline", sample_path("chimera_profile.json"));
     assert_refused("needs two runs", "qprof", "plot", "diff", "base.qtr");
     assert_refused("of one run", "qprof", "plot", "timeline", "base.qtr", "new.qtr");
     assert_refused("timeline chart only", "qprof", "plot", "stalls", "base.qtr", "--from", "3");

@@ -42,7 +42,7 @@ static void two_runs_start_with_what_changed(void **state) {
 
 static void a_section_that_cannot_be_given_is_explained(void **state) {
     (void)state;
-    const char *page = REPORT(source_path("samples/profiles/ascend_op_summary.csv"));
+    const char *page = REPORT(sample_path("ascend_op_summary.csv"));
     assert_int_equal(occurrences(page, "<figure><svg"), 1);
     assert_int_equal(occurrences(page, "” is left out: "), 3);
     assert_contains(page, "counts no stall cycles");

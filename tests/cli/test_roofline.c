@@ -84,7 +84,7 @@ static void the_table_and_the_csv_give_the_same_answer(void **state) {
 
 static void macs_that_are_not_counted_are_estimated_and_marked(void **state) {
     (void)state;
-    const char *profile = source_path("samples/profiles/chimera_profile.json");
+    const char *profile = sample_path("chimera_profile.json");
     /* One core of 4,096 MACs a cycle, which waits for them in 5,200 of 10,000 cycles. */
     json_t *row =
         json_at(RUN_JSON("qprof", "roofline", profile, "--machine", "qc-p", "--json"), "regions.0");
@@ -110,10 +110,9 @@ static void the_table_says_where_the_peaks_do_not_fit(void **state) {
 static void peaks_are_never_guessed(void **state) {
     (void)state;
     assert_refused("--machine", "qprof", "roofline", sketch("bare.qtr", CORE, "clock_ghz=1"));
-    assert_refused("--machine", "qprof", "roofline",
-                   source_path("samples/profiles/chimera_profile.json"));
+    assert_refused("--machine", "qprof", "roofline", sample_path("chimera_profile.json"));
     assert_refused("counts of MACs", "qprof", "roofline", "--machine", "qc-p",
-                   source_path("samples/profiles/ascend_op_summary.csv"));
+                   sample_path("ascend_op_summary.csv"));
     json_t *roofline = RUN_JSON("qprof", "roofline", "bare.qtr", "--json", "--set", "pe_rows=4",
                                 "--set", "pe_columns=4", "--set", "macs_per_pe=4");
     assert_true(json_is_null(json_at(roofline, "regions.1.roof")));

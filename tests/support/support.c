@@ -126,6 +126,10 @@ const char *source_path(const char *relative) {
     return text_printf("%s/%s", SOURCE_DIR, relative);
 }
 
+const char *sample_path(const char *name) {
+    return source_path(text_printf("samples/profiles/%s", name));
+}
+
 const char *build_path(const char *relative) {
     return text_printf("%s/%s", BINARY_DIR, relative);
 }

@@ -44,6 +44,9 @@ bool file_exists(const char *path);
 const char *source_path(const char *relative);
 const char *build_path(const char *relative);
 
+/* A file in samples/profiles/. */
+const char *sample_path(const char *name);
+
 /* A file of the shared folder. If that is absent the whole program ends as skipped; or, where
  * QTRACE_SKIP_NOTHING is set, as failed. */
 const char *shared_path(const char *relative);
