@@ -15,22 +15,20 @@ static bool check(struct inputs *inputs, const char *path, struct error *error) 
 
     struct contents contents = {&inputs->described, &census, &inputs->trace.catalog,
                                 inputs->source.size};
-    struct stream stream = {.file = stdout};
-    struct page page = inputs_page(inputs, &stream);
     if (inputs->style == STYLE_JSON)
-        contents_json(&stream, &contents);
+        contents_json(&inputs->stream, &contents);
     else if (inputs->style == STYLE_CSV)
-        contents_csv(&stream, &contents);
+        contents_csv(&inputs->stream, &contents);
     else
-        contents_print(&page, &contents);
-    return stream_close(&stream, true, error);
+        contents_print(&inputs->page, &contents);
+    return true;
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
     struct inputs inputs;
     bool ok = inputs_init(&inputs, arguments, error) &&
               check(&inputs, arguments->operands.items[0], error);
-    return inputs_finish(&inputs, ok);
+    return inputs_finish(&inputs, ok, error);
 }
 
 const struct command CHECK_COMMAND = {

@@ -7,19 +7,15 @@ static const struct option_spec FAIL_ABOVE_OPTION = {
     "fail-above", 0, "PERCENT",
     "Exit with status 1 if the run, or any region that --region picks, has grown by more"};
 
-static bool print(const struct inputs *inputs, const struct diff *diff, const struct gate *gate,
-                  struct error *error) {
-    struct stream stream = {.file = stdout};
-    struct page page = inputs_page(inputs, &stream);
+static void print(struct inputs *inputs, const struct diff *diff, const struct gate *gate) {
     if (inputs->style == STYLE_JSON)
-        diff_json(&stream, diff, gate);
+        diff_json(&inputs->stream, diff, gate);
     else if (inputs->style == STYLE_CSV)
-        diff_csv(&stream, diff);
+        diff_csv(&inputs->stream, diff);
     else
-        diff_print(&page, diff, gate, inputs->top);
+        diff_print(&inputs->page, diff, gate, inputs->top);
     if (inputs->style == STYLE_CSV)
         terminal_notes(NULL, &diff->notes);
-    return stream_close(&stream, true, error);
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
@@ -31,12 +27,13 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     bool ok = inputs_init(&inputs, arguments, error) &&
               arguments_percent(arguments, &FAIL_ABOVE_OPTION, &percent, error) &&
               comparison_load(&diff, &inputs, arguments->operands.items, arguments, error) &&
-              (!gated || gate_check(&gate, &diff, &inputs.regions, percent, error)) &&
-              print(&inputs, &diff, gated ? &gate : NULL, error);
+              (!gated || gate_check(&gate, &diff, &inputs.regions, percent, error));
+    if (ok)
+        print(&inputs, &diff, gated ? &gate : NULL);
     free(gate.failures.items);
     diff_release(&diff);
-    enum exit_status status = inputs_finish(&inputs, ok);
-    if (ok && gate.verdict != GATE_PASSED)
+    enum exit_status status = inputs_finish(&inputs, ok, error);
+    if (status != STATUS_FAILED && gate.verdict != GATE_PASSED)
         terminal_say("the gate --fail-above %g %s", percent,
                      gate.verdict == GATE_FAILED ? "failed" : "cannot pass on an incomplete input");
     return status == STATUS_DONE && gate.verdict != GATE_PASSED ? STATUS_GATE_FAILED : status;

@@ -8,13 +8,13 @@ enum { MOST_THREADS = 16 };
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
     struct inputs inputs;
-    struct stream stream = {.file = stdout};
-    bool ok = inputs_init(&inputs, arguments, error) &&
-              inputs_open_trace(&inputs, arguments->operands.items[0], error) &&
-              events_csv_write(&stream, &inputs.trace, MIN(inputs.load.threads, MOST_THREADS),
-                               isatty(STDOUT_FILENO) ? NULL : inputs.load.progress, error) &&
-              inputs_note_losses(&inputs, error);
-    return inputs_finish(&inputs, stream_close(&stream, ok, error));
+    bool ok =
+        inputs_init(&inputs, arguments, error) &&
+        inputs_open_trace(&inputs, arguments->operands.items[0], error) &&
+        events_csv_write(&inputs.stream, &inputs.trace, MIN(inputs.load.threads, MOST_THREADS),
+                         isatty(STDOUT_FILENO) ? NULL : inputs.load.progress, error) &&
+        inputs_note_losses(&inputs, error);
+    return inputs_finish(&inputs, ok, error);
 }
 
 const struct command DUMP_COMMAND = {

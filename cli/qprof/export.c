@@ -66,11 +66,12 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
         !inputs_open(&inputs, arguments->operands.items[0], error) ||
         !output_open(&output, arguments_text(arguments, &OUTPUT_OPTION, "trace.json"), arguments,
                      error))
-        return inputs_finish(&inputs, false);
+        return inputs_finish(&inputs, false, error);
     struct stream stream = {.file = output.file};
     bool ok = (trace_recognise(&inputs.source) ? write_trace : write_layout)(&stream, &inputs,
                                                                              &request, error);
-    return inputs_finish(&inputs, output_close(&output, stream_close(&stream, ok, error), error));
+    return inputs_finish(&inputs, output_close(&output, stream_close(&stream, ok, error), error),
+                         error);
 }
 
 const struct command EXPORT_COMMAND = {

@@ -1,14 +1,10 @@
 #include "report/sites/hotspots.h"
 #include "cli/qprof/site_inputs.h"
 
-static bool print(const struct inputs *inputs, const struct site_profile *sites,
-                  struct error *error) {
-    struct stream stream = {.file = stdout};
-    struct page page = inputs_page(inputs, &stream);
-    bool ok = inputs->style == STYLE_JSON  ? hotspots_json(&stream, sites, error)
-              : inputs->style == STYLE_CSV ? hotspots_csv(&stream, sites, error)
-                                           : hotspots_print(&page, sites, inputs->top, error);
-    return stream_close(&stream, ok, error);
+static bool print(struct inputs *inputs, const struct site_profile *sites, struct error *error) {
+    return inputs->style == STYLE_JSON  ? hotspots_json(&inputs->stream, sites, error)
+           : inputs->style == STYLE_CSV ? hotspots_csv(&inputs->stream, sites, error)
+                                        : hotspots_print(&inputs->page, sites, inputs->top, error);
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
@@ -18,7 +14,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     bool ok = site_inputs_open(&inputs, &scope, arguments, error) &&
               site_inputs_read(&inputs, &scope, &sites, error) && print(&inputs, &sites, error);
     site_profile_release(&sites);
-    return inputs_finish(&inputs, ok);
+    return inputs_finish(&inputs, ok, error);
 }
 
 const struct command HOTSPOTS_COMMAND = {

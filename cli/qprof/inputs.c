@@ -38,7 +38,7 @@ static bool read_style(struct inputs *inputs, const struct arguments *arguments,
 }
 
 bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struct error *error) {
-    *inputs = (struct inputs){0};
+    *inputs = (struct inputs){.stream = {.file = stdout}};
     machine_init(&inputs->machine);
     profile_init(&inputs->described);
     for (size_t i = 0; i < arguments->options.count; i++) {
@@ -56,6 +56,9 @@ bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struc
         !machine_options_buckets(&inputs->buckets, arguments, error))
         return false;
     inputs->top = top ? (size_t)top : SIZE_MAX;
+    inputs->page = inputs->style == STYLE_MARKDOWN
+                       ? (struct page){.stream = &inputs->stream, .format = PAGE_MARKDOWN}
+                       : terminal_page(&inputs->stream);
     if (arguments_have(arguments, &COUNTERS_OPTION))
         inputs->counters = arguments_text(arguments, &COUNTERS_OPTION, "*");
     inputs->load.by_type = grouping == 1;
@@ -124,12 +127,6 @@ bool inputs_note_losses(struct inputs *inputs, struct error *error) {
                              error);
 }
 
-struct page inputs_page(const struct inputs *inputs, struct stream *stream) {
-    return inputs->style == STYLE_MARKDOWN
-               ? (struct page){.stream = stream, .format = PAGE_MARKDOWN}
-               : terminal_page(stream);
-}
-
 /* Returns whether the profile was complete. */
 static bool finish_profile(struct profile *profile, bool ok) {
     bool complete = profile->complete;
@@ -139,8 +136,9 @@ static bool finish_profile(struct profile *profile, bool ok) {
     return complete;
 }
 
-enum exit_status inputs_finish(struct inputs *inputs, bool ok) {
+enum exit_status inputs_finish(struct inputs *inputs, bool ok, struct error *error) {
     progress_line_finish(&inputs->progress);
+    ok = stream_close(&inputs->stream, ok, error);
     bool complete = finish_profile(&inputs->described, ok);
     for (size_t i = 0; i < inputs->runs.count; i++) {
         complete &= finish_profile(&inputs->runs.items[i].profile, ok);

@@ -24,6 +24,8 @@ struct inputs {
     enum output_style style;
     size_t top; /* of --top: the most rows that a table shows */
     struct progress_line progress;
+    struct stream stream; /* standard output, which inputs_finish closes */
+    struct page page;     /* on it, in the style asked for */
 
     ARRAY(struct run) runs; /* filled by inputs_load */
     const char *path;       /* the operand that was opened last */
@@ -54,8 +56,6 @@ bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *er
 /* After the last scan of that trace: adds its losses to `described`. */
 bool inputs_note_losses(struct inputs *inputs, struct error *error);
 
-/* A page in the style asked for. */
-struct page inputs_page(const struct inputs *inputs, struct stream *stream);
-
-/* If `ok`, says the inputs' notes and gives STATUS_DONE or STATUS_INCOMPLETE. Releases all. */
-enum exit_status inputs_finish(struct inputs *inputs, bool ok);
+/* If `ok`, writes out the stream, says the inputs' notes and gives STATUS_DONE or
+ * STATUS_INCOMPLETE. Releases all. */
+enum exit_status inputs_finish(struct inputs *inputs, bool ok, struct error *error);

@@ -21,20 +21,18 @@ static bool read_trace(struct inputs *inputs, struct scope *scope, bool is_windo
     return site_inputs_read(inputs, scope, sites, error);
 }
 
-static bool print(const struct inputs *inputs, const struct site_profile *sites,
+static bool print(struct inputs *inputs, const struct site_profile *sites,
                   const struct issue_log *log, bool is_window, struct error *error) {
-    struct stream stream = {.file = stdout};
-    struct page page = inputs_page(inputs, &stream);
     bool ok = true;
     if (inputs->style == STYLE_JSON)
-        pipeline_json(&stream, sites, log);
+        pipeline_json(&inputs->stream, sites, log);
     else if (inputs->style == STYLE_CSV && is_window)
-        issue_chart_csv(&stream, sites, log);
+        issue_chart_csv(&inputs->stream, sites, log);
     else if (inputs->style == STYLE_CSV)
-        pipeline_csv(&stream, sites);
+        pipeline_csv(&inputs->stream, sites);
     else
-        ok = pipeline_print(&page, sites, log, inputs->top, error);
-    return stream_close(&stream, ok, error);
+        ok = pipeline_print(&inputs->page, sites, log, inputs->top, error);
+    return ok;
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
@@ -49,7 +47,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
               print(&inputs, &sites, &log, is_window, error);
     issue_log_release(&log);
     site_profile_release(&sites);
-    return inputs_finish(&inputs, ok);
+    return inputs_finish(&inputs, ok, error);
 }
 
 const struct command PIPELINE_COMMAND = {

@@ -68,7 +68,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     struct loaded_subject loaded = {0};
     bool ok = inputs_init(&inputs, arguments, error) && plot(&loaded, &inputs, arguments, error);
     subject_release(&loaded);
-    return inputs_finish(&inputs, ok);
+    return inputs_finish(&inputs, ok, error);
 }
 
 const struct command PLOT_COMMAND = {

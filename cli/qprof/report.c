@@ -48,7 +48,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
               load(&loaded, &inputs, arguments, error) &&
               write_report(&loaded.subject, arguments, rows, error);
     subject_release(&loaded);
-    return inputs_finish(&inputs, ok);
+    return inputs_finish(&inputs, ok, error);
 }
 
 const struct command REPORT_COMMAND = {

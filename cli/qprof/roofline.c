@@ -2,20 +2,18 @@
 
 #include "cli/qprof/inputs.h"
 
-static bool print(const struct inputs *inputs, struct error *error) {
+static bool print(struct inputs *inputs, struct error *error) {
     const struct run *run = inputs->runs.items;
-    struct stream stream = {.file = stdout};
-    struct page page = inputs_page(inputs, &stream);
     bool ok = true;
     if (inputs->style == STYLE_JSON) {
-        ok = roofline_json(&stream, run, error);
+        ok = roofline_json(&inputs->stream, run, error);
     } else if (inputs->style == STYLE_CSV) {
-        roofline_csv(&stream, run);
+        roofline_csv(&inputs->stream, run);
     } else {
-        summary_header(&page, &run->profile);
-        ok = roofline_print(&page, run, inputs->top, error);
+        summary_header(&inputs->page, &run->profile);
+        ok = roofline_print(&inputs->page, run, inputs->top, error);
     }
-    return stream_close(&stream, ok, error);
+    return ok;
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
@@ -23,7 +21,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     bool ok = inputs_init(&inputs, arguments, error) &&
               inputs_load(&inputs, arguments->operands.items, 1, error) &&
               roofline_check(&inputs.runs.items->profile, error) && print(&inputs, error);
-    return inputs_finish(&inputs, ok);
+    return inputs_finish(&inputs, ok, error);
 }
 
 const struct command ROOFLINE_COMMAND = {

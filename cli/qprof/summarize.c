@@ -11,17 +11,15 @@ static size_t most_regions(const struct inputs *inputs, const struct arguments *
     return ranked && !arguments_have(arguments, &TOP_OPTION) ? USUAL_MOST_TASKS : inputs->top;
 }
 
-static bool print(const struct inputs *inputs, size_t top, struct error *error) {
-    struct stream stream = {.file = stdout};
-    struct page page = inputs_page(inputs, &stream);
+static bool print(struct inputs *inputs, size_t top, struct error *error) {
     bool ok = true;
     if (inputs->style == STYLE_JSON)
-        summary_json(&stream, inputs->runs.items, inputs->runs.count);
+        summary_json(&inputs->stream, inputs->runs.items, inputs->runs.count);
     else if (inputs->style == STYLE_CSV)
-        ok = summary_csv(&stream, inputs->runs.items, inputs->runs.count, error);
+        ok = summary_csv(&inputs->stream, inputs->runs.items, inputs->runs.count, error);
     else
-        ok = summary_print(&page, inputs->runs.items, inputs->runs.count, top, error);
-    return stream_close(&stream, ok, error);
+        ok = summary_print(&inputs->page, inputs->runs.items, inputs->runs.count, top, error);
+    return ok;
 }
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
@@ -30,7 +28,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     inputs.load.per_core = arguments_have(arguments, &PER_CORE_OPTION);
     ok = ok && inputs_load(&inputs, arguments->operands.items, arguments->operands.count, error) &&
          print(&inputs, most_regions(&inputs, arguments), error);
-    return inputs_finish(&inputs, ok);
+    return inputs_finish(&inputs, ok, error);
 }
 
 const struct command SUMMARIZE_COMMAND = {
