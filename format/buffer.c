@@ -53,3 +53,8 @@ void buffer_release(struct buffer *buffer) {
     free(buffer->bytes);
     *buffer = (struct buffer){0};
 }
+
+void buffer_release_part(struct buffer *whole, struct buffer *part) {
+    whole->failed |= part->failed;
+    buffer_release(part);
+}

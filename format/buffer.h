@@ -49,3 +49,6 @@ const char *buffer_text(struct buffer *buffer);
 bool buffer_check(const struct buffer *buffer, struct error *error);
 
 void buffer_release(struct buffer *buffer);
+
+/* Releases a buffer in which a part of `whole` was composed. What it lost, the whole has lost. */
+void buffer_release_part(struct buffer *whole, struct buffer *part);

@@ -50,9 +50,8 @@ static PRINTF_LIKE(5, 0) void put_block(struct page *page, const char *before, c
     else
         buffer_append_text(out, buffer_text(&escaped));
     buffer_printf(out, "%s\n", after);
-    out->failed |= plain.failed || escaped.failed;
-    buffer_release(&plain);
-    buffer_release(&escaped);
+    buffer_release_part(out, &plain);
+    buffer_release_part(out, &escaped);
     page->started = true;
 }
 

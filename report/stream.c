@@ -36,6 +36,5 @@ bool stream_close(struct stream *stream, bool ok, struct error *error) {
 }
 
 void stream_release_text(struct stream *stream, struct buffer *text) {
-    stream->buffer.failed |= text->failed;
-    buffer_release(text);
+    buffer_release_part(&stream->buffer, text);
 }

@@ -18,7 +18,7 @@ bool stream_drain(struct stream *stream);
 /* Writes out the buffer, then these bytes, which are not copied. */
 bool stream_write(struct stream *stream, const void *bytes, size_t size);
 
-/* Releases a buffer in which text was composed. What it lost, the stream has lost. */
+/* buffer_release_part(), for text that was composed for the stream. */
 void stream_release_text(struct stream *stream, struct buffer *text);
 
 /* False, with the cause, once anything is lost. */

@@ -52,8 +52,7 @@ static void add_subject(struct subjects *subjects, const char *title, const stru
     struct buffer shown = {0};
     printed_shorten(&shown, title, SUBJECT_WIDTH);
     table_column(subjects->table, buffer_text(&shown), TABLE_NUMBER);
-    subjects->table->text.failed |= shown.failed;
-    buffer_release(&shown);
+    buffer_release_part(&subjects->table->text, &shown);
 }
 
 static void add_cores(struct subjects *subjects, const struct profile *profile,

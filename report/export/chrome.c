@@ -91,8 +91,7 @@ static PRINTF_LIKE(5, 6) void put_naming(struct chrome_pen *pen, const struct ch
     buffer_printf(pen->out, "\n{\"ph\":\"M\",\"name\":\"%s\",\"args\":{\"%s\":", name, key);
     escape_json(pen->out, buffer_text(&text));
     buffer_printf(pen->out, "%s},", thread->text);
-    pen->out->failed |= text.failed;
-    buffer_release(&text);
+    buffer_release_part(pen->out, &text);
 }
 
 static void put_order(struct chrome_pen *pen, const struct chrome_thread *thread, const char *name,

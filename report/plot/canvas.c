@@ -45,8 +45,7 @@ double canvas_text_width(struct canvas *canvas, const char *text) {
     struct buffer printable = {0};
     escape_terminal(&printable, text);
     double width = TEXT_SIZE * printed_ems(buffer_text(&printable));
-    canvas->script.failed |= printable.failed;
-    buffer_release(&printable);
+    buffer_release_part(&canvas->script, &printable);
     return width;
 }
 
@@ -79,9 +78,8 @@ static void put_fitted(struct buffer *script, const char *text, double width) {
         printed_shorten(&fitted, buffer_text(&printable), columns);
     }
     put_quoted(script, buffer_text(&fitted));
-    script->failed |= printable.failed || fitted.failed;
-    buffer_release(&printable);
-    buffer_release(&fitted);
+    buffer_release_part(script, &printable);
+    buffer_release_part(script, &fitted);
 }
 
 void canvas_text(struct canvas *canvas, struct point at, struct lettering lettering,
@@ -101,8 +99,7 @@ void canvas_text(struct canvas *canvas, struct point at, struct lettering letter
     if (lettering.title)
         buffer_printf(script, " font ',%d'", TITLE_SIZE);
     buffer_append(script, "\n", 1);
-    script->failed |= text.failed;
-    buffer_release(&text);
+    buffer_release_part(script, &text);
 }
 
 void canvas_line(struct canvas *canvas, struct point from, struct point to, const char *colour) {
@@ -128,8 +125,7 @@ void canvas_caption(struct canvas *canvas, const char *format, ...) {
                 (struct lettering){.colour = FAINT_INK, .width = CANVAS_WIDTH - 2 * CANVAS_MARGIN},
                 "%s", buffer_text(&text));
     canvas->height += LINE_HEIGHT;
-    canvas->script.failed |= text.failed;
-    buffer_release(&text);
+    buffer_release_part(&canvas->script, &text);
 }
 
 void canvas_legend(struct canvas *canvas, const char *colour, const char *name) {

@@ -17,8 +17,7 @@ void chart_caption_run(struct canvas *canvas, const char *role, const struct pro
     buffer_append_text(&line, profile->apportioned_stalls ? "; stalls by cause are estimates" : "");
     canvas_caption(canvas, "%s%s%s", profile->complete ? "" : "INCOMPLETE INPUT. ", role,
                    buffer_text(&line));
-    canvas->script.failed |= line.failed;
-    buffer_release(&line);
+    buffer_release_part(&canvas->script, &line);
 }
 
 /* Two runs of one machine would otherwise have the same caption. */
@@ -26,8 +25,7 @@ static void caption_settings(struct canvas *canvas, const struct diff *diff) {
     struct buffer line = {0};
     diff_name_settings(&line, diff);
     canvas_caption(canvas, "%s", buffer_text(&line));
-    canvas->script.failed |= line.failed;
-    buffer_release(&line);
+    buffer_release_part(&canvas->script, &line);
 }
 
 void chart_heading(struct canvas *canvas, const struct subject *subject, const char *title) {

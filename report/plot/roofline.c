@@ -244,8 +244,7 @@ static void put_names(struct callouts *callouts, const struct marks *marks,
         callouts_add(callouts, at, radius_of(marks, mark), buffer_text(&name));
         count++;
     }
-    callouts->canvas->script.failed |= name.failed;
-    buffer_release(&name);
+    buffer_release_part(&callouts->canvas->script, &name);
 }
 
 static void put_chart(struct canvas *canvas, const struct marks *marks) {

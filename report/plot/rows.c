@@ -47,8 +47,7 @@ void rows_add_part(struct rows *rows, const struct parts *parts, const struct pa
     else if (part->has_children)
         buffer_append_text(&name, " (own)");
     rows_add(rows, buffer_text(&name), "%s", rows_part_figure(parts, part).text);
-    rows->canvas->script.failed |= name.failed;
-    buffer_release(&name);
+    buffer_release_part(&rows->canvas->script, &name);
 }
 
 struct frame rows_band(const struct rows *rows, size_t side) {

@@ -105,8 +105,7 @@ static void put_regions(struct waterfall *waterfall, size_t most) {
         put_step(waterfall, buffer_text(&name), rest,
                  rows_plain_colour(&waterfall->rows, SIDE_NEW));
     put_total(waterfall, diff->filtered ? "All regions picked" : "All regions");
-    waterfall->rows.canvas->script.failed |= name.failed;
-    buffer_release(&name);
+    buffer_release_part(&waterfall->rows.canvas->script, &name);
 }
 
 static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
