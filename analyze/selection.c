@@ -13,6 +13,11 @@ bool globs_match(const struct globs *globs, const char *text) {
     return false;
 }
 
+bool globs_refuse(const struct globs *globs, const char *where, struct error *error) {
+    return FAIL(error, "no region's name or path matches '%s'%s; 'qprof summarize' lists them",
+                globs->items[0], where);
+}
+
 static bool region_matches(const struct profile *profile, uint32_t index, const struct globs *globs,
                            struct buffer *path) {
     const struct region *region = &profile->regions.items[index];

@@ -11,6 +11,9 @@ struct globs {
 /* Whether a glob, or the very same text, matches. */
 bool globs_match(const struct globs *globs, const char *text);
 
+/* Fails, saying that nothing matches. `where` is empty, or narrows that: " in those cycles". */
+bool globs_refuse(const struct globs *globs, const char *where, struct error *error);
+
 enum pick { PICK_NONE, PICK_MATCHED, PICK_INSIDE /* a region that matched */ };
 
 struct selection {

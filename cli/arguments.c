@@ -112,6 +112,14 @@ bool arguments_count(const struct arguments *arguments, const struct option_spec
     return true;
 }
 
+bool arguments_rows(const struct arguments *arguments, const struct option_spec *spec,
+                    size_t *value, struct error *error) {
+    uint64_t rows = *value;
+    bool ok = arguments_count(arguments, spec, 0, UINT32_MAX, &rows, error);
+    *value = rows ? (size_t)rows : SIZE_MAX;
+    return ok;
+}
+
 bool arguments_percent(const struct arguments *arguments, const struct option_spec *spec,
                        double *value, struct error *error) {
     const char *text = arguments_text(arguments, spec, NULL);

@@ -36,11 +36,15 @@ bool arguments_have(const struct arguments *arguments, const struct option_spec 
 const char *arguments_text(const struct arguments *arguments, const struct option_spec *spec,
                            const char *otherwise);
 
-/* The next three leave `value` alone if the option was not given. */
+/* The next four leave `value` alone if the option was not given. */
 
 /* A whole number from `least` to `most`. Digits may be grouped in threes, as tables print them. */
 bool arguments_count(const struct arguments *arguments, const struct option_spec *spec,
                      uint64_t least, uint64_t most, uint64_t *value, struct error *error);
+
+/* The most rows to show, where 0 stands for all and gives SIZE_MAX. */
+bool arguments_rows(const struct arguments *arguments, const struct option_spec *spec,
+                    size_t *value, struct error *error);
 
 /* A number that is not negative, with or without a % after it. */
 bool arguments_percent(const struct arguments *arguments, const struct option_spec *spec,

@@ -26,10 +26,6 @@ struct scoped_cursor {
     bool keeps_all, failed;
 };
 
-static inline struct window scope_window(const struct scope *scope) {
-    return (struct window){scope->from, scope->to, scope->to};
-}
-
 /* Whether the scope has the block's core, and any of its cycles. */
 bool scope_meets_block(const struct scope *scope, const struct block_summary *block);
 

@@ -63,14 +63,13 @@ static void settle_iterations(struct site_profile *sites) {
 static bool refuse_scope(const struct site_profile *sites, struct error *error) {
     const struct scope *scope = sites->scope;
     const char *file = sites->trace->source->name;
-    if (scope_has_cycles(scope) || scope->last_core < UINT32_MAX)
+    if (scope_has_cycles(scope) || scope_has_cores(scope))
         return FAIL(error,
                     "%s has nothing in the cycles, cores and regions asked for; 'qprof summarize "
                     "--per-core' shows what it has",
                     file);
     if (scope->regions.count > 0 && sites->cores == 0)
-        return FAIL(error, "no region's name or path matches '%s'; 'qprof summarize' lists them",
-                    scope->regions.items[0]);
+        return globs_refuse(&scope->regions, "", error);
     return FAIL(error, "%s has no slices%s", file, scope->regions.count ? " in those regions" : "");
 }
 

@@ -45,7 +45,7 @@ static bool find_row(const struct layout *layout, uint32_t index, uint32_t core,
 }
 
 static void add_entry(struct layout *layout, struct layout_entry entry) {
-    struct window asked = {layout->scope.from, layout->scope.to, layout->scope.to};
+    struct window asked = scope_window(&layout->scope);
     if (!window_meets(&asked, entry.start, entry.end))
         return;
     layout->entries.items[layout->entries.count++] = entry;
@@ -236,15 +236,11 @@ void layout_put(struct layout *layout, struct piece_sink *sink) {
     put_lanes(layout, UINT64_MAX, sink);
 }
 
-static bool picks_cores(const struct scope *scope) {
-    return scope->first_core > 0 || scope->last_core < UINT32_MAX;
-}
-
 /* False if there is nothing left to give up. */
 static bool coarsen(struct layout *layout, uint64_t events, uint64_t most_events) {
     if (!layout->by_bucket)
         layout->by_bucket = true;
-    else if (layout->per_core && !picks_cores(&layout->scope))
+    else if (layout->per_core && !scope_has_cores(&layout->scope))
         layout->per_core = false;
     else if (layout->group < layout->profile->regions.count)
         layout->group *= (size_t)MAX(events / most_events, 2);
@@ -260,7 +256,7 @@ bool layout_fit(struct layout *layout, uint64_t most_events, struct error *error
     layout->per_core = profile->per_core && profile->regions.items[WHOLE_RUN].cores.count > 0;
     layout->has_units = true;
     layout->group = 1;
-    if (!layout->per_core && picks_cores(&layout->scope))
+    if (!layout->per_core && scope_has_cores(&layout->scope))
         return FAIL(error, "%s does not tell its cores apart, which --core needs", profile->file);
     layout->outside.items = allocate(profile->measures.count, sizeof(struct tally), error);
     if (!layout->outside.items || !ARRAY_RESERVE(&layout->entries, profile->regions.count, error))

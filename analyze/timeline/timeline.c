@@ -230,8 +230,7 @@ static bool find_regions(struct timeline *timeline, struct search *search, struc
     timeline->window = window_of(&timeline->scope, found.first, found.last);
     bool narrowed = scope_has_cycles(&timeline->scope);
     return timeline->window.from < timeline->window.to ||
-           FAIL(error, "no region's name or path matches '%s'%s; 'qprof summarize' lists them",
-                timeline->scope.regions.items[0], narrowed ? " in those cycles" : "");
+           globs_refuse(&timeline->scope.regions, narrowed ? " in those cycles" : "", error);
 }
 
 bool timeline_open(struct timeline *timeline, struct trace *trace, const struct profile *profile,

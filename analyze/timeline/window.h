@@ -16,6 +16,10 @@ static inline bool scope_has_cycles(const struct scope *scope) {
     return scope->from > 0 || scope->to < UINT64_MAX;
 }
 
+static inline bool scope_has_cores(const struct scope *scope) {
+    return scope->first_core > 0 || scope->last_core < UINT32_MAX;
+}
+
 /* The cycles from `from` up to `end`. Where the run ends there, `to` is one more, so that what
  * takes no time at the very end is inside; otherwise it is the same. */
 struct window {
@@ -28,6 +32,10 @@ static inline bool window_meets(const struct window *window, uint64_t start, uin
 
 static inline uint64_t window_clip(const struct window *window, uint64_t cycle) {
     return MIN(MAX(cycle, window->from), window->end);
+}
+
+static inline struct window scope_window(const struct scope *scope) {
+    return (struct window){scope->from, scope->to, scope->to};
 }
 
 /* The part of the scope that lies between a first and a last cycle. */

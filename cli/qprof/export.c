@@ -24,9 +24,7 @@ static bool write_trace(struct stream *stream, struct inputs *inputs, const stru
     struct timeline_plan plan = {0};
     struct scope scope;
     bool ok = inputs_open_trace(inputs, request->arguments->operands.items[0], error) &&
-              scope_options_load(&scope, request->arguments, &inputs->regions,
-                                 timeline_extent(&inputs->trace).first,
-                                 inputs->described.machine.clock_ghz, error) &&
+              scope_options_load_trace(&scope, request->arguments, inputs, error) &&
               plan_make(&plan, &inputs->trace, &inputs->described, &scope, request->most_events,
                         &inputs->load, error) &&
               inputs_note_losses(inputs, error) &&

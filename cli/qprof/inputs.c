@@ -38,7 +38,7 @@ static bool read_style(struct inputs *inputs, const struct arguments *arguments,
 }
 
 bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struct error *error) {
-    *inputs = (struct inputs){.stream = {.file = stdout}};
+    *inputs = (struct inputs){.top = DEFAULT_TOP, .stream = {.file = stdout}};
     machine_init(&inputs->machine);
     profile_init(&inputs->described);
     for (size_t i = 0; i < arguments->options.count; i++) {
@@ -46,16 +46,14 @@ bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struc
         if (given->spec == &REGION_OPTION && !ARRAY_PUSH(&inputs->regions, error, given->value))
             return false;
     }
-    uint64_t top = DEFAULT_TOP;
     unsigned grouping = 0;
     if (!read_style(inputs, arguments, error) ||
         !arguments_choice(arguments, &GROUP_BY_OPTION, &grouping, error) ||
-        !arguments_count(arguments, &TOP_OPTION, 0, UINT32_MAX, &top, error) ||
+        !arguments_rows(arguments, &TOP_OPTION, &inputs->top, error) ||
         !machine_options_threads(&inputs->load.threads, arguments, error) ||
         !machine_options_load(&inputs->machine, arguments, NULL, error) ||
         !machine_options_buckets(&inputs->buckets, arguments, error))
         return false;
-    inputs->top = top ? (size_t)top : SIZE_MAX;
     inputs->page = inputs->style == STYLE_MARKDOWN
                        ? (struct page){.stream = &inputs->stream, .format = PAGE_MARKDOWN}
                        : terminal_page(&inputs->stream);
@@ -111,8 +109,7 @@ bool inputs_load(struct inputs *inputs, const char *const *paths, size_t count,
         picked += inputs->runs.items[inputs->runs.count - 1].selection.count;
     }
     if (inputs->regions.count > 0 && picked == 0)
-        return FAIL(error, "no region's name or path matches '%s'; 'qprof summarize' lists them",
-                    inputs->regions.items[0]);
+        return globs_refuse(&inputs->regions, "", error);
     return check_counters(inputs, error);
 }
 

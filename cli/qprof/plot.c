@@ -22,11 +22,11 @@ static bool load(struct loaded_subject *loaded, struct inputs *inputs,
     if (kind == CHART_TIMELINE && (!inputs_open(inputs, paths[0], error) ||
                                    !subject_load_timeline(loaded, inputs, arguments, error)))
         return false;
-    uint64_t rows = CHART_DEFAULT_ROWS;
+    size_t rows = CHART_DEFAULT_ROWS;
     bool ok =
-        arguments_count(arguments, &ROWS_OPTION, 0, UINT32_MAX, &rows, error) &&
+        arguments_rows(arguments, &ROWS_OPTION, &rows, error) &&
         (loaded->subject.timeline || subject_load(loaded, inputs, arguments, paths, count, error));
-    loaded->subject.most_rows = rows ? (size_t)rows : SIZE_MAX;
+    loaded->subject.most_rows = rows;
     return ok;
 }
 

@@ -24,14 +24,14 @@ static bool load(struct loaded_subject *loaded, struct inputs *inputs,
 }
 
 static bool write_report(const struct subject *subject, const struct arguments *arguments,
-                         uint64_t rows, struct error *error) {
+                         size_t rows, struct error *error) {
     struct output output;
     if (!output_open(&output, arguments_text(arguments, &OUTPUT_OPTION, "report.html"), arguments,
                      error))
         return false;
     struct stream stream = {.file = output.file};
     struct notes notes = {0};
-    bool ok = html_write(&stream, subject, rows ? (size_t)rows : SIZE_MAX, &notes, error);
+    bool ok = html_write(&stream, subject, rows, &notes, error);
     ok = output_close(&output, stream_close(&stream, ok, error), error);
     if (ok)
         terminal_notes(NULL, &notes);
@@ -42,9 +42,9 @@ static bool write_report(const struct subject *subject, const struct arguments *
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
     struct inputs inputs;
     struct loaded_subject loaded = {0};
-    uint64_t rows = DEFAULT_TABLE_ROWS;
+    size_t rows = DEFAULT_TABLE_ROWS;
     bool ok = inputs_init(&inputs, arguments, error) &&
-              arguments_count(arguments, &ROWS_OPTION, 0, UINT32_MAX, &rows, error) &&
+              arguments_rows(arguments, &ROWS_OPTION, &rows, error) &&
               load(&loaded, &inputs, arguments, error) &&
               write_report(&loaded.subject, arguments, rows, error);
     subject_release(&loaded);

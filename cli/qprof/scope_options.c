@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyze/timeline/timeline.h"
 #include "format/limits.h"
 #include "format/text/decimal.h"
 
@@ -68,4 +69,11 @@ bool scope_options_load(struct scope *scope, const struct arguments *arguments,
                        error) &&
            read_moment(arguments, &TO_OPTION, origin, cycles_per_nanosecond, &scope->to, error) &&
            (scope->from < scope->to || FAIL(error, "--from must come before --to"));
+}
+
+bool scope_options_load_trace(struct scope *scope, const struct arguments *arguments,
+                              const struct inputs *inputs, struct error *error) {
+    return scope_options_load(scope, arguments, &inputs->regions,
+                              timeline_extent(&inputs->trace).first,
+                              inputs->described.machine.clock_ghz, error);
 }

@@ -1,15 +1,11 @@
 #include "cli/qprof/site_inputs.h"
 
-#include "analyze/timeline/timeline.h"
-
 bool site_inputs_open(struct inputs *inputs, struct scope *scope, const struct arguments *arguments,
                       struct error *error) {
     return inputs_init(inputs, arguments, error) &&
            inputs_open_trace(inputs, arguments->operands.items[0], error) &&
            site_profile_check(&inputs->trace, error) &&
-           scope_options_load(scope, arguments, &inputs->regions,
-                              timeline_extent(&inputs->trace).first,
-                              inputs->described.machine.clock_ghz, error);
+           scope_options_load_trace(scope, arguments, inputs, error);
 }
 
 bool site_inputs_read(struct inputs *inputs, const struct scope *scope, struct site_profile *sites,

@@ -24,9 +24,7 @@ bool subject_load_timeline(struct loaded_subject *loaded, struct inputs *inputs,
     if (!inputs_open_trace(inputs, inputs->path, error))
         return false;
     inputs->described.cores = UNKNOWN_COUNT; /* the chart says how many it covers */
-    return scope_options_load(&scope, arguments, &inputs->regions,
-                              timeline_extent(&inputs->trace).first,
-                              inputs->described.machine.clock_ghz, error) &&
+    return scope_options_load_trace(&scope, arguments, inputs, error) &&
            timeline_open(&loaded->timeline, &inputs->trace, &inputs->described, &scope, 0,
                          &inputs->load, error) &&
            chart_scan(&loaded->timeline, error) && inputs_note_losses(inputs, error);
