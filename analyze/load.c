@@ -21,7 +21,7 @@ static bool settle_machine(struct profile *profile, const struct machine *given,
         return FAIL_AT(error, "%s", profile->file);
     if (!given || !given->json)
         return true;
-    if (!isnan(machine->macs_per_cycle) || !isnan(machine->vector_ops_per_cycle))
+    if (machine_has_peaks(machine))
         return notes_add(&profile->notes, error,
                          "the trace embeds its machine, so --machine and --set do not apply to it");
     json_t *merged = json_copy(given->json);

@@ -70,9 +70,13 @@ static void find_bound(struct roofline_point *point) {
                                                                : BOUND_NONE;
 }
 
+static int64_t count_cores(const struct profile *profile, uint32_t region) {
+    return (int64_t)MAX(profile->regions.items[region].cores.count, 1);
+}
+
 struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region) {
     const struct row *row = &profile->regions.items[region].row;
-    int64_t cores = (int64_t)MAX(profile->regions.items[region].cores.count, 1);
+    int64_t cores = count_cores(profile, region);
     double demands[RESOURCES], needs[RESOURCES];
     measure_demands(profile, row, demands);
     double cycles = row->cycles > 0 ? (double)row->cycles : NAN;
@@ -98,6 +102,10 @@ struct roofline_point roofline_of_region(const struct profile *profile, uint32_t
     point.efficiency = point.operations > 0 ? point.least_cycles / time_taken : NAN;
     find_bound(&point);
     return point;
+}
+
+double roofline_run_peak(const struct profile *profile, enum resource resource) {
+    return roofline_peak(profile, resource) * (double)count_cores(profile, WHOLE_RUN);
 }
 
 double roofline_ridge(const struct profile *profile, enum resource array) {

@@ -45,6 +45,9 @@ bool roofline_note(const struct profile *profile, struct notes *notes, struct er
 /* One core's peak, in operations or bytes per cycle. */
 double roofline_peak(const struct profile *profile, enum resource resource);
 
+/* The same over all the cores of the run. */
+double roofline_run_peak(const struct profile *profile, enum resource resource);
+
 /* The intensity from which the array's peak, and not read bandwidth, is the roof. */
 double roofline_ridge(const struct profile *profile, enum resource array);
 

@@ -12,9 +12,8 @@ static void put_peaks(struct page *page, const struct profile *profile) {
     struct buffer line = {0};
     static const char *const UNITS[RESOURCES] = {"MACs", "vector operations", "B read", "B written",
                                                  "B on chip"};
-    int64_t cores = roofline_of_region(profile, WHOLE_RUN).cores;
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
-        double peak = roofline_peak(profile, resource) * (double)cores;
+        double peak = roofline_run_peak(profile, resource);
         if (!isnan(peak))
             buffer_printf_item(&line, "%s %s", number_fixed(peak, peak == round(peak) ? 0 : 1).text,
                                UNITS[resource]);

@@ -12,14 +12,14 @@ struct group {
 };
 
 bool layout_needs_time(const struct profile *profile, bool cycles_wanted) {
-    const struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    const struct row *whole = profile_total(profile);
     return whole->cycles == UNKNOWN_COUNT ||
            (!cycles_wanted && !isnan(whole->seconds) &&
             (profile->pipes_only || isnan(profile->machine.clock_ghz)));
 }
 
 static bool has_only_ratios(const struct layout *layout) {
-    return layout->by_time && isnan(layout->profile->regions.items[WHOLE_RUN].row.seconds);
+    return layout->by_time && isnan(profile_total(layout->profile)->seconds);
 }
 
 static uint64_t length_of(const struct layout *layout, const struct row *row) {

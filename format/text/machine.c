@@ -217,6 +217,10 @@ void machine_init(struct machine *machine) {
     derive_figures(machine, NULL);
 }
 
+bool machine_has_peaks(const struct machine *machine) {
+    return !isnan(machine->macs_per_cycle) || !isnan(machine->vector_ops_per_cycle);
+}
+
 bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bool strict,
                    struct error *error) {
     bool ok = json_is_object(json) ? check_group(MACHINE, json, strict, error)

@@ -33,6 +33,9 @@ bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bo
 /* Applies one KEY=VALUE of --set. An unknown key or a senseless value is an error. */
 bool machine_set(struct machine *machine, const char *assignment, struct error *error);
 
+/* Whether the description gives a peak for either array. */
+bool machine_has_peaks(const struct machine *machine);
+
 /* Reads a size as machines and programs write it: 4096, 64kB or 1.5MB, in powers of two. */
 bool machine_parse_bytes(struct text text, uint64_t *bytes);
 

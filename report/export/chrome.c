@@ -101,7 +101,8 @@ static void put_order(struct chrome_pen *pen, const struct chrome_thread *thread
                   index, thread->text);
 }
 
-void chrome_name_lane(struct chrome_pen *pen, uint64_t first_core, uint64_t last_core) {
+/* Names the pen's process and its first thread. */
+static void name_lane(struct chrome_pen *pen, uint64_t first_core, uint64_t last_core) {
     const struct chrome_file *file = pen->file;
     const char *name = first_core == ALL_CORES ? file->profile->cores > 1 ? "All cores" : "Run"
                        : first_core == last_core
@@ -200,7 +201,7 @@ void chrome_put_slice(struct chrome_pen *pen, const struct chrome_thread *thread
                  axis_nest_time(&pen->nest, &file->axis, piece->end));
 }
 
-void chrome_put_counter(struct chrome_pen *pen, const struct piece *piece) {
+static void put_counter(struct chrome_pen *pen, const struct piece *piece) {
     struct gauge_style style = gauge_style(pen->file->profile, piece->label);
     char *at = buffer_reserve(pen->out, NUMBERS_AND_KEYS);
     if (!at)
@@ -223,7 +224,7 @@ static void put_piece(struct piece_sink *base, const struct piece *piece) {
     case PIECE_LANE:
         buffer_append(&sink->stream->buffer, ",", pen->file != NULL);
         chrome_pen_init(pen, sink->file, &sink->stream->buffer, piece->start);
-        chrome_name_lane(pen, piece->start, piece->end);
+        name_lane(pen, piece->start, piece->end);
         break;
     case PIECE_REGION:
         chrome_put_region(pen, piece);
@@ -236,7 +237,7 @@ static void put_piece(struct piece_sink *base, const struct piece *piece) {
         chrome_put_slice(pen, piece->kind == PIECE_BUSY ? &sink->track : NULL, piece, 0, 0);
         break;
     case PIECE_COUNTER:
-        chrome_put_counter(pen, piece);
+        put_counter(pen, piece);
         break;
     }
     stream_drain(sink->stream);

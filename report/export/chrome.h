@@ -46,15 +46,11 @@ void chrome_release(struct chrome_file *file);
 void chrome_pen_init(struct chrome_pen *pen, const struct chrome_file *file, struct buffer *out,
                      uint64_t first_core);
 
-/* Names the pen's process and its first thread. */
-void chrome_name_lane(struct chrome_pen *pen, uint64_t first_core, uint64_t last_core);
-
 /* A new thread in the pen's process. `copy` counts a unit's threads from 0. */
 struct chrome_thread chrome_add_thread(struct chrome_pen *pen, struct chrome_file *file,
                                        uint32_t label, size_t copy, bool named);
 
 void chrome_put_region(struct chrome_pen *pen, const struct piece *piece);
-void chrome_put_counter(struct chrome_pen *pen, const struct piece *piece);
 
 /* On the first thread if `thread` is NULL. The sites are as in an event. */
 void chrome_put_slice(struct chrome_pen *pen, const struct chrome_thread *thread,

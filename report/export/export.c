@@ -10,8 +10,7 @@ static bool make_axis(struct chrome_file *file, struct profile *profile,
     struct notes *notes = &profile->notes;
     bool no_clock = !as_they_are && isnan(profile->machine.clock_ghz);
     /* A trace's machine that has peaks is not open to --set. */
-    bool has_peaks =
-        !isnan(profile->machine.macs_per_cycle) || !isnan(profile->machine.vector_ops_per_cycle);
+    bool has_peaks = machine_has_peaks(&profile->machine);
     file->axis = axis_make(window, as_they_are || no_clock ? 1 : 1 / profile->machine.clock_ghz);
     return (!no_clock ||
             notes_add(notes, error, "the clock is not known, so a cycle is shown as a nanosecond%s",

@@ -5,11 +5,8 @@
 static bool has_only_core_pipes(const struct subject *subject) {
     for (size_t i = 0; i < subject->count; i++) {
         const struct profile *profile = &subject->runs[i].profile;
-        const struct row *whole = &profile->regions.items[WHOLE_RUN].row;
-        bool any = false;
-        for (uint32_t pipe = 0; profile->pipes_only && pipe < profile->measures.count; pipe++)
-            any |= !isnan(rates_use(profile, whole, pipe));
-        if (!any || profile->regions.count > 1)
+        if (!profile->pipes_only || profile->regions.count > 1 ||
+            metrics_busiest_pipe(profile, profile_total(profile)) == NO_INDEX)
             return false;
     }
     return true;

@@ -96,11 +96,10 @@ static bool gather(struct marks *marks, struct error *error) {
 
 static struct roofs roofs_of(const struct marks *marks, size_t side) {
     const struct profile *profile = &marks->subject->runs[side].profile;
-    double cores = (double)roofline_of_region(profile, WHOLE_RUN).cores;
     struct roofs roofs = {0};
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
         roofs.peaks[resource] = resource > RESOURCE_VECTOR || marks->arrays[resource]
-                                    ? cores * roofline_peak(profile, resource)
+                                    ? roofline_run_peak(profile, resource)
                                     : NAN;
     for (const struct mark *mark = marks->list.items; mark < marks->list.items + marks->list.count;
          mark++)

@@ -11,7 +11,7 @@ static bool check(const struct subject *subject, struct error *error) {
     bool stalls = false;
     for (size_t i = 0; i < subject->count; i++) {
         const struct profile *profile = &subject->runs[i].profile;
-        struct breakdown whole = metrics_breakdown(profile, &profile->regions.items[WHOLE_RUN].row);
+        struct breakdown whole = metrics_breakdown(profile, profile_total(profile));
         if (!whole.known)
             return FAIL(error, "%s counts no stall cycles; the breakdown chart shows what it has",
                         profile->file);
@@ -24,8 +24,7 @@ static bool gather_one(struct stalls *stalls, const struct run *run, struct erro
     struct row sum = {0};
     bool ok =
         !run->selection.filtered || selection_sum(&run->selection, &run->profile, &sum, error);
-    const struct row *row =
-        run->selection.filtered ? &sum : &run->profile.regions.items[WHOLE_RUN].row;
+    const struct row *row = run->selection.filtered ? &sum : profile_total(&run->profile);
     stalls->core_cycles = row->core_cycles;
     for (uint32_t i = 0; ok && i < row->tallies.count; i++) {
         struct tally tally = row->tallies.items[i];
