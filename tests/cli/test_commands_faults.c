@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "format/buffer.h"
+#include "tests/cli/sketch.h"
 #include "tests/support/faults.h"
 #include "tests/support/in_process.h"
 #include "tests/support/run.h"
@@ -40,8 +42,9 @@ static bool run_faulty(enum fault fault, size_t nth, const char *const *words, c
     return happened;
 }
 
-/* A command either gives its usual result, or exits 2 with the cause and keeps the old file. */
-static void fail_each(enum fault fault, const char *output, const char *const *words) {
+/* A command either gives its usual result, or exits 2 with the cause and keeps the old file.
+ * Returns the number of the first call that it did not make. */
+static size_t fail_each(enum fault fault, const char *output, const char *const *words) {
     bool records = strcmp(words[0], "qtrace") == 0 && output;
     struct result usual, result;
     run_faulty(fault, 0, words, output, &usual);
@@ -61,6 +64,7 @@ static void fail_each(enum fault fault, const char *output, const char *const *w
     assert_true(nth > 1);
     glob_t left = {0};
     assert_int_equal(glob(".qtrace-*", 0, NULL, &left), GLOB_NOMATCH);
+    return nth;
 }
 
 static void fail_both(const char *output, const char *const *words) {
@@ -114,11 +118,44 @@ static void every_importer_survives(void **state) {
                   WORDS("qprof", "summarize", sample_path(FILES[i]), "-j1"));
 }
 
+#define DRAW(output, ...)                                                                          \
+    assert_true(fail_each(FAULT_ALLOCATION, output,                                                \
+                          WORDS("qprof", __VA_ARGS__, "-j1", "-o", output)) > 20)
+
+static int sketch_runs(void **state) {
+    (void)state;
+    struct buffer words = {0};
+    for (int i = 0; i < 20; i++)
+        buffer_append_text(&words, "[a @DMA_IN=9 +ext_load_bytes=9 ~LOAD=3 [b MAC=4 +macs=64 ] ] ");
+    sketch("run.qtr", buffer_text(&words), "");
+    sketch("new.qtr", "[a ~LOAD=1 +macs=1 ]", "pe_rows=1 pe_columns=1 macs_per_pe=1");
+    sketch_numbered("profile.json", (const unsigned[][2]){{10, 5}, {20, 5}}, 2);
+    buffer_release(&words);
+    return 0;
+}
+
+static void every_kind_of_export_survives(void **state) {
+    (void)state;
+    DRAW("trace.json", "export", "run.qtr", "--region", "a");
+    DRAW("trace.json", "export", "run.qtr", "--max-events", "50");
+    DRAW("trace.json", "export", "profile.json");
+}
+
+/* A report draws every chart's script, even with no gnuplot to run. */
+static void the_charts_and_the_report_survive(void **state) {
+    (void)state;
+    require(setenv("PATH", "nowhere", 1) == 0);
+    DRAW("chart.gp", "plot", "diff", "run.qtr", "new.qtr");
+    DRAW("report.html", "report", "new.qtr");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recording_survives),
         cmocka_unit_test(every_view_of_a_trace_survives),
         cmocka_unit_test(every_importer_survives),
+        cmocka_unit_test(every_kind_of_export_survives),
+        cmocka_unit_test(the_charts_and_the_report_survive),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, sketch_runs, NULL);
 }
