@@ -4,7 +4,7 @@
 
 #include "analyze/builder.h"
 #include "analyze/import/importers.h"
-#include "analyze/trace_profile.h"
+#include "analyze/trace/trace_profile.h"
 #include "format/text/csv_reader.h"
 
 static const struct importer *const IMPORTERS[] = {

@@ -18,7 +18,8 @@ struct load_options {
 
 enum { MOST_MARK_BYTES = 64 };
 
-/* One input format. A new one is a file in analyze/import/ and a row in analyze/load.c. */
+/* One input format. A new one is a file or folder in analyze/import/, and a row in analyze/load.c.
+ */
 struct importer {
     const char *source, *format; /* as in struct profile */
     /* One of the three: a test of the file's start, its CSV header, or text in some line. */

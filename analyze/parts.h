@@ -2,7 +2,7 @@
  * counts without those inside it, so that the parts add up to the whole. */
 #pragma once
 
-#include "analyze/diff.h"
+#include "analyze/diff/diff.h"
 
 enum parts_unit { PARTS_CORE_CYCLES, PARTS_SECONDS, PARTS_CYCLES };
 

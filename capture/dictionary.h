@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 #include "capture/failure.h"
-#include "format/catalog.h"
+#include "format/trace/catalog.h"
 
 /* An id is its name's number plus the first id of its space. A slice's id is its operation. */
 enum {

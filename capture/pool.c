@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "format/record.h"
+#include "format/trace/record.h"
 
 /* A thread takes a batch of rows at a time. With thousands of cores that is many small blocks, and
  * waking a thread for each took more time than compressing it. */

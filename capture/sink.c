@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "format/file.h"
-#include "format/record.h"
+#include "format/trace/record.h"
 
 /* A killed run has no closing records, so the description and names are also repeated on the way:
  * whenever the file has doubled, if they are small beside what was added. */

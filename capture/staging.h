@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/array.h"
-#include "format/block.h"
+#include "format/trace/block.h"
 
 /* The planes that every event writes. Wider numbers are rare, and take a slower path. */
 enum { EAGER_CODE = 1, EAGER_VALUE = 2, EAGER_OFFSET = 1 };

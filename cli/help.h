@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "report/page.h"
+#include "report/output/page.h"
 
 #define EXIT_STATUS_HELP                                                                           \
     "Exit status: 0 done; 1 a --fail-above gate failed; 2 bad usage, unreadable input or a "       \

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "report/page.h"
+#include "report/output/page.h"
 
 void manual_roff(struct page *page, const struct executable *program);
 void manual_completion(struct page *page, const struct executable *program);

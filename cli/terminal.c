@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "report/escape.h"
+#include "report/output/escape.h"
 
 enum { LEAST_WIDTH = 60 };
 

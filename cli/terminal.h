@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/notes.h"
-#include "report/page.h"
+#include "report/output/page.h"
 
 /* A text page with the width and colour that the stream's file allows. */
 struct page terminal_page(struct stream *stream);

@@ -1,4 +1,4 @@
-qtrace_folder(qtrace_format STATIC GLOBS *.c SHOWS *.h
+qtrace_folder(qtrace_format STATIC GLOBS *.c trace/*.c SHOWS *.h trace
   USES qtrace_needs::zstd Threads::Threads)
 qtrace_machine_code(qtrace_format)
 

@@ -1,8 +1,8 @@
 #include "report/contents.h"
 
-#include "report/csv_writer.h"
-#include "report/json.h"
-#include "report/table.h"
+#include "report/output/csv_writer.h"
+#include "report/output/json.h"
+#include "report/output/table.h"
 
 /* Text if it has any, or else a count. */
 struct fact {

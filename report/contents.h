@@ -1,8 +1,8 @@
 /* What `qprof check` prints: facts about a file, each under a key. */
 #pragma once
 
-#include "analyze/census.h"
-#include "report/page.h"
+#include "analyze/trace/census.h"
+#include "report/output/page.h"
 
 struct contents {
     const struct profile *profile;

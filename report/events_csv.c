@@ -1,10 +1,10 @@
 #include "report/events_csv.h"
 
-#include "format/cursor.h"
 #include "format/text/number.h"
-#include "format/trace_scan.h"
-#include "report/escape.h"
-#include "report/escaped_names.h"
+#include "format/trace/cursor.h"
+#include "format/trace/scan.h"
+#include "report/output/escape.h"
+#include "report/output/escaped_names.h"
 
 enum { NUMBERS_AND_COMMAS = 96 };
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "format/progress.h"
-#include "format/trace.h"
-#include "report/stream.h"
+#include "format/trace/trace.h"
+#include "report/output/stream.h"
 
 bool events_csv_write(struct stream *stream, struct trace *trace, unsigned threads,
                       struct progress *progress, struct error *error);

@@ -1,6 +1,6 @@
 #include "report/findings.h"
 
-#include "analyze/findings.h"
+#include "analyze/findings/findings.h"
 #include "format/text/number.h"
 
 /* A finding as it is being worded. */

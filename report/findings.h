@@ -1,8 +1,8 @@
 /* A run's findings, in plain sentences. */
 #pragma once
 
-#include "report/json.h"
-#include "report/summary.h"
+#include "report/output/json.h"
+#include "report/summary/summary.h"
 
 /* A heading and a numbered list; nothing if there are no findings. */
 bool findings_print(struct page *page, const struct run *run, struct error *error);

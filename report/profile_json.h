@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/metrics.h"
-#include "report/json.h"
+#include "report/output/json.h"
 
 /* What the run is: "file", "source", "complete", "cores", "machine" and "workload". */
 void json_put_identity(struct json_writer *json, const struct profile *profile);

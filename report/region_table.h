@@ -2,8 +2,8 @@
  * The caller chooses the columns that follow the name. */
 #pragma once
 
-#include "report/summary.h"
-#include "report/table.h"
+#include "report/output/table.h"
+#include "report/summary/summary.h"
 
 enum { USUAL_MOST_CORES = 16 };
 

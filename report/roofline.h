@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/roofline.h"
-#include "report/summary.h"
+#include "report/summary/summary.h"
 
 /* The machine's peaks, and a table of at most `most_regions` regions: the largest. */
 bool roofline_print(struct page *page, const struct run *run, size_t most_regions,

@@ -1,5 +1,5 @@
 /* A roofline as JSON and CSV. The keys are a promise to users' scripts: see docs/outputs.md. */
-#include "report/csv_writer.h"
+#include "report/output/csv_writer.h"
 #include "report/profile_json.h"
 #include "report/roofline.h"
 

@@ -1,7 +1,7 @@
 /* Aligns two sequences of regions by what they hold, where their names tell nothing. */
 #pragma once
 
-#include "analyze/diff.h"
+#include "analyze/diff/diff.h"
 
 struct sequence_item {
     uint32_t region;

@@ -1,5 +1,5 @@
 /* The change between two rows. */
-#include "analyze/diff.h"
+#include "analyze/diff/diff.h"
 
 const char *const DIFF_STATUS_NAMES[DIFF_STATUSES] = {"matched", "added", "removed"};
 

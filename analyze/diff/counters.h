@@ -1,7 +1,7 @@
 /* Units, pipes and counters in both runs of a diff. What a run cannot give is NaN. */
 #pragma once
 
-#include "analyze/diff.h"
+#include "analyze/diff/diff.h"
 
 struct unit_change {
     const char *name;

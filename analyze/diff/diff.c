@@ -1,5 +1,5 @@
 /* Builds a diff: each row's own change, the rows' ranks, and the sums over those picked. */
-#include "analyze/diff.h"
+#include "analyze/diff/diff.h"
 
 #include "analyze/diff/context.h"
 #include "analyze/diff/pairing.h"

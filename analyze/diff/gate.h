@@ -1,7 +1,7 @@
 /* The CI gate: whether the run, or each region asked for, has grown by more than is allowed. */
 #pragma once
 
-#include "analyze/diff.h"
+#include "analyze/diff/diff.h"
 
 enum gate_verdict { GATE_PASSED, GATE_FAILED, GATE_INCOMPLETE };
 

@@ -1,7 +1,7 @@
 /* Gathers what regions lose to one cause, and makes a finding of it. */
 #pragma once
 
-#include "analyze/findings.h"
+#include "analyze/findings/findings.h"
 
 /* One region's loss, or the sum of several. */
 struct loss {

@@ -1,7 +1,7 @@
 /* Sums slices by site, measure and the site waited for: the hot loop of the views by site. */
 #pragma once
 
-#include "analyze/timeline/window.h"
+#include "analyze/scope/window.h"
 #include "format/event.h"
 
 struct cost {

@@ -1,7 +1,7 @@
 #include "analyze/sites/issue_log.h"
 
-#include "analyze/sites/scoped_cursor.h"
-#include "format/trace_scan.h"
+#include "analyze/scope/scoped_cursor.h"
+#include "format/trace/scan.h"
 
 enum { ISSUE_MOST_EVENTS = 32 };
 

@@ -1,8 +1,8 @@
 /* What one core did in a stretch of cycles, instruction by instruction. */
 #pragma once
 
-#include "analyze/timeline/window.h"
-#include "format/trace.h"
+#include "analyze/scope/window.h"
+#include "format/trace/trace.h"
 
 /* One execution of a site: its exec slice, with the stalls and busy slices recorded beside it. A
  * stall or a busy slice that has no execution beside it is an entry too. */

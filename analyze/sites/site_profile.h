@@ -3,7 +3,7 @@
 
 #include "analyze/load.h"
 #include "analyze/sites/costs.h"
-#include "format/trace.h"
+#include "format/trace/trace.h"
 
 /* One instruction or source line; or, as site 0, the slices that have no site. */
 struct site_row {

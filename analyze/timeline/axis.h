@@ -2,7 +2,7 @@
  * cycles still nests. */
 #pragma once
 
-#include "analyze/timeline/window.h"
+#include "analyze/scope/window.h"
 #include "format/limits.h"
 
 struct axis {

@@ -1,8 +1,8 @@
-/* This reads the planes directly, as analyze/block_sums.c does. Nearly every slice lies in the same
- * bin as the one before, and then costs one comparison and one addition. */
+/* This reads the planes directly, as analyze/trace/block_sums.c does. Nearly every slice lies in
+ * the same bin as the one before, and then costs one comparison and one addition. */
 #include "analyze/timeline/digest.h"
 
-#include "format/trace_scan.h"
+#include "format/trace/scan.h"
 
 enum { BATCH_ROWS = 512 };
 

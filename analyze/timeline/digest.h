@@ -1,8 +1,8 @@
 /* Reduces one block to what a timeline needs: its regions, and its sums by bin. */
 #pragma once
 
+#include "analyze/scope/picker.h"
 #include "analyze/timeline/grid.h"
-#include "analyze/timeline/picker.h"
 #include "analyze/timeline/series.h"
 
 /* One call of a region. */

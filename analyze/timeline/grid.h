@@ -1,7 +1,7 @@
 /* Sums over equal bins of time, for each lane (one core or several) and each series. */
 #pragma once
 
-#include "analyze/timeline/window.h"
+#include "analyze/scope/window.h"
 
 /* A value that accrues evenly from `start` to `end`. */
 struct deposit {

@@ -3,8 +3,8 @@
  * and then neighbouring regions share a slice. */
 #pragma once
 
+#include "analyze/scope/window.h"
 #include "analyze/timeline/piece.h"
-#include "analyze/timeline/window.h"
 
 struct layout_entry {
     struct row row;   /* borrowed */

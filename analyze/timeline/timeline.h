@@ -1,7 +1,6 @@
 /* A trace over time: sums by bin, and the outline of its regions, from one pass over the blocks
- * that the scope needs. The files of this folder, in the order that data passes through them:
+ * that analyze/scope/ picks. The files of this folder, in the order that data passes through them:
  *
- *     sieve, picker   which blocks, and which regions in them, --region means
  *     series          what is summed: buckets, counters and units
  *     digest          one block, on any thread, as spans of regions and deposits of cycles
  *     grid, outline   the deposits by bin, and the spans joined across blocks

@@ -1,8 +1,8 @@
 #include "cli/qprof/inputs.h"
 
-#include "analyze/trace_profile.h"
+#include "analyze/trace/trace_profile.h"
 #include "cli/terminal.h"
-#include "format/trace_losses.h"
+#include "format/trace/losses.h"
 
 enum { DEFAULT_TOP = 60 };
 

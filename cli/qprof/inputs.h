@@ -6,8 +6,8 @@
 #include "cli/command.h"
 #include "cli/machine_options.h"
 #include "cli/progress.h"
-#include "format/trace.h"
-#include "report/summary.h"
+#include "format/trace/trace.h"
+#include "report/summary/summary.h"
 
 extern const struct option_spec REGION_OPTION, TOP_OPTION, JSON_OPTION, CSV_OPTION, MARKDOWN_OPTION;
 extern const struct option_spec GROUP_BY_OPTION, COUNTERS_OPTION;

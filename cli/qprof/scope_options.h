@@ -1,7 +1,7 @@
 /* The options that pick a part of a timeline. */
 #pragma once
 
-#include "analyze/timeline/window.h"
+#include "analyze/scope/window.h"
 #include "cli/qprof/inputs.h"
 
 extern const struct option_spec FROM_OPTION, TO_OPTION, CORE_OPTION;

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/machine_options.h"
 #include "cli/terminal.h"
-#include "report/table.h"
+#include "report/output/table.h"
 
 static bool list_machines(struct error *error) {
     struct table table = {0};

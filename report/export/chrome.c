@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "format/text/number.h"
-#include "report/escape.h"
+#include "report/output/escape.h"
 
 enum { NUMBERS_AND_KEYS = 256 }; /* room for all of an event but its names */
 

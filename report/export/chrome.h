@@ -4,8 +4,8 @@
 
 #include "analyze/timeline/axis.h"
 #include "analyze/timeline/piece.h"
-#include "report/escaped_names.h"
-#include "report/stream.h"
+#include "report/output/escaped_names.h"
+#include "report/output/stream.h"
 
 /* What all who write one file share. */
 struct chrome_file {

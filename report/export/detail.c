@@ -2,8 +2,8 @@
  * their block's turn, since the thread that one goes on depends on those before it. */
 #include "report/export/detail.h"
 
-#include "format/cursor.h"
-#include "report/escape.h"
+#include "format/trace/cursor.h"
+#include "report/output/escape.h"
 
 enum { TRACKS_TRIED = 32, USUAL_EVENT_BYTES = 160 };
 

@@ -4,7 +4,7 @@
 
 #include "analyze/timeline/layout.h"
 #include "analyze/timeline/plan.h"
-#include "report/stream.h"
+#include "report/output/stream.h"
 
 /* With `as_cycles`, or with no clock, a cycle is shown as a nanosecond. */
 bool export_trace(struct stream *stream, const struct timeline_plan *plan, struct profile *profile,

@@ -1,9 +1,9 @@
 #include "report/html/html.h"
 
 #include "format/embedded.h"
-#include "report/diff.h"
-#include "report/escape.h"
+#include "report/diff/diff.h"
 #include "report/findings.h"
+#include "report/output/escape.h"
 #include "report/plot/gnuplot.h"
 #include "report/roofline.h"
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "report/escape.h"
+#include "report/output/escape.h"
 
 enum { SWATCH = 11, AXIS_HEIGHT = 56, TITLE_SIZE = 15, MOST_TICS = 8 };
 

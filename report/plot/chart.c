@@ -1,7 +1,7 @@
 #include "report/plot/chart.h"
 
-#include "report/diff.h"
-#include "report/palette.h"
+#include "report/diff/diff.h"
+#include "report/output/palette.h"
 
 enum { MOST_SETTINGS = 4 }; /* more mean another machine, which its name tells */
 

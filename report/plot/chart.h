@@ -4,7 +4,7 @@
 #include "analyze/parts.h"
 #include "analyze/timeline/timeline.h"
 #include "report/plot/canvas.h"
-#include "report/summary.h"
+#include "report/summary/summary.h"
 
 /* What a chart may be drawn from. */
 struct subject {

@@ -1,6 +1,6 @@
 #include "report/plot/rows.h"
 
-#include "report/escape.h"
+#include "report/output/escape.h"
 
 enum { MOST_NAME_WIDTH = 280, MOST_FIGURE_WIDTH = 250, GAP = 8 };
 

@@ -1,9 +1,9 @@
 #include "report/sites/hotspots.h"
 
-#include "report/csv_writer.h"
+#include "report/output/csv_writer.h"
+#include "report/output/table.h"
 #include "report/profile_json.h"
 #include "report/sites/site_text.h"
-#include "report/table.h"
 
 enum { MOST_WAITS_SHOWN = 2, MOST_CAUSES_SHOWN = 10 };
 

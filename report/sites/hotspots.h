@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/sites/site_profile.h"
-#include "report/page.h"
+#include "report/output/page.h"
 
 /* The `most` costliest sites with what they wait for, then those that are most waited for. */
 bool hotspots_print(struct page *page, const struct site_profile *sites, size_t most,

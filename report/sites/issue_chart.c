@@ -1,7 +1,7 @@
 #include "report/sites/issue_chart.h"
 
-#include "report/csv_writer.h"
-#include "report/table.h"
+#include "report/output/csv_writer.h"
+#include "report/output/table.h"
 
 /* The chart fits a page, and starts again from the left when the rows run off it. */
 enum { CHART_CYCLES = 40, TICK_CYCLES = 10, MOST_LEAD_CYCLES = 10 };

@@ -1,8 +1,8 @@
 #include "report/sites/pipeline.h"
 
-#include "report/csv_writer.h"
+#include "report/output/csv_writer.h"
+#include "report/output/table.h"
 #include "report/sites/issue_chart.h"
-#include "report/table.h"
 
 /* Units' columns have their names as titles if those fit in so many characters, or else numbers. */
 enum { MOST_UNIT_COLUMNS = 8, MOST_TITLES_WIDTH = 62, COLUMN_GAP = 2 };

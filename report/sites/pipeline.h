@@ -3,7 +3,7 @@
 
 #include "analyze/sites/issue_log.h"
 #include "analyze/sites/site_profile.h"
-#include "report/page.h"
+#include "report/output/page.h"
 
 /* The totals, the units, the pressure of the `most` costliest sites, and the timeline. */
 bool pipeline_print(struct page *page, const struct site_profile *sites,

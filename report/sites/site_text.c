@@ -3,7 +3,7 @@
 #include "format/text/decimal.h"
 #include "format/text/number.h"
 #include "report/profile_json.h"
-#include "report/summary.h"
+#include "report/summary/summary.h"
 
 struct place site_place(const char *name) {
     for (const char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':')) {

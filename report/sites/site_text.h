@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyze/sites/site_profile.h"
-#include "report/json.h"
-#include "report/page.h"
+#include "report/output/json.h"
+#include "report/output/page.h"
 
 #define NO_SITE_LABEL "(no site)"
 

@@ -1,5 +1,5 @@
 /* What holds for the diff of any two runs. */
-#include "analyze/diff.h"
+#include "analyze/diff/diff.h"
 #include "tests/support/script.h"
 
 enum { SEEDS = 40, EVENTS = 400 };

@@ -1,7 +1,7 @@
 #include <fnmatch.h>
 #include <qtrace.h>
 
-#include "analyze/timeline/sieve.h"
+#include "analyze/scope/sieve.h"
 #include "tests/support/support.h"
 
 enum { BLOCKS = 100, MOST_DEPTH = 3 };

@@ -3,7 +3,7 @@
 
 #include "format/buffer.h"
 #include "format/limits.h"
-#include "format/trace.h"
+#include "format/trace/trace.h"
 #include "tests/cli/exported.h"
 #include "tests/cli/sketch.h"
 

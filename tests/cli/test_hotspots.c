@@ -1,7 +1,7 @@
 /* qprof hotspots and qprof pipeline, on a user's own trace whose figures are counted by hand. */
 #include <qtrace.h>
 
-#include "format/trace.h"
+#include "format/trace/trace.h"
 #include "tests/support/run.h"
 
 /* Core 0 runs a set-up and two passes of a loop; core 1 runs four passes, with no wait. */

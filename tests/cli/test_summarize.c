@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "report/escape.h"
+#include "report/output/escape.h"
 #include "tests/support/run.h"
 
 /* Two cores. In conv, core 0 works for 100 cycles and core 1 for 60, then waits for it. */

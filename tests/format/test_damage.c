@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "format/hash.h"
-#include "format/record.h"
+#include "format/trace/record.h"
 #include "tests/support/script.h"
 
 enum { BLOCK_EVENTS = 12 };

@@ -1,5 +1,5 @@
-#include "format/catalog.h"
-#include "format/record.h"
+#include "format/trace/catalog.h"
+#include "format/trace/record.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/support.h"
 

@@ -1,5 +1,5 @@
 /* Each allocation of a diff, a roofline and the findings fails in turn. */
-#include "report/diff.h"
+#include "report/diff/diff.h"
 #include "report/findings.h"
 #include "report/roofline.h"
 #include "tests/support/faults.h"

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "report/escape.h"
-#include "report/table.h"
+#include "report/output/escape.h"
+#include "report/output/table.h"
 #include "tests/support/run.h"
 
 static const char *escaped(void (*escape)(struct buffer *, const char *), const char *text) {

@@ -1,5 +1,5 @@
 /* Each allocation of reading AMDGPU assembly, and of the views by site, fails in turn. */
-#include "analyze/trace_profile.h"
+#include "analyze/trace/trace_profile.h"
 #include "report/sites/hotspots.h"
 #include "report/sites/pipeline.h"
 #include "sim/amdgpu/amdgpu.h"

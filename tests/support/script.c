@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 
-#include "format/cursor.h"
 #include "format/parallel.h"
-#include "format/trace_losses.h"
-#include "format/trace_scan.h"
+#include "format/trace/cursor.h"
+#include "format/trace/losses.h"
+#include "format/trace/scan.h"
 
 enum { MOST_DEPTH = 6 };
 

@@ -4,7 +4,7 @@
 #include <qtrace.h>
 
 #include "analyze/load.h"
-#include "format/trace.h"
+#include "format/trace/trace.h"
 #include "tests/support/support.h"
 
 enum { SCRIPT_CORES = 5 };

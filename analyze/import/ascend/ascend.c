@@ -1,0 +1,284 @@
+/* The CSV tables of Ascend's msprof. Tasks of one name are a region; cores and blocks are cores. */
+#include "analyze/builder.h"
+#include "analyze/import/ascend/ascend_counters.h"
+#include "analyze/import/importers.h"
+#include "analyze/import/troubles.h"
+#include "analyze/rates.h"
+#include "format/text/number.h"
+
+static const char UNIT_ROLES[] =
+    "{\"Units\": {\"vec\": \"vector\", \"mac\": \"mac\", "
+    "\"mte2\": \"inbound\", \"mte3\": \"outbound\", \"fixpipe\": \"outbound\"}}";
+
+struct import {
+    struct profile *profile;
+    struct csv_reader reader;
+    struct ascend_plan plan;
+    struct ascend_counters counters;
+    enum ascend_column group_by;
+    struct buffer core_name;
+    struct names devices;
+    uint64_t rows, untimed;
+    double uncounted; /* nanoseconds */
+    struct troubles broken, damaged, summaries;
+};
+
+/* A task that lacks a name or a type goes by the next best thing. */
+static struct text task_name(const struct import *import) {
+    for (size_t column = import->group_by; column <= ASCEND_TASK_TYPE; column++) {
+        struct text name = text_trim(csv_reader_text(&import->reader, column));
+        if (!ascend_is_absent(name))
+            return name;
+    }
+    return text_of("N/A");
+}
+
+/* It is enough to know whether there are several. */
+static bool add_device(struct import *import, struct error *error) {
+    struct text name = text_trim(csv_reader_text(&import->reader, ASCEND_DEVICE));
+    uint32_t index;
+    return import->devices.list.count > 1 ||
+           names_are(&import->devices, 0, name.bytes, name.size) || !text_is_digit(*name.bytes) ||
+           names_add(&import->devices, 0, name.bytes, name.size, &index, error);
+}
+
+/* Until the file is read, a row's `seconds` holds nanoseconds. */
+static bool add_task(struct import *import, const struct ascend_row *task, struct error *error) {
+    uint32_t region;
+    if (!builder_region(import->profile, WHOLE_RUN, task_name(import), &region, error) ||
+        !add_device(import, error))
+        return false;
+    struct row *row = &import->profile->regions.items[region].row;
+    bool counted = false;
+    for (size_t side = 0; side < ASCEND_SIDES; side++)
+        counted |= task->sides[side].weight > 0;
+    if (!counted)
+        import->uncounted = counter_add_known(import->uncounted, task->nanoseconds);
+    import->untimed += isnan(task->nanoseconds) != 0;
+    row->calls++;
+    row->seconds = counter_add_known(row->seconds, task->nanoseconds);
+    return ascend_counters_add(&import->counters, &import->plan, task, &row->counters, error);
+}
+
+static bool name_core(struct import *import, struct error *error) {
+    struct buffer *name = &import->core_name;
+    name->size = 0;
+    for (size_t column = ASCEND_DEVICE; column <= ASCEND_SUB_BLOCK; column++)
+        if (csv_reader_has(&import->reader, column))
+            buffer_printf(name, "%s%s", name->size ? ":" : "",
+                          csv_reader_text(&import->reader, column).bytes);
+    return buffer_check(name, error);
+}
+
+static bool add_core(struct import *import, const struct ascend_row *row, struct error *error) {
+    struct profile *profile = import->profile;
+    uint32_t core;
+    struct core_part *part;
+    if (!name_core(import, error) ||
+        !builder_core(profile, text_of(buffer_text(&import->core_name)), &core, error) ||
+        !(part = builder_part(profile, WHOLE_RUN, core, error)))
+        return false;
+    if (part->calls++ > 0)
+        return FAIL(error, "core %s comes twice; give each run its own file",
+                    buffer_text(&import->core_name));
+    for (size_t side = 0; side < ASCEND_SIDES; side++)
+        if (row->sides[side].weight > 0 &&
+            csv_reader_has(&import->reader, ascend_column(side, ASCEND_TIME)))
+            part->seconds = fmax(part->seconds, row->sides[side].figures[ASCEND_TIME] / 1e9);
+    return ascend_counters_add(&import->counters, &import->plan, row, &part->counters, error);
+}
+
+/* Spreadsheets in Chinese have their own words, in which text_match() sees no letter. */
+static bool says_total(struct text cell) {
+    static const char *const CHINESE[] = {"总计", "合计", "小计", "汇总"};
+    for (size_t i = 0; i < COUNT_OF(CHINESE); i++)
+        if (text_equals(cell, text_of(CHINESE[i])))
+            return true;
+    return text_match(cell, "Total|Totals|Grand Total|Subtotal");
+}
+
+/* The vendor ends a table of cores with their average, and people add totals to any table. An
+ * operator may be called Sum or Mean, but it has a type. */
+static bool is_summary(const struct import *import) {
+    const struct csv_reader *reader = &import->reader;
+    if (csv_reader_text(reader, ASCEND_TYPE).size + csv_reader_text(reader, ASCEND_TASK_TYPE).size >
+        0)
+        return false;
+    size_t label = import->plan.table == ASCEND_TASKS   ? ASCEND_NAME
+                   : import->plan.table == ASCEND_CORES ? ASCEND_CORE
+                                                        : ASCEND_BLOCK;
+    struct text first = csv_reader_cell(reader, 0), name = csv_reader_text(reader, label);
+    if (name.size == 0 || says_total(name) || says_total(first))
+        return true;
+    return label != ASCEND_NAME && text_match(name, "Sum|Average|Avg|Mean");
+}
+
+static bool note_summary(struct import *import, struct error *error) {
+    error_set(error, "the row is a total, or has no name");
+    csv_reader_locate(&import->reader, error);
+    return troubles_note(&import->summaries, import->profile, error, "it is left out", error);
+}
+
+static bool read_row(struct import *import, struct error *error) {
+    struct ascend_row row;
+    enum ascend_verdict verdict = ascend_row_read(&row, &import->plan, &import->reader, error);
+    if (verdict == ASCEND_FATAL)
+        return false;
+    if (verdict == ASCEND_DAMAGED) {
+        import->profile->complete = false;
+        return troubles_note(&import->damaged, import->profile, error, "the row is left out",
+                             error);
+    }
+    if (is_summary(import))
+        return (import->plan.table == ASCEND_CORES &&
+                csv_reader_text(&import->reader, ASCEND_CORE).size > 0) ||
+               note_summary(import, error);
+    if (verdict == ASCEND_BROKEN_COUNTER &&
+        !troubles_note(&import->broken, import->profile, error,
+                       "the row's counters are broken, and only its duration is kept", error))
+        return false;
+    import->rows++;
+    if ((import->plan.table == ASCEND_TASKS ? add_task : add_core)(import, &row, error))
+        return true;
+    csv_reader_locate(&import->reader, error);
+    return false;
+}
+
+static bool to_count(double value, int64_t *count, struct error *error) {
+    if (value >= 0x1p63)
+        return FAIL(error, "a sum of cycles passes 64 bits");
+    *count = isnan(value) ? UNKNOWN_COUNT : llround(value);
+    return true;
+}
+
+/* Gives the row its core cycles and, rounded, each pipe's busy cycles. */
+static bool count_cycles(struct profile *profile, struct row *row, struct error *error) {
+    uint32_t cycles = counters_find(&profile->counters, "total_cycles");
+    if (cycles == NO_INDEX)
+        return true;
+    profile->counts[EVENT_BUSY] = profile->measures.count > 0;
+    if (!to_count(rates_counter(profile, row, cycles), &row->core_cycles, error))
+        return false;
+    for (uint32_t i = 0; i < profile->measures.count; i++) {
+        int64_t busy;
+        if (!to_count(rates_counter(profile, row, profile->measures.items[i].busy), &busy, error) ||
+            (busy > 0 && !tallies_add(&row->tallies, i, (uint64_t)busy, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool finish_tasks(const struct import *import, struct error *error) {
+    struct profile *profile = import->profile;
+    struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    profile->cores = UNKNOWN_COUNT;
+    whole->calls = 1;
+    /* The whole run comes last. */
+    for (size_t i = profile->regions.count; i-- > 0;) {
+        struct row *row = &profile->regions.items[i].row;
+        if (row != whole) {
+            whole->seconds = counter_add_known(whole->seconds, row->seconds);
+            if (!counter_values_add(&profile->counters, &whole->counters, &row->counters, error))
+                return false;
+        }
+        row->seconds /= 1e9;
+        if (!count_cycles(profile, row, error))
+            return false;
+    }
+    if (import->untimed > 0 &&
+        !notes_add(&profile->notes, error, "no duration is given for %s of the tasks",
+                   number_grouped((int64_t)import->untimed).text))
+        return false;
+    if (import->devices.list.count > 1 &&
+        !notes_add(&profile->notes, error, "the tasks of several devices are added together"))
+        return false;
+    if (whole->seconds > 0)
+        profile->uncounted = import->uncounted / 1e9 / whole->seconds;
+    return import->rows == 1 ||
+           notes_add(
+               &profile->notes, error,
+               "times are sums of task durations; streams overlap, so they are not wall time");
+}
+
+static bool finish_cores(const struct import *import, struct error *error) {
+    struct profile *profile = import->profile;
+    struct region *whole = &profile->regions.items[WHOLE_RUN];
+    whole->row.calls = 1;
+    for (size_t i = 0; i < whole->cores.count; i++) {
+        struct core_part *part = &whole->cores.items[i];
+        struct row row = {.core_cycles = UNKNOWN_COUNT, .counters = part->counters};
+        bool ok = count_cycles(profile, &row, error);
+        part->cycles = row.core_cycles;
+        part->tallies = row.tallies;
+        whole->row.seconds = fmax(whole->row.seconds, part->seconds);
+        if (!ok ||
+            !counter_values_add(&profile->counters, &whole->row.counters, &part->counters, error))
+            return false;
+    }
+    /* The cores are all that such a table has to show. */
+    profile->per_core = true;
+    return count_cycles(profile, &whole->row, error);
+}
+
+static bool read_rows(struct import *import, struct error *error) {
+    struct profile *profile = import->profile;
+    while (csv_reader_next(&import->reader, error))
+        if (!read_row(import, error))
+            return false;
+    if (import->reader.failed)
+        return false;
+    if (import->rows == 0)
+        return FAIL(error, "%s: %s", profile->file,
+                    profile->notes.count ? profile->notes.items[profile->notes.count - 1]
+                                         : "the table has a header but no rows");
+    return (troubles_finish(&import->broken, profile, "rows have broken counters", error) &&
+            troubles_finish(&import->summaries, profile, "rows are totals, or have no name",
+                            error) &&
+            troubles_finish(&import->damaged, profile, "rows are left out", error) &&
+            (import->plan.table == ASCEND_TASKS ? finish_tasks : finish_cores)(import, error)) ||
+           FAIL_AT(error, "%s", profile->file);
+}
+
+static bool start(struct import *import, const struct load_options *options, struct error *error) {
+    static const char *const FORMATS[] = {[ASCEND_TASKS] = "Ascend tasks",
+                                          [ASCEND_CORES] = "Ascend core utilization",
+                                          [ASCEND_BLOCKS] = "Ascend pipe utilization"};
+    struct profile *profile = import->profile;
+    ascend_plan_init(&import->plan, &import->reader);
+    import->reader.lines.progress = options->progress;
+    import->group_by = options->by_type ? ASCEND_TYPE : ASCEND_NAME;
+    profile->format = FORMATS[import->plan.table];
+    profile->pipes_only = true;
+    profile->by_type = options->by_type && import->plan.table == ASCEND_TASKS &&
+                       csv_reader_has(&import->reader, ASCEND_TYPE);
+    if (import->plan.drops_cycles &&
+        !notes_add(&profile->notes, error,
+                   "one kind of core has no column of total cycles, so cycles are not read, and "
+                   "ratios are not weighted by them"))
+        return false;
+    return load_context(profile, options, NULL, UNIT_ROLES, error) &&
+           ascend_counters_define(&import->counters, profile, &import->plan, error);
+}
+
+static bool read_table(struct profile *profile, const struct source *source,
+                       const struct load_options *options, struct error *error) {
+    struct import import = {.profile = profile};
+    bool ok = csv_reader_open(&import.reader, source, &ASCEND_LAYOUT, error) &&
+              start(&import, options, error) && read_rows(&import, error);
+    if (import.reader.headerless)
+        ok = CSV_FAIL(
+            &import.reader, error,
+            "an Ascend table needs the columns Op Name (or Name) and "
+            "Task Duration(us) (or Duration(us)); or pipe ratios with Core ID or block_id");
+    csv_reader_close(&import.reader);
+    buffer_release(&import.core_name);
+    names_release(&import.devices);
+    return ok;
+}
+
+const struct importer ASCEND_IMPORTER = {
+    .source = "ascend",
+    .format = "Ascend CSV (op_summary, kernel_details, PipeUtilization, ai_core_utilization, "
+              "ai_vector_core_utilization)",
+    .layout = &ASCEND_LAYOUT,
+    .read = read_table};

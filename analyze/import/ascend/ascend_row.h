@@ -1,0 +1,50 @@
+/* The figures of one row of an Ascend table, checked. */
+#pragma once
+
+#include "analyze/import/ascend/ascend_columns.h"
+
+/* Means are kept in millionths and times in nanoseconds. As msprof prints them they are then whole
+ * numbers, whose sums are exact. */
+#define ASCEND_RATIO_UNIT 1e6
+#define ASCEND_TIME_UNIT 1e3
+
+/* Which columns a file has, so that a row costs only those. */
+struct ascend_plan {
+    enum ascend_table table;
+    enum ascend_column duration;
+    bool by_cycles;      /* every kind of core has a column of cycles */
+    bool drops_cycles;   /* only some have, so those are not read */
+    size_t header_cells; /* with the empty ones at the end */
+    struct ascend_side_plan {
+        size_t count; /* 0 if the file lacks this side */
+        enum ascend_figure figures[ASCEND_FIGURES];
+    } sides[ASCEND_SIDES];
+};
+
+/* NaN stands for N/A. */
+struct ascend_row {
+    double nanoseconds;
+    struct ascend_side {
+        /* What the ratios are weighted by: cycles; failing those, the duration; or 1. Unless it is
+         * above 0 this kind of core did not run, and `figures` is not set. */
+        double weight;
+        double figures[ASCEND_FIGURES]; /* only those in the plan are set */
+    } sides[ASCEND_SIDES];
+};
+
+enum ascend_verdict {
+    ASCEND_SOUND,
+    ASCEND_BROKEN_COUNTER, /* only the duration is left */
+    ASCEND_DAMAGED,        /* nothing is left */
+    ASCEND_FATAL,          /* nor can the rest of the file be trusted */
+};
+
+/* The reader is at the header. */
+void ascend_plan_init(struct ascend_plan *plan, const struct csv_reader *reader);
+
+/* Any verdict but the first comes with a message. */
+enum ascend_verdict ascend_row_read(struct ascend_row *row, const struct ascend_plan *plan,
+                                    const struct csv_reader *reader, struct error *problem);
+
+/* Whether a cell is empty or says N/A. */
+bool ascend_is_absent(struct text cell);

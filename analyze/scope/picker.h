@@ -1,0 +1,21 @@
+/* Matches regions against --region as a block opens them, trying each path once. */
+#pragma once
+
+#include "analyze/selection.h"
+#include "format/trace/trace.h"
+
+/* Start as `{.trace = trace, .globs = globs}`. */
+struct picker {
+    const struct trace *trace;
+    const struct globs *globs;
+    struct map paths; /* from a parent's path and a name to a path, or to PATH_PICKED */
+    struct buffer text;
+    uint32_t names[LIMIT_NESTING], open[LIMIT_NESTING]; /* by depth */
+};
+
+/* Opens a region inside the last `depth` that were opened, and tells whether it or one of them
+ * matches. With no globs, all do. */
+bool picker_enter(struct picker *picker, uint32_t depth, uint32_t name, bool *picked,
+                  struct error *error);
+
+void picker_release(struct picker *picker);

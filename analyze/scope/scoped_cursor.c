@@ -1,0 +1,93 @@
+#include "analyze/scope/scoped_cursor.h"
+
+#include "analyze/scope/sieve.h"
+
+bool scope_meets_block(const struct scope *scope, const struct block_summary *block) {
+    return block->core >= scope->first_core && block->core <= scope->last_core &&
+           block->first_cycle < scope->to && block->last_cycle >= scope->from;
+}
+
+bool *scope_find_blocks(const struct scope *scope, const struct trace *trace, struct error *error) {
+    const struct block_entry *blocks = trace->catalog.blocks.items;
+    bool *wanted = sieve_blocks(trace, &scope->regions, error);
+    for (size_t i = 0; wanted && i < trace->catalog.blocks.count; i++) {
+        /* A block also holds the cycles that a region spends in the gap before its first event. */
+        struct block_summary reach = blocks[i].summary;
+        if (scope->regions.count > 0 && i > 0 && blocks[i - 1].summary.core == reach.core)
+            reach.first_cycle = MIN(reach.first_cycle, blocks[i - 1].summary.first_cycle);
+        wanted[i] &= scope_meets_block(scope, &reach);
+    }
+    return wanted;
+}
+
+void scoped_cursor_init(struct scoped_cursor *scoped, const struct trace *trace,
+                        const struct scope *scope) {
+    scoped->window = scope_window(scope);
+    scoped->picker = (struct picker){.trace = trace, .globs = &scope->regions};
+    scoped->keeps_all = scope->regions.count == 0 && !scope_has_cycles(scope);
+}
+
+void scoped_cursor_release(struct scoped_cursor *scoped) {
+    picker_release(&scoped->picker);
+}
+
+static void enter(struct scoped_cursor *scoped, uint32_t name, uint64_t cycle,
+                  struct error *error) {
+    bool picked = false;
+    if (!scoped->picked_depth && !scoped->failed)
+        scoped->failed = !picker_enter(&scoped->picker, scoped->depth, name, &picked, error);
+    scoped->depth++;
+    if (picked) {
+        scoped->matched = true;
+        scoped->picked_depth = scoped->depth;
+        scoped->picked_since = cycle;
+    }
+}
+
+static void leave_match(struct scoped_cursor *scoped, uint64_t cycle) {
+    scoped->cycles +=
+        window_clip(&scoped->window, cycle) - window_clip(&scoped->window, scoped->picked_since);
+    scoped->picked_depth = 0;
+}
+
+void scoped_cursor_start(struct scoped_cursor *scoped, const struct block *block,
+                         struct error *error) {
+    cursor_init(&scoped->cursor, scoped->picker.trace, block);
+    scoped->matched = scoped->outlived = scoped->failed = false;
+    scoped->cycles = scoped->depth = scoped->picked_depth = 0;
+    for (uint32_t i = 0; i < block->depth && !scoped->cursor.malformed; i++)
+        enter(scoped, block->open[i].name, block->clock, error);
+}
+
+static bool keeps(struct scoped_cursor *scoped, const struct event *event, struct error *error) {
+    if (event->kind == EVENT_BEGIN)
+        enter(scoped, event->name, event->cycle, error);
+    if (event->kind == EVENT_END && scoped->depth-- == scoped->picked_depth) {
+        scoped->outlived |= scoped->cursor.outlived[event - scoped->cursor.events];
+        leave_match(scoped, event->cycle);
+    }
+    if (event->kind <= EVENT_END || (scoped->picker.globs->count > 0 && !scoped->picked_depth))
+        return false;
+    uint64_t length = event->kind == EVENT_AMOUNT ? 0 : event->value;
+    return window_meets(&scoped->window, event->cycle, event->cycle + length);
+}
+
+bool scoped_cursor_next(struct scoped_cursor *scoped, struct error *error) {
+    struct cursor *cursor = &scoped->cursor;
+    if (!cursor_next(cursor))
+        return false;
+    if (!scoped->keeps_all) {
+        size_t kept = 0;
+        for (size_t i = 0; i < cursor->count; i++)
+            if (keeps(scoped, &cursor->events[i], error))
+                cursor->events[kept++] = cursor->events[i];
+        cursor->count = kept;
+    }
+    return !scoped->failed;
+}
+
+bool scoped_cursor_finish(struct scoped_cursor *scoped, struct error *error) {
+    if (scoped->picked_depth)
+        leave_match(scoped, scoped->cursor.clock);
+    return !scoped->failed && cursor_finish(&scoped->cursor, error);
+}

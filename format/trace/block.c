@@ -1,0 +1,137 @@
+#include "format/trace/block.h"
+
+#include "format/array.h"
+
+void block_summary_put(struct buffer *buffer, const struct block_summary *summary) {
+    bytes_put_varint(buffer, summary->core);
+    bytes_put_varint(buffer, summary->sequence);
+    bytes_put_varint(buffer, summary->first_cycle);
+    bytes_put_varint(buffer, summary->last_cycle - summary->first_cycle);
+    bytes_put_varint(buffer, summary->steps);
+    bytes_put_varint(buffer, summary->amounts);
+    bytes_put_varint(buffer, summary->regions);
+}
+
+struct block_summary block_summary_get(struct byte_reader *reader) {
+    struct block_summary summary;
+    summary.core = (uint32_t)bytes_get_varint(reader, LIMIT_CORES - 1);
+    summary.sequence = bytes_get_varint(reader, INT64_MAX);
+    summary.first_cycle = bytes_get_varint(reader, UINT64_MAX);
+    summary.last_cycle =
+        summary.first_cycle + bytes_get_varint(reader, UINT64_MAX - summary.first_cycle);
+    summary.steps = (uint32_t)bytes_get_varint(reader, LIMIT_BLOCK_EVENTS);
+    summary.amounts = (uint32_t)bytes_get_varint(reader, LIMIT_BLOCK_EVENTS);
+    summary.regions = bytes_get_varint(reader, UINT64_MAX);
+    return summary;
+}
+
+ZSTD_CCtx *block_new_compressor(void) {
+    ZSTD_CCtx *compressor = ZSTD_createCCtx();
+    if (compressor) {
+        ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, 1);
+        /* A plane has few distinct bytes, so short matches arise by chance, and cost more time and
+         * space than the bytes that they replace. */
+        ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, 7);
+        ZSTD_CCtx_setParameter(compressor, ZSTD_c_hashLog, 12);
+    }
+    return compressor;
+}
+
+static bool plane_is_stored(const struct block *block, unsigned plane) {
+    size_t rows = block_rows(&block->summary, plane % COLUMNS);
+    const uint8_t *bytes = block->planes[plane];
+    return rows > 0 && plane / COLUMNS < block->widths[plane % COLUMNS] &&
+           (bytes[0] != 0 || memcmp(bytes, bytes + 1, rows - 1) != 0);
+}
+
+static void put_plane(const struct block *block, unsigned plane, ZSTD_CCtx *compressor,
+                      struct buffer *payload) {
+    size_t rows = block_rows(&block->summary, plane % COLUMNS);
+    size_t most = ZSTD_compressBound(rows);
+    char *frame = buffer_reserve(payload, most);
+    if (!frame)
+        return;
+    size_t size = ZSTD_compress2(compressor, frame, most, block->planes[plane], rows);
+    if (ZSTD_isError(size))
+        payload->failed = true;
+    else
+        payload->size += size;
+}
+
+void block_encode(const struct block *block, ZSTD_CCtx *compressor, struct buffer *payload) {
+    block_summary_put(payload, &block->summary);
+    bytes_put_varint(payload, block->clock);
+    bytes_put_varint(payload, block->lead);
+    bytes_put_varint(payload, block->depth);
+    for (uint32_t i = 0; i < block->depth; i++) {
+        bytes_put_varint(payload, block->open[i].name);
+        bytes_put_varint(payload, block->clock - block->open[i].begin);
+    }
+    uint64_t stored = 0;
+    for (unsigned plane = 0; plane < PLANES; plane++)
+        stored |= (uint64_t)plane_is_stored(block, plane) << plane;
+    bytes_put_varint(payload, stored);
+    for (unsigned plane = 0; plane < PLANES; plane++)
+        if (stored >> plane & 1)
+            put_plane(block, plane, compressor, payload);
+}
+
+struct block_decoder *block_decoder_new(struct error *error) {
+    struct block_decoder *decoder = allocate(1, sizeof *decoder, error);
+    if (decoder && !(decoder->decompressor = ZSTD_createDCtx())) {
+        error_set(error, "out of memory");
+        free(decoder);
+        return NULL;
+    }
+    return decoder;
+}
+
+void block_decoder_free(struct block_decoder *decoder) {
+    if (!decoder)
+        return;
+    ZSTD_freeDCtx(decoder->decompressor);
+    buffer_release(&decoder->planes);
+    free(decoder);
+}
+
+static bool get_planes(struct block_decoder *decoder, struct byte_reader *reader) {
+    struct block *block = &decoder->block;
+    uint64_t stored = bytes_get_varint(reader, UINT64_MAX);
+    size_t most_rows = MAX(block->summary.steps, block->summary.amounts);
+    uint8_t *room = (uint8_t *)buffer_reserve(&decoder->planes,
+                                              (size_t)__builtin_popcountll(stored) * most_rows);
+    if (!room)
+        return false;
+    for (unsigned plane = 0; plane < PLANES; plane++) {
+        block->planes[plane] = decoder->zeros;
+        if (!(stored >> plane & 1))
+            continue;
+        size_t rows = block_rows(&block->summary, plane % COLUMNS);
+        size_t size = ZSTD_findFrameCompressedSize(reader->at, reader->left);
+        if (ZSTD_isError(size) ||
+            ZSTD_decompressDCtx(decoder->decompressor, room, rows, reader->at, size) != rows)
+            return false;
+        reader->at += size;
+        reader->left -= size;
+        block->planes[plane] = room;
+        block->widths[plane % COLUMNS] = plane / COLUMNS + 1;
+        room += rows;
+    }
+    return !reader->failed;
+}
+
+bool block_decode(struct block_decoder *decoder, const void *payload, size_t size) {
+    struct byte_reader reader = {payload, size, false};
+    struct block *block = &decoder->block;
+    *block = (struct block){.summary = block_summary_get(&reader), .open = decoder->open};
+    block->clock = bytes_get_varint(&reader, block->summary.last_cycle);
+    block->lead = (uint8_t)bytes_get_varint(&reader, CODE_AMOUNT_FOLLOWS);
+    block->depth = (uint32_t)bytes_get_varint(&reader, LIMIT_NESTING);
+    uint64_t age = block->clock;
+    for (uint32_t i = 0; i < block->depth; i++) {
+        decoder->open[i].name = (uint32_t)bytes_get_varint(&reader, LIMIT_REGIONS - 1);
+        age = bytes_get_varint(&reader, age);
+        decoder->open[i].begin = block->clock - age;
+    }
+    return get_planes(decoder, &reader);
+}

@@ -1,0 +1,132 @@
+#include "format/trace/scan.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+#include "format/parallel.h"
+#include "format/trace/cursor.h"
+#include "format/trace/record.h"
+
+struct team {
+    struct trace *trace;
+    const struct trace_scan *scan;
+    pthread_mutex_t lock; /* guards all below */
+    pthread_cond_t turn_passed;
+    size_t next_position, tickets, turn;
+    bool failed;
+    struct error *error;
+};
+
+struct reader {
+    struct team *team;
+    struct block_decoder *decoder;
+    struct buffer record;
+    struct error error;
+};
+
+static bool take_block(struct team *team, size_t *position, size_t *ticket) {
+    const struct trace_scan *scan = team->scan;
+    const struct catalog *catalog = &team->trace->catalog;
+    pthread_mutex_lock(&team->lock);
+    size_t at = team->next_position;
+    while (at < catalog->blocks.count && scan->wants &&
+           !scan->wants(scan->context, &catalog->blocks.items[at]))
+        at++;
+    bool taken = at < catalog->blocks.count && !team->failed;
+    progress_report(scan->progress, (double)at, (double)catalog->blocks.count);
+    *position = at;
+    *ticket = team->tickets;
+    team->next_position = at + taken;
+    team->tickets += taken;
+    pthread_mutex_unlock(&team->lock);
+    return taken;
+}
+
+static bool same_summary(const struct block_summary *a, const struct block_summary *b) {
+    return a->core == b->core && a->sequence == b->sequence && a->first_cycle == b->first_cycle &&
+           a->last_cycle == b->last_cycle && a->steps == b->steps && a->amounts == b->amounts &&
+           a->regions == b->regions;
+}
+
+/* The damage may have hit names, and then the blocks that use them cannot be read either. */
+static bool lacks_names(const struct trace *trace, const struct block *block) {
+    if (trace->damaged_spots == 0)
+        return false;
+    struct cursor cursor;
+    cursor_init(&cursor, trace, block);
+    while (cursor_next(&cursor))
+        continue;
+    return cursor.malformed;
+}
+
+/* Reads the block into the decoder, or marks it as lost. */
+static bool read_block(struct reader *reader, struct block_entry *entry) {
+    if (!reader->decoder && !(reader->decoder = block_decoder_new(&reader->error)))
+        return false;
+    char *record = buffer_reserve(&reader->record, entry->size);
+    if (!record)
+        return FAIL_MEMORY(&reader->error);
+    if (!source_read(reader->team->trace->source, entry->offset, record, entry->size,
+                     &reader->error))
+        return false;
+    struct record_header header;
+    const char *payload = record + RECORD_HEADER_BYTES;
+    entry->lost =
+        !(record_parse_header(record, &header) && header.version == TRACE_VERSION &&
+          header.type == RECORD_BLOCK && header.size == entry->size - RECORD_HEADER_BYTES &&
+          record_payload_is_sound(&header, payload) &&
+          block_decode(reader->decoder, payload, header.size) &&
+          same_summary(&reader->decoder->block.summary, &entry->summary) &&
+          !lacks_names(reader->team->trace, &reader->decoder->block));
+    return buffer_check(&reader->decoder->planes, &reader->error);
+}
+
+/* False if the scan has failed meanwhile. */
+static bool wait_for_turn(struct team *team, size_t ticket) {
+    pthread_mutex_lock(&team->lock);
+    while (team->turn != ticket && !team->failed)
+        pthread_cond_wait(&team->turn_passed, &team->lock);
+    bool failed = team->failed;
+    pthread_mutex_unlock(&team->lock);
+    return !failed;
+}
+
+static void finish_block(struct reader *reader, bool ok) {
+    struct team *team = reader->team;
+    pthread_mutex_lock(&team->lock);
+    if (!ok && !team->failed) {
+        team->failed = true;
+        *team->error = reader->error;
+    }
+    team->turn++;
+    pthread_cond_broadcast(&team->turn_passed);
+    pthread_mutex_unlock(&team->lock);
+}
+
+static void work(void *context, unsigned worker) {
+    struct team *team = context;
+    const struct trace_scan *scan = team->scan;
+    struct reader reader = {.team = team};
+    size_t position, ticket;
+    while (take_block(team, &position, &ticket)) {
+        struct block_entry *entry = &team->trace->catalog.blocks.items[position];
+        bool ok = read_block(&reader, entry) &&
+                  (entry->lost || scan->visit(scan->context, worker, &reader.decoder->block,
+                                              position, &reader.error));
+        if (ok && scan->commit && wait_for_turn(team, ticket) && !entry->lost)
+            ok = scan->commit(scan->context, worker, &reader.error);
+        finish_block(&reader, ok);
+    }
+    block_decoder_free(reader.decoder);
+    buffer_release(&reader.record);
+}
+
+bool trace_scan(struct trace *trace, const struct trace_scan *scan, struct error *error) {
+    struct team team = {.trace = trace,
+                        .scan = scan,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .turn_passed = PTHREAD_COND_INITIALIZER,
+                        .error = error};
+    parallel_run((unsigned)MIN(scan->threads, trace->catalog.blocks.count), work, &team);
+    return !team.failed;
+}

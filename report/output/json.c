@@ -1,0 +1,89 @@
+#include "report/output/json.h"
+
+#include <math.h>
+
+#include "analyze/profile.h"
+#include "format/text/number.h"
+#include "report/output/escape.h"
+
+enum { LINED_DEPTH = 2 };
+
+static void break_line(struct json_writer *json) {
+    buffer_append(&json->stream->buffer, "\n    ", 1 + 2 * json->depth);
+}
+
+static struct buffer *start_item(struct json_writer *json, const char *key) {
+    struct buffer *out = &json->stream->buffer;
+    buffer_append(out, ", ", !json->has_item ? 0 : json->depth <= LINED_DEPTH ? 1 : 2);
+    if (json->depth > 0 && json->depth <= LINED_DEPTH)
+        break_line(json);
+    if (key) {
+        escape_json(out, key);
+        buffer_append(out, ": ", 2);
+    }
+    json->has_item = true;
+    return out;
+}
+
+static void open_level(struct json_writer *json, const char *key, const char *bracket) {
+    buffer_append(start_item(json, key), bracket, 1);
+    json->depth++;
+    json->has_item = false;
+}
+
+static void close_level(struct json_writer *json, const char *bracket) {
+    if (json->depth-- <= LINED_DEPTH && json->has_item)
+        break_line(json);
+    buffer_append(&json->stream->buffer, bracket, 1);
+    buffer_append(&json->stream->buffer, "\n", json->depth == 0);
+    json->has_item = true;
+    stream_drain(json->stream);
+}
+
+void json_open_object(struct json_writer *json, const char *key) {
+    open_level(json, key, "{");
+}
+
+void json_close_object(struct json_writer *json) {
+    close_level(json, "}");
+}
+
+void json_open_list(struct json_writer *json, const char *key) {
+    open_level(json, key, "[");
+}
+
+void json_close_list(struct json_writer *json) {
+    close_level(json, "]");
+}
+
+void json_put_null(struct json_writer *json, const char *key) {
+    buffer_append_text(start_item(json, key), "null");
+}
+
+void json_put_text(struct json_writer *json, const char *key, const char *text) {
+    if (text)
+        escape_json(start_item(json, key), text);
+    else
+        json_put_null(json, key);
+}
+
+void json_put_count(struct json_writer *json, const char *key, int64_t count) {
+    buffer_append_text(start_item(json, key),
+                       count == UNKNOWN_COUNT ? "null" : number_plain(count).text);
+}
+
+void json_put_number(struct json_writer *json, const char *key, double number) {
+    buffer_append_text(start_item(json, key),
+                       isfinite(number) ? number_exact(number).text : "null");
+}
+
+void json_put_flag(struct json_writer *json, const char *key, bool flag) {
+    buffer_append_text(start_item(json, key), flag ? "true" : "false");
+}
+
+void json_put_notes(struct json_writer *json, const char *key, const struct notes *notes) {
+    json_open_list(json, key);
+    for (size_t i = 0; i < notes->count; i++)
+        json_put_text(json, NULL, notes->items[i]);
+    json_close_list(json);
+}

@@ -1,0 +1,159 @@
+#include "report/output/page.h"
+
+#include <string.h>
+
+#include "format/text/number.h"
+#include "report/output/escape.h"
+#include "report/output/palette.h"
+
+void page_separate(struct page *page) {
+    buffer_append(&page->stream->buffer, "\n", page->started);
+    page->started = true;
+}
+
+void page_escape(const struct page *page, struct buffer *out, const char *text) {
+    static void (*const ESCAPES[])(struct buffer *,
+                                   const char *) = {[PAGE_TEXT] = escape_terminal,
+                                                    [PAGE_MARKDOWN] = escape_markdown,
+                                                    [PAGE_HTML] = escape_html};
+    ESCAPES[page->format](out, text);
+}
+
+/* Fills lines of the page's width. All but the first are indented, as the first already is. */
+static void wrap(struct page *page, const char *text, size_t indent) {
+    struct buffer *out = &page->stream->buffer;
+    size_t column = indent;
+    for (size_t gap = 0; *text; text += gap) {
+        size_t size = strcspn(text, " "), width = printed_width(text, size);
+        if (gap > 0 && column + gap + width > page->width) {
+            buffer_printf(out, "\n%*s", (int)indent, "");
+            column = indent;
+        } else {
+            buffer_append(out, text - gap, gap);
+            column += gap;
+        }
+        buffer_append(out, text, size);
+        column += width;
+        text += size;
+        gap = strspn(text, " ");
+    }
+}
+
+static PRINTF_LIKE(5, 0) void put_block(struct page *page, const char *before, const char *after,
+                                        size_t indent, const char *format, va_list arguments) {
+    struct buffer *out = &page->stream->buffer, plain = {0}, escaped = {0};
+    buffer_printf_list(&plain, format, arguments);
+    page_escape(page, &escaped, buffer_text(&plain));
+    buffer_append_text(out, before);
+    if (page->format == PAGE_TEXT)
+        wrap(page, buffer_text(&escaped), indent);
+    else
+        buffer_append_text(out, buffer_text(&escaped));
+    buffer_printf(out, "%s\n", after);
+    buffer_release_part(out, &plain);
+    buffer_release_part(out, &escaped);
+    page->started = true;
+}
+
+void page_heading(struct page *page, const char *format, ...) {
+    static const char *const MARKS[][2] = {[PAGE_TEXT] = {"\033[1m", "\033[0m"},
+                                           [PAGE_MARKDOWN] = {"### ", ""},
+                                           [PAGE_HTML] = {"<h2>", "</h2>"}};
+    bool marked = page->format != PAGE_TEXT || page->colour;
+    va_list arguments;
+    va_start(arguments, format);
+    page_separate(page);
+    put_block(page, marked ? MARKS[page->format][0] : "", marked ? MARKS[page->format][1] : "", 0,
+              format, arguments);
+    va_end(arguments);
+}
+
+static PRINTF_LIKE(3, 0) void put_paragraph(struct page *page, bool apart, const char *format,
+                                            va_list arguments) {
+    bool html = page->format == PAGE_HTML;
+    if (apart || page->format == PAGE_MARKDOWN)
+        page_separate(page);
+    put_block(page, html ? "<p>" : "", html ? "</p>" : "", 0, format, arguments);
+}
+
+void page_paragraph(struct page *page, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    put_paragraph(page, true, format, arguments);
+    va_end(arguments);
+}
+
+void page_line(struct page *page, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    put_paragraph(page, false, format, arguments);
+    va_end(arguments);
+}
+
+static PRINTF_LIKE(5, 6) void put_text(struct page *page, const char *before, const char *after,
+                                       size_t indent, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    put_block(page, before, after, indent, format, arguments);
+    va_end(arguments);
+}
+
+void page_item(struct page *page, size_t number, const char *text, const char *sequel) {
+    static const char *const BREAKS[] = {
+        [PAGE_TEXT] = "", [PAGE_MARKDOWN] = "  ", [PAGE_HTML] = "<br>"};
+    bool html = page->format == PAGE_HTML;
+    const char *end = html ? "</li></ol>" : "";
+    char before[48];
+    size_t indent =
+        (size_t)snprintf(before, sizeof before, html ? "<ol start=\"%zu\"><li>" : "%zu. ", number);
+    put_text(page, before, sequel ? BREAKS[page->format] : end, indent, "%s", text);
+    memset(before, ' ', indent);
+    if (sequel)
+        put_text(page, html ? "" : before, end, indent, "%s", sequel);
+}
+
+void page_definition(struct page *page, const char *term, size_t width, const char *meaning) {
+    buffer_printf(&page->stream->buffer, "  %-*s  ", (int)width, term);
+    wrap(page, meaning, width + 4);
+    buffer_append(&page->stream->buffer, "\n", 1);
+}
+
+void page_swatch(struct page *page, enum bucket bucket, size_t count) {
+    struct buffer *out = &page->stream->buffer;
+    const struct bucket_style *style = &BUCKET_STYLES[bucket];
+    if (page->format == PAGE_HTML) {
+        buffer_printf(out, "<span style=\"color:%s\">", style->colour);
+    } else if (page->colour) {
+        buffer_printf(out, "\033[38;5;%um", style->terminal);
+    } else {
+        while (count-- > 0)
+            buffer_append(out, &style->letter, 1);
+        return;
+    }
+    while (count-- > 0)
+        buffer_append_text(out, page->format == PAGE_HTML ? "█" : "▇");
+    buffer_append_text(out, page->format == PAGE_HTML ? "</span>" : "\033[0m");
+}
+
+void page_legend(struct page *page, const struct breakdown *breakdown) {
+    struct buffer *out = &page->stream->buffer;
+    if (page->format == PAGE_MARKDOWN)
+        page_separate(page);
+    buffer_append_text(out, page->format == PAGE_HTML ? "<p>" : "");
+    size_t column = 0;
+    for (enum bucket bucket = 0; bucket < (int)BUCKETS; bucket++) {
+        if (breakdown && breakdown->buckets[bucket] == 0)
+            continue;
+        char label[80];
+        double share =
+            breakdown ? metrics_ratio(breakdown->buckets[bucket], breakdown->core_cycles) : 0;
+        size_t width = 1 + (size_t)snprintf(label, sizeof label, breakdown ? " %s %s" : " %s",
+                                            BUCKET_NAMES[bucket], number_percent(share).text);
+        bool full = page->format == PAGE_TEXT && column + 2 + width > page->width;
+        buffer_append_text(out, column == 0 ? "" : full ? "\n" : "  ");
+        column = (column == 0 || full ? 0 : column + 2) + width;
+        page_swatch(page, bucket, 1);
+        page_escape(page, out, label);
+    }
+    buffer_append_text(out, page->format == PAGE_HTML ? "</p>\n" : column ? "\n" : "");
+}
