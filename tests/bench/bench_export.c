@@ -7,8 +7,6 @@
 
 enum { RUNS = 5, DETAIL_SLICES = 2000000, LONG_SLICES = 10 * STREAM_SLICES };
 
-static const char PROGRAM[] = QPROF;
-
 /* The usual way to write this JSON. It is handed its events, where we must read ours. */
 struct printer {
     FILE *file;
@@ -95,9 +93,9 @@ static void measure_detail(const struct stream_slices *slices) {
     remove("peer.json");
     stream_record("run.qtr", slices, DETAIL_SLICES);
     struct timing one = time_export(
-        WORDS(PROGRAM, "export", "run.qtr", "--max-events", "1000000000", "--threads", "1"));
+        WORDS(QPROF, "export", "run.qtr", "--max-events", "1000000000", "--threads", "1"));
     struct timing all =
-        time_export(WORDS(PROGRAM, "export", "run.qtr", "--max-events", "1000000000"));
+        time_export(WORDS(QPROF, "export", "run.qtr", "--max-events", "1000000000"));
     if (count_slices("trace.json") != events)
         bench_fail("the export and the peer differ in their number of slices");
     bench_title("Full-detail export of %dM slices to a file, beside fprintf",
@@ -118,10 +116,10 @@ static void measure_default(const struct stream_slices *slices, size_t total) {
     snprintf(from, sizeof from, "%.0f", 0.50 * cycles);
     snprintf(to, sizeof to, "%.0f", 0.51 * cycles);
     stream_record("run.qtr", slices, total);
-    struct timing summary = bench_run(RUNS, NULL, WORDS(PROGRAM, "summarize", "run.qtr"));
-    struct timing whole = time_export(WORDS(PROGRAM, "export", "run.qtr"));
+    struct timing summary = bench_run(RUNS, NULL, WORDS(QPROF, "summarize", "run.qtr"));
+    struct timing whole = time_export(WORDS(QPROF, "export", "run.qtr"));
     struct timing window =
-        time_export(WORDS(PROGRAM, "export", "run.qtr", "--from", from, "--to", to));
+        time_export(WORDS(QPROF, "export", "run.qtr", "--from", from, "--to", to));
     bench_title("Default export of %zuM slices", total / 1000000);
     bench_limit("summarize", "ms", summary.seconds * 1e3, 0);
     bench_limit("export, within 3 times that", "ms", whole.seconds * 1e3, 3e3 * summary.seconds);

@@ -1,8 +1,8 @@
 /* The simulator on Qwen3-8B, with the trace written. */
 #include "tests/bench/harness.h"
 
-static const char PROGRAM[] = QTRACE, CONFIG[] = SOURCE_DIR "/samples/qwen3_8b.json";
-#define QWEN3 PROGRAM, "record", CONFIG, "--tokens", "1024"
+static const char CONFIG[] = SOURCE_DIR "/samples/qwen3_8b.json";
+#define QWEN3 QTRACE, "record", CONFIG, "--tokens", "1024"
 
 static void measure(const char *what, unsigned runs, double most_seconds,
                     const char *const *words) {

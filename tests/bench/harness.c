@@ -11,6 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
+const char QTRACE[] = BINARY_DIR "/qtrace", QPROF[] = BINARY_DIR "/qprof";
+
 void bench_fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -9,8 +9,7 @@
 #include "format/array.h"
 #include "tests/support/random.h"
 
-#define QTRACE BINARY_DIR "/qtrace"
-#define QPROF BINARY_DIR "/qprof"
+extern const char QTRACE[], QPROF[];
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct timing {

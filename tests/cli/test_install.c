@@ -123,13 +123,11 @@ static void the_deb_holds_the_main_job(void **state) {
 }
 
 static const char *complete(const char *words) {
-    return RUN_OK(
-               "bash", "-c",
-               ". prefix/share/bash-completion/completions/qprof; COMP_WORDS=(qprof $1); "
-               "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); "
-               "_qprof qprof \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[*]}\"",
-               "bash", words)
-        .out;
+    static const char SCRIPT[] =
+        ". prefix/share/bash-completion/completions/qprof; COMP_WORDS=(qprof $1); "
+        "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); "
+        "_qprof qprof \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[*]}\"";
+    return RUN_OK("bash", "-c", SCRIPT, "bash", words).out;
 }
 
 static void bash_completes_commands_and_options(void **state) {

@@ -35,7 +35,9 @@ static void every_chart_comes_in_every_format(void **state) {
             assert_memory_equal(read_file(FORMATS[i][0], NULL), FORMATS[i][1], 4);
         }
         RUN_OK("qprof", "plot", CHARTS[chart], "base.qtr", other, "-o", "a.gp");
-        struct result drawn = RUN_OK("gnuplot", "--default-settings", "a.gp");
+        /* In the C locale gnuplot warns of any UTF-8 script, though it draws the same. */
+        struct result drawn =
+            RUN_OK("env", "LC_ALL=C.UTF-8", "gnuplot", "--default-settings", "a.gp");
         assert_string_equal(drawn.out, read_file("a.svg", NULL));
         assert_string_equal(drawn.err, "");
     }

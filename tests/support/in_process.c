@@ -11,8 +11,8 @@
 #undef main
 
 int run_in_process(const char *const *words) {
-    char *copy[32] = {0};
-    int count = 0;
+    char *copy[32] = {(char *)words[0]};
+    int count = 1;
     for (; words[count]; count++)
         copy[count] = (char *)words[count];
     clearerr(stdout);
