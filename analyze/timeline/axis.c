@@ -9,7 +9,7 @@ struct axis axis_make(const struct window *window, double nanoseconds_per_cycle)
     for (; (double)(window->end - window->from) * axis.scale > LONGEST_NANOSECONDS;
          axis.shrinking++)
         axis.scale /= 10;
-    axis.cycles_per_step = ceil(1 / axis.scale - 1e-9);
+    axis.cycles_per_step = fmax(ceil(1 / axis.scale - 1e-9), 1);
     return axis;
 }
 
