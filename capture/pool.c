@@ -62,7 +62,11 @@ static void compress_batch(struct pool *pool, struct batch batch, ZSTD_CCtx *com
  * it is the file's opening. */
 static void write_batch(struct pool *pool, struct batch batch, ZSTD_CCtx *compressor,
                         struct buffer *records) {
+    /* A recorder that is waiting for these threads has no use for its processor. */
+    bool recording = !pool->stopping && pool->unwritten_rows < most_rows_in_hand(pool);
+    int taken = recording ? pool->recording_processor : -1;
     pthread_mutex_unlock(&pool->lock);
+    thread_leave(taken);
     if (batch.turn == 0) {
         sink_write_opening(pool->sink);
     } else {
@@ -95,7 +99,7 @@ static void wait_for_work(struct pool *pool) {
     }
 }
 
-static void *work(void *argument) {
+static void work(void *argument) {
     struct pool *pool = argument;
     ZSTD_CCtx *compressor = block_new_compressor();
     struct buffer records = {0};
@@ -113,7 +117,6 @@ static void *work(void *argument) {
     pthread_mutex_unlock(&pool->lock);
     ZSTD_freeCCtx(compressor);
     buffer_release(&records);
-    return NULL;
 }
 
 void pool_start(struct pool *pool, struct sink *sink, unsigned threads, struct pool_timer timer) {
@@ -133,7 +136,7 @@ void pool_start(struct pool *pool, struct sink *sink, unsigned threads, struct p
     pthread_mutex_lock(&pool->lock);
     int refusal = 0;
     while (pool->thread_count < MIN(threads, POOL_MOST_THREADS) && !refusal) {
-        refusal = pthread_create(&pool->threads[pool->thread_count], NULL, work, pool);
+        refusal = thread_start(&pool->threads[pool->thread_count], 0, work, pool);
         pool->thread_count += !refusal;
     }
     pool->running = pool->thread_count;
@@ -166,6 +169,7 @@ void pool_submit(struct pool *pool, struct staging *staging) {
     *(pool->first ? &pool->last->next : &pool->first) = staging;
     pool->last = staging;
     pool->submitted++;
+    pool->recording_processor = sched_getcpu();
     pool->unwritten_rows += staging->capacity;
     pool->waiting_rows += staging->capacity;
     /* A few cores' small first blocks need not wait: they may be all that a crash leaves. */
@@ -190,7 +194,7 @@ void pool_stop(struct pool *pool, enum trace_ending ending) {
     pthread_cond_broadcast(&pool->work_arrived);
     pthread_mutex_unlock(&pool->lock);
     for (unsigned i = 0; i < pool->thread_count; i++)
-        pthread_join(pool->threads[i], NULL);
+        thread_join(&pool->threads[i]);
     for (struct staging *next; pool->spare; pool->spare = next) {
         next = pool->spare->next;
         staging_free(pool->spare);

@@ -4,6 +4,7 @@
 
 #include "capture/sink.h"
 #include "capture/staging.h"
+#include "format/thread.h"
 
 /* malloc reserves 64 MiB for each thread, and more than these would fail under a 1 GB limit. */
 enum { POOL_MOST_THREADS = 8 };
@@ -18,7 +19,7 @@ struct pool_timer {
 struct pool {
     struct sink *sink;
     struct pool_timer timer;
-    pthread_t threads[POOL_MOST_THREADS];
+    struct thread threads[POOL_MOST_THREADS];
     unsigned thread_count;
 
     pthread_mutex_t lock; /* guards all below */
@@ -27,6 +28,7 @@ struct pool {
     struct staging *spare;
     size_t waiting_rows, unwritten_rows, spare_rows; /* by capacity */
     unsigned running;
+    int recording_processor; /* where the last block came from */
     /* Blocks are written in order of arrival. These count them, and the file's opening. */
     uint64_t submitted, taken, written;
     struct timespec next_tick;
