@@ -32,7 +32,6 @@ static struct batch take_batch(struct pool *pool) {
 }
 
 static void recycle(struct pool *pool, struct staging *staging) {
-    staging_clear(staging);
     pthread_mutex_lock(&pool->lock);
     bool wanted = pool->spare_rows < most_rows_in_hand(pool);
     if (wanted) {
@@ -155,8 +154,10 @@ struct staging *pool_take_staging(struct pool *pool, uint32_t capacity) {
         pool->spare_rows -= staging->capacity;
     }
     pthread_mutex_unlock(&pool->lock);
-    if (staging && staging->capacity == capacity)
+    if (staging && staging->capacity == capacity) {
+        staging_clear(staging);
         return staging;
+    }
     staging_free(staging);
     return staging_new(capacity);
 }

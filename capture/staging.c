@@ -42,7 +42,7 @@ void staging_free(struct staging *staging) {
 void staging_clear(struct staging *staging) {
     struct block *block = &staging->block;
     for (enum column column = 0; column < (int)COLUMNS; column++) {
-        for (unsigned byte = EAGER_WIDTHS[column]; byte < block->widths[column]; byte++)
+        for (unsigned byte = 0; byte < block->widths[column]; byte++)
             memset(staging->bytes + PLANE(column, byte) * staging->stride, 0,
                    block_rows(&block->summary, column));
         block->widths[column] = EAGER_WIDTHS[column];

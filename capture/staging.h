@@ -20,7 +20,8 @@ struct staging {
 struct staging *staging_new(uint32_t capacity);
 void staging_free(struct staging *staging);
 
-/* Zeroes what the last block wrote. */
+/* Zeroes what the last block wrote. The recording thread does it, eager planes too, as that takes
+ * their cache lines back in bulk: one by one, from a distant processor, costs 2 ns an event. */
 void staging_clear(struct staging *staging);
 
 /* Writes the bytes of `value` from `byte` up. */
