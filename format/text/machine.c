@@ -58,7 +58,7 @@ static const struct key MACHINE[] = {
     TEXT("name"),
     TEXT("description"),
     NUMBER("cores", KEY_WHOLE, 1, LIMIT_CORES),
-    NUMBER("clock_ghz", KEY_REAL, 1e-6, 1e3),
+    NUMBER("clock_ghz", KEY_REAL, MACHINE_LEAST_GHZ, MACHINE_MOST_GHZ),
     NUMBER("pe_rows", KEY_WHOLE, 1, 1024),
     NUMBER("pe_columns", KEY_WHOLE, 1, 1024),
     NUMBER("macs_per_pe", KEY_WHOLE, 1, 4096),

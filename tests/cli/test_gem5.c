@@ -182,6 +182,13 @@ static void units_may_have_any_owner_and_number(void **state) {
     }
 }
 
+static void an_absurd_clock_is_no_clock(void **state) {
+    (void)state;
+    json_t *summary =
+        SUMMARY(replace_all(sample_text("gem5_stats.txt"), "1000000000000", "1e-300"));
+    assert_true(json_is_null(json_at(summary, "total.seconds")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(units_are_cores_and_dumps_are_regions),
@@ -196,6 +203,7 @@ int main(void) {
         cmocka_unit_test(the_default_view_shows_the_main_figures),
         cmocka_unit_test(a_longer_run_is_no_continuation_if_its_samples_are_others),
         cmocka_unit_test(units_may_have_any_owner_and_number),
+        cmocka_unit_test(an_absurd_clock_is_no_clock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

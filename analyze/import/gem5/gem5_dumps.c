@@ -5,6 +5,7 @@
 
 #include "analyze/import/gem5/gem5_lines.h"
 #include "analyze/import/gem5/gem5_names.h"
+#include "format/text/machine.h"
 
 bool gem5_dumps_open(struct gem5_dumps *dumps, const struct source *source,
                      struct counters *counters, struct error *error) {
@@ -123,7 +124,7 @@ double gem5_dumps_clock_ghz(const struct gem5_dumps *dumps) {
         ticks = dumps->clocks.items[owner];
     }
     double ghz = dumps->ticks.per_second / ticks / 1e9;
-    return isfinite(ghz) && ghz > 0 ? ghz : NAN;
+    return ghz >= MACHINE_LEAST_GHZ && ghz <= MACHINE_MOST_GHZ ? ghz : NAN;
 }
 
 void gem5_dumps_close(struct gem5_dumps *dumps) {
