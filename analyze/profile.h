@@ -28,6 +28,7 @@ struct row {
     double seconds, imbalance;
     struct tallies tallies; /* no kind's sum, nor exec and stall together, passes 64 bits */
     struct counter_values counters;
+    uint32_t untimed;  /* calls for which the source gives no duration */
     bool outlived;     /* a unit's work that counts here lies partly outside the region */
     uint8_t core_kind; /* in a view from rates_kind_row(), the kind that its counters are of */
 };

@@ -39,8 +39,9 @@ double diff_cost(const struct diff *diff, const struct row *row) {
 
 bool diff_lost_cost(const struct diff *diff, uint32_t row) {
     struct row_pair pair = diff_pair(diff, row);
-    return isnan(diff_cost(diff, pair.rows[SIDE_NEW])) &&
-           !isnan(diff_cost(diff, pair.rows[SIDE_BASE]));
+    const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+    return (isnan(diff_cost(diff, new)) && !isnan(diff_cost(diff, base))) ||
+           (diff->basis == BASIS_SECONDS && new->untimed > base->untimed);
 }
 
 double diff_growth(const struct diff *diff, struct row_pair pair) {

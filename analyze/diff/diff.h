@@ -96,7 +96,7 @@ void diff_path(const struct diff *diff, uint32_t row, struct buffer *path);
 /* A row's cycles or seconds, as the basis says; NaN if it has none. */
 double diff_cost(const struct diff *diff, const struct row *row);
 
-/* Whether the new run has the row but no cost for it, and the base is not like that. */
+/* Whether the new run lacks a cost that the base has: for the row, or for some of its calls. */
 bool diff_lost_cost(const struct diff *diff, uint32_t row);
 
 /* The change in cost as a fraction of the base's. */

@@ -19,7 +19,9 @@ static enum mark judge(const struct check *check, double growth) {
 }
 
 static enum mark judge_row(const struct check *check, uint32_t row) {
-    return judge(check, diff_growth(check->diff, diff_pair(check->diff, row)));
+    return diff_lost_cost(check->diff, row)
+               ? BEYOND
+               : judge(check, diff_growth(check->diff, diff_pair(check->diff, row)));
 }
 
 static bool is_named(const struct diff *diff, const struct diff_row *row,

@@ -167,6 +167,9 @@ static void put_failure(struct page *page, const struct diff *diff, uint32_t row
     struct buffer line = {0};
     buffer_append_text(&line, "Region ");
     append_row(&line, diff, row);
+    uint32_t untimed = diff_pair(diff, row).rows[SIDE_NEW]->untimed;
+    if (untimed > 0)
+        buffer_printf(&line, "; no duration for %s of its calls", number_grouped(untimed).text);
     page_item(page, number, buffer_text(&line), NULL);
     stream_release_text(page->stream, &line);
 }
@@ -179,8 +182,7 @@ static void put_gate(struct page *page, const struct diff *diff, const struct ga
     if (gate->verdict == GATE_INCOMPLETE)
         page_heading(page, "Gate NOT PASSED: an input is incomplete");
     else if (by_region && !diff->filtered)
-        page_heading(page, "Gate FAILED: the new run's %s leaves out regions that have none",
-                     basis);
+        page_heading(page, "Gate FAILED: the new run's %s leaves out calls that have none", basis);
     else if (!by_region)
         page_heading(page, "Gate %s: the run's %s grew by %smore than %g%%",
                      passed ? "passed" : "FAILED", basis, passed ? "no " : "", gate->percent);

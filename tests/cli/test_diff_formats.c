@@ -114,6 +114,13 @@ static void a_task_that_loses_its_duration_is_no_gain(void **state) {
     assert_contains(table, "1. Region b, 10.0 µs → –");
     assert_lacks(table, "(outside");
     RUN_OK("qprof", "diff", "new.csv", "new.csv", "--fail-above", "0");
+
+    write_text("new.csv",
+               TASKS "a,Add,9,1000,0.3,0.9\na,Add,N/A,N/A,N/A,N/A\nb,Add,10,1000,0.2,0.1\n");
+    table = expect_status(1, RUN("qprof", "diff", "base.csv", "new.csv", "--fail-above", "5")).out;
+    assert_contains(table, "no duration for 1 of its calls");
+    expect_status(1, RUN("qprof", "diff", "base.csv", "new.csv", "--fail-above", "5", "-r", "a"));
+    RUN_OK("qprof", "diff", "base.csv", "new.csv", "--fail-above", "5", "-r", "b");
 }
 
 static void ratios_alone_are_compared_but_cannot_be_gated(void **state) {

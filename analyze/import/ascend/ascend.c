@@ -56,6 +56,7 @@ static bool add_task(struct import *import, const struct ascend_row *task, struc
         import->uncounted = counter_add_known(import->uncounted, task->nanoseconds);
     import->untimed += isnan(task->nanoseconds) != 0;
     row->calls++;
+    row->untimed += isnan(task->nanoseconds) != 0;
     row->seconds = counter_add_known(row->seconds, task->nanoseconds);
     return ascend_counters_add(&import->counters, &import->plan, task, &row->counters, error);
 }
