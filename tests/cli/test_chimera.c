@@ -41,6 +41,10 @@ static void a_bad_profile_is_refused_with_the_cause(void **state) {
     assert_said(2, replace_first(clean, "TotalCycles", "Other"), "entry 1: TotalCycles is missing");
     assert_said(2, replace_all(clean, "region: 1 / 3", "default"), "entry 4: a second run");
     assert_said(2, "{\"TotalCycles\": 1}", "is a list of entries");
+    assert_said(3,
+                "[{\"name\": \"a\", \"data\": {\"TotalCycles\": 1, \"ExecCycles\": {}, "
+                "\"StallCycles\": {}}}]",
+                "\"default\", is missing");
 }
 
 static void a_log_has_every_core(void **state) {

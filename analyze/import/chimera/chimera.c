@@ -85,7 +85,7 @@ bool chimera_finish(struct profile *profile, unsigned doubts, struct error *erro
                            "run: the file holds parts of two runs",
     };
     profile->counts[EVENT_EXEC] = profile->counts[EVENT_STALL] = true;
-    profile->complete &= !(doubts >> DOUBT_TOO_LONG);
+    profile->complete &= !(doubts & (1U << DOUBT_SUMMED | 1U << DOUBT_TOO_LONG));
     profile->numbered = profile->regions.count > 1;
     for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++)
         profile->numbered &= chimera_region_count(profile->regions.items[i].name) > 0;
