@@ -115,6 +115,8 @@ bool builder_roll_up(struct profile *profile, struct error *error) {
                 !tallies_add_all(&to->tallies, &from->tallies, error))
                 return false;
             to->stalled += from->stalled;
+            if (child->parent == WHOLE_RUN)
+                to->calls = 1;
         }
     }
     return true;

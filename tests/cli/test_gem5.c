@@ -18,6 +18,8 @@ static void units_are_cores_and_dumps_are_regions(void **state) {
     assert_int_equal(count_at(summary, "cores"), 2);
     assert_int_equal(count_at(summary, "regions.0.cycles"), 12000);
     assert_int_equal(count_at(summary, "total.cycles"), 12000 + 5000);
+    assert_int_equal(count_at(summary, "total.calls"), 1);
+    assert_int_equal(count_at(summary, "total.per_core.1.calls"), 1);
     assert_near(number_at(summary, "total.seconds"), 17e-6, 1e-18);
     json_t *unit = json_at(summary, "regions.0.per_core.0");
     assert_int_equal(count_at(unit, "exec.ISSUE"), 2000);
