@@ -1,6 +1,9 @@
 #include "analyze/diff/context.h"
 
+#include <string.h>
+
 #include "analyze/settings.h"
+#include "analyze/trace/trace_profile.h"
 #include "format/text/number.h"
 
 static const char *const SIDE_WORDS[SIDES] = {"base", "new run"};
@@ -38,6 +41,14 @@ static bool choose_between_clocks(struct diff *diff, struct error *error) {
                      SIDE_WORDS[has_time(base)]);
 }
 
+/* The options of qprof leave alone a machine that a trace embeds with its peaks. */
+static const char *clock_remedy(const struct profile *profile) {
+    return strcmp(profile->source, TRACE_IMPORTER.source) == 0 &&
+                   machine_has_peaks(&profile->machine)
+               ? "record the trace"
+               : "give the clock";
+}
+
 static bool choose_basis(struct diff *diff, struct error *error) {
     const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
     if (has_cycles(base) && has_cycles(new))
@@ -47,10 +58,9 @@ static bool choose_basis(struct diff *diff, struct error *error) {
         return true;
     for (size_t side = 0; side < SIDES; side++)
         if (has_cycles(diff->profiles[side]) && has_time(diff->profiles[!side]))
-            return FAIL(error,
-                        "%s gives only cycles and %s only time; give the clock with --set "
-                        "clock_ghz=GHZ",
-                        diff->profiles[side]->file, diff->profiles[!side]->file);
+            return FAIL(error, "%s gives only cycles and %s only time; %s with --set clock_ghz=GHZ",
+                        diff->profiles[side]->file, diff->profiles[!side]->file,
+                        clock_remedy(diff->profiles[side]));
     return notes_add(&diff->notes, error, "%s gives neither cycles nor time to compare.",
                      (has_cycles(base) || has_time(base) ? new : base)->file);
 }

@@ -139,6 +139,12 @@ static void cycles_and_durations_need_a_clock_between_them(void **state) {
     assert_refused("clock_ghz", "qprof", "diff", "run.qtr", tasks);
     json_t *diff = RUN_JSON("qprof", "diff", "run.qtr", tasks, "--set", "clock_ghz=1", "--json");
     assert_near(number_at(diff, "regions.0.percent"), 100, 1e-9);
+
+    const char *kernel = write_text("kernel.s", "v_add_f32 v0, v1, v2\n");
+    RUN_OK("qtrace", "record", kernel, "--machine", "gfx1010");
+    assert_refused("record the trace with --set clock_ghz", "qprof", "diff", "run.qtr", tasks);
+    RUN_OK("qtrace", "record", kernel, "--machine", "gfx1010", "--set", "clock_ghz=1");
+    RUN_OK("qprof", "diff", "run.qtr", tasks);
 }
 
 static void counters_are_compared_when_asked_for(void **state) {
