@@ -124,6 +124,10 @@ bool gate_check(struct gate *gate, const struct diff *diff, const struct globs *
     if (diff->basis == BASIS_NONE)
         return FAIL(error,
                     "--fail-above needs cycles or time, which these inputs do not both give");
+    const struct profile *new = diff->profiles[SIDE_NEW];
+    if (diff_is_complete(diff) && diff_cost(diff, profile_total(new)) == 0 &&
+        diff_cost(diff, profile_total(diff->profiles[SIDE_BASE])) > 0)
+        return FAIL(error, "%s holds no work at all, so the gate cannot pass it", new->file);
     struct check check = {.diff = diff, .percent = percent};
     bool ok = (check.marks = allocate(diff->rows.count, sizeof *check.marks, error)) &&
               (check.picked = allocate(diff->rows.count, sizeof *check.picked, error)) &&

@@ -183,6 +183,9 @@ static void the_gate_passes_up_to_its_very_limit(void **state) {
 
 static void the_gate_does_not_pass_what_it_cannot_compare(void **state) {
     (void)state;
+    RUN_OK("qtrace", "pack", write_text("none.csv", "core,kind,name,cycle,value\n"), "-o",
+           "none.qtr");
+    assert_contains(expect_status(2, GATE("base.qtr", "none.qtr")).err, "no work at all");
     assert_contains(expect_status(1, GATE("base.qtr", "new.qtr", "-r", "fresh")).out,
                     "Region fresh (added)");
     assert_contains(expect_status(1, GATE("base.qtr", "new.qtr", "-r", "old")).out,
