@@ -128,8 +128,7 @@ void escape_markdown(struct buffer *out, const char *text) {
     escape(out, text, replace_markdown);
 }
 
-/* Passes over characters while they fit into `*width`, which is reduced by theirs. */
-static size_t take_width(const char *text, size_t size, size_t *width) {
+size_t printed_take(const char *text, size_t size, size_t *width) {
     size_t at = 0;
     while (at < size) {
         wchar_t character;
@@ -146,7 +145,7 @@ static size_t take_width(const char *text, size_t size, size_t *width) {
 
 size_t printed_width(const char *text, size_t size) {
     size_t left = (size_t)-1;
-    take_width(text, size, &left);
+    printed_take(text, size, &left);
     return (size_t)-1 - left;
 }
 
@@ -157,13 +156,13 @@ void printed_shorten(struct buffer *out, const char *text, size_t width) {
         return;
     }
     size_t head = width / 2, tail = MAX(width - head, 1) - 1;
-    buffer_append(out, text, take_width(text, size, &head));
+    buffer_append(out, text, printed_take(text, size, &head));
     buffer_append_text(out, "…");
     size_t skipped = whole - tail - head;
-    size_t at = take_width(text, size, &skipped);
+    size_t at = printed_take(text, size, &skipped);
     if (skipped > 0) { /* a wide character straddles the cut */
         skipped = 2;
-        at += take_width(text + at, size - at, &skipped);
+        at += printed_take(text + at, size - at, &skipped);
     }
     buffer_append(out, text + at, size - at);
 }

@@ -24,5 +24,8 @@ void escape_markdown(struct buffer *out, const char *text);
 /* The columns that the first `size` bytes of printable text take on a terminal. */
 size_t printed_width(const char *text, size_t size);
 
+/* The bytes of the first characters that fit into `*width`, which is reduced by theirs. */
+size_t printed_take(const char *text, size_t size, size_t *width);
+
 /* Appends printable text, with its middle replaced by "…" if it is wider than `width`. */
 void printed_shorten(struct buffer *out, const char *text, size_t width);

@@ -19,6 +19,17 @@ void page_escape(const struct page *page, struct buffer *out, const char *text) 
     ESCAPES[page->format](out, text);
 }
 
+/* Gives the column after the word, which is broken if it is wider than the page. */
+static size_t put_word(struct page *page, const char *word, size_t size, size_t column,
+                       size_t indent) {
+    size_t room = MAX(page->width, column + 2) - column, fits = printed_take(word, size, &room);
+    buffer_append(&page->stream->buffer, word, fits);
+    if (fits == size)
+        return column + printed_width(word, size);
+    buffer_printf(&page->stream->buffer, "\n%*s", (int)indent, "");
+    return put_word(page, word + fits, size - fits, indent, indent);
+}
+
 /* Fills lines of the page's width. All but the first are indented, as the first already is. */
 static void wrap(struct page *page, const char *text, size_t indent) {
     struct buffer *out = &page->stream->buffer;
@@ -32,8 +43,7 @@ static void wrap(struct page *page, const char *text, size_t indent) {
             buffer_append(out, text - gap, gap);
             column += gap;
         }
-        buffer_append(out, text, size);
-        column += width;
+        column = put_word(page, text, size, column, indent);
         text += size;
         gap = strspn(text, " ");
     }

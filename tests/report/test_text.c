@@ -100,6 +100,14 @@ static void columns_close_up_before_a_row_wraps(void **state) {
     buffer_release(&stream.buffer);
 }
 
+static void a_word_wider_than_the_page_is_broken(void **state) {
+    (void)state;
+    struct stream stream = {0};
+    page_line(&(struct page){.stream = &stream, .width = 8}, "to abcdefg卷积hijklm z");
+    assert_string_equal(buffer_text(&stream.buffer), "to\nabcdefg\n卷积hijk\nlm z\n");
+    buffer_release(&stream.buffer);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_reads_back_whatever_the_bytes),
@@ -107,6 +115,7 @@ int main(void) {
         cmocka_unit_test(controls_and_markup_are_spelt_out),
         cmocka_unit_test(a_table_lines_up_wide_characters),
         cmocka_unit_test(a_narrow_page_shortens_names_in_the_middle),
+        cmocka_unit_test(a_word_wider_than_the_page_is_broken),
         cmocka_unit_test(the_same_table_serves_markdown_and_html),
         cmocka_unit_test(columns_close_up_before_a_row_wraps),
     };
