@@ -115,8 +115,6 @@ bool builder_roll_up(struct profile *profile, struct error *error) {
                 !tallies_add_all(&to->tallies, &from->tallies, error))
                 return false;
             to->stalled += from->stalled;
-            if (child->parent == WHOLE_RUN)
-                to->calls = 1;
         }
     }
     return true;
@@ -196,7 +194,7 @@ bool builder_arrange(struct profile *profile, const uint32_t *order, struct erro
     return true;
 }
 
-static bool sum_parts(const struct profile *profile, struct region *region, struct error *error) {
+static bool sum_parts(struct region *region, struct error *error) {
     struct row *row = &region->row;
     int64_t working = 0, most_working = 0;
     row->calls = row->cycles = row->core_cycles = 0;
@@ -215,8 +213,6 @@ static bool sum_parts(const struct profile *profile, struct region *region, stru
     }
     if (working > 0)
         row->imbalance = (double)most_working * (double)region->cores.count / (double)working;
-    if (isnan(row->seconds))
-        row->seconds = profile_seconds(profile, row->cycles);
     return true;
 }
 
@@ -256,19 +252,23 @@ bool builder_finish(struct profile *profile, struct error *error) {
     bool *used = allocate(profile->measures.count, sizeof *used, error);
     bool ok =
         used && (profile->regions.items[WHOLE_RUN].end || builder_arrange(profile, NULL, error));
+    struct region *whole = &profile->regions.items[WHOLE_RUN];
+    for (size_t k = 0; k < whole->cores.count; k++)
+        whole->cores.items[k].calls = 1;
     for (size_t i = 0; ok && i < profile->regions.count; i++) {
         struct region *region = &profile->regions.items[i];
         bool has_cycles = false;
         for (size_t k = 0; k < region->cores.count; k++)
             has_cycles |= region->cores.items[k].cycles != UNKNOWN_COUNT;
-        ok = (!has_cycles || sum_parts(profile, region, error)) &&
-             check_sums(profile, &region->row, error);
+        ok = (!has_cycles || sum_parts(region, error)) && check_sums(profile, &region->row, error);
+        if (isnan(region->row.seconds))
+            region->row.seconds = profile_seconds(profile, region->row.cycles);
         for (uint32_t k = 0; k < region->row.tallies.count; k++)
             used[region->row.tallies.items[k].measure] = true;
     }
     ok = ok && note_unmapped(profile, used, error) && rates_define(profile, error);
     free(used);
     if (profile->cores == 0)
-        profile->cores = (int64_t)profile->regions.items[WHOLE_RUN].cores.count;
+        profile->cores = (int64_t)whole->cores.count;
     return ok;
 }

@@ -124,8 +124,6 @@ static bool visit(void *context, unsigned worker, const struct block *block, siz
 static bool set_spans(struct profile *profile, const struct catalog *catalog, struct error *error) {
     struct row *whole = &profile->regions.items[WHOLE_RUN].row;
     whole->cycles = whole->core_cycles = 0;
-    if (catalog->blocks.count == 0)
-        whole->seconds = profile_seconds(profile, 0);
     struct core_part *part = NULL;
     uint64_t first = 0, last = 0;
     for (size_t i = 0; i < catalog->blocks.count; i++) {
@@ -137,7 +135,6 @@ static bool set_spans(struct profile *profile, const struct catalog *catalog, st
         last = same_core ? MAX(last, block->last_cycle) : block->last_cycle;
         if (!(part = builder_part(profile, WHOLE_RUN, block->core, error)))
             return false;
-        part->calls = 1;
         part->cycles = 0;
         if (!sum_add(&part->cycles, last - first, error))
             return false;

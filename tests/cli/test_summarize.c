@@ -59,6 +59,14 @@ static void what_the_input_cannot_give_is_null(void **state) {
     assert_string_equal(text_at(summary, "regions.2.verdict"), "memory");
 }
 
+static void an_empty_run_takes_no_time(void **state) {
+    (void)state;
+    RUN_OK("qtrace", "pack", write_text("none.csv", "core,kind,name,cycle,value\n"), "-o",
+           "none.qtr", "--set", "clock_ghz=1");
+    assert_near(number_at(RUN_JSON("qprof", "summarize", "none.qtr", "--json"), "total.seconds"), 0,
+                0);
+}
+
 static void set_gives_a_clock_only_where_there_is_none(void **state) {
     (void)state;
     json_t *both =
@@ -168,6 +176,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_figures_are_those_worked_out_by_hand),
         cmocka_unit_test(what_the_input_cannot_give_is_null),
+        cmocka_unit_test(an_empty_run_takes_no_time),
         cmocka_unit_test(set_gives_a_clock_only_where_there_is_none),
         cmocka_unit_test(a_bucket_map_overrides_what_it_names),
         cmocka_unit_test(choosing_regions_changes_no_figure),
