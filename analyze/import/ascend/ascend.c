@@ -18,7 +18,7 @@ struct import {
     enum ascend_column group_by;
     struct buffer core_name;
     struct names devices;
-    uint64_t rows, untimed;
+    uint64_t rows;
     double uncounted; /* nanoseconds */
     struct troubles broken, damaged, summaries;
 };
@@ -54,7 +54,6 @@ static bool add_task(struct import *import, const struct ascend_row *task, struc
         counted |= task->sides[side].weight > 0;
     if (!counted)
         import->uncounted = counter_add_known(import->uncounted, task->nanoseconds);
-    import->untimed += isnan(task->nanoseconds) != 0;
     row->calls++;
     row->untimed += isnan(task->nanoseconds) != 0;
     row->seconds = counter_add_known(row->seconds, task->nanoseconds);
@@ -174,10 +173,12 @@ static bool finish_tasks(const struct import *import, struct error *error) {
     struct row *whole = &profile->regions.items[WHOLE_RUN].row;
     profile->cores = UNKNOWN_COUNT;
     whole->calls = 1;
+    int64_t untimed = 0;
     /* The whole run comes last. */
     for (size_t i = profile->regions.count; i-- > 0;) {
         struct row *row = &profile->regions.items[i].row;
         if (row != whole) {
+            untimed += row->untimed;
             whole->seconds = counter_add_known(whole->seconds, row->seconds);
             if (!counter_values_add(&profile->counters, &whole->counters, &row->counters, error))
                 return false;
@@ -186,9 +187,9 @@ static bool finish_tasks(const struct import *import, struct error *error) {
         if (!count_cycles(profile, row, error))
             return false;
     }
-    if (import->untimed > 0 &&
+    if (untimed > 0 &&
         !notes_add(&profile->notes, error, "no duration is given for %s of the tasks",
-                   number_grouped((int64_t)import->untimed).text))
+                   number_grouped(untimed).text))
         return false;
     if (import->devices.list.count > 1 &&
         !notes_add(&profile->notes, error, "the tasks of several devices are added together"))
