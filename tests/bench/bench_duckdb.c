@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tests/bench/streams.h"
+#include "tests/support/path.h"
 
 enum { RUNS = 9 };
 
@@ -67,7 +68,7 @@ static double run_duckdb(unsigned threads, const struct stream_sums *expected) {
 }
 
 int main(void) {
-    if (!bench_have_program("duckdb")) {
+    if (!path_has_program("duckdb")) {
         puts("\nBeside DuckDB: skipped; it needs duckdb on the PATH (conda-forge: duckdb-cli)");
         return 0;
     }

@@ -59,18 +59,6 @@ struct timing bench_run(unsigned runs, const char *output, const char *const *wo
     return best;
 }
 
-bool bench_have_program(const char *name) {
-    const char *path = getenv("PATH");
-    for (size_t size; path && *path; path += size + (path[size] == ':')) {
-        char candidate[4096];
-        size = strcspn(path, ":");
-        snprintf(candidate, sizeof candidate, "%.*s/%s", (int)size, path, name);
-        if (access(candidate, X_OK) == 0)
-            return true;
-    }
-    return false;
-}
-
 double bench_file_bytes(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)

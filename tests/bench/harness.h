@@ -25,7 +25,6 @@ double bench_now(void);
  * is NULL. */
 struct timing bench_run(unsigned runs, const char *output, const char *const *words);
 
-bool bench_have_program(const char *name);
 double bench_file_bytes(const char *path);
 
 /* Starts a table of results. */

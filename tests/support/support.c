@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/support/path.h"
+
 enum { SKIPPED = 77 };
 
 static char scratch[] = "/tmp/qtrace-test-XXXXXX";
@@ -146,11 +148,6 @@ const char *shared_path(const char *relative) {
 }
 
 void need_program(const char *name) {
-    const char *path = getenv("PATH");
-    for (size_t size; path && *path; path += size + (path[size] == ':')) {
-        size = strcspn(path, ":");
-        if (access(text_printf("%.*s/%s", (int)size, path, name), X_OK) == 0)
-            return;
-    }
-    skip_for_want_of(name);
+    if (!path_has_program(name))
+        skip_for_want_of(name);
 }
