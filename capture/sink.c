@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -113,17 +112,7 @@ static bool create(struct sink *sink, const char *path) {
             (status.st_size == 0 || ftruncate(sink->descriptor, 0) == 0));
 }
 
-static bool describe(struct sink *sink, const qtrace_options *options) {
-    char iterations[24];
-    snprintf(iterations, sizeof iterations, "%" PRIu64, options->iterations);
-    const char *const texts[DESCRIPTION_KEYS] = {
-        [DESCRIPTION_MACHINE] = options->machine,
-        [DESCRIPTION_BUCKETS] = options->buckets,
-        [DESCRIPTION_PRODUCER] = options->producer,
-        [DESCRIPTION_WORKLOAD] = options->workload,
-        [DESCRIPTION_COMMAND] = options->command,
-        [DESCRIPTION_ITERATIONS] = options->iterations ? iterations : NULL,
-    };
+static bool describe(struct sink *sink, const char *const texts[DESCRIPTION_KEYS]) {
     for (size_t key = 0; key < DESCRIPTION_KEYS; key++) {
         if (texts[key] && strlen(texts[key]) > LIMIT_DESCRIPTION_BYTES) {
             failure_note(sink->failure, 0, "the option '%s' is longer than %d bytes",
@@ -135,14 +124,14 @@ static bool describe(struct sink *sink, const qtrace_options *options) {
     return true;
 }
 
-bool sink_open(struct sink *sink, const char *path, const qtrace_options *options,
+bool sink_open(struct sink *sink, const char *path, const char *const description[DESCRIPTION_KEYS],
                struct dictionary *dictionary, struct failure *failure) {
     *sink = (struct sink){.descriptor = -1, .dictionary = dictionary, .failure = failure};
     if (!path) {
         failure_note(failure, 0, "the path of the trace is NULL");
         return false;
     }
-    if (!describe(sink, options))
+    if (!describe(sink, description))
         return false;
     bool standard = strcmp(path, "-") == 0;
     sink->name = strdup(standard ? "standard output" : path);

@@ -20,7 +20,7 @@ struct sink {
 };
 
 /* Opens and claims the file, but writes nothing. Close the sink whatever the result. */
-bool sink_open(struct sink *sink, const char *path, const qtrace_options *options,
+bool sink_open(struct sink *sink, const char *path, const char *const description[DESCRIPTION_KEYS],
                struct dictionary *dictionary, struct failure *failure);
 
 void sink_write_opening(struct sink *sink);

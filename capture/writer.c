@@ -56,6 +56,12 @@ static void age_blocks(void *context, uint64_t ticks) {
 }
 
 qtrace_writer *qtrace_open(const char *path, const qtrace_options *options, qtrace_error *error) {
+    return qtrace_open_annotated(path, options, NULL, NULL, error);
+}
+
+qtrace_writer *qtrace_open_annotated(const char *path, const qtrace_options *options,
+                                     const char *workload_options, const char *notes,
+                                     qtrace_error *error) {
     static const qtrace_options DEFAULTS = {0};
     options = options ? options : &DEFAULTS;
     qtrace_writer *writer = calloc(1, sizeof *writer);
@@ -66,7 +72,19 @@ qtrace_writer *qtrace_open(const char *path, const qtrace_options *options, qtra
     pthread_mutex_init(&writer->dictionary.lock, NULL);
     pthread_mutex_init(&writer->failure.lock, NULL);
     pthread_mutex_init(&writer->cores_lock, NULL);
-    if (sink_open(&writer->sink, path, options, &writer->dictionary, &writer->failure)) {
+    char iterations[24];
+    snprintf(iterations, sizeof iterations, "%" PRIu64, options->iterations);
+    const char *const description[DESCRIPTION_KEYS] = {
+        [DESCRIPTION_MACHINE] = options->machine,
+        [DESCRIPTION_BUCKETS] = options->buckets,
+        [DESCRIPTION_PRODUCER] = options->producer,
+        [DESCRIPTION_WORKLOAD] = options->workload,
+        [DESCRIPTION_COMMAND] = options->command,
+        [DESCRIPTION_ITERATIONS] = options->iterations ? iterations : NULL,
+        [DESCRIPTION_OPTIONS] = workload_options,
+        [DESCRIPTION_NOTES] = notes,
+    };
+    if (sink_open(&writer->sink, path, description, &writer->dictionary, &writer->failure)) {
         unsigned threads =
             options->threads ? options->threads : MIN(parallel_processors(), DEFAULT_MOST_THREADS);
         pool_start(&writer->pool, &writer->sink, threads, (struct pool_timer){age_blocks, writer});

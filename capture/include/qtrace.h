@@ -75,6 +75,13 @@ typedef struct qtrace_options {
 QTRACE_API qtrace_writer *qtrace_open(const char *path, const qtrace_options *options,
                                       qtrace_error *error);
 
+/* The same, and stores two more texts, either of which may be NULL. `workload_options` is a JSON
+ * object of what shaped the workload, such as {"batch": 8}; qprof shows it, and compares it between
+ * runs. `notes` has one sentence to a line, on what the run leaves out or estimates. */
+QTRACE_API qtrace_writer *qtrace_open_annotated(const char *path, const qtrace_options *options,
+                                                const char *workload_options, const char *notes,
+                                                qtrace_error *error);
+
 /* Gives a name its id, for all cores. The same kind and name give the same id again. Any thread
  * may call it at any time; it takes a lock, so keep the id. */
 QTRACE_API qtrace_id qtrace_define(qtrace_writer *writer, qtrace_kind kind, const char *name);

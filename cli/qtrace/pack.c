@@ -6,7 +6,8 @@
 static enum exit_status pack(const struct arguments *arguments, const struct source *source,
                              const struct machine *machine, struct error *error) {
     struct recording recording;
-    if (!recording_open(&recording, arguments, machine, source->name, 0, error))
+    if (!recording_open(&recording, arguments, machine,
+                        &(struct recorded_workload){.name = source->name}, error))
         return STATUS_FAILED;
     struct progress_line line;
     bool ok = events_csv_record(source, &recording, progress_line_start(&line, "packing"), error);

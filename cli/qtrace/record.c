@@ -27,14 +27,39 @@ static bool read_options(struct workload_options *options, const struct argument
            arguments_count(arguments, &LAYERS, 1, LIMIT_DIMENSION, &options->layers, error);
 }
 
+/* What shaped the workload, as the trace stores it. The iterations have a key of their own. */
+static json_t *describe_options(const struct workload_options *options) {
+    json_t *json = options->tokens ? json_pack("{sIsb}", "tokens", (json_int_t)options->tokens,
+                                               "decode", options->decode)
+                                   : json_object();
+    if (options->layers &&
+        json_object_set_new(json, "layers", json_integer((json_int_t)options->layers)) != 0) {
+        json_decref(json);
+        return NULL;
+    }
+    return json;
+}
+
+static bool open_recording(struct recording *recording, const struct workload *workload,
+                           const struct arguments *arguments, struct error *error) {
+    json_t *options = describe_options(&workload->options);
+    struct recorded_workload recorded = {
+        .name = workload->source ? workload->source->name : EXAMPLE_NAME,
+        .iterations = arguments_have(arguments, &ITERATIONS) ? workload->options.iterations : 0,
+        .options = options,
+        .notes = workload->notes};
+    bool ok = (options || FAIL_MEMORY(error)) &&
+              recording_open(recording, arguments, workload->model.machine, &recorded, error);
+    json_decref(options);
+    return ok;
+}
+
 static enum exit_status record(struct workload *workload, const struct arguments *arguments,
                                struct error *error) {
     struct simulation_options options = {0};
     struct recording recording;
-    const char *name = workload->source ? workload->source->name : EXAMPLE_NAME;
-    uint64_t iterations = arguments_have(arguments, &ITERATIONS) ? workload->options.iterations : 0;
     if (!machine_options_threads(&options.threads, arguments, error) ||
-        !recording_open(&recording, arguments, workload->model.machine, name, iterations, error))
+        !open_recording(&recording, workload, arguments, error))
         return STATUS_FAILED;
     struct progress_line line;
     options.stop = recording.stop;

@@ -108,8 +108,21 @@ static void describe_command(struct buffer *command, char *const *words) {
     }
 }
 
+/* One note to a line. A note that starts with the workload's path loses the folders. */
+static void describe_notes(struct buffer *lines, const struct recorded_workload *workload) {
+    size_t folders = (size_t)(file_last_name(workload->name) - workload->name);
+    for (size_t i = 0; i < workload->notes.count; i++) {
+        const char *note = workload->notes.items[i];
+        if (strncmp(note, workload->name, strlen(workload->name)) == 0)
+            note += folders;
+        for (; *note; note++)
+            buffer_append(lines, *note == '\n' ? " " : note, 1);
+        buffer_append_text(lines, "\n");
+    }
+}
+
 static bool open_writer(struct recording *recording, const qtrace_options *options,
-                        struct error *error) {
+                        const char *workload_options, const char *notes, struct error *error) {
     if (strcmp(recording->path, "-") == 0 && isatty(STDOUT_FILENO))
         return FAIL(error, "a trace is binary, and standard output is a terminal; use a pipe");
     stop_on_signals();
@@ -118,7 +131,8 @@ static bool open_writer(struct recording *recording, const qtrace_options *optio
         return false;
     }
     qtrace_error cause;
-    if ((recording->writer = qtrace_open(recording->path, options, &cause))) {
+    if ((recording->writer =
+             qtrace_open_annotated(recording->path, options, workload_options, notes, &cause))) {
         if (recording->moved_old)
             chmod(recording->path, recording->before.st_mode & 0777);
         return true;
@@ -129,16 +143,20 @@ static bool open_writer(struct recording *recording, const qtrace_options *optio
 }
 
 bool recording_open(struct recording *recording, const struct arguments *arguments,
-                    const struct machine *machine, const char *workload, uint64_t iterations,
+                    const struct machine *machine, const struct recorded_workload *workload,
                     struct error *error) {
     *recording =
         (struct recording){.stop = &stop_requested,
                            .name = arguments_text(arguments, &TRACE_OUTPUT_OPTION, "run.qtr")};
     char *buckets = NULL, *description = json_dumps(machine->json, JSON_COMPACT);
-    struct buffer command = {0};
+    char *workload_options = json_dumps(workload->options, JSON_COMPACT);
+    struct buffer command = {0}, notes = {0};
+    describe_notes(&notes, workload);
     describe_command(&command, arguments->words);
     bool ok =
-        (description || !machine->json || FAIL_MEMORY(error)) && buffer_check(&command, error) &&
+        (description || !machine->json || FAIL_MEMORY(error)) &&
+        (workload_options || !workload->options || FAIL_MEMORY(error)) &&
+        buffer_check(&command, error) && buffer_check(&notes, error) &&
         machine_options_buckets(&buckets, arguments, error) &&
         output_resolve(recording->path, &recording->is_file, recording->name, arguments, error);
     /* With its map inside, a trace gives the same buckets in every later release. */
@@ -146,10 +164,13 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
     qtrace_options options = {.machine = description,
                               .buckets = needs_map ? bucket_map_standard() : buckets,
                               .producer = "qtrace " QTRACE_VERSION,
-                              .workload = file_last_name(workload),
+                              .workload = file_last_name(workload->name),
                               .command = buffer_text(&command),
-                              .iterations = iterations};
-    ok = ok && open_writer(recording, &options, error);
+                              .iterations = workload->iterations};
+    ok = ok && open_writer(recording, &options, workload_options,
+                           notes.size ? buffer_text(&notes) : NULL, error);
+    free(workload_options);
+    buffer_release(&notes);
     free(buckets);
     free(description);
     buffer_release(&command);

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "cli/command.h"
+#include "format/notes.h"
 #include "format/text/machine.h"
 
 extern const struct option_spec TRACE_OUTPUT_OPTION;
@@ -22,10 +23,18 @@ struct recording {
     bool is_file, was_empty, moved_old, moved_older;
 };
 
+/* What a trace says of its workload. All but the name may be zero. */
+struct recorded_workload {
+    const char *name;
+    uint64_t iterations;
+    const json_t *options; /* an object: what shaped it */
+    struct notes notes;
+};
+
 /* Embeds the machine (whose `json` may be NULL), the bucket map of --buckets, the workload's name
  * and the command line, both without folders. After success, call recording_close exactly once. */
 bool recording_open(struct recording *recording, const struct arguments *arguments,
-                    const struct machine *machine, const char *workload, uint64_t iterations,
+                    const struct machine *machine, const struct recorded_workload *workload,
                     struct error *error);
 
 /* `ok` is false if the input turned out to be bad, with the cause in `error`: then the new file is
