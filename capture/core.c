@@ -41,6 +41,8 @@ static uint32_t choose_capacity(const qtrace_core *core) {
 }
 
 bool core_make_room(qtrace_core *core) {
+    if (writer_is_inherited(core->writer))
+        return false;
     core_submit(core);
     if (core->writer->failure.happened)
         return false;
@@ -73,11 +75,12 @@ bool core_make_room(qtrace_core *core) {
 }
 
 void core_misused(qtrace_core *core, const char *format, ...) {
+    if (writer_is_inherited(core->writer) || core->writer->refused_events++ > 0)
+        return;
     struct error error;
     va_list arguments;
     va_start(arguments, format);
     error_set_list(&error, format, arguments);
     va_end(arguments);
-    failure_note(&core->writer->failure, 0, "core %" PRIu32 ": %s", core->index, error.message);
-    core->capacity = 0;
+    failure_note(&core->writer->misuse, 0, "core %" PRIu32 ": %s", core->index, error.message);
 }

@@ -34,6 +34,8 @@ static __attribute__((cold)) void refuse_id(qtrace_core *core, qtrace_id id, con
 
 static __attribute__((cold)) void refuse_cycle(qtrace_core *core, enum event_kind kind,
                                                uint32_t name, uint64_t cycle) {
+    if (writer_is_inherited(core->writer))
+        return;
     core_misused(core,
                  "%s '%s' is at cycle %" PRIu64 ", but the core has reached cycle %" PRIu64
                  "; regions and exec and stall slices must come in order, and not overlap",
@@ -168,6 +170,15 @@ static void put_region(qtrace_core *core, unsigned operation, uint64_t cycle, ui
     put_row(core, COLUMN_CODE, core->steps++, operation << STEP_SHIFT, value, offset);
 }
 
+/* A begin or end that comes too early is moved up to the clock. To drop it would put the events
+ * after it in the wrong region. */
+static uint64_t place_boundary(qtrace_core *core, enum event_kind kind, uint32_t name,
+                               uint64_t cycle) {
+    if (UNLIKELY(cycle < core->clock))
+        refuse_cycle(core, kind, name, cycle);
+    return MAX(cycle, core->clock);
+}
+
 void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle) {
     if (!core)
         return;
@@ -175,18 +186,20 @@ void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle) {
     uint32_t name = region - FIRST_REGION_ID;
     if (name >= dictionary_count(core->dictionary, SPACE_REGION)) {
         refuse_id(core, region, "a region");
-    } else if (cycle < core->clock) {
-        refuse_cycle(core, EVENT_BEGIN, name, cycle);
+        core->refused_begins++;
     } else if (core->frames.count == LIMIT_NESTING) {
         core_misused(core, "regions are nested more than %d deep; is an end missing?",
                      LIMIT_NESTING);
+        core->refused_begins++;
     } else if (!ARRAY_RESERVE(&core->frames, core->frames.count + 1, &error)) {
         failure_note_memory(&core->writer->failure);
         core->capacity = 0;
     } else if (core_has_room(core, core->steps) || core_make_room(core)) {
+        cycle = place_boundary(core, EVENT_BEGIN, name, cycle);
         core_settle_busy(core);
         core->frames.items[core->frames.count++] =
-            (struct region_frame){{cycle, name}, EXTENT_EMPTY};
+            (struct region_frame){{cycle, name}, core->refused_begins, EXTENT_EMPTY};
+        core->refused_begins = 0;
         core->region_bits |= region_bit(name);
         put_region(core, OPERATION_BEGIN, cycle, name);
     }
@@ -195,14 +208,18 @@ void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle) {
 void qtrace_end(qtrace_core *core, uint64_t cycle) {
     if (!core)
         return;
+    if (core->refused_begins > 0) {
+        core->refused_begins--;
+        return;
+    }
     if (core->frames.count == 0) {
         core_misused(core, "a region ends at cycle %" PRIu64 ", but none is open", cycle);
         return;
     }
     const struct region_frame *frame = &core->frames.items[core->frames.count - 1];
-    if (cycle < core->clock) {
-        refuse_cycle(core, EVENT_END, frame->region.name, cycle);
-    } else if (core_has_room(core, core->steps) || core_make_room(core)) {
+    if (core_has_room(core, core->steps) || core_make_room(core)) {
+        cycle = place_boundary(core, EVENT_END, frame->region.name, cycle);
+        core->refused_begins = frame->refused_begins;
         core_settle_busy(core);
         bool outlived = frame->busy.first < frame->region.begin || frame->busy.last > cycle;
         if (--core->frames.count > 0)

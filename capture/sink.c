@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -165,6 +166,14 @@ void sink_write_closing(struct sink *sink, enum trace_ending ending) {
     if (sink->index_piece.size > 0)
         finish_index_piece(sink);
     write_records(sink, &sink->index);
+    if (sink->misuse) {
+        char count[24];
+        snprintf(count, sizeof count, "%" PRIu64, sink->refused_events);
+        const char *const texts[DESCRIPTION_KEYS] = {[DESCRIPTION_MISUSE] = sink->misuse,
+                                                     [DESCRIPTION_REFUSED_EVENTS] =
+                                                         sink->refused_events ? count : NULL};
+        catalog_put_description(&sink->description, texts);
+    }
     repeat_catalog(sink);
     end.offset = sink->offset;
     sink->record.size = 0;

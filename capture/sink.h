@@ -17,6 +17,9 @@ struct sink {
     uint64_t catalog_bytes; /* what one copy of the description and names takes */
     uint64_t repeated_at;   /* where the latest copy ends */
     bool broken;
+    /* For the closing description: the first misuse, or NULL, and how many events had one. */
+    const char *misuse;
+    uint64_t refused_events;
 };
 
 /* Opens and claims the file, but writes nothing. Close the sink whatever the result. */

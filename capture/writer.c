@@ -12,6 +12,21 @@ enum { DEFAULT_MOST_THREADS = 4 };
 /* A slow run may hand over this many part-filled blocks a second, which bounds their cost. */
 enum { EARLY_BLOCKS_PER_SECOND = 16 };
 
+/* How many forks lie behind this process. A fork handler can reach nothing but a global. */
+static atomic_uint forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+bool writer_is_inherited(const qtrace_writer *writer) {
+    return writer->forks != forks;
+}
+
 static bool refuse(qtrace_error *error, const char *message, int system_error) {
     if (error) {
         snprintf(error->message, sizeof error->message, "%s", message);
@@ -21,8 +36,11 @@ static bool refuse(qtrace_error *error, const char *message, int system_error) {
 }
 
 static bool report(const qtrace_writer *writer, qtrace_error *error) {
-    return !writer->failure.happened ||
-           refuse(error, writer->failure.error.message, writer->failure.system_error);
+    if (writer_is_inherited(writer))
+        return refuse(error,
+                      "a forked child cannot use its parent's writer; open one after the fork", 0);
+    const struct failure *first = writer->failure.happened ? &writer->failure : &writer->misuse;
+    return !first->happened || refuse(error, first->error.message, first->system_error);
 }
 
 static bool finish(qtrace_writer *writer, qtrace_error *error) {
@@ -71,6 +89,10 @@ qtrace_writer *qtrace_open_annotated(const char *path, const qtrace_options *opt
     }
     pthread_mutex_init(&writer->dictionary.lock, NULL);
     pthread_mutex_init(&writer->failure.lock, NULL);
+    pthread_mutex_init(&writer->misuse.lock, NULL);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    writer->forks = forks;
     pthread_mutex_init(&writer->cores_lock, NULL);
     char iterations[24];
     snprintf(iterations, sizeof iterations, "%" PRIu64, options->iterations);
@@ -98,7 +120,9 @@ qtrace_writer *qtrace_open_annotated(const char *path, const qtrace_options *opt
 }
 
 qtrace_id qtrace_define(qtrace_writer *writer, qtrace_kind kind, const char *name) {
-    return writer ? dictionary_define(&writer->dictionary, kind, name, &writer->failure) : 0;
+    return writer && !writer_is_inherited(writer)
+               ? dictionary_define(&writer->dictionary, kind, name, &writer->misuse)
+               : 0;
 }
 
 static qtrace_core *find_or_add_core(qtrace_writer *writer, uint32_t index) {
@@ -118,10 +142,10 @@ static qtrace_core *find_or_add_core(qtrace_writer *writer, uint32_t index) {
 }
 
 qtrace_core *qtrace_get_core(qtrace_writer *writer, uint32_t index) {
-    if (!writer)
+    if (!writer || writer_is_inherited(writer))
         return NULL;
     if (index >= LIMIT_CORES) {
-        failure_note(&writer->failure, 0, "core %" PRIu32 " is past the limit of %d cores", index,
+        failure_note(&writer->misuse, 0, "core %" PRIu32 " is past the limit of %d cores", index,
                      LIMIT_CORES);
         return NULL;
     }
@@ -134,7 +158,7 @@ qtrace_core *qtrace_get_core(qtrace_writer *writer, uint32_t index) {
 }
 
 bool qtrace_failed(const qtrace_writer *writer) {
-    return !writer || writer->failure.happened;
+    return !writer || !report(writer, NULL);
 }
 
 static void for_each_core(qtrace_writer *writer, void (*action)(qtrace_core *core)) {
@@ -148,6 +172,8 @@ static void for_each_core(qtrace_writer *writer, void (*action)(qtrace_core *cor
 bool qtrace_flush(qtrace_writer *writer, qtrace_error *error) {
     if (!writer)
         return false;
+    if (writer_is_inherited(writer))
+        return report(writer, error);
     for_each_core(writer, core_submit);
     pool_drain(&writer->pool);
     return report(writer, error);
@@ -156,6 +182,8 @@ bool qtrace_flush(qtrace_writer *writer, qtrace_error *error) {
 bool qtrace_flush_core(qtrace_core *core, qtrace_error *error) {
     if (!core)
         return false;
+    if (writer_is_inherited(core->writer))
+        return report(core->writer, error);
     core_submit(core);
     pool_drain(&core->writer->pool);
     return report(core->writer, error);
@@ -165,22 +193,31 @@ static void refuse_open_regions(qtrace_core *core) {
     if (core->frames.count == 0)
         return;
     const struct open_region *region = &core->frames.items[core->frames.count - 1].region;
-    core_misused(core, "the region '%s', begun at cycle %" PRIu64 ", never ends",
-                 dictionary_text(&core->writer->dictionary, SPACE_REGION, region->name),
-                 region->begin);
+    failure_note(
+        &core->writer->misuse, 0,
+        "core %" PRIu32 ": the region '%s', begun at cycle %" PRIu64 ", never ends", core->index,
+        dictionary_text(&core->writer->dictionary, SPACE_REGION, region->name), region->begin);
 }
 
 static void end_open_regions(qtrace_core *core) {
-    for (size_t depth = core->frames.count; depth > 0; depth--)
+    for (size_t depth = core->frames.count; depth > 0; depth--) {
+        core->refused_begins = 0;
         qtrace_end(core, core->clock);
+    }
 }
 
 static bool close_as(qtrace_writer *writer, enum trace_ending ending, qtrace_error *error) {
     if (!writer)
         return false;
+    if (writer_is_inherited(writer))
+        return report(writer, error);
     for_each_core(writer, ending == ENDING_WHOLE ? refuse_open_regions : end_open_regions);
     for_each_core(writer, core_submit);
-    pool_stop(&writer->pool, writer->failure.happened ? ENDING_FAILED : ending);
+    if (writer->misuse.happened) {
+        writer->sink.misuse = writer->misuse.error.message;
+        writer->sink.refused_events = writer->refused_events;
+    }
+    pool_stop(&writer->pool, qtrace_failed(writer) ? ENDING_FAILED : ending);
     return finish(writer, error);
 }
 

@@ -5,7 +5,10 @@
 
 struct qtrace_writer {
     struct dictionary dictionary;
-    struct failure failure;
+    struct failure failure; /* ends the recording */
+    struct failure misuse;  /* costs only its own call */
+    _Atomic uint64_t refused_events;
+    unsigned forks; /* how many lay behind the process that opened it */
     struct sink sink;
     struct pool pool;
 
@@ -22,7 +25,8 @@ struct extent {
 
 struct region_frame {
     struct open_region region;
-    struct extent busy; /* of the busy slices inside, up to the last begin or end */
+    uint64_t refused_begins; /* the core's, from before this region began */
+    struct extent busy;      /* of the busy slices inside, up to the last begin or end */
 };
 
 struct qtrace_core {
@@ -44,6 +48,7 @@ struct qtrace_core {
     ARRAY(struct region_frame) frames;
     qtrace_writer *writer;
     uint64_t sequence, region_bits; /* of this block, for its summary */
+    uint64_t refused_begins; /* directly inside the innermost region; their ends are to come */
     uint32_t index;
     atomic_bool aged; /* the writer's timer has seen this block before */
 };
@@ -57,6 +62,10 @@ static inline bool core_has_room(const qtrace_core *core, uint32_t rows) {
     return rows < atomic_load_explicit(&core->capacity, memory_order_relaxed);
 }
 
+/* Whether this process is a forked child of the writer's own. It then has none of the writer's
+ * threads, and must touch neither its locks nor its file. */
+bool writer_is_inherited(const qtrace_writer *writer);
+
 /* Moves `core->busy` into the block's extent and the innermost region's. */
 void core_settle_busy(qtrace_core *core);
 
@@ -66,6 +75,6 @@ void core_submit(qtrace_core *core);
 /* Starts a new block. False, and the event is dropped, once the writer has failed. */
 bool core_make_room(qtrace_core *core);
 
-/* Notes the misuse, and stops the core. */
+/* Counts an event that breaks the rules, and keeps the words for the first. */
 void core_misused(qtrace_core *core, const char *format, ...) PRINTF_LIKE(2, 3)
     __attribute__((cold));

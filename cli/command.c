@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <malloc.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/help.h"
 #include "cli/manual.h"
+#include "cli/standard_streams.h"
 #include "cli/terminal.h"
 
 /* What a program prints about itself. */
@@ -86,15 +86,9 @@ static enum exit_status dispatch(const struct executable *program, int count, ch
                : STATUS_FAILED;
 }
 
-/* Someone who types `qprof dump run.qtr | head` needs no telling that the pipe closed. */
-static bool user_closed_the_pipe(void) {
-    struct pollfd output = {.fd = STDOUT_FILENO};
-    return isatty(STDERR_FILENO) && poll(&output, 1, 0) == 1 && (output.revents & POLLERR);
-}
-
 static void prepare_process(void) {
     setlocale(LC_CTYPE, "C.UTF-8");
-    /* A closed pipe and a file size limit are failed writes like any other. */
+    /* A closed pipe and a file size limit show as the result of a write. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     /* A closed standard stream stays unusable, but no file of ours may take its number. */
@@ -110,12 +104,16 @@ static void prepare_process(void) {
 int program_run(const struct executable *program, int count, char **words) {
     prepare_process();
     struct error error;
-    enum exit_status status = dispatch(program, count, words, &error);
+    struct standard_streams saved;
+    enum exit_status status = standard_streams_replace(&saved) || FAIL_MEMORY(&error)
+                                  ? dispatch(program, count, words, &error)
+                                  : STATUS_FAILED;
     if (status != STATUS_FAILED && (fflush(stdout) != 0 || ferror(stdout))) {
         error_set_system(&error, "cannot write the output");
         status = STATUS_FAILED;
     }
-    if (status == STATUS_FAILED && !user_closed_the_pipe())
+    if (status == STATUS_FAILED)
         terminal_say("%s: %s", program->name, error.message);
+    standard_streams_restore(&saved);
     return (int)status;
 }

@@ -6,6 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/machine_options.h"
+#include "format/file.h"
+#include "format/trace/trace.h"
+
 /* A signal handler can reach nothing but a global. */
 static const char *_Atomic unfinished;
 
@@ -36,6 +40,34 @@ static bool is_same_file(const char *path, int standard, const struct stat *file
            other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
+bool output_spares_inputs(const char *path, const struct arguments *arguments,
+                          struct error *error) {
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return true;
+    bool is_input = false;
+    for (size_t i = 0; i < arguments->operands.count; i++)
+        is_input |= is_same_file(arguments->operands.items[i], STDIN_FILENO, &file);
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct given_option *given = &arguments->options.items[i];
+        if (given->spec == &MACHINE_OPTION || given->spec == &BUCKETS_OPTION)
+            is_input |= is_same_file(given->value, STDIN_FILENO, &file);
+    }
+    return !is_input || FAIL(error, "%s is an input of this command; give -o another name", path);
+}
+
+/* A file that cannot be read might be a trace too. */
+static bool spares_traces(const char *path, struct error *error) {
+    struct source source;
+    if (access(path, F_OK) != 0)
+        return true;
+    if (!source_open(&source, path, error))
+        return FAIL_AT(error, "cannot tell whether -o would replace a trace");
+    bool is_trace = trace_recognise(&source);
+    source_close(&source);
+    return !is_trace || FAIL(error, "%s is a trace; give -o another name", path);
+}
+
 bool output_resolve(char resolved[PATH_MAX], bool *is_file, const char *path,
                     const struct arguments *arguments, struct error *error) {
     struct stat old;
@@ -43,9 +75,8 @@ bool output_resolve(char resolved[PATH_MAX], bool *is_file, const char *path,
     *is_file = !standard && (!exists || S_ISREG(old.st_mode));
     if (!*path || strlen(path) >= PATH_MAX - 32)
         return FAIL(error, "the output's name is %s", *path ? "too long" : "empty");
-    for (size_t i = 0; exists && *is_file && i < arguments->operands.count; i++)
-        if (is_same_file(arguments->operands.items[i], STDIN_FILENO, &old))
-            return FAIL(error, "%s is an input of this command; give -o another name", path);
+    if (exists && *is_file && !output_spares_inputs(path, arguments, error))
+        return false;
     /* As /dev/stdout is when the shell has sent it to a file, which is not ours to replace. */
     if (exists && is_same_file("-", STDOUT_FILENO, &old)) {
         path = "-";
@@ -81,7 +112,8 @@ static FILE *open_temporary(struct output *output) {
 bool output_open(struct output *output, const char *path, const struct arguments *arguments,
                  struct error *error) {
     bool is_file;
-    if (!output_resolve(output->path, &is_file, path, arguments, error))
+    if (!output_resolve(output->path, &is_file, path, arguments, error) ||
+        (is_file && !spares_traces(path, error)))
         return false;
     bool standard = strcmp(output->path, "-") == 0;
     output->name = standard ? "standard output" : path;
@@ -91,12 +123,14 @@ bool output_open(struct output *output, const char *path, const struct arguments
 }
 
 bool output_close(struct output *output, bool ok, struct error *error) {
-    bool written = !ferror(output->file);
-    written &= (output->file == stdout ? fflush(stdout) : fclose(output->file)) == 0;
+    bool written = fflush(output->file) == 0 && !ferror(output->file) &&
+                   (!ok || !output->temporary[0] || file_sync(fileno(output->file)));
+    written &= output->file == stdout || fclose(output->file) == 0;
     ok = ok && (written || FAIL_SYSTEM(error, "cannot write %s", output->name));
     if (output->temporary[0]) {
-        ok = ok && (rename(output->temporary, output->path) == 0 ||
-                    FAIL_SYSTEM(error, "cannot replace %s", output->name));
+        ok = ok &&
+             ((rename(output->temporary, output->path) == 0 && file_sync_folder(output->path)) ||
+              FAIL_SYSTEM(error, "cannot replace %s", output->name));
         if (!ok)
             unlink(output->temporary);
         unfinished = NULL;

@@ -14,13 +14,17 @@ struct output {
     char temporary[PATH_MAX]; /* empty when writing straight to standard output or a device */
 };
 
-/* Follows links, and refuses to replace one of the command's operands. Tells whether `path` is a
+/* Fails if `path` is, under any name, a file that the command reads. */
+bool output_spares_inputs(const char *path, const struct arguments *arguments, struct error *error);
+
+/* Follows links, and refuses to replace one of the command's inputs. Tells whether `path` is a
  * regular file or none yet, as against a device or a pipe. Any name for standard output becomes
  * "-". */
 bool output_resolve(char resolved[PATH_MAX], bool *is_file, const char *path,
                     const struct arguments *arguments, struct error *error);
 
-/* "-" is standard output. After success, call output_close exactly once. */
+/* "-" is standard output. Refuses to replace a trace. After success, call output_close exactly
+ * once. */
 bool output_open(struct output *output, const char *path, const struct arguments *arguments,
                  struct error *error);
 

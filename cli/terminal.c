@@ -14,7 +14,9 @@ bool terminal_is_live(int descriptor) {
 }
 
 struct page terminal_page(struct stream *stream) {
-    int descriptor = fileno(stream->file);
+    int descriptor = stream->file == stdout   ? STDOUT_FILENO
+                     : stream->file == stderr ? STDERR_FILENO
+                                              : -1;
     const char *no_colour = getenv("NO_COLOR");
     struct winsize window = {0};
     ioctl(descriptor, TIOCGWINSZ, &window);

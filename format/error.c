@@ -37,3 +37,7 @@ void error_prefix(struct error *error, const char *format, ...) {
     va_end(arguments);
     add_cause(error, cause.message);
 }
+
+bool error_is_memory(const struct error *error) {
+    return strstr(error->message, "out of memory") != NULL;
+}

@@ -20,6 +20,9 @@ void error_set_system(struct error *error, const char *format, ...) PRINTF_LIKE(
 /* Puts a place, such as "net.csv:7", and ": " before the message. */
 void error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Whether the cause was FAIL_MEMORY, and so no fault of the input. */
+bool error_is_memory(const struct error *error);
+
 /* For `return FAIL(error, ...)`. Macros, so that static analysis sees the false. */
 #define FAIL(...) (error_set(__VA_ARGS__), false)
 #define FAIL_SYSTEM(...) (error_set_system(__VA_ARGS__), false)

@@ -39,3 +39,6 @@ static inline enum name_space event_space(enum event_kind kind) {
 #define AMOUNT_EXT_STORE_BYTES "ext_store_bytes"
 #define AMOUNT_OCM_LOAD_BYTES "ocm_load_bytes"
 #define AMOUNT_OCM_STORE_BYTES "ocm_store_bytes"
+
+/* Starts the note that ends the dump of an incomplete trace, and that `qtrace pack` heeds. */
+#define EVENTS_CSV_INCOMPLETE "# incomplete"

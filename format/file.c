@@ -28,6 +28,29 @@ bool file_write(int descriptor, const void *bytes, size_t size) {
     return true;
 }
 
+ssize_t file_read(int descriptor, void *bytes, size_t size) {
+    ssize_t got;
+    while ((got = read(descriptor, bytes, size)) < 0 && errno == EAGAIN)
+        if (poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, -1) < 0)
+            break;
+    return got;
+}
+
+bool file_sync(int descriptor) {
+    return fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP;
+}
+
+bool file_sync_folder(const char *path) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(file_last_name(path) - path), path);
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno == EACCES; /* a folder that may be written but not read */
+    bool synced = file_sync(descriptor);
+    close(descriptor);
+    return synced;
+}
+
 bool file_claim(int descriptor) {
     bool claimed = flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
     errno = EBUSY;

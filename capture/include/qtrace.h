@@ -17,14 +17,17 @@
  * one before it has ended. Gaps are allowed, and show as unattributed cycles. Busy slices and
  * amounts may lie anywhere in time. Every event counts towards the regions open at its call.
  *
- * Errors. The first misuse or failed write sticks, and qtrace_flush and qtrace_close report it. The
- * file keeps what came before, and is marked as incomplete. Every call accepts a NULL writer or
- * core and then records nothing, so one check at the end is enough. `error` may be NULL. The
- * library never prints, exits or installs a signal handler, and a closed pipe raises no SIGPIPE.
+ * Errors. A misuse costs its own event, and recording goes on; a begin or end that comes too early
+ * is moved to the cycle that the core has reached. A failed write or allocation ends the recording.
+ * Either way qtrace_flush and qtrace_close return false with the first cause, and the trace is
+ * marked as incomplete, with the count of misused events. Every call accepts a NULL writer or core
+ * and then records nothing, so one check at the end is enough. `error` may be NULL. The library
+ * never prints, exits or installs a signal handler, and a closed pipe raises no SIGPIPE.
  *
  * Threads. Different cores may be recorded at once, each by one thread at a time. Recording takes
  * no lock, except to hand a full block to the library's compression threads. If those fall behind,
- * it waits: no event is dropped, and memory stays bounded. A writer does not survive fork().
+ * it waits: no event is dropped, and memory stays bounded. In a forked child, the parent's writer
+ * records nothing and fails, and the parent's trace is unharmed.
  */
 #ifndef QTRACE_H
 #define QTRACE_H
@@ -111,7 +114,8 @@ QTRACE_API bool qtrace_flush(qtrace_writer *writer, qtrace_error *error);
 /* The same for one core, from the thread that records it, while others go on. */
 QTRACE_API bool qtrace_flush_core(qtrace_core *core, qtrace_error *error);
 
-/* Whether an error has stuck, so that a long run can stop early. Cheap, and for any thread. */
+/* Whether there has been a misuse or an error, so that a long run can stop early. Cheap, and for
+ * any thread. */
 QTRACE_API bool qtrace_failed(const qtrace_writer *writer);
 
 /* Finishes the file and frees the writer and its cores, whatever the result. All recording must

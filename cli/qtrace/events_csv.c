@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "cli/terminal.h"
 #include "format/event.h"
 #include "format/limits.h"
 #include "format/text/csv_reader.h"
@@ -38,9 +39,10 @@ struct core {
 struct packer {
     struct csv_reader reader;
     qtrace_writer *writer;
-    const atomic_bool *stop;
+    struct recording *recording;
     struct core *cores; /* LIMIT_CORES of them */
     size_t cores_used;
+    bool has_short_rows; /* some row has left out its empty last cells */
 };
 
 /* The id of the name in a column, or 0 if the cell is empty. */
@@ -120,8 +122,10 @@ static bool record_row(struct packer *packer, struct error *error) {
         qtrace_begin(core->handle, name, cycle);
         return ARRAY_PUSH(&core->open, error, (struct open_region){name, reader->row.line});
     case EVENT_END:
+        if (!end_region(reader, core, name, error))
+            return false;
         qtrace_end(core->handle, cycle);
-        return end_region(reader, core, name, error);
+        return true;
     case EVENT_AMOUNT:
         qtrace_amount(core->handle, name, cycle, value);
         return true;
@@ -143,31 +147,80 @@ static bool is_note(const struct csv_reader *reader) {
     return csv_reader_width(reader) == 1 || (reader->places[CORE] == 0 && !spreadsheet_error);
 }
 
+/* Says why, and makes the trace an incomplete one. Returns true. */
+static bool mark_incomplete(struct packer *packer, uint64_t line, const char *why) {
+    if (!*packer->recording->stop)
+        terminal_say("note: %s:%" PRIu64 ": %s", packer->reader.lines.source->name, line, why);
+    packer->recording->incomplete = true;
+    return true;
+}
+
+static bool drop_cut_row(struct packer *packer) {
+    return mark_incomplete(packer, packer->reader.row.line,
+                           "the input stops inside this row, which is left out");
+}
+
+static const struct open_region *find_open_region(const struct packer *packer) {
+    for (size_t i = 0; i < packer->cores_used; i++)
+        if (packer->cores[i].open.count > 0)
+            return &packer->cores[i].open.items[packer->cores[i].open.count - 1];
+    return NULL;
+}
+
+/* Editors also save a last row without a line ending. It has been cut, and so may have lost digits,
+ * if it is narrower than all other rows, or if the input is known to stop early. */
+static bool last_row_is_cut(const struct packer *packer) {
+    const struct csv_reader *reader = &packer->reader;
+    enum event_kind kind;
+    struct error ignored;
+    if (*packer->recording->stop || reader->lines.source->cut ||
+        !read_kind(reader, &kind, &ignored))
+        return true;
+    return (reader->row.cells.count < reader->header_width && !packer->has_short_rows) ||
+           (kind != EVENT_END && find_open_region(packer));
+}
+
+static bool take_row(struct packer *packer, struct error *error) {
+    const struct csv_reader *reader = &packer->reader;
+    if (is_note(reader)) {
+        const char *note = csv_reader_cell(reader, 0).bytes;
+        return strncasecmp(note, EVENTS_CSV_INCOMPLETE, strlen(EVENTS_CSV_INCOMPLETE)) != 0 ||
+               mark_incomplete(packer, reader->row.line, "these events are marked as incomplete");
+    }
+    if (lines_cut(&reader->lines))
+        return (!last_row_is_cut(packer) && record_row(packer, error)) || drop_cut_row(packer);
+    packer->has_short_rows |= reader->row.cells.count < reader->header_width;
+    return record_row(packer, error);
+}
+
 static bool record_rows(struct packer *packer, struct error *error) {
     struct csv_reader *reader = &packer->reader;
+    const struct source *source = reader->lines.source;
     while (csv_reader_next(reader, error)) {
-        if (*packer->stop)
+        /* A pipe ends by itself on a signal, after the rows that have been taken from it. */
+        if (*packer->recording->stop && !source->pipe)
             return true;
-        if (!is_note(reader) && !record_row(packer, error))
+        if (!take_row(packer, error))
             return false;
         qtrace_error misuse;
         if (qtrace_failed(packer->writer) && !qtrace_flush(packer->writer, &misuse))
             /* A failed write is no fault of the row: recording_close() reports it. */
             return misuse.system_error || CSV_FAIL(reader, error, "%s", misuse.message);
+        packer->recording->irreplaceable = source->pipe != NULL;
     }
-    for (size_t i = 0; !reader->failed && i < packer->cores_used; i++) {
-        const struct core *core = &packer->cores[i];
-        if (core->open.count > 0) {
-            reader->row.line = core->open.items[core->open.count - 1].line;
-            return CSV_FAIL(reader, error, "this region never ends; is the file cut short?");
-        }
-    }
-    return !reader->failed;
+    if (reader->failed)
+        return csv_reader_cut_in_quotes(reader) && drop_cut_row(packer);
+    const struct open_region *region = find_open_region(packer);
+    if (region)
+        return mark_incomplete(packer, region->line,
+                               "this region never ends; it is closed where its core stopped");
+    return !source->cut ||
+           mark_incomplete(packer, reader->lines.number, "the compressed data ends early");
 }
 
-bool events_csv_record(const struct source *source, const struct recording *recording,
+bool events_csv_record(const struct source *source, struct recording *recording,
                        struct progress *progress, struct error *error) {
-    struct packer packer = {.writer = recording->writer, .stop = recording->stop};
+    struct packer packer = {.writer = recording->writer, .recording = recording};
     packer.cores = allocate(LIMIT_CORES, sizeof *packer.cores, error);
     if (!packer.cores)
         return false;

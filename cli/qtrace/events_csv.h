@@ -7,5 +7,5 @@
 
 /* Records every row, or those up to an interrupt. An error names the line; the writer then holds
  * only the rows before it. */
-bool events_csv_record(const struct source *source, const struct recording *recording,
+bool events_csv_record(const struct source *source, struct recording *recording,
                        struct progress *progress, struct error *error);

@@ -3,12 +3,13 @@
 #include "cli/qtrace/events_csv.h"
 #include "cli/qtrace/recording.h"
 
-static enum exit_status pack(const struct arguments *arguments, const struct source *source,
+static enum exit_status pack(const struct arguments *arguments, struct source *source,
                              const struct machine *machine, struct error *error) {
     struct recording recording;
     if (!recording_open(&recording, arguments, machine,
                         &(struct recorded_workload){.name = source->name}, error))
         return STATUS_FAILED;
+    source->stop = recording.stop;
     struct progress_line line;
     bool ok = events_csv_record(source, &recording, progress_line_start(&line, "packing"), error);
     progress_line_finish(&line);
@@ -39,6 +40,8 @@ const struct command PACK_COMMAND = {
         "The header is core,kind,name,cycle,value, as 'qprof dump' writes it; - is standard input. "
         "kind is begin, end, exec, stall, busy or amount. value is a slice's length or an amount's "
         "quantity, and is empty for begin and end. Columns site and waits_for are optional.\n"
+        "Events that stop inside a region or a line are kept as an incomplete trace, with status "
+        "3.\n"
         "--machine, --set and --buckets are embedded in the trace.",
     .options = (const struct option_spec *const[]){&TRACE_OUTPUT_OPTION, &MACHINE_OPTION,
                                                    &SET_OPTION, &BUCKETS_OPTION, NULL},

@@ -13,6 +13,7 @@
 #include "cli/terminal.h"
 #include "format/file.h"
 #include "format/text/number.h"
+#include "format/trace/losses.h"
 
 const struct option_spec TRACE_OUTPUT_OPTION = {
     "output", 'o', "FILE",
@@ -20,8 +21,6 @@ const struct option_spec TRACE_OUTPUT_OPTION = {
     "FILE.old"};
 
 enum { PATIENT_SECONDS = 2 };
-
-static const char KEPT_AS_OLD[] = "; the trace before it is kept as .old";
 
 /* A signal handler can reach nothing but a global. */
 static atomic_bool stop_requested;
@@ -63,6 +62,46 @@ static bool claim_old(const struct recording *recording, int descriptor, struct 
            FAIL(error, "cannot create %s: " FILE_CLAIMED, recording->name);
 }
 
+static const char *kept_words(const struct recording *recording) {
+    if (!recording->moved_old)
+        return "";
+    return recording->spares_old
+               ? "; the incomplete trace before it is kept as .partial, and .old stays"
+               : "; the trace before it is kept as .old";
+}
+
+static bool is_incomplete_trace(const char *path) {
+    struct source source;
+    struct trace trace = {0};
+    struct notes notes = {0};
+    struct error ignored;
+    bool complete = true;
+    if (source_open(&source, path, &ignored) && trace_open(&trace, &source, &ignored))
+        trace_note_losses(&trace, &notes, &complete, &ignored);
+    notes_release(&notes);
+    trace_close(&trace);
+    source_close(&source);
+    return !complete;
+}
+
+/* Chooses where the file that is there will go. None of these names may be an input's. */
+static bool name_old(struct recording *recording, const struct arguments *arguments,
+                     struct error *error) {
+    struct stat old;
+    snprintf(recording->partial, sizeof recording->partial, "%s.partial", recording->path);
+    if (!recording->is_file || access(recording->path, F_OK) != 0)
+        return true;
+    snprintf(recording->old, sizeof recording->old, "%s.old", recording->path);
+    recording->spares_old = stat(recording->old, &old) == 0 && S_ISREG(old.st_mode) &&
+                            is_incomplete_trace(recording->path) &&
+                            !is_incomplete_trace(recording->old);
+    if (recording->spares_old)
+        memcpy(recording->old, recording->partial, sizeof recording->old);
+    snprintf(recording->older, sizeof recording->older, "%s.replaced", recording->old);
+    return output_spares_inputs(recording->old, arguments, error) &&
+           output_spares_inputs(recording->older, arguments, error);
+}
+
 /* The last NAME.old is set aside too, until the input has proved good. An empty file, such as
  * mktemp makes, is not worth keeping and is written in place. */
 static bool keep_old(struct recording *recording, struct error *error) {
@@ -74,8 +113,6 @@ static bool keep_old(struct recording *recording, struct error *error) {
     int descriptor = open(recording->path, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL_SYSTEM(error, "cannot replace %s", recording->name);
-    snprintf(recording->old, sizeof recording->old, "%s.old", recording->path);
-    snprintf(recording->older, sizeof recording->older, "%s.old.replaced", recording->path);
     bool ok = claim_old(recording, descriptor, error) &&
               move(recording->old, recording->older, &recording->moved_older, error) &&
               move(recording->path, recording->old, &recording->moved_old, error);
@@ -158,7 +195,9 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
         (workload_options || !workload->options || FAIL_MEMORY(error)) &&
         buffer_check(&command, error) && buffer_check(&notes, error) &&
         machine_options_buckets(&buckets, arguments, error) &&
-        output_resolve(recording->path, &recording->is_file, recording->name, arguments, error);
+        output_resolve(recording->path, &recording->is_file, recording->name, arguments, error) &&
+        name_old(recording, arguments, error) &&
+        (!recording->is_file || output_spares_inputs(recording->partial, arguments, error));
     /* With its map inside, a trace gives the same buckets in every later release. */
     bool needs_map = !buckets && !json_object_get(machine->json, "buckets");
     qtrace_options options = {.machine = description,
@@ -179,48 +218,72 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
 
 static void say_written(const struct recording *recording, bool interrupted) {
     struct stat file;
+    const char *words =
+        interrupted ? "Interrupted: wrote the run so far to" : "Incomplete: wrote what came to";
+    bool whole = !interrupted && !recording->incomplete;
     if (recording->is_file && stat(recording->path, &file) == 0)
-        terminal_say("%s %s (%s)%s", interrupted ? "Interrupted: wrote the run so far to" : "Wrote",
-                     recording->name, number_bytes((double)file.st_size).text,
-                     recording->moved_old ? KEPT_AS_OLD : "");
-    else if (interrupted)
-        terminal_say("Interrupted: wrote the run so far");
+        terminal_say("%s %s (%s)%s", whole ? "Wrote" : words, recording->name,
+                     number_bytes((double)file.st_size).text, kept_words(recording));
+    else if (!whole)
+        terminal_say("%s %s", words,
+                     strcmp(recording->path, "-") == 0 ? "standard output" : recording->name);
 }
 
-/* The part that was written is kept, but it never pushes an earlier trace out: on a full disk, a
- * second try would otherwise delete the last good one. */
-static void report_failed_write(const struct recording *recording, const char *cause,
-                                struct error *error) {
-    char partial[sizeof recording->older];
-    snprintf(partial, sizeof partial, "%s.partial", recording->path);
-    if (recording->moved_older && rename(recording->path, partial) == 0) {
-        put_old_back(recording);
-        error_set(
-            error,
-            "%s; the earlier traces are as they were, and the part written is kept as .partial",
-            cause);
+/* Keeps the part that was written without pushing an earlier trace out. */
+static bool keep_partial(const struct recording *recording, const char *cause,
+                         struct error *error) {
+    if (!recording->is_file)
+        return false;
+    /* Where the earlier trace waits at .partial, the two change places. */
+    bool swaps = recording->spares_old && recording->moved_old;
+    if (rename(recording->path, swaps ? recording->older : recording->partial) != 0)
+        return false;
+    if (swaps) {
+        rename(recording->old, recording->path);
+        rename(recording->older, recording->old);
     } else {
-        error_set(error, "%s%s", cause, recording->moved_old ? KEPT_AS_OLD : "");
+        put_old_back(recording);
     }
+    error_set(error,
+              "%s; the earlier traces are as they were, and the part written is kept as .partial",
+              cause);
+    return true;
+}
+
+/* The new trace must be on the disk before an older one is deleted. */
+static bool sync_trace(const struct recording *recording, qtrace_error *cause) {
+    int descriptor = recording->is_file ? open(recording->path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return true;
+    bool synced = file_sync(descriptor) && file_sync_folder(recording->path);
+    cause->system_error = errno;
+    snprintf(cause->message, sizeof cause->message, "cannot write %s: %s", recording->name,
+             strerror(cause->system_error));
+    close(descriptor);
+    return synced;
 }
 
 enum exit_status recording_close(struct recording *recording, bool ok, struct error *error) {
-    bool interrupted = *recording->stop;
+    bool interrupted = *recording->stop, whole = ok && !interrupted && !recording->incomplete;
     qtrace_error cause;
-    bool closed = ok && !interrupted ? qtrace_close(recording->writer, &cause)
-                                     : qtrace_close_interrupted(recording->writer, &cause);
+    bool closed = whole ? qtrace_close(recording->writer, &cause)
+                        : qtrace_close_interrupted(recording->writer, &cause);
     if (!ok || (!closed && !cause.system_error)) {
-        discard(recording);
         if (ok)
             error_set(error, "%s", cause.message);
+        struct error fault = *error;
+        if (!recording->irreplaceable || !keep_partial(recording, fault.message, error))
+            discard(recording);
         return STATUS_FAILED;
     }
-    if (!closed) {
-        report_failed_write(recording, cause.message, error);
+    if (!closed || !sync_trace(recording, &cause)) {
+        /* On a full disk, a second try must not delete the last good trace. */
+        if (!recording->moved_older || !keep_partial(recording, cause.message, error))
+            error_set(error, "%s%s", cause.message, kept_words(recording));
         return STATUS_FAILED;
     }
     if (recording->moved_older)
         unlink(recording->older);
     say_written(recording, interrupted);
-    return interrupted ? STATUS_INCOMPLETE : STATUS_DONE;
+    return whole ? STATUS_DONE : STATUS_INCOMPLETE;
 }

@@ -1,5 +1,6 @@
 /* The output of `record` and `pack`. The trace is written in place, so that it can be read while
- * it grows and after a crash. What was there before is kept as NAME.old. */
+ * it grows and after a crash. What was there before is kept as NAME.old, or as NAME.partial if it
+ * is an incomplete trace that would push a whole one out. */
 #pragma once
 
 #include <limits.h>
@@ -17,10 +18,14 @@ struct recording {
     qtrace_writer *writer;
     const atomic_bool *stop; /* set by Ctrl-C or SIGTERM: stop recording soon, then close */
     const char *name;
+    /* The caller may set these before it closes. */
+    bool incomplete;    /* the input was only a part of its run */
+    bool irreplaceable; /* the input cannot be read again, so even a bad one is kept as .partial */
 
-    char path[PATH_MAX], old[PATH_MAX + 4], older[PATH_MAX + 16];
+    char path[PATH_MAX], old[PATH_MAX + 16], older[PATH_MAX + 32], partial[PATH_MAX + 16];
     struct stat before; /* of the file that was there */
     bool is_file, was_empty, moved_old, moved_older;
+    bool spares_old; /* `old` is NAME.partial */
 };
 
 /* What a trace says of its workload. All but the name may be zero. */

@@ -13,7 +13,8 @@ enum { MARK_ROWS = 100 };
 
 static bool read_row(struct csv_reader *reader, struct error *error) {
     enum csv_row_status status = csv_row_read(&reader->row, &reader->lines, error);
-    if (status == CSV_ROW_BAD_QUOTES)
+    reader->bad_quotes = status == CSV_ROW_BAD_QUOTES;
+    if (reader->bad_quotes)
         return CSV_FAIL(reader, error, "a quote opens here, and does not close at a cell's end");
     return status == CSV_ROW_READ;
 }
@@ -181,6 +182,7 @@ static bool find_marks(struct csv_reader *reader, struct error *error) {
     reader->mark = MARKS[wanted || commas ? wanted : any];
     if (reader->mark == 0 && commas)
         reader->mark = '.';
+    reader->failed &= !csv_reader_cut_in_quotes(reader); /* the rows before it come first */
     return !reader->failed;
 }
 

@@ -40,6 +40,7 @@ struct csv_reader {
     size_t header_width;             /* cells, less the empty ones at the end */
     struct csv_row row;              /* the current one, which after opening is the header */
     bool failed;
+    bool bad_quotes; /* why the current row failed */
     bool headerless; /* why opening failed: no row is this layout's header */
     size_t nearest;  /* and then, the most columns that any row names */
     struct lines lines;
@@ -54,6 +55,12 @@ bool csv_reader_open(struct csv_reader *reader, const struct source *source,
 /* Moves to the next row that holds anything. False at the end, and on an error, which also sets
  * `failed`. */
 bool csv_reader_next(struct csv_reader *reader, struct error *error);
+
+/* After a failure: whether its cause is only that the file stops inside its last line's quotes. */
+static inline bool csv_reader_cut_in_quotes(const struct csv_reader *reader) {
+    return reader->bad_quotes && lines_cut(&reader->lines) &&
+           reader->row.line == reader->lines.number;
+}
 
 /* How many cells the row has, less the empty ones at its end. */
 static inline size_t csv_reader_width(const struct csv_reader *reader) {

@@ -3,7 +3,8 @@
 #include "format/trace/record.h"
 
 const char *const DESCRIPTION_KEY_NAMES[DESCRIPTION_KEYS] = {
-    "machine", "buckets", "producer", "workload", "command", "iterations", "options", "notes"};
+    "machine", "buckets",        "producer",   "workload", "command",
+    "misuse",  "refused_events", "iterations", "options",  "notes"};
 
 const uint32_t NAME_LIMITS[NAME_SPACES] = {
     [SPACE_REGION] = LIMIT_REGIONS,

@@ -11,7 +11,17 @@ static bool note_ending(const struct trace *trace, struct notes *notes, struct e
                          "written; whatever follows its %zu whole blocks is missing",
                          trace->catalog.blocks.count);
     if (trace->ending == ENDING_INTERRUPTED)
-        return notes_add(notes, error, "the run was interrupted; the rest of it is missing");
+        return notes_add(
+            notes, error,
+            "the run was interrupted, or packed from incomplete events; part of it is missing");
+    const char *misuse = trace->catalog.description[DESCRIPTION_MISUSE];
+    const char *count = trace->catalog.description[DESCRIPTION_REFUSED_EVENTS];
+    if (misuse && count)
+        return notes_add(notes, error,
+                         "libqtrace was misused, and %.20s event%s left out or moved; first, %s",
+                         count, strcmp(count, "1") == 0 ? " was" : "s were", misuse);
+    if (misuse)
+        return notes_add(notes, error, "libqtrace was misused: %s", misuse);
     if (trace->ending != ENDING_WHOLE)
         return notes_add(notes, error,
                          "the recording stopped at an error; the rest of the run is missing");

@@ -48,7 +48,7 @@ static void check_misuse(struct started run, const char *words) {
     assert_false(qtrace_close(run.writer, &error));
     assert_contains(error.message, words);
     assert_int_equal(error.system_error, 0);
-    expect_incomplete("stopped at an error");
+    expect_incomplete(words);
 }
 
 static void events_out_of_order_are_named(void **state) {
@@ -84,12 +84,67 @@ static void limits_are_named(void **state) {
                   "at most 16000 categories");
 }
 
+static void a_misuse_costs_only_its_own_event(void **state) {
+    (void)state;
+    struct started run = start();
+    qtrace_slice(run.core, run.mac, 9, 5);
+    qtrace_begin(run.core, 0, 10);
+    qtrace_amount(run.core, run.macs, 10, 7);
+    qtrace_end(run.core, 10); /* of the refused begin */
+    assert_false(qtrace_flush(run.writer, NULL));
+    qtrace_slice(run.core, run.dma, 10, 2);
+    qtrace_end(run.core, 8);
+    qtrace_slice(run.core, run.mac, 20, 1);
+    assert_false(qtrace_close(run.writer, NULL));
+    expect_incomplete("3 events were left out or moved");
+    assert_contains(expect_status(3, RUN("qprof", "dump", "run.qtr")).out,
+                    "3,exec,MAC,0,10\n3,amount,macs,10,7\n3,busy,DMA,10,2\n3,end,conv,10,\n3,exec,"
+                    "MAC,20,1\n# incomplete");
+}
+
+static void a_malformed_description_costs_no_event(void **state) {
+    (void)state;
+    static const qtrace_options OPTIONS[] = {{.machine = "{oops"},
+                                             {.machine = "{\"clock_ghz\": \"fast\"}"},
+                                             {.machine = "{\"buckets\": 3}"},
+                                             {.buckets = ""},
+                                             {.buckets = "[1]"}};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
+        qtrace_writer *writer = qtrace_open("run.qtr", &OPTIONS[i], NULL);
+        qtrace_slice(qtrace_get_core(writer, 0), qtrace_define(writer, QTRACE_EXEC, "MAC"), 0, 8);
+        assert_true(qtrace_close(writer, NULL));
+        assert_contains(RUN_OK("qprof", "dump", "run.qtr").out, "0,exec,MAC,0,8");
+        json_t *summary =
+            RUN_JSON("qprof", "summarize", "run.qtr", "--json", "--set", "clock_ghz=2");
+        assert_contains(text_at(summary, "notes.0"), "read without it");
+        assert_near(number_at(summary, "total.seconds"), 4e-9, 1e-18);
+    }
+}
+
+static void a_forked_child_fails_and_harms_nothing(void **state) {
+    (void)state;
+    struct started run = start();
+    pid_t child = fork();
+    if (child == 0) {
+        qtrace_error error;
+        for (uint64_t cycle = 10; cycle < 2000000; cycle++)
+            qtrace_slice(run.core, run.mac, cycle, 1);
+        _exit(!qtrace_failed(run.writer) || qtrace_flush(run.writer, NULL) ||
+              qtrace_close(run.writer, &error) || !strstr(error.message, "forked child"));
+    }
+    assert_int_equal(run_wait(child).status, 0);
+    qtrace_end(run.core, 10);
+    assert_true(qtrace_close(run.writer, NULL));
+    assert_int_equal(
+        count_at(RUN_JSON("qprof", "summarize", "run.qtr", "--json"), "total.exec.MAC"), 10);
+}
+
 static void a_region_left_open_fails_the_close(void **state) {
     (void)state;
     qtrace_error error;
     assert_false(qtrace_close(start().writer, &error));
     assert_contains(error.message, "the region 'conv', begun at cycle 0, never ends");
-    expect_incomplete("stopped at an error");
+    expect_incomplete("never ends");
 }
 
 static void an_interrupted_run_ends_its_regions_and_says_so(void **state) {
@@ -196,6 +251,9 @@ int main(void) {
         cmocka_unit_test(events_out_of_order_are_named),
         cmocka_unit_test(ids_of_the_wrong_kind_are_named),
         cmocka_unit_test(limits_are_named),
+        cmocka_unit_test(a_misuse_costs_only_its_own_event),
+        cmocka_unit_test(a_malformed_description_costs_no_event),
+        cmocka_unit_test(a_forked_child_fails_and_harms_nothing),
         cmocka_unit_test(a_region_left_open_fails_the_close),
         cmocka_unit_test(an_interrupted_run_ends_its_regions_and_says_so),
         cmocka_unit_test(a_flushed_trace_can_be_read_while_it_is_written),

@@ -5,7 +5,9 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
+#include "format/file.h"
 #include "tests/support/run.h"
 
 /* Every command that reads a trace, which follows these words. */
@@ -65,14 +67,19 @@ static void every_command_exits_3_and_says_what_is_missing(void **state) {
     }
 }
 
-static void a_full_disk_or_a_closed_pipe_is_a_failed_write(void **state) {
+static void a_full_disk_is_a_failed_write_and_a_closed_pipe_is_none(void **state) {
     (void)state;
     int ends[2], full = open("/dev/full", O_WRONLY | O_CLOEXEC);
     require(full >= 0 && pipe2(ends, O_CLOEXEC) == 0 && close(ends[0]) == 0);
     for (size_t i = 0; strcmp(COMMANDS[i][0], "plot") != 0; i++) {
         assert_contains(expect_status(2, run_command(i, "whole.qtr", full)).err, "No space left");
-        assert_contains(expect_status(2, run_command(i, "whole.qtr", ends[1])).err, "Broken pipe");
+        assert_lacks(expect_status(0, run_command(i, "whole.qtr", ends[1])).err, "Broken pipe");
     }
+    RUN_OK("qtrace", "record", source_path("samples/naive.qasm"), "--iterations", "2", "-o",
+           "twice.qtr");
+    expect_status(1, run_wait(run_start(
+                         -1, ends[1],
+                         WORDS("qprof", "diff", "whole.qtr", "twice.qtr", "--fail-above", "1"))));
     assert_contains(
         expect_status(2, run_wait(run_start(-1, ends[1], WORDS("qtrace", "record", "-o", "-"))))
             .err,
@@ -146,13 +153,54 @@ static void a_sum_past_64_bits_is_an_error(void **state) {
     }
 }
 
+static void non_blocking_pipes_are_waited_for(void **state) {
+    (void)state;
+    struct result expected = RUN_OK("qprof", "dump", "whole.qtr");
+    int in[2], out[2];
+    require(pipe2(in, O_CLOEXEC | O_NONBLOCK) == 0 && pipe2(out, O_CLOEXEC) == 0);
+    require(fcntl(out[1], F_SETFL, O_NONBLOCK) == 0 && fcntl(out[1], F_SETPIPE_SZ, 4096) > 0);
+    pid_t child = run_start(in[0], out[1], WORDS("qprof", "dump", "-"));
+    require(close(out[1]) == 0 && usleep(200000) == 0 && file_write(in[1], whole, size));
+    close(in[1]);
+    char bytes[4096];
+    size_t total = 0;
+    for (ssize_t got; (got = read(out[0], bytes, sizeof bytes)) > 0;)
+        total += (size_t)got;
+    expect_status(0, run_wait(child));
+    assert_int_equal(total, expected.out_size);
+    close(in[0]);
+    close(out[0]);
+}
+
+/* Leaves out the last `cut` bytes. */
+static const char *write_zstd(const char *bytes, size_t count, size_t cut) {
+    char *packed = malloc(ZSTD_compressBound(count));
+    require(packed);
+    write_bytes("input.zst", packed,
+                ZSTD_compress(packed, ZSTD_compressBound(count), bytes, count, 1) - cut);
+    free(packed);
+    return "input.zst";
+}
+
+static void compressed_input_is_read(void **state) {
+    (void)state;
+    struct result events = RUN_OK("qprof", "dump", "whole.qtr");
+    assert_string_equal(RUN_OK("qprof", "dump", write_zstd(whole, size, 0)).out, events.out);
+    expect_status(0, RUN_PIPED(write_zstd(events.out, events.out_size, 0), "qtrace", "pack", "-"));
+    assert_string_equal(RUN_OK("qprof", "dump", "run.qtr").out, events.out);
+    expect_status(3, RUN("qtrace", "pack", write_zstd(events.out, events.out_size, 5)));
+    assert_refused("zstd data ends early", "qprof", "summarize", "input.zst");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_exits_3_and_says_what_is_missing),
-        cmocka_unit_test(a_full_disk_or_a_closed_pipe_is_a_failed_write),
+        cmocka_unit_test(a_full_disk_is_a_failed_write_and_a_closed_pipe_is_none),
         cmocka_unit_test(a_failed_write_keeps_the_old_file),
         cmocka_unit_test(a_stopped_run_keeps_what_it_recorded),
         cmocka_unit_test(a_sum_past_64_bits_is_an_error),
+        cmocka_unit_test(non_blocking_pipes_are_waited_for),
+        cmocka_unit_test(compressed_input_is_read),
     };
     return cmocka_run_group_tests(tests, record, NULL);
 }

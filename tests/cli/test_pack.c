@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "format/buffer.h"
 #include "tests/cli/edits.h"
 #include "tests/support/script.h"
@@ -94,7 +96,6 @@ static void a_bad_row_is_named_and_costs_no_trace(void **state) {
         {"0,end,a,0,\n", "bad.csv:2: an end, but no region is open"},
         {"0,begin,a,0,\n0,end,b,1,\n",
          "bad.csv:3: this ends \"b\", but the innermost open region is that of line 2"},
-        {"0,exec,a,0,1\n0,begin,a,1,\n", "bad.csv:3: this region never ends"},
         {"0,exec,\"a,0,1\n", "bad.csv:2: a quote opens here"},
     };
     write_text("run.qtr", "the last trace");
@@ -122,6 +123,59 @@ static void the_machine_and_buckets_are_embedded(void **state) {
     assert_int_equal(count_at(summary, "total.buckets.data_array"), 200);
 }
 
+static void events_cut_at_any_byte_keep_their_whole_rows(void **state) {
+    (void)state;
+    static const char WHOLE[] = HEADER "0,begin,a,0,\n0,exec,b,0,10\n",
+                      LAST[] = "0,stall,\"c,d\",10,25";
+    for (int size = 0; size < (int)sizeof LAST; size++) {
+        write_text("cut.csv", text_printf("%s%.*s", WHOLE, size, LAST));
+        expect_status(3, RUN("qtrace", "pack", "cut.csv", "-o", "cut.qtr"));
+        assert_contains(expect_status(3, RUN("qprof", "dump", "cut.qtr")).out,
+                        text_printf("%s0,end,a,10,\n# incomplete", WHOLE));
+    }
+    expect_status(3,
+                  RUN("qtrace", "pack", write_text("cut.csv", HEADER "0,exec,b,0,10\n0,exec,b,10,"),
+                      "-o", "cut.qtr"));
+    assert_string_equal(pack_and_dump(HEADER "0,exec,b,0,10"), HEADER "0,exec,b,0,10\n");
+}
+
+static void a_bad_row_in_a_pipe_keeps_the_rows_before_it(void **state) {
+    (void)state;
+    write_text("died.csv", HEADER "0,exec,b,0,10\nSegmentation fault\n");
+    expect_status(2, RUN_PIPED("died.csv", "qtrace", "pack", "-", "-o", "died.qtr"));
+    assert_contains(expect_status(3, RUN("qprof", "dump", "died.qtr.partial")).out,
+                    "0,exec,b,0,10\n");
+}
+
+/* Each block ends one region and begins the next, so the loss of any leaves one unmatched. */
+static void the_dump_of_a_damaged_trace_packs_to_an_incomplete_one(void **state) {
+    (void)state;
+    qtrace_writer *writer = qtrace_open("blocks.qtr", NULL, NULL);
+    qtrace_core *core = qtrace_get_core(writer, 0);
+    for (uint64_t i = 0; i < 4; i++) {
+        qtrace_begin(core, qtrace_define(writer, QTRACE_REGION, text_printf("r%d", (int)i)),
+                     10 * i);
+        qtrace_flush(writer, NULL);
+        qtrace_slice(core, qtrace_define(writer, QTRACE_EXEC, "MAC"), 10 * i, 1U << i);
+        qtrace_end(core, 10 * i + 10);
+    }
+    assert_true(qtrace_close(writer, NULL));
+    static const char BLOCK[] = "\x89QTR\r\n\x1a\n\1\0\3\0";
+    size_t size;
+    char *bytes = read_file("blocks.qtr", &size), *at = bytes;
+    for (int lost = 0; lost < 5; lost++) {
+        require((at = memmem(at + 1, size - (size_t)(at + 1 - bytes), BLOCK, sizeof BLOCK - 1)));
+        at[30] ^= 1;
+        write_bytes("damaged.qtr", bytes, size);
+        at[30] ^= 1;
+        write_text("dump.csv", expect_status(3, RUN("qprof", "dump", "damaged.qtr")).out);
+        expect_status(3, RUN("qtrace", "pack", "dump.csv", "-o", "again.qtr"));
+        json_t *summary =
+            parse_json(expect_status(3, RUN("qprof", "summarize", "again.qtr", "--json")).out);
+        assert_int_equal(count_at(summary, "total.exec.MAC"), 15 - (1 << lost) / 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_traces_come_back),
@@ -130,6 +184,9 @@ int main(void) {
         cmocka_unit_test(any_way_of_saving_gives_the_same),
         cmocka_unit_test(a_bad_row_is_named_and_costs_no_trace),
         cmocka_unit_test(the_machine_and_buckets_are_embedded),
+        cmocka_unit_test(events_cut_at_any_byte_keep_their_whole_rows),
+        cmocka_unit_test(a_bad_row_in_a_pipe_keeps_the_rows_before_it),
+        cmocka_unit_test(the_dump_of_a_damaged_trace_packs_to_an_incomplete_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

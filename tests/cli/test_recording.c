@@ -133,6 +133,40 @@ static void failed_writes_never_push_a_trace_out(void **state) {
     expect_status(3, RUN("qprof", "check", "full.qtr.partial"));
 }
 
+static void incomplete_runs_never_push_the_last_whole_trace_out(void **state) {
+    (void)state;
+    RUN_OK("qtrace", "record", "-o", "kept.qtr");
+    write_text("open.csv", "core,kind,name,cycle,value\n0,begin,a,0,\n");
+    for (int i = 0; i < 4; i++) {
+        expect_status(3, RUN("qtrace", "pack", "open.csv", "-o", "kept.qtr"));
+        RUN_OK("qprof", "check", "kept.qtr.old");
+    }
+    assert_refused("no region is open", "qtrace", "pack", bad, "-o", "kept.qtr");
+    expect_status(3, RUN("qprof", "check", "kept.qtr"));
+    expect_status(3, RUN("qprof", "check", "kept.qtr.partial"));
+    RUN_OK("qtrace", "record", "-o", "kept.qtr");
+    RUN_OK("qprof", "diff", "kept.qtr.old", "kept.qtr");
+}
+
+static void no_output_replaces_an_input_or_a_trace(void **state) {
+    (void)state;
+    RUN_OK("qtrace", "record", "-o", "base.qtr");
+    RUN_OK("qtrace", "record", "-o", "new.qtr");
+    require(symlink("base.qtr", "base.gp") == 0 &&
+            symlink(write_text("given.json", "{}"), "alias.json") == 0);
+    assert_refused("is a trace", "qprof", "report", "-o", "base.qtr", "new.qtr");
+    assert_refused("is a trace", "qprof", "plot", "stalls", "-o", "base.gp", "new.qtr");
+    assert_refused("is an input", "qprof", "export", "new.qtr", "--buckets", "given.json", "-o",
+                   "alias.json");
+    assert_refused("is an input", "qtrace", "pack", bad, "--machine", "alias.json", "-o",
+                   "given.json");
+    static const char *const SIDE_FILES[] = {"new.qtr.old", "new.qtr.old.replaced",
+                                             "new.qtr.partial"};
+    for (size_t i = 0; i < COUNT_OF(SIDE_FILES); i++)
+        assert_refused("is an input", "qtrace", "pack",
+                       write_text(SIDE_FILES[i], "core,kind,name,cycle,value\n"), "-o", "new.qtr");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pipe_is_packed_as_it_comes_and_can_be_interrupted),
@@ -143,6 +177,8 @@ int main(void) {
         cmocka_unit_test(an_empty_file_is_not_kept_and_permissions_are),
         cmocka_unit_test(a_link_stays_a_link),
         cmocka_unit_test(failed_writes_never_push_a_trace_out),
+        cmocka_unit_test(incomplete_runs_never_push_the_last_whole_trace_out),
+        cmocka_unit_test(no_output_replaces_an_input_or_a_trace),
     };
     return cmocka_run_group_tests(tests, make_events, NULL);
 }
