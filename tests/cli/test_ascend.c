@@ -290,8 +290,25 @@ static void the_table_is_short_and_rounds_no_share_to_nothing(void **state) {
     assert_lacks(RUN_OK("qprof", "summarize", "many.csv", "--top", "30").out, "left out");
 }
 
+static void statistics_and_other_columns_are_read(void **state) {
+    (void)state;
+    json_t *summary =
+        SUMMARY("OP Type,Core Type,Count,Total Time(us)\nA,AI_CORE,3,30\nA,MIX_AIC,2,50\n");
+    assert_int_equal(count_at(summary, "regions.0.calls"), 5);
+    assert_near(number_at(summary, "total.seconds"), 80e-6, 1e-15);
+    summary = SUMMARY(
+        "block_id,aiv_total_cycles,aiv_vec_int16_ratio,aiv_vec_fops\n0,100,0.2,7\n1,300,0.6,8\n");
+    assert_near(number_at(summary, "total.counters.vec_fops"), 15, 0);
+    assert_near(number_at(summary, "total.counters.vec_int16_ratio"), 0.5, 1e-12);
+    summary = SUMMARY("Core ID,read_local_l2_hit\nCore0,4\nCore1,6\nAverage,5\n");
+    assert_near(number_at(summary, "total.counters.read_local_l2_hit"), 10, 0);
+    assert_said(0, "Name,Duration(us),aicore_time(us),total_cycles,mac_ratio\na,50,300,900,0.1\n",
+                "broken");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(statistics_and_other_columns_are_read),
         cmocka_unit_test(repeats_add_up_with_ratios_weighted_by_cycles),
         cmocka_unit_test(what_is_not_there_is_not_zero),
         cmocka_unit_test(each_ratio_refers_to_its_own_kind_of_core),

@@ -191,8 +191,21 @@ static void an_absurd_clock_is_no_clock(void **state) {
     assert_true(json_is_null(json_at(summary, "total.seconds")));
 }
 
+static void a_full_system_dump_has_a_message_and_active_ticks(void **state) {
+    (void)state;
+    json_t *summary =
+        SUMMARY("---------- Begin Simulation Statistics : warm-up ----------\n"
+                "simFreq 1000000000000\nsystem.clk_domain.clock 500\n"
+                "system.gpu.shaderActiveTicks 60499\nsystem.gpu.CUs0.totalCycles 100\n" END);
+    assert_string_equal(text_at(summary, "regions.0.name"), "dump 1: warm-up");
+    assert_int_equal(count_at(summary, "total.cycles"), 120);
+    assert_int_equal(count_at(summary, "total.core_cycles"), 100);
+    assert_near(number_at(summary, "total.seconds"), 60e-9, 1e-18);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_full_system_dump_has_a_message_and_active_ticks),
         cmocka_unit_test(units_are_cores_and_dumps_are_regions),
         cmocka_unit_test(formulas_are_computed_again_not_averaged),
         cmocka_unit_test(shares_of_the_idle_cycles_add_up),

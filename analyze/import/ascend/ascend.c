@@ -1,6 +1,7 @@
 /* The CSV tables of Ascend's msprof. Tasks of one name are a region; cores and blocks are cores. */
 #include "analyze/builder.h"
 #include "analyze/import/ascend/ascend_counters.h"
+#include "analyze/import/ascend/ascend_extras.h"
 #include "analyze/import/importers.h"
 #include "analyze/import/troubles.h"
 #include "analyze/rates.h"
@@ -15,6 +16,7 @@ struct import {
     struct csv_reader reader;
     struct ascend_plan plan;
     struct ascend_counters counters;
+    struct ascend_extras extras;
     enum ascend_column group_by;
     struct buffer core_name;
     struct names devices;
@@ -42,6 +44,12 @@ static bool add_device(struct import *import, struct error *error) {
            names_add(&import->devices, 0, name.bytes, name.size, &index, error);
 }
 
+static bool add_counters(struct import *import, const struct ascend_row *row,
+                         struct counter_values *values, struct error *error) {
+    return ascend_counters_add(&import->counters, &import->plan, row, values, error) &&
+           ascend_extras_add(&import->extras, &import->reader, row, values, error);
+}
+
 /* Until the file is read, a row's `seconds` holds nanoseconds. */
 static bool add_task(struct import *import, const struct ascend_row *task, struct error *error) {
     uint32_t region;
@@ -54,10 +62,10 @@ static bool add_task(struct import *import, const struct ascend_row *task, struc
         counted |= task->sides[side].weight > 0;
     if (!counted)
         import->uncounted = counter_add_known(import->uncounted, task->nanoseconds);
-    row->calls++;
-    row->untimed += isnan(task->nanoseconds) != 0;
+    row->calls += task->calls;
+    row->untimed += isnan(task->nanoseconds) ? (uint32_t)task->calls : 0;
     row->seconds = counter_add_known(row->seconds, task->nanoseconds);
-    return ascend_counters_add(&import->counters, &import->plan, task, &row->counters, error);
+    return add_counters(import, task, &row->counters, error);
 }
 
 static bool name_core(struct import *import, struct error *error) {
@@ -85,7 +93,7 @@ static bool add_core(struct import *import, const struct ascend_row *row, struct
         if (row->sides[side].weight > 0 &&
             csv_reader_has(&import->reader, ascend_column(side, ASCEND_TIME)))
             part->seconds = fmax(part->seconds, row->sides[side].figures[ASCEND_TIME] / 1e9);
-    return ascend_counters_add(&import->counters, &import->plan, row, &part->counters, error);
+    return add_counters(import, row, &part->counters, error);
 }
 
 /* Spreadsheets in Chinese have their own words, in which text_match() sees no letter. */
@@ -101,6 +109,9 @@ static bool says_total(struct text cell) {
  * operator may be called Sum or Mean, but it has a type. */
 static bool is_summary(const struct import *import) {
     const struct csv_reader *reader = &import->reader;
+    if (import->plan.sums_calls)
+        return csv_reader_text(reader, ASCEND_TYPE).size == 0 ||
+               says_total(csv_reader_text(reader, ASCEND_TYPE));
     if (csv_reader_text(reader, ASCEND_TYPE).size + csv_reader_text(reader, ASCEND_TASK_TYPE).size >
         0)
         return false;
@@ -251,7 +262,8 @@ static bool start(struct import *import, const struct load_options *options, str
     import->group_by = options->by_type ? ASCEND_TYPE : ASCEND_NAME;
     profile->format = FORMATS[import->plan.table];
     profile->pipes_only = true;
-    profile->by_type = options->by_type && import->plan.table == ASCEND_TASKS &&
+    profile->by_type = (options->by_type || import->plan.sums_calls) &&
+                       import->plan.table == ASCEND_TASKS &&
                        csv_reader_has(&import->reader, ASCEND_TYPE);
     if (import->plan.drops_cycles &&
         !notes_add(&profile->notes, error,
@@ -259,7 +271,8 @@ static bool start(struct import *import, const struct load_options *options, str
                    "ratios are not weighted by them"))
         return false;
     return load_context(profile, options, NULL, UNIT_ROLES, error) &&
-           ascend_counters_define(&import->counters, profile, &import->plan, error);
+           ascend_counters_define(&import->counters, profile, &import->plan, error) &&
+           ascend_extras_define(&import->extras, &profile->counters, &import->reader, error);
 }
 
 static bool read_table(struct profile *profile, const struct source *source,
@@ -268,19 +281,21 @@ static bool read_table(struct profile *profile, const struct source *source,
     bool ok = csv_reader_open(&import.reader, source, &ASCEND_LAYOUT, error) &&
               start(&import, options, error) && read_rows(&import, error);
     if (import.reader.headerless)
-        ok = CSV_FAIL(
-            &import.reader, error,
-            "an Ascend table needs the columns Op Name (or Name) and "
-            "Task Duration(us) (or Duration(us)); or pipe ratios with Core ID or block_id");
+        ok = CSV_FAIL(&import.reader, error,
+                      "an Ascend table needs the columns Op Name (or Name) and "
+                      "Task Duration(us) (or Duration(us)); or OP Type, Count and Total Time(us); "
+                      "or pipe ratios with Core ID or block_id");
     csv_reader_close(&import.reader);
     buffer_release(&import.core_name);
+    free(import.extras.columns.items);
     names_release(&import.devices);
     return ok;
 }
 
 const struct importer ASCEND_IMPORTER = {
     .source = "ascend",
-    .format = "Ascend CSV (op_summary, kernel_details, PipeUtilization, ai_core_utilization, "
+    .format = "Ascend CSV (op_summary, op_statistic, kernel_details, PipeUtilization, "
+              "ai_core_utilization, "
               "ai_vector_core_utilization)",
     .layout = &ASCEND_LAYOUT,
     .read = read_table};

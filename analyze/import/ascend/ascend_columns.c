@@ -35,14 +35,16 @@
 static const struct csv_column COLUMNS[] = {
     [ASCEND_NAME] = OPTIONAL("Op Name|Kernel Name|Name"),
     [ASCEND_TYPE] = OPTIONAL("OP Type|Type"),
-    [ASCEND_TASK_TYPE] = OPTIONAL("Task Type|Accelerator Core"),
-    [ASCEND_DURATION_NS] = OPTIONAL("Task Duration(ns)|Duration(ns)"),
-    [ASCEND_DURATION_US] = OPTIONAL("Task Duration(us)|Duration(us)"),
-    [ASCEND_DURATION_MS] = OPTIONAL("Task Duration(ms)|Duration(ms)"),
+    [ASCEND_TASK_TYPE] = OPTIONAL("Task Type|Accelerator Core|Core Type"),
+    [ASCEND_DURATION_NS] = OPTIONAL("Task Duration(ns)|Duration(ns)|Total Time(ns)"),
+    [ASCEND_DURATION_US] = OPTIONAL("Task Duration(us)|Duration(us)|Total Time(us)"),
+    [ASCEND_DURATION_MS] = OPTIONAL("Task Duration(ms)|Duration(ms)|Total Time(ms)"),
     [ASCEND_DEVICE] = OPTIONAL("Device_id"),
     [ASCEND_CORE] = OPTIONAL("Core ID"),
     [ASCEND_BLOCK] = OPTIONAL("block_id"),
     [ASCEND_SUB_BLOCK] = OPTIONAL("sub_block_id"),
+    [ASCEND_CALLS] = OPTIONAL("Count"),
+    [ASCEND_LOCAL_L2] = OPTIONAL("read_local_l2_hit|write_local_l2_hit"),
     SIDE("", "aicore_time(us)"),
     SIDE("aic_", "aic_time(us)|aicore_time(us)"),
     SIDE("aiv_", "aiv_time(us)"),
@@ -53,18 +55,20 @@ _Static_assert(COUNT_OF(COLUMNS) <= CSV_MOST_COLUMNS, "the reader has room for e
 
 bool ascend_has_figures(const struct csv_reader *reader, size_t side, size_t end) {
     for (size_t figure = 0; figure < end; figure++)
-        if (csv_reader_has(reader, ascend_column(side, figure)))
+        if (figure != ASCEND_TIME && csv_reader_has(reader, ascend_column(side, figure)))
             return true;
     return false;
 }
 
 enum ascend_table ascend_table(const struct csv_reader *reader) {
-    bool has_duration = false, has_figures = false;
+    bool has_duration = false, has_figures = csv_reader_has(reader, ASCEND_LOCAL_L2);
     for (size_t column = ASCEND_DURATION_NS; column <= ASCEND_DURATION_MS; column++)
         has_duration |= csv_reader_has(reader, column);
     for (size_t side = 0; side < ASCEND_SIDES; side++)
-        has_figures |= ascend_has_figures(reader, side, ASCEND_TIME);
-    if (has_duration && csv_reader_has(reader, ASCEND_NAME))
+        has_figures |= ascend_has_figures(reader, side, ASCEND_FIGURES);
+    if (has_duration &&
+        (csv_reader_has(reader, ASCEND_NAME) ||
+         (csv_reader_has(reader, ASCEND_TYPE) && csv_reader_has(reader, ASCEND_CALLS))))
         return ASCEND_TASKS;
     if (has_figures && csv_reader_has(reader, ASCEND_BLOCK))
         return ASCEND_BLOCKS;

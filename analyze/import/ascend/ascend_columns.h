@@ -37,6 +37,8 @@ enum ascend_column {
     ASCEND_CORE,
     ASCEND_BLOCK,
     ASCEND_SUB_BLOCK,
+    ASCEND_CALLS,
+    ASCEND_LOCAL_L2, /* only tells the table; it is read as any other column is */
     ASCEND_FIRST_SIDE,
 };
 
@@ -51,5 +53,5 @@ extern const struct csv_layout ASCEND_LAYOUT;
 
 enum ascend_table ascend_table(const struct csv_reader *reader);
 
-/* Whether the file has any of a side's figures that come before `end`. */
+/* Whether the file has any of a side's figures that come before `end`, other than its time. */
 bool ascend_has_figures(const struct csv_reader *reader, size_t side, size_t end);

@@ -4,7 +4,7 @@
 
 /* Past these a counter is broken. Sound rows come near 1 on the first two, and to a few hundred
  * on the third: 2 GHz on some dozens of cores. */
-enum { MOST_RATIO = 10, MOST_TIME_PER_DURATION = 10, MOST_CYCLES_PER_NANOSECOND = 10000 };
+enum { MOST_RATIO = 10, MOST_TIME_PER_DURATION = 2, MOST_CYCLES_PER_NANOSECOND = 10000 };
 /* Counters start a little before a task and stop a little after it. */
 enum { SLACK_NANOSECONDS = 10000 };
 
@@ -12,7 +12,7 @@ enum { SLACK_NANOSECONDS = 10000 };
 static bool has_side(const struct csv_reader *reader, size_t side) {
     bool may_be_sum = side == 0 && (csv_reader_has(reader, ascend_column(1, ASCEND_CYCLES)) ||
                                     csv_reader_has(reader, ascend_column(2, ASCEND_CYCLES)));
-    return ascend_has_figures(reader, side, may_be_sum ? ASCEND_MEANS : ASCEND_TIME);
+    return ascend_has_figures(reader, side, may_be_sum ? ASCEND_MEANS : ASCEND_FIGURES);
 }
 
 void ascend_plan_init(struct ascend_plan *plan, const struct csv_reader *reader) {
@@ -21,6 +21,7 @@ void ascend_plan_init(struct ascend_plan *plan, const struct csv_reader *reader)
                                  .header_cells = reader->row.cells.count};
     while (plan->duration < ASCEND_DURATION_MS && !csv_reader_has(reader, plan->duration))
         plan->duration++;
+    plan->sums_calls = plan->table == ASCEND_TASKS && !csv_reader_has(reader, ASCEND_NAME);
     bool with_cycles = false, without = false;
     for (size_t side = 0; side < ASCEND_SIDES; side++)
         if (has_side(reader, side))
@@ -163,9 +164,15 @@ enum ascend_verdict ascend_row_read(struct ascend_row *row, const struct ascend_
         read_number(&cells, plan->duration, 3 * (int)(plan->duration - ASCEND_DURATION_NS), false);
     if (row->nanoseconds < 0 || row->nanoseconds >= 0x1p62)
         reject(&cells, ASCEND_DAMAGED, plan->duration, "no task takes that long");
+    double calls = plan->sums_calls ? read_number(&cells, ASCEND_CALLS, 0, true) : 1;
+    if (!(calls >= 1 && calls <= UINT32_MAX && calls == trunc(calls)))
+        reject(&cells, ASCEND_DAMAGED, ASCEND_CALLS, "that is no count of tasks");
+    else
+        row->calls = (int64_t)calls;
+    row->weight = plan->sums_calls || isnan(row->nanoseconds) ? calls : fmax(row->nanoseconds, 1);
     for (size_t side = 0; side < ASCEND_SIDES; side++)
         read_side(&cells, plan, side, row);
     for (size_t side = 0; side < ASCEND_SIDES && cells.verdict != ASCEND_SOUND; side++)
-        row->sides[side].weight = NAN;
+        row->sides[side].weight = row->weight = 0;
     return cells.verdict;
 }

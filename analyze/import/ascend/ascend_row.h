@@ -12,6 +12,7 @@
 struct ascend_plan {
     enum ascend_table table;
     enum ascend_column duration;
+    bool sums_calls;     /* a row is all the tasks of one type, as in op_statistic */
     bool by_cycles;      /* every kind of core has a column of cycles */
     bool drops_cycles;   /* only some have, so those are not read */
     size_t header_cells; /* with the empty ones at the end */
@@ -24,6 +25,8 @@ struct ascend_plan {
 /* NaN stands for N/A. */
 struct ascend_row {
     double nanoseconds;
+    int64_t calls;
+    double weight; /* for means of no one kind of core; 0 if the counters are broken */
     struct ascend_side {
         /* What the ratios are weighted by: cycles; failing those, the duration; or 1. Unless it is
          * above 0 this kind of core did not run, and `figures` is not set. */

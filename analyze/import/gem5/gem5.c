@@ -137,8 +137,11 @@ static bool add_unit(const struct unit *unit, struct error *error) {
 static bool add_dump(struct profile *profile, struct gem5_dumps *dumps, struct error *error) {
     struct roles roles = find_roles(&profile->counters);
     struct unit unit = {.profile = profile, .roles = &roles};
-    char name[32];
-    snprintf(name, sizeof name, "dump %" PRIu64, dumps->number);
+    char name[GEM5_NAME_BYTES];
+    snprintf(name, sizeof name, "dump %" PRIu64 "%s%s", dumps->number,
+             dumps->message.size ? ": " : "",
+             dumps->message.size ? buffer_text(&dumps->message) : "");
+    int64_t busiest = 0;
     for (uint32_t i = 0; i < dumps->units.count; i++) {
         struct counter_values *values = &dumps->units.items[i].values;
         const struct name *unit_name = &dumps->unit_names.list.items[i];
@@ -152,6 +155,16 @@ static bool add_dump(struct profile *profile, struct gem5_dumps *dumps, struct e
             !add_unit(&unit, error))
             return FAIL_AT(error, "%s:%" PRIu64 ": %s", profile->file, dumps->line,
                            unit_name->text);
+        busiest = MAX(busiest, unit.part->cycles);
+    }
+    /* Units sleep at different times, so the GPU is active for longer than any one of them. */
+    double active = floor(dumps->active_ticks / gem5_dumps_clock_ticks(dumps));
+    if (unit.part && active >= 0 && active < 0x1p60) {
+        struct row *row = &profile->regions.items[unit.region].row;
+        struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+        row->cycles = MAX((int64_t)active, busiest);
+        whole->cycles = MAX(whole->cycles, 0);
+        return sum_add(&whole->cycles, (uint64_t)row->cycles, error);
     }
     return true;
 }

@@ -9,8 +9,8 @@
 
 bool gem5_dumps_open(struct gem5_dumps *dumps, const struct source *source,
                      struct counters *counters, struct error *error) {
-    *dumps =
-        (struct gem5_dumps){.known.counters = counters, .unit = NO_INDEX, .ticks = {NAN, NAN, NAN}};
+    *dumps = (struct gem5_dumps){
+        .known.counters = counters, .unit = NO_INDEX, .ticks = {NAN, NAN, NAN, NAN}};
     bool ok = lines_open(&dumps->lines, source, error);
     dumps->lines.drops_colours = true;
     return ok;
@@ -85,7 +85,7 @@ static bool settle_unit(struct gem5_dumps *dumps, struct gem5_unit *unit, struct
 
 static bool read_dump(struct gem5_dumps *dumps, bool *found, struct error *error) {
     struct gem5_ticks before = dumps->ticks;
-    dumps->ticks.since_reset = dumps->ticks.final = NAN;
+    dumps->ticks.since_reset = dumps->ticks.final = dumps->ticks.active = NAN;
     for (size_t i = 0; i < dumps->units.count; i++)
         dumps->units.items[i].values.count = 0;
     while ((!*found || dumps->open) && lines_next(&dumps->lines, error)) {
@@ -101,6 +101,10 @@ static bool read_dump(struct gem5_dumps *dumps, bool *found, struct error *error
     bool is_stub = dumps->open && isnan(dumps->ticks.final - dumps->ticks.since_reset);
     if (!is_stub && !place_in_time(dumps, before, error))
         return false;
+    dumps->active_ticks =
+        own_value(COUNTER_SUM, dumps->ticks.active, dumps->not_reset ? before.active : NAN);
+    if (dumps->active_ticks < 0)
+        return fail_dump(dumps, SECOND_RUN, error);
     for (size_t i = 0; i < dumps->units.count; i++)
         if (!settle_unit(dumps, &dumps->units.items[i], error))
             return false;
@@ -113,17 +117,24 @@ bool gem5_dumps_next(struct gem5_dumps *dumps, struct error *error) {
     return found && !dumps->failed;
 }
 
-double gem5_dumps_clock_ghz(const struct gem5_dumps *dumps) {
+double gem5_dumps_clock_ticks(const struct gem5_dumps *dumps) {
     double ticks = NAN;
     for (size_t i = 0; i < dumps->units.count; i++) {
         const char *unit = dumps->unit_names.list.items[i].text;
         size_t size = (size_t)(strrchr(unit, '.') - unit);
         uint32_t owner = names_find(&dumps->clock_owners, 0, unit, size);
+        /* A full-system GPU has no clock of its own, and runs on the system's. */
+        if (owner == NO_INDEX)
+            owner = names_find(&dumps->clock_owners, 0, unit, strcspn(unit, "."));
         if (owner == NO_INDEX || (i > 0 && dumps->clocks.items[owner] != ticks))
             return NAN;
         ticks = dumps->clocks.items[owner];
     }
-    double ghz = dumps->ticks.per_second / ticks / 1e9;
+    return ticks;
+}
+
+double gem5_dumps_clock_ghz(const struct gem5_dumps *dumps) {
+    double ghz = dumps->ticks.per_second / gem5_dumps_clock_ticks(dumps) / 1e9;
     return ghz >= MACHINE_LEAST_GHZ && ghz <= MACHINE_MOST_GHZ ? ghz : NAN;
 }
 
@@ -133,6 +144,7 @@ void gem5_dumps_close(struct gem5_dumps *dumps) {
         free(dumps->units.items[i].since_reset.items);
     }
     free(dumps->units.items);
+    buffer_release(&dumps->message);
     free(dumps->clocks.items);
     names_release(&dumps->unit_names);
     names_release(&dumps->clock_owners);

@@ -12,6 +12,7 @@ struct gem5_unit {
 /* The figures that belong to no unit. NaN if the dump lacks them. */
 struct gem5_ticks {
     double since_reset, final, per_second;
+    double active; /* in which any unit of a GPU was active, since the reset */
 };
 
 struct gem5_dumps {
@@ -23,7 +24,9 @@ struct gem5_dumps {
     bool open;       /* its end has not come: once it is given out, the file is cut short */
     bool not_reset;  /* it included the dump before it, which has been taken out */
     struct gem5_ticks ticks;
-    bool headless; /* the file starts inside a dump, which is passed over */
+    double active_ticks;   /* of the current dump alone, or NaN */
+    struct buffer message; /* that the dump carries, if any */
+    bool headless;         /* the file starts inside a dump, which is passed over */
     bool failed;
 
     struct gem5_counters known;
@@ -39,6 +42,9 @@ bool gem5_dumps_open(struct gem5_dumps *dumps, const struct source *source,
 
 /* False at the end, and on an error, which also sets `failed`. */
 bool gem5_dumps_next(struct gem5_dumps *dumps, struct error *error);
+
+/* The compute units' clock period, or NaN if the file gives none or several. */
+double gem5_dumps_clock_ticks(const struct gem5_dumps *dumps);
 
 /* The compute units' clock, or NaN if the file gives none or several. */
 double gem5_dumps_clock_ghz(const struct gem5_dumps *dumps);

@@ -152,6 +152,14 @@ static bool read_other_line(struct gem5_dumps *dumps, struct text name, struct t
     if (text_ends_with(name, CLOCK))
         return read_clock(dumps, (struct text){name.bytes, name.size - strlen(CLOCK)},
                           take_word(&rest), error);
+    if (text_ends_with(name, ".shaderActiveTicks") ||
+        text_ends_with(name, ".shader_active_ticks")) {
+        double ticks;
+        if (!read_value(take_word(&rest), &ticks, error))
+            return false;
+        dumps->ticks.active = fmax(dumps->ticks.active, ticks);
+        return true;
+    }
     double *figures[] = {NULL, &dumps->ticks.since_reset, &dumps->ticks.final,
                          &dumps->ticks.per_second};
     unsigned which = name.size <= 10 ? text_match(name, "simTicks|finalTick|simFreq") : 0;
@@ -166,7 +174,7 @@ static enum marker find_marker(struct text line) {
     if (!words)
         return MARKER_NONE;
     words += strspn(words, "-");
-    return text_match((struct text){words, strcspn(words, "-")},
+    return text_match((struct text){words, strcspn(words, "-:")},
                       "Begin Simulation Statistics|End Simulation Statistics");
 }
 
@@ -205,6 +213,15 @@ static void read_outside(struct gem5_dumps *dumps) {
     dumps->line = dumps->lines.number;
     /* Whatever a logger put before the dashes, it put before every line. */
     const char *dashes = strstr(line.bytes, DASHES);
+    const char *colon = strchr(dashes, ':');
+    dumps->message.size = 0;
+    if (colon) {
+        struct text message = text_trim(text_of(colon + 1));
+        while (text_ends_with(message, "-"))
+            message.size--;
+        message = text_trim(message);
+        buffer_printf(&dumps->message, "%.*s", (int)message.size, message.bytes);
+    }
     dumps->prefix_words = 0;
     for (take_word(&line); line.bytes <= dashes; take_word(&line))
         dumps->prefix_words++;
