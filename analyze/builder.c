@@ -197,7 +197,8 @@ bool builder_arrange(struct profile *profile, const uint32_t *order, struct erro
 static bool sum_parts(struct region *region, struct error *error) {
     struct row *row = &region->row;
     int64_t working = 0, most_working = 0;
-    row->calls = row->cycles = row->core_cycles = 0;
+    row->calls = row->core_cycles = 0;
+    row->cycles = MAX(row->cycles, 0); /* the source may know that it outlasted every core */
     for (size_t i = 0; i < region->cores.count; i++) {
         const struct core_part *part = &region->cores.items[i];
         if (part->cycles == UNKNOWN_COUNT)

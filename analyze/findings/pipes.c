@@ -1,33 +1,18 @@
 /* What durations and pipe ratios tell. Stakes are shares of the run's time. */
+#include "analyze/busiest_pipe.h"
 #include "analyze/findings/survey.h"
 
 static void survey_task(struct survey *survey, uint32_t region, double share) {
     const struct profile *profile = survey->profile;
-    double most = 0, next = 0;
-    uint32_t busiest = NO_INDEX;
-    bool lacks_pipes = false;
-    /* Each kind of core has its own pipes, so a mean over kinds would hide a full one. */
-    for (unsigned kind = 1; kind <= MOST_CORE_KINDS; kind++) {
-        struct row row = rates_kind_row(&profile->regions.items[region].row, kind);
-        if (!(rates_kind_share(profile, &profile->regions.items[region].row, kind) > 0))
-            continue;
-        lacks_pipes |= isnan(rates_role_busy(profile, &row, ROLE_INBOUND)) ||
-                       (isnan(rates_role_busy(profile, &row, ROLE_MAC)) &&
-                        isnan(rates_role_busy(profile, &row, ROLE_VECTOR)));
-        for (uint32_t i = 0; i < profile->measures.count; i++) {
-            double use = rates_use(profile, &row, i);
-            next = use > most ? most : fmax(next, use);
-            busiest = use > most ? i : busiest;
-            most = fmax(most, use);
-        }
-    }
+    struct busiest_pipe busiest = busiest_pipe_find(profile, &profile->regions.items[region].row);
+    double most = busiest.use, next = busiest.next_use;
     bool binds = most >= ROOFLINE_BINDS;
     /* A pipe that the file lacks may be the busy one. */
-    if (busiest == NO_INDEX || (lacks_pipes && !binds))
+    if (most == 0 || (busiest.partial && !binds))
         return;
     double stake = share * (binds ? fmin(most, 1) - next : 1 - most);
-    pool_add(binds ? &survey->by_measure[busiest] : &survey->by_kind[FINDING_IDLE_PIPES], region,
-             (struct loss){stake, stake, share * most, share * next, share});
+    pool_add(binds ? &survey->by_measure[busiest.measure] : &survey->by_kind[FINDING_IDLE_PIPES],
+             region, (struct loss){stake, stake, share * most, share * next, share});
 }
 
 void survey_pipes(struct survey *survey) {

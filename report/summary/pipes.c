@@ -35,12 +35,12 @@ static void put_task(struct region_table *regions, const struct profile *profile
     if (pipes->pipe_count == 0)
         return;
     put_bound(pipes, profile, row);
-    uint32_t pipe = metrics_busiest_pipe(profile, row);
-    if (pipe == NO_INDEX)
+    struct busiest_pipe pipe = busiest_pipe_find(profile, row);
+    if (pipe.measure == NO_INDEX)
         table_text(table, NUMBER_UNKNOWN);
     else
-        table_text(table, "%s %s", profile->measures.items[pipe].name,
-                   number_rough_percent(rates_use(profile, row, pipe)).text);
+        table_text(table, "%s %s", profile->measures.items[pipe.measure].name,
+                   number_rough_percent(pipe.use).text);
 }
 
 static void put_columns(struct pipes *pipes, const struct profile *profile, const struct row *row,

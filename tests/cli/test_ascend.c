@@ -306,8 +306,20 @@ static void statistics_and_other_columns_are_read(void **state) {
                 "broken");
 }
 
+static void the_busiest_pipe_is_one_kind_of_cores(void **state) {
+    (void)state;
+    const char *mixed = summarize_text("Name,Duration(us),aic_total_cycles,aic_mac_ratio,aic_mte2_"
+                                       "ratio,aiv_total_cycles,aiv_vec_ratio,aiv_mte2_ratio\n"
+                                       "a,50,1000,0.2,0.9,3000,0.05,0.05\n")
+                            .out;
+    assert_contains(mixed, "\"pipe\"");
+    assert_null(strstr(mixed, "idle_pipes"));
+    assert_null(strstr(summarize_text("block_id,aic_cube_ratio\n0,0.1\n").out, "idle_pipes"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_busiest_pipe_is_one_kind_of_cores),
         cmocka_unit_test(statistics_and_other_columns_are_read),
         cmocka_unit_test(repeats_add_up_with_ratios_weighted_by_cycles),
         cmocka_unit_test(what_is_not_there_is_not_zero),

@@ -280,6 +280,8 @@ static bool read_table(struct profile *profile, const struct source *source,
     struct import import = {.profile = profile};
     bool ok = csv_reader_open(&import.reader, source, &ASCEND_LAYOUT, error) &&
               start(&import, options, error) && read_rows(&import, error);
+    if (ok)
+        ascend_extras_hide_text(&import.extras, profile);
     if (import.reader.headerless)
         ok = CSV_FAIL(&import.reader, error,
                       "an Ascend table needs the columns Op Name (or Name) and "

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "analyze/rates.h"
+
 enum { NAME_BYTES = 256, PREFIX_BYTES = sizeof "aic_" - 1 };
 
 /* How a column's rows combine, by the first pattern that its name fits. Any other adds up. */
@@ -84,7 +86,7 @@ bool ascend_extras_define(struct ascend_extras *extras, struct counters *counter
             continue;
         struct ascend_extra extra = {
             .place = place,
-            .side = text_match((struct text){name.bytes, strcspn(name.bytes, "_")}, "aic|aiv"),
+            .side = text_match((struct text){name.bytes, strcspn(name.bytes, "_ ")}, "aic|aiv"),
             .rule = combining == LEAST  ? COUNTER_LEAST
                     : combining == MOST ? COUNTER_MOST
                                         : COUNTER_SUM,
@@ -132,4 +134,10 @@ bool ascend_extras_add(const struct ascend_extras *extras, const struct csv_read
                                              : counter_add_known(*sum, value);
     }
     return true;
+}
+
+void ascend_extras_hide_text(const struct ascend_extras *extras, struct profile *profile) {
+    for (size_t i = extras->stored; i < profile->counters.list.count; i++)
+        if (isnan(rates_counter(profile, profile_total(profile), (uint32_t)i)))
+            profile->counters.list.items[i].name = NULL;
 }

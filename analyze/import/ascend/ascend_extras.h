@@ -24,3 +24,6 @@ bool ascend_extras_define(struct ascend_extras *extras, struct counters *counter
 bool ascend_extras_add(const struct ascend_extras *extras, const struct csv_reader *reader,
                        const struct ascend_row *row, struct counter_values *values,
                        struct error *error);
+
+/* Columns that held no number in the whole run are text, and are not shown. */
+void ascend_extras_hide_text(const struct ascend_extras *extras, struct profile *profile);
