@@ -1,5 +1,6 @@
 /* The regions of a source that knows only durations and pipes: the tasks ranked by time, and then
  * their pipes side by side. In one table, they would leave no room for a task's name. */
+#include "analyze/busiest_pipe.h"
 #include "report/region_table.h"
 
 /* A source has few pipes; any more are left to JSON and CSV. */
