@@ -317,8 +317,18 @@ static void the_busiest_pipe_is_one_kind_of_cores(void **state) {
     assert_null(strstr(summarize_text("block_id,aic_cube_ratio\n0,0.1\n").out, "idle_pipes"));
 }
 
+static void collectives_pair_whatever_their_groups_numbers(void **state) {
+    (void)state;
+    write_text("base.csv", "Name,Duration(us)\nhcom_send__123_0_1,10\nhcom_send__456_0_1,30\n");
+    write_text("new.csv", "Name,Duration(us)\nhcom_send__900_0_1,11\nhcom_send__007_0_1,35\n");
+    json_t *diff = RUN_JSON("qprof", "diff", "base.csv", "new.csv", "--json");
+    assert_int_equal(json_array_size(json_at(diff, "regions")), 2);
+    assert_near(number_at(diff, "regions.1.delta.seconds"), 5e-6, 1e-18);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(collectives_pair_whatever_their_groups_numbers),
         cmocka_unit_test(the_busiest_pipe_is_one_kind_of_cores),
         cmocka_unit_test(statistics_and_other_columns_are_read),
         cmocka_unit_test(repeats_add_up_with_ratios_weighted_by_cycles),

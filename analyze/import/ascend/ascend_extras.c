@@ -1,5 +1,6 @@
 #include "analyze/import/ascend/ascend_extras.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 
@@ -66,7 +67,10 @@ static bool define_stored(struct counters *counters, const struct ascend_extra *
 static bool define_shown(const struct ascend_extras *extras, struct counters *counters,
                          const struct ascend_extra *extra, const char *name, struct error *error) {
     uint32_t index;
-    if (!counters_define(counters, name, name, &index, error))
+    char key[NAME_BYTES] = "";
+    for (size_t i = 0; name[i] && i + 1 < sizeof key; i++)
+        key[i] = (char)(name[i] == ' ' ? '_' : tolower((unsigned char)name[i]));
+    if (!counters_define(counters, key, name, &index, error))
         return false;
     struct counter *counter = &counters->list.items[index];
     if (index < extras->stored || counter->over.count == COUNTER_TERMS)
@@ -110,6 +114,17 @@ bool ascend_extras_define(struct ascend_extras *extras, struct counters *counter
     return true;
 }
 
+/* Marks are the file's own. Where that leaves "4,000" open, a column that adds up is a count. */
+static bool read_cell(const struct csv_reader *reader, const struct ascend_extra *extra,
+                      struct decimal *number) {
+    struct text cell = text_trim(csv_reader_cell(reader, extra->place));
+    enum decimal_status status =
+        decimal_parse(cell, csv_reader_mark(reader, ASCEND_DURATION_US, false), number);
+    if (status == DECIMAL_AMBIGUOUS && extra->weight == NO_INDEX)
+        status = decimal_parse(cell, csv_reader_mark(reader, ASCEND_DURATION_US, true), number);
+    return status == DECIMAL_OK;
+}
+
 bool ascend_extras_add(const struct ascend_extras *extras, const struct csv_reader *reader,
                        const struct ascend_row *row, struct counter_values *values,
                        struct error *error) {
@@ -117,9 +132,7 @@ bool ascend_extras_add(const struct ascend_extras *extras, const struct csv_read
         const struct ascend_extra *extra = &extras->columns.items[i];
         double weight = extra->side > 0 ? row->sides[extra->side].weight : row->weight;
         struct decimal number;
-        if (weight == 0 || decimal_parse(text_trim(csv_reader_cell(reader, extra->place)),
-                                         csv_reader_mark(reader, ASCEND_DURATION_US, false),
-                                         &number) != DECIMAL_OK)
+        if (weight == 0 || !read_cell(reader, extra, &number))
             continue;
         if (values->count < extras->stored && !counter_values_extend(values, extras->stored, error))
             return false;
