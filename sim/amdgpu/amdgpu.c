@@ -125,17 +125,25 @@ static bool add_whole_file(struct reader *reader, struct error *error) {
     return look_at_next_pass(reader, 0, SIZE_MAX, error) && program_end(program, 0, error);
 }
 
+static bool check_machine(const struct model *model, const struct source *source,
+                          struct error *error) {
+    return amdgpu_runs_on(model) ||
+           FAIL(error, "%s is AMDGPU assembly, which %s cannot run; give --machine gfx1010",
+                source->name, model->machine->name ? model->machine->name : "this machine");
+}
+
 bool amdgpu_read(struct model *model, struct program *program, const struct source *source,
                  uint64_t iterations, struct notes *notes, struct error *error) {
-    if (!amdgpu_runs_on(model))
-        return FAIL(error, "%s is AMDGPU assembly, which %s cannot run; give --machine gfx1010",
-                    source->name, model->machine->name ? model->machine->name : "this machine");
     struct reader reader = {
         .model = model, .program = program, .source = source, .iterations = iterations};
-    bool ok = translator_init(&reader.translator, model, error) &&
-              listing_read(&reader.listing, source, error) &&
-              (reader.listing.regions.count ? add_regions : add_whole_file)(&reader, error) &&
-              mca_faults_note(&reader.translator.mca, source->name, notes, error);
+    /* The listing comes first: if it is for another GPU, no machine will do. */
+    bool ok =
+        listing_read(&reader.listing, source, error) && check_machine(model, source, error) &&
+        translator_init(&reader.translator, model, error) &&
+        (reader.listing.regions.count ? add_regions : add_whole_file)(&reader, error) &&
+        notes_add(notes, error,
+                  "the listing runs straight through: no branch is taken, so a loop counts once") &&
+        mca_faults_note(&reader.translator.mca, source->name, notes, error);
     listing_release(&reader.listing);
     translator_release(&reader.translator);
     return ok;

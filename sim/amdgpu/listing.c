@@ -6,6 +6,7 @@
 #include "format/text/lines.h"
 #include "format/text/number.h"
 #include "sim/amdgpu/syntax.h"
+#include "sim/amdgpu/target.h"
 
 /* Each of these is closed by .end_ and its own name. What lies between is not assembly. */
 #define METADATA_BLOCKS                                                                            \
@@ -23,6 +24,9 @@ struct scanner {
     unsigned metadata_kind;     /* its place in METADATA_BLOCKS */
     size_t open[LIMIT_NESTING]; /* regions */
     size_t open_count;
+    bool has_device_part; /* of an offload bundle, which hipcc -S writes */
+    bool is_host_part;
+    bool is_data_section;
     bool is_disassembly;
     bool is_past_return; /* of the function, in a disassembly */
 };
@@ -108,6 +112,16 @@ static bool end_region(struct scanner *scanner, struct text name, struct error *
     return true;
 }
 
+/* A bundle has a part for each GPU, and one for the host. */
+static bool begin_part(struct scanner *scanner, struct text target, struct error *error) {
+    scanner->is_host_part = text_take(&target, "host-");
+    if (scanner->has_device_part && !scanner->is_host_part)
+        return FAIL(error, "this starts the code for a second GPU, %.*s; give one --offload-arch",
+                    TEXT_SHOWN(target));
+    scanner->has_device_part |= !scanner->is_host_part;
+    return true;
+}
+
 static bool read_comment(struct scanner *scanner, struct text comment, struct error *error) {
     if (text_take(&comment, "LLVM-MCA-BEGIN"))
         return begin_region(scanner, text_trim(comment), error);
@@ -129,6 +143,19 @@ static bool read_directive(struct scanner *scanner, struct text name, struct tex
                     "%.*s is not expanded here; record what llvm-mc -triple=amdgcn "
                     "-mcpu=gfx1010 prints for the file",
                     TEXT_SHOWN(name));
+    if (!target_check_directive(name, rest, error))
+        return false;
+    if (text_match(name, "text|data|rodata|bss|section")) {
+        struct text section = text_match(name, "section") ? rest : name;
+        text_take(&section, "\"");
+        scanner->is_data_section = !text_take(&section, ".text");
+    }
+    if (!scanner->is_data_section && text_match(name, "long|int|inst|4byte"))
+        return FAIL(
+            error,
+            "%.*s among the code is an instruction that was not decoded; write its mnemonic, "
+            "or disassemble with the right --mcpu",
+            TEXT_SHOWN(name));
     if ((scanner->metadata_kind = text_match(name, METADATA_BLOCKS)))
         scanner->metadata_line = scanner->lines.number;
     struct text symbol = syntax_take_word(&rest);
@@ -152,10 +179,11 @@ static bool names_block(struct text name) {
     return has_prefix && name.size > 0 && text_is_digit(name.bytes[0]);
 }
 
-/* llvm-objdump's headings, and the padding after a function, which a compiler gives as a
- * directive. */
+/* llvm-objdump's headings and relocations, and the padding after a function, which a compiler gives
+ * as a directive. */
 static bool is_filler(struct scanner *scanner, struct text code) {
-    if (text_ends_with(code, "file format elf64-amdgpu") || text_take(&code, "Disassembly of "))
+    if (text_ends_with(code, "file format elf64-amdgpu") || text_take(&code, "Disassembly of ") ||
+        text_take(&code, "R_AMDGPU_"))
         return true;
     if (!scanner->is_disassembly)
         return false;
@@ -166,7 +194,8 @@ static bool is_filler(struct scanner *scanner, struct text code) {
     return false;
 }
 
-static bool read_code(struct scanner *scanner, struct text code, struct error *error) {
+static bool read_code(struct scanner *scanner, struct text code, struct text comment,
+                      struct error *error) {
     struct listing *listing = scanner->listing;
     struct text rest, word;
     code = text_trim(code);
@@ -188,6 +217,8 @@ static bool read_code(struct scanner *scanner, struct text code, struct error *e
         return read_directive(scanner, word, rest, error);
     if (is_filler(scanner, code))
         return true;
+    if (!target_check_encoding(word, comment, error))
+        return false;
     if (listing->instructions.count == LIMIT_PROGRAM_STEPS)
         return FAIL(error, "the program is longer than %s instructions",
                     number_grouped(LIMIT_PROGRAM_STEPS).text);
@@ -197,6 +228,10 @@ static bool read_code(struct scanner *scanner, struct text code, struct error *e
 
 static bool read_line(struct scanner *scanner, struct error *error) {
     struct text line = text_trim(scanner->lines.line);
+    if (text_take(&line, "# __CLANG_OFFLOAD_BUNDLE____START__"))
+        return begin_part(scanner, text_trim(line), error);
+    if (scanner->is_host_part)
+        return true;
     if (scanner->metadata_line) {
         if (text_take(&line, ".end_") &&
             text_match(syntax_take_word(&line), METADATA_BLOCKS) == scanner->metadata_kind)
@@ -207,7 +242,8 @@ static bool read_line(struct scanner *scanner, struct error *error) {
     if (!buffer_reserve(&scanner->code, line.size + 1))
         return FAIL_MEMORY(error);
     struct text comment = strip_comments(scanner, line);
-    return read_code(scanner, (struct text){scanner->code.bytes, scanner->code.size}, error) &&
+    return read_code(scanner, (struct text){scanner->code.bytes, scanner->code.size}, comment,
+                     error) &&
            read_comment(scanner, comment, error);
 }
 

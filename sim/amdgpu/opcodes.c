@@ -51,6 +51,10 @@ static const struct opcode OPCODES[] = {
          "v_sad_u{16,32} v_{lerp,sad,sad_hi,msad,mqsad_pk_u16}_u8 v_pk_{fma_f16,mad_{i,u}16}")},
     {ROW("valu", 3, VECTOR | UPDATES,
          "v_{fmac_f16,fmac_f32,mac_f32,mac_legacy_f32} v_fma_mix{lo,hi}_f16 v_permlane{,x}16_b32")},
+    {ROW("valu", 4, VECTOR,
+         "v_dot2_{f32_f16,i32_i16,u32_u16} v_dot4_{i32_i8,u32_u8} v_dot8_{i32_i4,u32_u4} "
+         "v_fma_legacy_f32")},
+    {ROW("valu", 3, VECTOR | UPDATES, "v_dot{2c_f32_f16,4c_i32_i8,8c_i32_i4} v_fmac_legacy_f32")},
     {ROW("valu", 4, VECTOR, "v_cndmask_b32"), .vcc_operands = 1 << 3},
     {ROW("valu", 4, VECTOR | READS_VCC, "v_div_fmas_f32")},
     {ROW("valu", 3, WRITES_FIRST, "v_readlane_b32")},
@@ -135,16 +139,20 @@ static const struct opcode OPCODES[] = {
     {ROW("flat_store", 2, 0, "flat_" STORES)},
     {ROW("flat_store", 2, 0, "flat_atomic_" VECTOR_ATOMICS "{,_x2}"),
      .returning_class = "flat_load"},
-    {ROW("global_load", 3, WRITES_FIRST, "{global,scratch}_" LOADS)},
+    {ROW("global_load", 3, WRITES_FIRST | MAY_LOAD_TO_LDS, "{global,scratch}_" LOADS)},
+    {ROW("global_load", 2, WRITES_FIRST | MAY_LOAD_TO_LDS, "global_load_dword_addtid")},
+    {ROW("global_store", 2, 0, "global_store_dword_addtid")},
     {ROW("global_store", 3, 0, "{global,scratch}_" STORES)},
-    {ROW("global_store", 3, 0, "global_atomic_" VECTOR_ATOMICS "{,_x2}"),
+    {ROW("global_store", 3, 0, "global_atomic_{csub," VECTOR_ATOMICS "{,_x2}}"),
      .returning_class = "global_load"},
-    {ROW("buffer_load", 3, WRITES_FIRST, "buffer_" LOADS " {,t}buffer_load" FORMATS)},
+    {ROW("buffer_load", 3, WRITES_FIRST | MAY_LOAD_TO_LDS,
+         "buffer_" LOADS " {,t}buffer_load" FORMATS)},
     {ROW("buffer_store", 3, 0, "buffer_" STORES " {,t}buffer_store" FORMATS)},
-    {ROW("buffer_store", 3, UPDATES_FIRST, "buffer_atomic_" VECTOR_ATOMICS "{,_x2}"),
+    {ROW("buffer_store", 3, UPDATES_FIRST, "buffer_atomic_{csub," VECTOR_ATOMICS "{,_x2}}"),
      .returning_class = "buffer_load"},
     {ROW("buffer_load", 3, VECTOR,
-         "image_load{,_mip}{,_pck,_pck_sgn} image_get_{lod,resinfo} "
+         "image_load{,_mip}{,_pck,_pck_sgn} image_get_{lod,resinfo} image_msaa_load "
+         "image_bvh{,64}_intersect_ray image_gather4h "
          "image_{sample,gather4}{,_c}{,_cl,_l,_lz,_b,_b_cl}{,_o} "
          "image_sample{,_c}_{d,cd}{,_cl}{,_o}{,_g16}")},
     {ROW("buffer_load", 3, VECTOR | UPDATES, "image_atomic_" VECTOR_ATOMICS)},

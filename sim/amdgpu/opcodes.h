@@ -1,4 +1,4 @@
-/* The gfx1010 instruction set: each mnemonic's class in the machine file, and what it does with
+/* The gfx10 instruction set: each mnemonic's class in the machine file, and what it does with
  * its operands. The facts are those that llvm-mca 14 shows when it is run. */
 #pragma once
 
@@ -17,7 +17,8 @@ enum opcode_trait {
     READS_M0 = 1 << 7,
     TAKES_LABEL = 1 << 8,
     WAITS = 1 << 9,
-    BRANCHES = 1 << 10, /* or is a barrier: it uses the branch unit alone */
+    BRANCHES = 1 << 10,        /* or is a barrier: it uses the branch unit alone */
+    MAY_LOAD_TO_LDS = 1 << 11, /* with `lds`, and then it has no destination */
 };
 
 struct opcode {

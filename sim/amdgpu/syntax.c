@@ -99,6 +99,8 @@ static bool read_word(struct syntax *syntax, struct text word, struct text *rest
                 syntax, (struct tuple){SPECIALS[i].first, SPECIALS[i].count, syntax->operand_count},
                 error);
     syntax->has_glc |= text_equals(word, text_of("glc"));
+    syntax->loads_to_lds |=
+        syntax->opcode->traits & MAY_LOAD_TO_LDS && text_equals(word, text_of("lds"));
     if (text_take(&word, "src_"))
         return add_tuple(syntax, (struct tuple){.operand = syntax->operand_count}, error);
     if (text_take(&word, "row_") || text_take(&word, "quad_perm") || text_take(&word, "dpp8"))
@@ -237,7 +239,7 @@ bool syntax_parse(struct syntax *syntax, const struct opcodes *opcodes, struct t
     enum encoding encoding = take_suffix(&name);
     const struct opcode *opcode = syntax->opcode = opcodes_find(opcodes, name);
     if (!opcode)
-        return FAIL(error, "unknown mnemonic \"%.*s\"; it is not a gfx1010 instruction",
+        return FAIL(error, "unknown mnemonic \"%.*s\"; it is not a gfx10 instruction",
                     TEXT_SHOWN(name.size ? syntax->mnemonic : text));
     rest = text_trim(rest);
     syntax->is_dpp = encoding == ENCODING_DPP;
@@ -246,11 +248,12 @@ bool syntax_parse(struct syntax *syntax, const struct opcodes *opcodes, struct t
         encoding == ENCODING_64 || (encoding == ENCODING_SDWA && opcode->vcc_operands == 1);
     if (!read_operands(syntax, opcodes, rest, error) || (!names_vcc && !imply_vcc(syntax, error)))
         return false;
-    if (syntax->operand_count < opcode->operands)
+    unsigned fewest = opcode->operands - syntax->loads_to_lds;
+    if (syntax->operand_count < fewest)
         return FAIL(error, "%.*s needs at least %u operand%s, and has %u",
-                    TEXT_SHOWN(syntax->mnemonic), opcode->operands,
-                    opcode->operands == 1 ? "" : "s", syntax->operand_count);
-    if (opcode->traits & WRITES_FIRST && !first_is_register(syntax))
+                    TEXT_SHOWN(syntax->mnemonic), fewest, fewest == 1 ? "" : "s",
+                    syntax->operand_count);
+    if (opcode->traits & WRITES_FIRST && !syntax->loads_to_lds && !first_is_register(syntax))
         return FAIL(error, "the first operand of %.*s must be a register",
                     TEXT_SHOWN(syntax->mnemonic));
     return !(opcode->traits & WAITS) || read_counts(syntax, rest, error);

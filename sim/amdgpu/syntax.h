@@ -36,7 +36,7 @@ enum { SYNTAX_MOST_TUPLES = 24 };
 struct syntax {
     const struct opcode *opcode;
     struct text mnemonic; /* with its suffix */
-    bool is_dpp, has_glc;
+    bool is_dpp, has_glc, loads_to_lds;
     uint32_t operand_count, tuple_count;
     struct tuple tuples[SYNTAX_MOST_TUPLES];
     uint32_t awaited[COUNTERS]; /* by an opcode that WAITS: the most that may be outstanding */

@@ -115,6 +115,9 @@ bool translator_read(struct translator *translator, struct text text, uint64_t l
     /* DPP keeps the destination's value in the lanes that have no source. */
     unsigned traits =
         opcode->traits | (returns ? WRITES_FIRST : 0U) | (syntax.is_dpp ? UPDATES_FIRST : 0U);
+    /* m0 has the address in LDS. */
+    if (syntax.loads_to_lds)
+        traits = (traits & ~(unsigned)WRITES_FIRST) | READS_M0;
     instruction_init(instruction, class, 0);
     use_implicit(translator, traits, instruction);
     return use_operands(translator, &syntax, traits, line, instruction, error) &&

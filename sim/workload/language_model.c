@@ -82,10 +82,16 @@ static bool apply_options(struct decoder *decoder, const json_t *json, struct er
     double window = json_number_value(json_object_get(json, "sliding_window"));
     bool slides = window > 0 && window < (double)decoder->keys &&
                   !json_is_false(json_object_get(json, "use_sliding_window"));
-    return !slides ||
-           workload_note(decoder->workload,
-                         "the sliding window is not simulated: attention covers every token",
-                         error);
+    if (!slides)
+        return true;
+    if (!options->decode)
+        return workload_note(decoder->workload,
+                             "in prefill the sliding window is a mask, which skips no work", error);
+    if (json_object_get(json, "layer_types") ||
+        json_number_value(json_object_get(json, "max_window_layers")) > 0)
+        return FAIL(error, "a sliding window in only some layers cannot be simulated; give "
+                           "--tokens of at most \"sliding_window\"");
+    return json_size_get(json, "sliding_window", 0, &decoder->keys, error);
 }
 
 /* Embedding and reward models share a generator's config, but compute no logits of words. */

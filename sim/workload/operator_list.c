@@ -2,9 +2,10 @@
  * instead be a group with operators of its own. */
 #include "sim/workload/json_size.h"
 #include "sim/workload/readers.h"
+#include "sim/workload/window_axis.h"
 
 #define ENTRY_KEYS "name repeat comment "
-#define OPERATOR_KEYS ENTRY_KEYS "op dtype input weights output "
+#define OPERATOR_KEYS ENTRY_KEYS "op dtype input output "
 #define WINDOW_KEYS OPERATOR_KEYS "batch height width channels kernel stride padding "
 
 /* An operator's keys, and how they are read. */
@@ -24,6 +25,21 @@ static bool read_matrix(const json_t *json, struct operation *operation, struct 
            json_size_get(json, "columns", 0, &operation->columns, error);
 }
 
+static bool has_value(const json_t *json, const char *key) {
+    const json_t *value = json_object_get(json, key);
+    return value && !json_is_null(value);
+}
+
+/* A lookup's input is its table, which is also its weights. */
+static bool read_embedding(const json_t *json, struct operation *operation, struct error *error) {
+    if (has_value(json, "weights")) {
+        if (has_value(json, "input") && operation->input_bits != operation->weight_bits)
+            return FAIL(error, "\"input\" and \"weights\" are both the table's type; give one");
+        operation->input_bits = operation->weight_bits;
+    }
+    return read_matrix(json, operation, error);
+}
+
 /* One number for both, or [height, width]. An optional pair is left alone if it is absent. */
 static bool read_pair(const json_t *json, const char *key, bool is_optional, uint64_t least,
                       uint64_t *pair, struct error *error) {
@@ -35,48 +51,44 @@ static bool read_pair(const json_t *json, const char *key, bool is_optional, uin
            json_size_read(is_pair ? json_array_get(value, 1) : value, key, least, pair + 1, error);
 }
 
-/* Gives the padding of both ends together, down and across. */
-static bool read_padding(const json_t *json, const uint64_t *filter, uint64_t *padding,
-                         struct error *error) {
+static bool read_padding(const json_t *json, struct window_axis axes[AXES], struct error *error) {
     const char *word = json_string_value(json_object_get(json, "padding"));
-    uint64_t ends[2] = {0};
+    uint64_t ends[AXES] = {0};
     if (word && !text_match(text_of(word), "same|valid"))
         return FAIL(error, "\"padding\" must be a number, two numbers, \"same\" or \"valid\"");
     if (!word && !read_pair(json, "padding", true, 0, ends, error))
         return false;
-    for (size_t i = 0; i < 2; i++) {
-        if (ends[i] >= filter[i])
+    bool is_same = word && text_match(text_of(word), "same");
+    for (size_t i = 0; i < AXES; i++) {
+        if (ends[i] >= window_axis_span(&axes[i]))
             return FAIL(error, "\"padding\" must be less than \"kernel\"");
-        padding[i] = word && text_match(text_of(word), "same") ? filter[i] - 1 : 2 * ends[i];
+        axes[i].padding = is_same ? window_axis_same_padding(&axes[i]) : 2 * ends[i];
+        if (!window_axis_fits(&axes[i]))
+            return FAIL(error, "\"kernel\" is larger than the padded input");
     }
     return true;
 }
 
 static bool read_window(const json_t *json, struct operation *operation, struct error *error) {
-    uint64_t height, width, filter[2], padding[2];
-    if (!json_size_get(json, "height", 0, &height, error) ||
-        !json_size_get(json, "width", 0, &width, error) ||
+    uint64_t input[AXES], filter[AXES], dilation[AXES] = {1, 1};
+    if (!json_size_get(json, "height", 0, &input[AXIS_DOWN], error) ||
+        !json_size_get(json, "width", 0, &input[AXIS_ACROSS], error) ||
         !json_size_get(json, "channels", 0, &operation->channels, error) ||
         !read_pair(json, "kernel", false, 1, filter, error) ||
-        !read_padding(json, filter, padding, error))
+        !read_pair(json, "dilation", true, 1, dilation, error))
         return false;
     /* A pool's windows lie side by side unless it says otherwise, as in PyTorch. */
     bool is_pool = operation->kind == OPERATOR_MAX_POOL || operation->kind == OPERATOR_AVERAGE_POOL;
-    uint64_t stride[2] = {is_pool ? filter[0] : 1, is_pool ? filter[1] : 1};
+    uint64_t stride[AXES] = {is_pool ? filter[0] : 1, is_pool ? filter[1] : 1};
     if (!read_pair(json, "stride", true, 1, stride, error))
         return false;
-    if (height + padding[0] < filter[0] || width + padding[1] < filter[1])
-        return FAIL(error, "\"kernel\" is larger than the padded input");
-    operation->window = (struct window){
-        .height = height,
-        .width = width,
-        .filter_height = filter[0],
-        .filter_width = filter[1],
-        .stride_down = stride[0],
-        .stride_across = stride[1],
-        .out_height = (height + padding[0] - filter[0]) / stride[0] + 1,
-        .out_width = (width + padding[1] - filter[1]) / stride[1] + 1,
-    };
+    struct window_axis axes[AXES];
+    for (size_t i = 0; i < AXES; i++)
+        axes[i] = (struct window_axis){
+            .input = input[i], .filter = filter[i], .stride = stride[i], .dilation = dilation[i]};
+    if (!read_padding(json, axes, error))
+        return false;
+    operation->window = window_of_axes(axes);
     return true;
 }
 
@@ -106,23 +118,26 @@ static bool read_attention(const json_t *json, struct operation *operation, stru
            FAIL(error, "\"kv_heads\" must divide \"heads\"");
 }
 
-static const struct form MATMUL = {OPERATOR_KEYS "batch m n k ", read_matmul};
+static const struct form MATMUL = {OPERATOR_KEYS "weights batch m n k ", read_matmul};
 static const struct form MATRIX = {OPERATOR_KEYS "rows columns ", read_matrix};
+static const struct form WEIGHTED = {OPERATOR_KEYS "weights rows columns ", read_matrix};
+static const struct form EMBEDDING = {OPERATOR_KEYS "weights rows columns ", read_embedding};
 static const struct form POOL = {WINDOW_KEYS, read_window};
-static const struct form CONVOLUTION = {WINDOW_KEYS "filters groups ", read_convolution};
-static const struct form DEPTHWISE = {WINDOW_KEYS "multiplier ", read_depthwise};
-static const struct form ATTENTION = {OPERATOR_KEYS "batch queries keys heads kv_heads head_dim ",
-                                      read_attention};
+static const struct form CONVOLUTION = {WINDOW_KEYS "weights dilation filters groups ",
+                                        read_convolution};
+static const struct form DEPTHWISE = {WINDOW_KEYS "weights dilation multiplier ", read_depthwise};
+static const struct form ATTENTION = {
+    OPERATOR_KEYS "weights batch queries keys heads kv_heads head_dim ", read_attention};
 
 static const struct {
     const char *spellings;
     const struct form *form;
 } OPERATORS[] = {
-    [OPERATOR_MATMUL] = {"matmul|gemm|linear", &MATMUL},
-    [OPERATOR_CONVOLUTION] = {"conv|conv2d|convolution", &CONVOLUTION},
-    [OPERATOR_DEPTHWISE] = {"depthwise|depthwise_conv", &DEPTHWISE},
-    [OPERATOR_MAX_POOL] = {"max_pool", &POOL},
-    [OPERATOR_AVERAGE_POOL] = {"average_pool|avg_pool", &POOL},
+    [OPERATOR_MATMUL] = {"matmul|gemm|linear|fc|dense|fully_connected|bmm", &MATMUL},
+    [OPERATOR_CONVOLUTION] = {"conv|conv2d|convolution|pointwise|pw", &CONVOLUTION},
+    [OPERATOR_DEPTHWISE] = {"depthwise|depthwise_conv|depthwise_conv2d|dw_conv|dw", &DEPTHWISE},
+    [OPERATOR_MAX_POOL] = {"max_pool|max_pool2d", &POOL},
+    [OPERATOR_AVERAGE_POOL] = {"average_pool|avg_pool|avg_pool2d", &POOL},
     [OPERATOR_ADD] = {"add", &MATRIX},
     [OPERATOR_MULTIPLY] = {"multiply|mul", &MATRIX},
     [OPERATOR_RELU] = {"relu", &MATRIX},
@@ -131,12 +146,19 @@ static const struct {
     [OPERATOR_SWIGLU] = {"swiglu", &MATRIX},
     [OPERATOR_QUANTISE] = {"quantise|quantize", &MATRIX},
     [OPERATOR_ROTARY] = {"rotary|rope", &MATRIX},
-    [OPERATOR_EMBEDDING] = {"embedding", &MATRIX},
-    [OPERATOR_RMS_NORM] = {"rms_norm", &MATRIX},
-    [OPERATOR_LAYER_NORM] = {"layer_norm", &MATRIX},
+    [OPERATOR_EMBEDDING] = {"embedding", &EMBEDDING},
+    [OPERATOR_RMS_NORM] = {"rms_norm", &WEIGHTED},
+    [OPERATOR_LAYER_NORM] = {"layer_norm", &WEIGHTED},
     [OPERATOR_SOFTMAX] = {"softmax", &MATRIX},
     [OPERATOR_ATTENTION] = {"attention", &ATTENTION},
 };
+
+bool operator_kind_find(struct text name, enum operator_kind *kind) {
+    for (*kind = 0; *kind < COUNT_OF(OPERATORS); ++*kind)
+        if (text_match(name, OPERATORS[*kind].spellings))
+            return true;
+    return false;
+}
 
 static bool check_keys(const json_t *json, const char *keys, struct error *error) {
     const char *key;
@@ -162,17 +184,18 @@ static const struct {
     {"int32|uint32|fp32|float32", 32},
 };
 
+unsigned data_type_bits(struct text name) {
+    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
+        if (text_match(name, TYPES[i].spellings))
+            return TYPES[i].bits;
+    return 0;
+}
+
 /* Leaves `bits` alone if the key is absent. */
 static bool read_type(const json_t *json, const char *key, unsigned *bits, struct error *error) {
-    const json_t *value = json_object_get(json, key);
-    if (!value || json_is_null(value))
+    const char *name = json_string_value(json_object_get(json, key));
+    if (!has_value(json, key) || (name && (*bits = data_type_bits(text_of(name)))))
         return true;
-    for (size_t i = 0; json_is_string(value) && i < COUNT_OF(TYPES); i++) {
-        if (text_match(text_of(json_string_value(value)), TYPES[i].spellings)) {
-            *bits = TYPES[i].bits;
-            return true;
-        }
-    }
     return FAIL(error, "\"%s\" must be int4, int8, uint8, fp8, int16, fp16, bf16, int32 or fp32",
                 key);
 }
@@ -182,6 +205,9 @@ static bool read_types(const json_t *json, struct operation *operation, struct e
     unsigned bits = narrows ? 32 : 8;
     if (!read_type(json, "dtype", &bits, error))
         return false;
+    if (narrows && has_value(json, "dtype") && !has_value(json, "output") &&
+        (bits <= 8 || has_value(json, "input")))
+        return FAIL(error, "\"dtype\" is ambiguous here; give \"input\" and \"output\"");
     operation->input_bits = operation->weight_bits = bits;
     operation->output_bits = narrows ? 8 : bits;
     return read_type(json, "input", &operation->input_bits, error) &&
@@ -202,13 +228,10 @@ static bool fail_unknown_operator(const char *name, struct error *error) {
 
 static bool read_operator(struct workload *workload, const json_t *json, const char *name,
                           struct error *error) {
-    size_t kind = 0;
-    while (kind < COUNT_OF(OPERATORS) && !text_match(text_of(name), OPERATORS[kind].spellings))
-        kind++;
-    if (kind == COUNT_OF(OPERATORS))
+    struct operation operation = {0};
+    if (!operator_kind_find(text_of(name), &operation.kind))
         return fail_unknown_operator(name, error);
-    struct operation operation = {.kind = (enum operator_kind)kind};
-    const struct form *form = OPERATORS[kind].form;
+    const struct form *form = OPERATORS[operation.kind].form;
     return check_keys(json, form->keys, error) && read_types(json, &operation, error) &&
            json_size_get(json, "batch", 1, &operation.batch, error) &&
            form->read(json, &operation, error) && workload_add(workload, &operation, error);

@@ -10,6 +10,12 @@ bool topology_read(struct workload *workload, const struct source *source, bool 
 /* A JSON list of operators. */
 bool operator_list_read(struct workload *workload, const json_t *json, struct error *error);
 
+/* The kind of operator that a name stands for, if any. */
+bool operator_kind_find(struct text name, enum operator_kind *kind);
+
+/* The width of a type such as "fp16", or 0 if there is none such. */
+unsigned data_type_bits(struct text name);
+
 /* A Hugging Face config.json. */
 bool language_model_recognises(const json_t *json);
 bool language_model_read(struct workload *workload, const json_t *json, struct error *error);

@@ -1,185 +1,227 @@
-/* SCALE-Sim topologies: a CSV row for each convolution or matrix product, all in 8 bits. */
-#include "format/text/csv_reader.h"
+/* SCALE-Sim topologies: a CSV row for each convolution or matrix product. */
 #include "sim/workload/readers.h"
+#include "sim/workload/topology_header.h"
+#include "sim/workload/window_axis.h"
 
-enum column {
-    COLUMN_NAME,
-    COLUMN_HEIGHT,
-    COLUMN_WIDTH,
-    COLUMN_FILTER_HEIGHT,
-    COLUMN_FILTER_WIDTH,
-    COLUMN_CHANNELS,
-    COLUMN_FILTERS,
-    COLUMN_STRIDE,
-    COLUMN_M,
-    COLUMN_N,
-    COLUMN_K,
-    /* Further columns, which a file need not have. */
-    COLUMN_STRIDE_ACROSS,
-    COLUMN_SPARSITY,
-    COLUMN_BATCH,
-    COLUMN_GROUPS,
-    COLUMN_DILATION,
-    COLUMN_PADDING,
-    COLUMNS
-};
-
-static const struct csv_column SPELLINGS[COLUMNS] = {
-    {.spellings = "layer name|layer|name|layers|L"},
-    {.spellings = "input height|IFMAP height|IFMAP H|IFM height|input H|height|IH"},
-    {.spellings = "input width|IFMAP width|IFMAP W|IFM width|input W|width|IW"},
-    {.spellings = "filter height|filter H|filt height|filt H|kernel height|FH|KH"},
-    {.spellings = "filter width|filter W|filt width|filt W|kernel width|FW|KW"},
-    {.spellings = "channels|channel|num channels|num channel|input channels|in channels|CH"},
-    {.spellings = "filters|num filter|num filters|num filt|output channels|out channels"},
-    {.spellings = "stride|strides|stride height|stride H"},
-    {.spellings = "M"},
-    {.spellings = "N"},
-    {.spellings = "K"},
-    {.spellings = "stride width|stride W"},
-    {.spellings = "sparsity|sparsity ratio"},
-    {.spellings = "batch size|batch"},
-    {.spellings = "groups|group"},
-    {.spellings = "dilation"},
-    {.spellings = "padding|pad"},
-};
-
-/* The columns that hold a layer's sizes. In SCALE-Sim they follow its name, in this order. */
-struct sizes {
-    enum column first, last;
-};
-
-static const struct sizes CONVOLUTION = {COLUMN_HEIGHT, COLUMN_STRIDE};
-static const struct sizes PRODUCT = {COLUMN_M, COLUMN_K};
-
-static size_t count_sizes(const struct sizes *sizes) {
-    return sizes->last - sizes->first + 1;
+/* A note may follow a row's last value with no separator between. */
+static struct text before_note(struct text cell) {
+    return text_trim(text_until(cell, '#'));
 }
 
-static size_t usual_place(const struct sizes *sizes, size_t column) {
-    return 1 + column - sizes->first;
+static struct text value_of(const struct csv_reader *reader, size_t column) {
+    return before_note(csv_reader_text(reader, column));
 }
 
-static size_t count_named(const struct csv_reader *reader, const struct sizes *sizes) {
-    size_t count = 0;
-    for (size_t column = sizes->first; column <= sizes->last; column++)
-        count += csv_reader_has(reader, column);
-    return count;
+static bool is_stated(const struct csv_reader *reader, size_t column) {
+    return value_of(reader, column).size > 0;
 }
 
-static bool has_convolutions(const struct csv_reader *reader) {
-    size_t named = count_named(reader, &CONVOLUTION);
-    bool is_product =
-        count_named(reader, &PRODUCT) == count_sizes(&PRODUCT) && named < count_sizes(&CONVOLUTION);
-    return !is_product && named > 0 && named + csv_reader_has(reader, COLUMN_NAME) >= 2;
-}
-
-static bool is_header(const struct csv_reader *reader) {
-    return has_convolutions(reader) || count_named(reader, &PRODUCT) >= 2;
-}
-
-static const struct csv_layout LAYOUT = {SPELLINGS, COLUMNS, is_header, .has_notes = true,
-                                         .allows_doubles = true};
-
-/* Whether every column that is known by its name is where SCALE-Sim has it. */
-static bool has_usual_order(const struct csv_reader *reader, const struct sizes *sizes) {
-    for (size_t column = sizes->first; column <= sizes->last; column++)
-        if (csv_reader_has(reader, column) && reader->places[column] != usual_place(sizes, column))
-            return false;
-    for (size_t column = COLUMN_STRIDE_ACROSS; column < COLUMNS; column++)
-        if (reader->places[column] <= count_sizes(sizes))
-            return false;
-    return reader->header_width > count_sizes(sizes);
-}
-
-/* SCALE-Sim goes by position alone, so its files spell their headers freely, and even give two
- * columns one name. Such columns are taken by position, if the others allow it. */
-static bool place_unnamed(struct csv_reader *reader, const struct sizes *sizes,
-                          struct error *error) {
-    bool is_usual = has_usual_order(reader, sizes), first_is_free = true;
-    for (size_t column = sizes->first; column <= sizes->last; column++) {
-        const char *name = SPELLINGS[column].spellings;
-        if (!csv_reader_has(reader, column) && !is_usual)
-            return CSV_FAIL(reader, error, "the header has no column \"%.*s\", or more than one",
-                            TEXT_SHOWN(text_first_spelling(name)));
-        if (!csv_reader_has(reader, column))
-            reader->places[column] = usual_place(sizes, column);
-        first_is_free &= reader->places[column] != 0;
-    }
-    if (!csv_reader_has(reader, COLUMN_NAME) && first_is_free)
-        reader->places[COLUMN_NAME] = 0;
-    return csv_reader_has(reader, COLUMN_NAME) ||
-           CSV_FAIL(reader, error, "the header has no column \"layer name\"");
-}
-
-/* A note may follow a row's last number with no separator between. */
-static bool read_before_note(const struct csv_reader *reader, size_t column, uint64_t *size) {
-    struct text cell = text_trim(csv_reader_text(reader, column));
-    if (!decimal_take_digits(&cell, size))
-        return false;
-    cell = text_trim(cell);
-    return text_take(&cell, "#");
+static bool check_size(const struct csv_reader *reader, size_t column, uint64_t size,
+                       struct error *error) {
+    if (size == 0 && (column < COLUMN_PADDING || column > COLUMN_PADDING_ACROSS))
+        return CSV_REJECT(reader, column, "it must be at least 1", error);
+    return size <= LIMIT_DIMENSION ||
+           CSV_REJECT(reader, column, "it must be at most 2,000,000,000", error);
 }
 
 static bool read_size(const struct csv_reader *reader, size_t column, uint64_t *size,
                       struct error *error) {
-    if (!read_before_note(reader, column, size) && !csv_reader_count(reader, column, size, error))
-        return false;
-    if (*size == 0)
-        return CSV_REJECT(reader, column, "it must be at least 1", error);
-    return *size <= LIMIT_DIMENSION ||
-           CSV_REJECT(reader, column, "it must be at most 2,000,000,000", error);
+    struct text cell = value_of(reader, column);
+    bool is_plain = decimal_take_digits(&cell, size) && cell.size == 0;
+    return (is_plain || csv_reader_count(reader, column, size, error)) &&
+           check_size(reader, column, *size, error);
 }
 
-/* `values` are by column. */
-static bool read_convolution(const struct csv_reader *reader, const uint64_t *values,
-                             struct operation *operation, struct error *error) {
-    struct window *window = &operation->window;
-    *window = (struct window){.height = values[COLUMN_HEIGHT],
-                              .width = values[COLUMN_WIDTH],
-                              .filter_height = values[COLUMN_FILTER_HEIGHT],
-                              .filter_width = values[COLUMN_FILTER_WIDTH],
-                              .stride_down = values[COLUMN_STRIDE],
-                              .stride_across = values[COLUMN_STRIDE]};
-    if (csv_reader_text(reader, COLUMN_STRIDE_ACROSS).size > 0 &&
-        !read_size(reader, COLUMN_STRIDE_ACROSS, &window->stride_across, error))
+/* An empty cell, or none, is 1. */
+static bool read_factor(const struct csv_reader *reader, size_t column, uint64_t *factor,
+                        struct error *error) {
+    *factor = 1;
+    return !is_stated(reader, column) || read_size(reader, column, factor, error);
+}
+
+/* Such as 3x5, (3, 5) or [3, 5]. */
+static bool parse_pair(struct text cell, uint64_t pair[AXES]) {
+    const char *end = text_take(&cell, "(") ? ")" : text_take(&cell, "[") ? "]" : "";
+    cell = text_trim(cell);
+    if (!decimal_take_digits(&cell, &pair[AXIS_DOWN]))
         return false;
-    if (window->filter_height > window->height)
-        return CSV_REJECT(reader, COLUMN_FILTER_HEIGHT, "it is more than the input's", error);
-    if (window->filter_width > window->width)
-        return CSV_REJECT(reader, COLUMN_FILTER_WIDTH, "it is more than the input's", error);
-    /* SCALE-Sim rounds up, where frameworks round down. */
-    window->out_height = divide_up(window->height - window->filter_height, window->stride_down) + 1;
-    window->out_width = divide_up(window->width - window->filter_width, window->stride_across) + 1;
-    bool is_depthwise = strstr(csv_reader_text(reader, COLUMN_NAME).bytes, "DP") != NULL;
-    operation->kind = is_depthwise ? OPERATOR_DEPTHWISE : OPERATOR_CONVOLUTION;
-    operation->channels = values[COLUMN_CHANNELS];
-    operation->filters = values[COLUMN_FILTERS];
-    operation->groups = 1;
+    cell = text_trim(cell);
+    if (!text_take(&cell, "x") && !text_take(&cell, "X") && !text_take(&cell, "×") &&
+        !(*end && text_take(&cell, ",")))
+        return false;
+    cell = text_trim(cell);
+    return decimal_take_digits(&cell, &pair[AXIS_ACROSS]) &&
+           text_equals(text_trim(cell), text_of(end));
+}
+
+/* Of a setting's three columns, the one that speaks for a direction: its own, or else that for
+ * both. SCALE-Sim's one stride, which serves both, may be headed "Stride Height". */
+static size_t column_for(const struct csv_reader *reader, size_t both, size_t axis) {
+    size_t own = both + 1 + axis;
+    if (is_stated(reader, own))
+        return own;
+    if (csv_reader_has(reader, both))
+        return both;
+    return both == COLUMN_STRIDE ? COLUMN_STRIDE_DOWN : own;
+}
+
+static bool read_side(const struct csv_reader *reader, size_t both, size_t axis, uint64_t *size,
+                      struct error *error) {
+    size_t column = column_for(reader, both, axis);
+    uint64_t pair[AXES];
+    if (column != both || !parse_pair(value_of(reader, column), pair))
+        return read_size(reader, column, size, error);
+    *size = pair[axis];
+    return check_size(reader, column, *size, error);
+}
+
+static bool states_side(const struct csv_reader *reader, size_t both, size_t axis) {
+    return is_stated(reader, column_for(reader, both, axis));
+}
+
+static bool read_padding(const struct csv_reader *reader, size_t side, struct window_axis *axis,
+                         struct error *error) {
+    struct text cell = value_of(reader, column_for(reader, COLUMN_PADDING, side));
+    uint64_t end = 0;
+    if (text_match(cell, "same"))
+        axis->padding = window_axis_same_padding(axis);
+    else if (cell.size > 0 && !text_match(cell, "valid|none") &&
+             !read_side(reader, COLUMN_PADDING, side, &end, error))
+        return false;
+    axis->padding += 2 * end;
     return true;
 }
 
+/* A stated output side shows the padding, or how the side was rounded. */
+static bool pad_to_output(const struct csv_reader *reader, size_t side, struct window_axis *axis,
+                          struct error *error) {
+    uint64_t outputs;
+    if (!read_side(reader, COLUMN_OUTPUT, side, &outputs, error))
+        return false;
+    uint64_t covered = (outputs - 1) * axis->stride + window_axis_span(axis);
+    uint64_t most = states_side(reader, COLUMN_PADDING, side) ? axis->padding
+                                                              : 2 * window_axis_same_padding(axis);
+    if (covered + axis->stride <= axis->input + axis->padding ||
+        covered >= axis->input + most + axis->stride)
+        return CSV_REJECT(reader, column_for(reader, COLUMN_OUTPUT, side),
+                          "the input, filter, stride and padding do not give that", error);
+    axis->padding = MAX(covered, axis->input) - axis->input;
+    return true;
+}
+
+static bool read_axis(const struct csv_reader *reader, size_t side, struct window_axis *axis,
+                      struct error *error) {
+    *axis = (struct window_axis){.dilation = 1};
+    if (!read_side(reader, COLUMN_INPUT, side, &axis->input, error) ||
+        !read_side(reader, COLUMN_FILTER, side, &axis->filter, error) ||
+        !read_side(reader, COLUMN_STRIDE, side, &axis->stride, error) ||
+        (states_side(reader, COLUMN_DILATION, side) &&
+         !read_side(reader, COLUMN_DILATION, side, &axis->dilation, error)) ||
+        !read_padding(reader, side, axis, error))
+        return false;
+    if (states_side(reader, COLUMN_OUTPUT, side))
+        return pad_to_output(reader, side, axis, error);
+    if (!window_axis_fits(axis))
+        return CSV_REJECT(reader, column_for(reader, COLUMN_FILTER, side),
+                          "it is more than the input's, counting dilation and padding", error);
+    /* SCALE-Sim has no padding, and rounds up. That is to pad by just under a stride. */
+    if (!states_side(reader, COLUMN_PADDING, AXIS_DOWN) &&
+        !states_side(reader, COLUMN_PADDING, AXIS_ACROSS))
+        axis->padding = axis->stride - 1;
+    return true;
+}
+
+/* A type's name in an operator list, or that of PyTorch, Keras or ONNX. */
+static bool read_kind(const struct csv_reader *reader, bool has_convolutions,
+                      enum operator_kind *kind, struct error *error) {
+    enum operator_kind usual = has_convolutions ? OPERATOR_CONVOLUTION : OPERATOR_MATMUL;
+    if (!is_stated(reader, COLUMN_TYPE))
+        *kind = usual;
+    else if (!operator_kind_find(value_of(reader, COLUMN_TYPE), kind) ||
+             *kind > (has_convolutions ? OPERATOR_AVERAGE_POOL : OPERATOR_CONVOLUTION))
+        return CSV_REJECT(reader, COLUMN_TYPE,
+                          "these columns cannot describe it; write a JSON list of operators",
+                          error);
+    /* Either may be written in the other's columns. */
+    if (*kind == OPERATOR_MATMUL || *kind == OPERATOR_CONVOLUTION)
+        *kind = usual;
+    return true;
+}
+
+static bool read_convolution(const struct csv_reader *reader, struct operation *operation,
+                             struct error *error) {
+    struct window_axis axes[AXES];
+    if (!read_axis(reader, AXIS_DOWN, &axes[AXIS_DOWN], error) ||
+        !read_axis(reader, AXIS_ACROSS, &axes[AXIS_ACROSS], error) ||
+        !read_size(reader, COLUMN_CHANNELS, &operation->channels, error) ||
+        !read_size(reader, COLUMN_FILTERS, &operation->filters, error) ||
+        !read_factor(reader, COLUMN_GROUPS, &operation->groups, error))
+        return false;
+    operation->window = window_of_axes(axes);
+    uint64_t channels = operation->channels, filters = operation->filters;
+    uint64_t groups = operation->groups;
+    bool has_dp = strstr(csv_reader_text(reader, COLUMN_NAME).bytes, "DP") != NULL;
+    if (operation->kind == OPERATOR_CONVOLUTION && !(has_dp && (groups == 1 || groups == channels)))
+        return (channels % groups == 0 && filters % groups == 0) ||
+               CSV_REJECT(reader, COLUMN_GROUPS, "it must divide the channels and the filters",
+                          error);
+    if (groups != 1 && groups != channels)
+        return CSV_REJECT(reader, COLUMN_GROUPS, "this layer has a group for each channel", error);
+    /* SCALE-Sim counts the filters of one channel, and frameworks those of all. */
+    bool counts_all = operation->kind != OPERATOR_CONVOLUTION || groups > 1;
+    if (counts_all && filters % channels == 0)
+        operation->filters /= channels;
+    if (operation->kind == OPERATOR_CONVOLUTION)
+        operation->kind = OPERATOR_DEPTHWISE;
+    operation->groups = 1;
+    return operation->kind == OPERATOR_DEPTHWISE || operation->filters == 1 ||
+           CSV_REJECT(reader, COLUMN_FILTERS, "a pool keeps its channels", error);
+}
+
+static bool read_product(const struct csv_reader *reader, struct operation *operation,
+                         struct error *error) {
+    uint64_t heads, groups;
+    if (!read_size(reader, COLUMN_M, &operation->rows, error) ||
+        !read_size(reader, COLUMN_N, &operation->columns, error) ||
+        !read_size(reader, COLUMN_K, &operation->depth, error) ||
+        !read_factor(reader, COLUMN_HEADS, &heads, error) ||
+        !read_factor(reader, COLUMN_GROUPS, &groups, error))
+        return false;
+    if (groups > 1)
+        return CSV_REJECT(reader, COLUMN_GROUPS,
+                          "give one group's M, N and K, and head this column \"batch\"", error);
+    operation->batch *= heads;
+    return check_size(reader, COLUMN_HEADS, operation->batch, error);
+}
+
+static bool read_bits(const struct csv_reader *reader, struct operation *operation,
+                      struct error *error) {
+    struct text cell = value_of(reader, COLUMN_DTYPE);
+    unsigned place = text_match(cell, "4|8|16|32");
+    unsigned bits = cell.size == 0 ? 8 : place ? 2U << place : data_type_bits(cell);
+    operation->input_bits = operation->weight_bits = operation->output_bits = bits;
+    return bits > 0 ||
+           CSV_REJECT(reader, COLUMN_DTYPE, "it must be a type such as int8 or fp16", error);
+}
+
 static bool read_layer(struct workload *workload, const struct csv_reader *reader,
-                       const struct sizes *sizes, struct error *error) {
+                       const struct topology_header *header, struct error *error) {
     struct text name = csv_reader_text(reader, COLUMN_NAME);
-    uint64_t values[COLUMNS] = {0};
-    for (size_t column = sizes->first; column <= sizes->last; column++)
-        if (!read_size(reader, column, &values[column], error))
-            return false;
+    struct operation operation = {0};
+    uint64_t repeats;
+    if (!read_kind(reader, header->has_convolutions, &operation.kind, error) ||
+        !read_factor(reader, COLUMN_BATCH, &operation.batch, error) ||
+        !(header->has_convolutions ? read_convolution : read_product)(reader, &operation, error) ||
+        !read_factor(reader, COLUMN_REPEATS, &repeats, error) ||
+        !read_bits(reader, &operation, error))
+        return false;
     if (name.size == 0)
         return CSV_FAIL(reader, error, "the layer has no name");
-    struct operation operation = {.kind = OPERATOR_MATMUL,
-                                  .input_bits = 8,
-                                  .weight_bits = 8,
-                                  .output_bits = 8,
-                                  .batch = 1,
-                                  .rows = values[COLUMN_M],
-                                  .columns = values[COLUMN_N],
-                                  .depth = values[COLUMN_K]};
-    if (sizes == &CONVOLUTION && !read_convolution(reader, values, &operation, error))
-        return false;
-    if (workload_add_named(workload, name, &operation, error))
+    if (workload_open_group(workload, name, repeats, error) &&
+        workload_add(workload, &operation, error)) {
+        workload_close_group(workload);
         return true;
+    }
     error_prefix(error, "%.*s", TEXT_SHOWN(name));
     csv_reader_locate(reader, error);
     return false;
@@ -195,12 +237,13 @@ static size_t count_numbers(const struct csv_reader *reader, size_t place) {
 }
 
 /* A row with more numbers than a layer has sizes may not be what its header says. */
-static bool check_spare_numbers(struct workload *workload, const struct csv_reader *reader,
-                                const struct sizes *sizes, struct error *error) {
+static bool check_spare_numbers(const struct csv_reader *reader,
+                                const struct topology_header *header, struct error *error) {
+    enum { CONVOLUTION_SIZES = 7 };
     size_t numbers = count_numbers(reader, 1);
-    if (numbers <= count_sizes(sizes))
+    if (numbers <= header->size_count)
         return true;
-    for (size_t place = 2; place <= MIN(numbers, count_sizes(sizes) + 1); place++) {
+    for (size_t place = 2; place <= header->size_count + 1; place++) {
         struct text cell = csv_reader_cell(reader, place);
         if (cell.size == strlen("000") && cell.bytes[0] == '0')
             return CSV_FAIL(reader, error, "\"%s,%s\" is two cells; write sizes without separators",
@@ -208,39 +251,39 @@ static bool check_spare_numbers(struct workload *workload, const struct csv_read
     }
     if (numbers < reader->header_width)
         return true;
-    if (sizes == &PRODUCT && numbers == count_sizes(&CONVOLUTION))
+    if (!header->has_convolutions && numbers == CONVOLUTION_SIZES)
         return CSV_FAIL(reader, error, "this is a convolution, but the header is of M, N and K");
-    return workload_note(workload, "numbers past the header's last column are not read", error);
+    return CSV_FAIL(reader, error,
+                    "the number %s has no column in the header; give it one, such as \"Batch\" or "
+                    "\"Stride Width\"",
+                    csv_reader_cell(reader, reader->header_width).bytes);
 }
 
-/* Notes what the row asks for that is not simulated. A ratio may have no header. */
-static bool note_unsimulated(struct workload *workload, const struct csv_reader *reader,
-                             const struct sizes *sizes, struct error *error) {
-    static const struct {
-        enum column column;
-        uint64_t neutral;
-        const char *note;
-    } IGNORED[] = {
-        {COLUMN_BATCH, 1, "a batch size is not simulated: each layer runs once"},
-        {COLUMN_GROUPS, 1, "groups are not read from a topology; a JSON workload can give them"},
-        {COLUMN_DILATION, 1, "dilation is not simulated"},
-        {COLUMN_PADDING, 0, "padding is not read from a topology; include it in the input's size"},
-    };
-    for (size_t i = 0; i < COUNT_OF(IGNORED); i++) {
-        struct text cell = csv_reader_text(reader, IGNORED[i].column);
-        uint64_t value;
-        if (decimal_take_digits(&cell, &value) && value != IGNORED[i].neutral &&
-            !workload_note(workload, IGNORED[i].note, error))
-            return false;
+static bool check_spare_columns(const struct csv_reader *reader,
+                                const struct topology_header *header, struct error *error) {
+    for (size_t i = 0; i < header->spares.count; i++) {
+        const struct spare_column *spare = &header->spares.items[i];
+        if (spare->may_change_work && before_note(csv_reader_cell(reader, spare->place)).size > 0)
+            return CSV_FAIL(reader, error,
+                            "the column \"%s\" may change the layer's work, but is ambiguous or "
+                            "repeated; rename it, as to \"Batch\", \"Padding\" or \"Note\"",
+                            spare->title);
     }
+    return true;
+}
+
+/* A ratio may have no header. */
+static bool note_sparsity(struct workload *workload, const struct csv_reader *reader,
+                          const struct topology_header *header, struct error *error) {
     struct text ratio = csv_reader_has(reader, COLUMN_SPARSITY)
                             ? csv_reader_text(reader, COLUMN_SPARSITY)
-                            : csv_reader_cell(reader, 1 + count_sizes(sizes));
+                            : csv_reader_cell(reader, 1 + header->size_count);
     uint64_t kept, of;
     bool is_sparse = decimal_take_digits(&ratio, &kept) && text_take(&ratio, ":") &&
                      decimal_take_digits(&ratio, &of) && kept != of;
     return !is_sparse ||
-           workload_note(workload, "sparsity is not simulated: each layer runs dense", error);
+           workload_note(workload, "sparsity saves nothing: this machine's MACs skip no zeros",
+                         error);
 }
 
 /* One cell of text, such as "Block 2". One with more numbers is a layer with another separator. */
@@ -249,27 +292,27 @@ static bool is_heading(const struct csv_reader *reader) {
     size_t numbers = 0;
     for (size_t i = 0; i < cell.size; i++)
         numbers += text_is_digit(cell.bytes[i]) && !text_is_digit(cell.bytes[i + 1]);
-    return csv_reader_width(reader) == 1 && numbers < count_sizes(&PRODUCT);
+    return csv_reader_width(reader) == 1 && numbers < COLUMN_K - COLUMN_M + 1;
 }
 
 static bool read_row(struct workload *workload, const struct csv_reader *reader,
-                     const struct sizes *sizes, struct error *error) {
+                     const struct topology_header *header, struct error *error) {
     if (is_heading(reader))
         return workload_note(workload, "a row with a name and no sizes is left out", error);
     if (text_match(csv_reader_text(reader, COLUMN_NAME), "total|totals|grand total"))
         return workload_note(workload, "a row of totals is not a layer, and is left out", error);
-    return check_spare_numbers(workload, reader, sizes, error) &&
-           read_layer(workload, reader, sizes, error) &&
-           note_unsimulated(workload, reader, sizes, error);
+    return check_spare_numbers(reader, header, error) &&
+           check_spare_columns(reader, header, error) &&
+           read_layer(workload, reader, header, error) &&
+           note_sparsity(workload, reader, header, error);
 }
 
-static bool read_layers(struct workload *workload, struct csv_reader *reader, struct error *error) {
-    const struct sizes *sizes = has_convolutions(reader) ? &CONVOLUTION : &PRODUCT;
-    if (!place_unnamed(reader, sizes, error) ||
-        !workload_open_group(workload, text_of(""), workload->options.iterations, error))
+static bool read_layers(struct workload *workload, struct csv_reader *reader,
+                        const struct topology_header *header, struct error *error) {
+    if (!workload_open_group(workload, text_of(""), workload->options.iterations, error))
         return false;
     while (csv_reader_next(reader, error))
-        if (!read_row(workload, reader, sizes, error))
+        if (!read_row(workload, reader, header, error))
             return false;
     workload_close_group(workload);
     return !reader->failed &&
@@ -280,9 +323,12 @@ static bool read_layers(struct workload *workload, struct csv_reader *reader, st
 bool topology_read(struct workload *workload, const struct source *source, bool *recognised,
                    struct error *error) {
     struct csv_reader reader;
-    bool ok = csv_reader_open(&reader, source, &LAYOUT, error);
+    bool ok = csv_reader_open(&reader, source, &TOPOLOGY_LAYOUT, error);
     *recognised = !reader.headerless;
-    ok = ok && read_layers(workload, &reader, error);
+    struct topology_header header = {0};
+    ok = ok && topology_header_read(&header, &reader, error) &&
+         read_layers(workload, &reader, &header, error);
+    free(header.spares.items);
     csv_reader_close(&reader);
     return ok;
 }
