@@ -15,10 +15,11 @@ uint64_t window_inputs(const struct window *window, uint64_t outputs) {
         return outputs / out_plane * plane;
     /* A band of whole rows or a square patch, whichever has the smaller halo. */
     uint64_t rows = divide_up(rest, window->out_width), side = (uint64_t)ceil(sqrt((double)rest));
-    double band =
-        (double)((rows - 1) * window->stride_down + window->filter_height) * (double)window->width;
-    double patch = (double)((side - 1) * window->stride_down + window->filter_height) *
-                   (double)((side - 1) * window->stride_across + window->filter_width);
+    uint64_t span_down = window->filter_height + window->gaps_down;
+    uint64_t span_across = window->filter_width + window->gaps_across;
+    double band = (double)((rows - 1) * window->stride_down + span_down) * (double)window->width;
+    double patch = (double)((side - 1) * window->stride_down + span_down) *
+                   (double)((side - 1) * window->stride_across + span_across);
     uint64_t read = (uint64_t)fmin(fmin(band, patch), (double)plane);
     return outputs / out_plane * plane + MAX(read, scale_up(plane, rest, out_plane));
 }

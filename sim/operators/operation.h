@@ -32,6 +32,7 @@ enum operator_kind {
 /* A filter that slides over a plane. */
 struct window {
     uint64_t height, width, filter_height, filter_width, stride_down, stride_across;
+    uint64_t gaps_down, gaps_across; /* inputs that a dilated filter spans and skips */
     uint64_t out_height, out_width;
 };
 
