@@ -80,12 +80,8 @@ static void bad_input_leaves_the_old_trace_alone(void **state) {
 static void what_is_not_simulated_is_noted(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
-        {"Layer,M,N,K,\na,1,1,1,2:4,\n", "each layer runs dense"},
-        {"Layer,M,N,K,\na,2,500,512,64\n", "past the header's last column"},
+        {"Layer,M,N,K,\na,1,1,1,2:4,\n", "sparsity saves nothing"},
         {"Layer,M,N,K\na,1,1,1\nb,\n", "a name and no sizes"},
-        {"Layer,M,N,K,Batch,Groups\na,1,1,1,8,2\nb,1,1,1,8,2\n",
-         "each layer runs once\nnote: groups are not read"},
-        {"Layer,H,W,R,S,C,K,Stride,Pad\na,3,3,3,3,1,1,1,1\n", "padding is not read"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_contains(RUN_OK("qtrace", "record", write_text("noted.csv", CASES[i][0])).err,

@@ -106,13 +106,28 @@ static void a_note_tells_where_llvm_mca_would_differ(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         assert_contains(said_of(CASES[i][0], "1"), CASES[i][1]);
-        assert_lacks(said_of(text_printf("%s\n# LLVM-MCA-BEGIN\nv_nop", CASES[i][0]), "1"), "note");
+        assert_lacks(said_of(text_printf("%s\n# LLVM-MCA-BEGIN\nv_nop", CASES[i][0]), "1"),
+                     "llvm-mca");
     }
     const char *carried = "v_add_f32 v0, 1.0, v1\nv_add_f32 v2, v2, v1";
-    assert_lacks(said_of(carried, "1"), "note");
+    assert_lacks(said_of(carried, "1"), "llvm-mca");
     assert_contains(said_of(carried, "2"), "k.s:2: ");
     assert_lacks(said_of("v_mov_b32 v0, 0\nds_read_b32 v1, v2\ns_waitcnt 0\nv_mov_b32 v3, v1", "1"),
-                 "note");
+                 "llvm-mca");
+}
+
+static void lds_loads_dot_products_and_relocations_are_read(void **state) {
+    (void)state;
+    assert_int_equal(cycles_of("buffer_load_dword v1, s[0:3], 0 offen lds\nv_mov_b32 v2, v1"), 321);
+    assert_int_equal(cycles_of("global_load_dword v[0:1], off lds\ns_waitcnt vmcnt(0)"), 323);
+    assert_int_equal(cycles_of("v_dot2c_f32_f16 v5, v1, v2\nv_dot8c_i32_i4 v5, v1, v2"), 11);
+    assert_int_equal(cycles_of("s_mov_b32 s0, 0\n\t0000000000000004:  R_AMDGPU_ABS32_LO\tx"), 3);
+    assert_int_equal(
+        cycles_of("# __CLANG_OFFLOAD_BUNDLE____START__ hip-amdgcn-amd-amdhsa--gfx1030\n"
+                  ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1030\"\ns_endpgm\n"
+                  "# __CLANG_OFFLOAD_BUNDLE____START__ host-x86_64\nretq"),
+        3);
+    assert_contains(said_of("top: v_nop\ns_cbranch_scc1 top", "1"), "a loop counts once");
 }
 
 static void vcc_may_be_left_out_or_named_whole(void **state) {
@@ -221,6 +236,12 @@ static void a_fault_is_an_error_with_its_line(void **state) {
         {"s_waitcnt_vscnt null, x", ":1: write a register and a count"},
         {"v_nop\n.rept 4\nv_nop\n.endr", ":2: .rept is not expanded"},
         {"v_nop\n.amdgpu_metadata\n---", ":2: this block of metadata has no end"},
+        {".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:xnack-\"\nv_nop",
+         ":1: this code is for gfx90a;"},
+        {"s_clause 1\n.amd_amdgpu_isa \"amdgcn----gfx1100\"", ":2: this code is for gfx1100;"},
+        {".hsa_code_object_isa 9,0,6,\"AMD\",\"AMDGPU\"\nv_nop", "gfx906"},
+        {"s_load_dword s2, s[0:1], 0x0 // 000000000010: C0020080 00000000", "not for gfx10"},
+        {"v_nop\n.long 0xd3d94000", ":2: .long among the code"},
         {"v_nop\n/* v_nop", ":2: this comment has no end"},
         {"# LLVM-MCA-BEGIN a\nv_nop\n# LLVM-MCA-END b", ":3: this LLVM-MCA-END names no region"},
         {"# LLVM-MCA-BEGIN\nv_nop\n# LLVM-MCA-BEGIN", ":3: regions that overlap"},
@@ -238,6 +259,7 @@ int main(void) {
         cmocka_unit_test(a_wait_is_blamed_on_the_memory_that_it_waits_for),
         cmocka_unit_test(the_faults_of_llvm_mca_are_not_copied),
         cmocka_unit_test(a_note_tells_where_llvm_mca_would_differ),
+        cmocka_unit_test(lds_loads_dot_products_and_relocations_are_read),
         cmocka_unit_test(vcc_may_be_left_out_or_named_whole),
         cmocka_unit_test(every_spelling_of_a_program_takes_as_long),
         cmocka_unit_test(each_marked_region_runs_alone_from_an_empty_pipeline),

@@ -101,10 +101,28 @@ static void faults_are_named_with_their_place(void **state) {
     assert_contains(refusal((struct trial){.text = deep}), "nested more than");
 }
 
+static void a_stated_type_is_honoured_or_refused(void **state) {
+    (void)state;
+    struct trial lookup = {
+        .text = "[{\"op\": \"embedding\", \"columns\": 4096, \"weights\": \"fp32\"}]",
+        .settings = WORDS("cores=1")};
+    assert_int_equal(total_amount(simulate(lookup), AMOUNT_EXT_LOAD_BYTES), 4096 * 4);
+    static const char *const CASES[][2] = {
+        {"\"relu\", \"weights\": \"fp32\"", "unknown key \"weights\""},
+        {"\"embedding\", \"weights\": \"int4\", \"input\": \"int32\"", "give one"},
+        {"\"quantise\", \"dtype\": \"int4\"", "ambiguous"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const char *text = text_printf("[{\"columns\": 8, \"op\": %s}]", CASES[i][0]);
+        assert_contains(refusal((struct trial){.text = text}), CASES[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(groups_nest_and_repeat),
         cmocka_unit_test(wider_operands_take_more_passes),
+        cmocka_unit_test(a_stated_type_is_honoured_or_refused),
         cmocka_unit_test(defaults_are_the_usual_ones),
         cmocka_unit_test(settings_may_be_written_as_frameworks_write_them),
         cmocka_unit_test(faults_are_named_with_their_place),

@@ -154,8 +154,8 @@ static void run_trial(uint64_t seed) {
                               NULL,
                               NULL};
     struct trial trial = {
-        .text = text_printf("[{%s, \"input\": \"%s\", \"weights\": \"%s\", \"output\": \"%s\"}]",
-                            sample.keys, input.name, weights.name, output.name),
+        .text = text_printf("[{%s, \"dtype\": \"%s\", \"input\": \"%s\", \"output\": \"%s\"}]",
+                            sample.keys, weights.name, input.name, output.name),
         .settings = settings};
     const struct profile *profile = simulate(trial);
     assert_int_equal(total_amount(profile, AMOUNT_MACS), sample.macs);

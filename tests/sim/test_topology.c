@@ -17,7 +17,8 @@ static void every_spelling_gives_the_same_layer(void **state) {
         "c,12,11,3,2,5,7,2",
         HEADER "\nBlock 1 of 2,,,,,,,\nc,12,11,3,2,5,7,2\nClassifier",
         HEADER ",Outputs\nc,12,11,3,2,5,7,2,36",
-        "Op,IFMAP Hgt,IFMAP Wdt,Filter Height,Filter Width,Depth,Kernels,Step\nc,12,11,3,2,5,7,2",
+        "Op,IFMAP Hgt,IFMAP Wdt,Filter Height,Filter "
+        "Width,Channels,Kernels,Stride\nc,12,11,3,2,5,7,2",
     };
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         const struct profile *profile = simulate((struct trial){.text = FILES[i]});
@@ -39,6 +40,31 @@ static void a_second_stride_is_across(void **state) {
     (void)state;
     struct trial trial = {.text = HEADER ",Stride Width\nc,9,9,1,1,1,1,2,4"};
     assert_int_equal(total_amount(simulate(trial), AMOUNT_MACS), 5 * 3);
+}
+
+static void further_columns_are_run(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        int macs;
+    } CASES[] = {
+        {HEADER ",Batch Size\nc,8,8,3,3,4,6,1,5", 5 * 36 * 9 * 24},
+        {HEADER ",num_groups,Repeats\nc,8,8,3,3,4,6,1,2,3", 3 * 36 * 9 * 12},
+        {HEADER ",Padding\nc,8,8,3,3,4,6,2,1", 16 * 9 * 24},
+        {HEADER ",pad_h,pad_w\nc,8,8,3,3,4,6,1,1,0", 8 * 6 * 9 * 24},
+        {HEADER ",Dilation\nc,8,8,3,3,4,6,1,2", 16 * 9 * 24},
+        {HEADER ",Dilation,Pad\nc,8,8,3,3,4,6,1,2,SAME", 64 * 9 * 24},
+        {HEADER ",OFMAP Height,OFMAP Width\nc,8,8,3,3,4,6,1,8,8", 64 * 9 * 24},
+        {HEADER ",Type\nc,8,8,3,3,4,4,1,DWConv\np,8,8,2,2,4,4,2,MaxPool", 36 * 9 * 4},
+        {"name,H,W,Cin,Cout,kernel,Strides H,Strides W\nc,9,9,4,6,3x1,1,2", 7 * 5 * 3 * 24},
+        {"name,N,C,H,W,K,R,S,stride\nc,2,4,8,8,6,3,3,1", 2 * 36 * 9 * 24},
+        {"Layer,B,Heads,M,N,K,Count\na,2,3,4,5,6,7", 2 * 3 * 4 * 5 * 6 * 7},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_int_equal(total_amount(simulate((struct trial){.text = CASES[i].text}), AMOUNT_MACS),
+                         CASES[i].macs);
+    struct trial wide = {.text = "Layer,M,N,K,dtype\na,4,5,6,fp16"};
+    assert_int_equal(total_amount(simulate(wide), AMOUNT_EXT_STORE_BYTES), 4 * 5 * 2);
 }
 
 static void repeated_names_add_up_as_calls(void **state) {
@@ -71,6 +97,13 @@ static void faults_are_named_with_their_line(void **state) {
         {HEADER "\n", "has a header but no layers"},
         {"Layer,Channels,Height,Width\nc,1,1,1",
          "work:1: the header has no column \"filter height\""},
+        {"name,H,W,a,b,c1,d,stride\nc,8,8,3,3,1,1,1", "ambiguous: \"a\""},
+        {"name,H,W,Cin,Cout,K,S\nc,8,8,1,1,3,1", "ambiguous: \"K\", \"S\""},
+        {HEADER ",Pad Left\nc,8,8,3,3,1,1,1,1", "work:2: the column \"Pad Left\""},
+        {HEADER ",Batch,Batch\nc,8,8,3,3,1,1,1,2,4", "work:2: the column \"Batch\""},
+        {HEADER ",Groups\nc,8,8,3,3,4,6,1,4", "it must divide"},
+        {HEADER ",Type\nc,8,8,3,3,4,6,1,ConvTranspose", "cannot describe it"},
+        {"Layer,M,N,K\na,2,500,512,64", "the number 64 has no column"},
         {"Layer,M,N\na,1,1", "no column \"K\""},
         {"Layer,M,N,K\na,1,1,3000000000", "at most 2,000,000,000"},
         {"Layer,M,N,K\na,2000000000,2000000000,2", "work:2: a: the operator is too large"},
@@ -89,6 +122,7 @@ int main(void) {
         cmocka_unit_test(every_spelling_gives_the_same_layer),
         cmocka_unit_test(a_name_with_dp_is_a_layer_for_each_channel),
         cmocka_unit_test(a_second_stride_is_across),
+        cmocka_unit_test(further_columns_are_run),
         cmocka_unit_test(repeated_names_add_up_as_calls),
         cmocka_unit_test(faults_are_named_with_their_line),
     };
