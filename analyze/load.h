@@ -11,6 +11,7 @@ struct load_options {
     const struct machine *machine; /* for an input that embeds none; or NULL */
     const char *buckets;           /* the JSON of a map that overrides all others; or NULL */
     bool per_core;
+    bool usual_counters_only; /* those that reports never show unasked need not be read */
     bool by_type;     /* a region for each operator type; an error for a source that has none */
     unsigned threads; /* at least 1 */
     struct progress *progress; /* or NULL */

@@ -26,6 +26,8 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     struct inputs inputs;
     bool ok = inputs_init(&inputs, arguments, error);
     inputs.load.per_core = arguments_have(arguments, &PER_CORE_OPTION);
+    inputs.load.usual_counters_only =
+        inputs.style != STYLE_JSON && !arguments_have(arguments, &COUNTERS_OPTION);
     ok = ok && inputs_load(&inputs, arguments->operands.items, arguments->operands.count, error) &&
          print(&inputs, most_regions(&inputs, arguments), error);
     return inputs_finish(&inputs, ok, error);

@@ -272,7 +272,8 @@ static bool start(struct import *import, const struct load_options *options, str
         return false;
     return load_context(profile, options, NULL, UNIT_ROLES, error) &&
            ascend_counters_define(&import->counters, profile, &import->plan, error) &&
-           ascend_extras_define(&import->extras, &profile->counters, &import->reader, error);
+           ((options->usual_counters_only && import->plan.table == ASCEND_TASKS) ||
+            ascend_extras_define(&import->extras, &profile->counters, &import->reader, error));
 }
 
 static bool read_table(struct profile *profile, const struct source *source,

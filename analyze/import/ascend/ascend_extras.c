@@ -150,7 +150,8 @@ bool ascend_extras_add(const struct ascend_extras *extras, const struct csv_read
 }
 
 void ascend_extras_hide_text(const struct ascend_extras *extras, struct profile *profile) {
-    for (size_t i = extras->stored; i < profile->counters.list.count; i++)
+    for (size_t i = extras->stored; extras->columns.count > 0 && i < profile->counters.list.count;
+         i++)
         if (isnan(rates_counter(profile, profile_total(profile), (uint32_t)i)))
             profile->counters.list.items[i].name = NULL;
 }
