@@ -16,45 +16,53 @@
     name "s|" name "|num " name "s|num " name "|n " name "s|number of " name "s|" name " count"
 
 static const struct csv_column SPELLINGS[COLUMNS] = {
-    [COLUMN_NAME] = {"layer name|layer|name|op name|layers|L"},
-    [COLUMN_TYPE] = {"type|layer type|op type|op|operator|operation|kind"},
-    [COLUMN_DTYPE] = {"dtype|data type|precision|bits|bit width"},
-    [COLUMN_SPARSITY] = {"sparsity|sparsity ratio"},
-    [COLUMN_BATCH] = {"batch size|batch|batches|num batches|batch count|minibatch|BS|B"},
-    [COLUMN_GROUPS] = {COUNTED("group") "|conv groups|feature group count|G"},
-    [COLUMN_REPEATS] = {COUNTED(
-        "repeat") "|repetitions|repetition|reps|count|times|num layers|"
-                  "layer count|instances|occurrences|multiplicity|calls|copies|quantity|qty"},
-    [COLUMN_M] = {"M"},
-    [COLUMN_N] = {"N"},
-    [COLUMN_K] = {"K"},
-    [COLUMN_HEADS] = {COUNTED("head")},
-    [COLUMN_CHANNELS] = {COUNTED("channel") "|input channels|input channel|in channels|in channel|"
-                                            "IFMAP channels|channels in|in ch|Cin|in C|IC|CI|CH|C"},
-    [COLUMN_FILTERS] = {"filters|num filter|num filters|num filt|n filters|number of filters|"
-                        "filter count|num kernels|output channels|output channel|out channels|"
-                        "out channel|OFMAP channels|channels out|out ch|Cout|out C|OC|CO"},
-    [COLUMN_INPUT] = {"input size|IFMAP size|image size|resolution"},
-    [COLUMN_HEIGHT] = {INPUT(DOWN) "|height|IH|H"},
-    [COLUMN_WIDTH] = {INPUT(ACROSS) "|width|IW|W"},
-    [COLUMN_FILTER] = {"kernel size|filter size|ksize|kernel"},
-    [COLUMN_FILTER_HEIGHT] = {FILTER(DOWN) "|FH|KH"},
-    [COLUMN_FILTER_WIDTH] = {FILTER(ACROSS) "|FW|KW"},
-    [COLUMN_STRIDE] = {"stride|strides|stride size"},
-    [COLUMN_STRIDE_DOWN] = {DOWN("stride") "|" DOWN("strides") "|row stride|SH"},
-    [COLUMN_STRIDE_ACROSS] = {ACROSS("stride") "|" ACROSS(
-        "strides") "|col stride|column stride|SW"},
-    [COLUMN_DILATION] = {"dilation|dilations|dilation rate|dilation factor|atrous rate|dil"},
-    [COLUMN_DILATION_DOWN] = {DOWN("dilation") "|" DOWN("dilations") "|" DOWN("dil") "|DH"},
-    [COLUMN_DILATION_ACROSS] = {ACROSS("dilation") "|" ACROSS("dilations") "|" ACROSS("dil") "|DW"},
-    [COLUMN_PADDING] = {"padding|paddings|pad|pads|padding size|pad size|zero padding"},
-    [COLUMN_PADDING_DOWN] = {DOWN("padding") "|" DOWN("pad") "|PH"},
-    [COLUMN_PADDING_ACROSS] = {ACROSS("padding") "|" ACROSS("pad") "|PW"},
-    [COLUMN_OUTPUT] = {"output side"},
-    [COLUMN_OUTPUT_HEIGHT] = {OUTPUT(DOWN) "|OH"},
-    [COLUMN_OUTPUT_WIDTH] = {OUTPUT(ACROSS) "|OW"},
-    [COLUMN_R] = {"R"},
-    [COLUMN_S] = {"S"},
+    [COLUMN_NAME] = {.spellings = "layer name|layer|name|op name|layers|L"},
+    [COLUMN_TYPE] = {.spellings = "type|layer type|op type|op|operator|operation|kind"},
+    [COLUMN_DTYPE] = {.spellings = "dtype|data type|precision|bits|bit width"},
+    [COLUMN_SPARSITY] = {.spellings = "sparsity|sparsity ratio"},
+    [COLUMN_BATCH] = {.spellings =
+                          "batch size|batch|batches|num batches|batch count|minibatch|BS|B"},
+    [COLUMN_GROUPS] = {.spellings = COUNTED("group") "|conv groups|feature group count|G"},
+    [COLUMN_REPEATS] =
+        {.spellings = COUNTED(
+             "repeat") "|repetitions|repetition|reps|count|times|num layers|"
+                       "layer count|instances|occurrences|multiplicity|calls|copies|quantity|qty"},
+    [COLUMN_M] = {.spellings = "M"},
+    [COLUMN_N] = {.spellings = "N"},
+    [COLUMN_K] = {.spellings = "K"},
+    [COLUMN_HEADS] = {.spellings = COUNTED("head")},
+    [COLUMN_CHANNELS] = {.spellings = COUNTED(
+                             "channel") "|input channels|input channel|in channels|in channel|"
+                                        "IFMAP channels|channels in|in ch|Cin|in C|IC|CI|CH|C"},
+    [COLUMN_FILTERS] = {.spellings =
+                            "filters|num filter|num filters|num filt|n filters|number of filters|"
+                            "filter count|num kernels|output channels|output channel|out channels|"
+                            "out channel|OFMAP channels|channels out|out ch|Cout|out C|OC|CO"},
+    [COLUMN_INPUT] = {.spellings = "input size|IFMAP size|image size|resolution"},
+    [COLUMN_HEIGHT] = {.spellings = INPUT(DOWN) "|height|IH|H"},
+    [COLUMN_WIDTH] = {.spellings = INPUT(ACROSS) "|width|IW|W"},
+    [COLUMN_FILTER] = {.spellings = "kernel size|filter size|ksize|kernel"},
+    [COLUMN_FILTER_HEIGHT] = {.spellings = FILTER(DOWN) "|FH|KH"},
+    [COLUMN_FILTER_WIDTH] = {.spellings = FILTER(ACROSS) "|FW|KW"},
+    [COLUMN_STRIDE] = {.spellings = "stride|strides|stride size"},
+    [COLUMN_STRIDE_DOWN] = {.spellings = DOWN("stride") "|" DOWN("strides") "|row stride|SH"},
+    [COLUMN_STRIDE_ACROSS] = {.spellings = ACROSS("stride") "|" ACROSS(
+                                  "strides") "|col stride|column stride|SW"},
+    [COLUMN_DILATION] = {.spellings =
+                             "dilation|dilations|dilation rate|dilation factor|atrous rate|dil"},
+    [COLUMN_DILATION_DOWN] = {.spellings =
+                                  DOWN("dilation") "|" DOWN("dilations") "|" DOWN("dil") "|DH"},
+    [COLUMN_DILATION_ACROSS] = {.spellings = ACROSS("dilation") "|" ACROSS("dilations") "|" ACROSS(
+                                    "dil") "|DW"},
+    [COLUMN_PADDING] = {.spellings =
+                            "padding|paddings|pad|pads|padding size|pad size|zero padding"},
+    [COLUMN_PADDING_DOWN] = {.spellings = DOWN("padding") "|" DOWN("pad") "|PH"},
+    [COLUMN_PADDING_ACROSS] = {.spellings = ACROSS("padding") "|" ACROSS("pad") "|PW"},
+    [COLUMN_OUTPUT] = {.spellings = "output side"},
+    [COLUMN_OUTPUT_HEIGHT] = {.spellings = OUTPUT(DOWN) "|OH"},
+    [COLUMN_OUTPUT_WIDTH] = {.spellings = OUTPUT(ACROSS) "|OW"},
+    [COLUMN_R] = {.spellings = "R"},
+    [COLUMN_S] = {.spellings = "S"},
 };
 
 /* A size that a layer needs, and a column that may give it instead. */
