@@ -20,7 +20,7 @@ static bool check_name(struct text target, struct error *error) {
            FAIL(error, "this code is for gfx%.*s" ADVICE, TEXT_SHOWN(processor));
 }
 
-/* Such as 9,0,10 for gfx90a. With no numbers, the assembler's command line decides. */
+/* Such as 9,0,6. With no numbers, the assembler's command line decides. */
 static bool check_version(struct text arguments, struct error *error) {
     uint64_t parts[3];
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -29,8 +29,9 @@ static bool check_version(struct text arguments, struct error *error) {
             return true;
     }
     return parts[0] == 10 ||
-           FAIL(error, "this code is for gfx%" PRIu64 "%" PRIu64 "%" PRIx64 ADVICE, parts[0],
-                parts[1], parts[2]);
+           FAIL(error,
+                "this code is for gfx%" PRIu64 " (ISA %" PRIu64 ".%" PRIu64 ".%" PRIu64 ")" ADVICE,
+                parts[0], parts[0], parts[1], parts[2]);
 }
 
 bool target_check_directive(struct text name, struct text arguments, struct error *error) {

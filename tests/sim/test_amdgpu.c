@@ -239,7 +239,7 @@ static void a_fault_is_an_error_with_its_line(void **state) {
         {".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:xnack-\"\nv_nop",
          ":1: this code is for gfx90a;"},
         {"s_clause 1\n.amd_amdgpu_isa \"amdgcn----gfx1100\"", ":2: this code is for gfx1100;"},
-        {".hsa_code_object_isa 9,0,6,\"AMD\",\"AMDGPU\"\nv_nop", "gfx906"},
+        {".hsa_code_object_isa 9,0,6,\"AMD\",\"AMDGPU\"\nv_nop", "gfx9 (ISA 9.0.6)"},
         {"s_load_dword s2, s[0:1], 0x0 // 000000000010: C0020080 00000000", "not for gfx10"},
         {"v_nop\n.long 0xd3d94000", ":2: .long among the code"},
         {"v_nop\n/* v_nop", ":2: this comment has no end"},

@@ -101,8 +101,22 @@ static void options_must_suit_the_workload(void **state) {
                     "work is not one");
 }
 
+static void decoding_reads_only_the_sliding_window(void **state) {
+    (void)state;
+    struct trial trial = {
+        .text = "{\"model_type\": \"mistral\", \"hidden_size\": 64, \"intermediate_size\": 64, "
+                "\"num_hidden_layers\": 1, \"num_attention_heads\": 2, \"vocab_size\": 64, "
+                "\"sliding_window\": 32}",
+        .options = {.tokens = 31, .decode = true}};
+    int64_t within = total_amount(simulate(trial), AMOUNT_MACS);
+    trial.options.tokens = 500;
+    /* One more key and one more value, of 64 elements each. */
+    assert_int_equal(total_amount(simulate(trial), AMOUNT_MACS), within + 2 * 64);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(decoding_reads_only_the_sliding_window),
         cmocka_unit_test(macs_follow_from_the_config),
         cmocka_unit_test(decode_is_memory_bound),
         cmocka_unit_test(the_published_qwen3_layer_is_matched),
