@@ -3,9 +3,11 @@
 #include "sim/workload/topology_header.h"
 #include "sim/workload/window_axis.h"
 
-/* A note may follow a row's last value with no separator between. */
+/* A note may follow a row's last value with no separator between. A spreadsheet's error, such
+ * as #REF!, is no note. */
 static struct text before_note(struct text cell) {
-    return text_trim(text_until(cell, '#'));
+    bool is_error = text_match(cell, "N/A|REF|DIV/0|VALUE|NAME|NUM|NULL");
+    return text_trim(is_error ? cell : text_until(cell, '#'));
 }
 
 static struct text value_of(const struct csv_reader *reader, size_t column) {

@@ -101,6 +101,7 @@ static void faults_are_named_with_their_line(void **state) {
         {"name,H,W,Cin,Cout,K,S\nc,8,8,1,1,3,1", "ambiguous: \"K\", \"S\""},
         {HEADER ",Pad Left\nc,8,8,3,3,1,1,1,1", "work:2: the column \"Pad Left\""},
         {HEADER ",Batch,Batch\nc,8,8,3,3,1,1,1,2,4", "work:2: the column \"Batch\""},
+        {HEADER ",Batch\nc,8,8,3,3,4,6,1,#REF!", "batch size is \"#REF!\""},
         {HEADER ",Groups\nc,8,8,3,3,4,6,1,4", "it must divide"},
         {HEADER ",Type\nc,8,8,3,3,4,6,1,ConvTranspose", "cannot describe it"},
         {"Layer,M,N,K\na,2,500,512,64", "the number 64 has no column"},
