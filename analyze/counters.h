@@ -17,6 +17,7 @@ enum counter_rule {
     COUNTER_FORMULA,   /* over ÷ under; just `over` if `under` has no terms */
     COUNTER_DEVIATION, /* of a sample whose size, sum and sum of squares are the terms of `over` */
     COUNTER_AMOUNT_RATE, /* the measure `subject`, per core cycle */
+    COUNTER_IN_FLIGHT,   /* the unit `subject`'s busy cycles and `over`, per core cycle */
     COUNTER_ROLE_RATIO,  /* the busy cycles of the role `subject`, per core cycle */
 };
 

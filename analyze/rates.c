@@ -1,6 +1,9 @@
 #include "analyze/rates.h"
 
 #include <math.h>
+#include <stdio.h>
+
+#include "format/limits.h"
 
 static double sum_value(const struct profile *profile, const struct row *row,
                         const struct counter_sum *sum) {
@@ -38,6 +41,9 @@ static double compute(const struct profile *profile, const struct row *row, uint
         return deviation(profile, row, counter->over.terms);
     case COUNTER_AMOUNT_RATE:
         return per_core_cycle(row, (double)tallies_get(&row->tallies, counter->subject));
+    case COUNTER_IN_FLIGHT:
+        return rates_use(profile, row, counter->subject) +
+               per_core_cycle(row, fmax(sum_value(profile, row, &counter->over), 0));
     case COUNTER_ROLE_RATIO:
         return row->outlived ? NAN
                              : per_core_cycle(row, rates_role_busy(profile, row, counter->subject));
@@ -111,6 +117,24 @@ static bool define(struct counters *counters, const char *name, enum counter_rul
     counters->list.items[highlight.counter].rule = rule;
     counters->list.items[highlight.counter].subject = subject;
     return ARRAY_PUSH(&counters->highlights, error, highlight);
+}
+
+bool rates_define_in_flight(struct profile *profile, uint32_t unit, uint32_t *overlap,
+                            struct error *error) {
+    struct counters *counters = &profile->counters;
+    const char *name = profile->measures.items[unit].name;
+    char key[LIMIT_NAME_BYTES + sizeof "in_flight."];
+    snprintf(key, sizeof key, "overlap.%s", name);
+    if ((*overlap = counters_find(counters, key)) != NO_INDEX)
+        return true;
+    if (!counters_define(counters, key, NULL, overlap, error))
+        return false;
+    snprintf(key, sizeof key, "in_flight.%s", name);
+    struct highlight highlight = {.group = "Mean in flight", .label = name};
+    if (!define(counters, key, COUNTER_IN_FLIGHT, unit, highlight, error))
+        return false;
+    counter_sum_add(&counters->list.items[counters->list.count - 1].over, *overlap, 1);
+    return true;
 }
 
 bool rates_define(struct profile *profile, struct error *error) {

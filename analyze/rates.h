@@ -23,5 +23,10 @@ double rates_kind_share(const struct profile *profile, const struct row *row, un
  * so compare these only with each other. */
 double rates_role_busy(const struct profile *profile, const struct row *row, enum unit_role role);
 
+/* Gives a unit the counter in_flight.NAME, the mean number of its slices in flight. `overlap` is
+ * the stored counter of the cycles by which their lengths exceed its busy cycles. */
+bool rates_define_in_flight(struct profile *profile, uint32_t unit, uint32_t *overlap,
+                            struct error *error);
+
 /* Adds the counters that follow from amounts and units: ipc, vpc and each role's ratio. */
 bool rates_define(struct profile *profile, struct error *error);

@@ -3,6 +3,7 @@
 #include "analyze/sites/site_scan.h"
 
 #include "analyze/scope/scoped_cursor.h"
+#include "analyze/trace/overlaps.h"
 #include "format/trace/scan.h"
 
 struct worker {
@@ -10,6 +11,7 @@ struct worker {
     uint32_t core;
     size_t position;
     struct costs costs;
+    struct unit_watch watch;
     int64_t instructions;
 };
 
@@ -25,6 +27,7 @@ struct scan {
     uint32_t instructions; /* among the trace's amounts, or NO_INDEX */
     bool *wanted;          /* by block */
     struct worker *workers;
+    struct overlaps overlaps;
     struct core_sums core;
     int64_t *executions; /* on that core, by site */
     ARRAY(uint32_t) executed;
@@ -47,6 +50,10 @@ static bool add_batch(const struct scan *scan, struct worker *worker, struct err
             !sum_add(&worker->instructions, event->value, error))
             return false;
     }
+    for (const struct event *event = cursor->events; event < cursor->events + cursor->count;
+         event++)
+        if (event->kind == EVENT_BUSY)
+            unit_watch_add(&worker->watch, event->name, event->cycle, event->value);
     return costs_add_events(&worker->costs, cursor->events, cursor->count,
                             is_cut ? &worker->scoped.window : NULL, error);
 }
@@ -58,6 +65,7 @@ static bool visit(void *context, unsigned index, const struct block *block, size
     worker->core = block->summary.core;
     worker->position = position;
     worker->instructions = 0;
+    unit_watch_clear(&worker->watch);
     costs_clear(&worker->costs);
     scoped_cursor_start(&worker->scoped, block, error);
     while (scoped_cursor_next(&worker->scoped, error))
@@ -79,10 +87,12 @@ static bool add_core(struct site_profile *sites, uint64_t cycles, struct error *
 }
 
 /* Unless regions are picked, a core's cycles are the part of its span that lies in the window.
- * That comes from all its blocks, because the window may start or end in a gap between two. */
+ * That comes from all its blocks, because the window may start or end in a gap between two.
+ * The scope's cycles run from the first of any core to the last. */
 static bool add_spans(struct site_profile *sites, struct error *error) {
     const struct block_entry *entry = sites->trace->catalog.blocks.items;
     struct window window = scope_window(sites->scope);
+    uint64_t run_first = UINT64_MAX, run_last = 0;
     for (size_t at = 0, count = sites->trace->catalog.blocks.count; at < count;) {
         struct block_summary span = {.core = entry[at].summary.core, .first_cycle = UINT64_MAX};
         for (; at < count && entry[at].summary.core == span.core; at++) {
@@ -91,13 +101,16 @@ static bool add_spans(struct site_profile *sites, struct error *error) {
             span.first_cycle = MIN(span.first_cycle, entry[at].summary.first_cycle);
             span.last_cycle = MAX(span.last_cycle, entry[at].summary.last_cycle);
         }
-        if (scope_meets_block(sites->scope, &span) &&
-            !add_core(sites,
-                      window_clip(&window, span.last_cycle) -
-                          window_clip(&window, span.first_cycle),
-                      error))
+        if (!scope_meets_block(sites->scope, &span))
+            continue;
+        uint64_t first = window_clip(&window, span.first_cycle),
+                 last = window_clip(&window, span.last_cycle);
+        if (!add_core(sites, last - first, error))
             return false;
+        run_first = MIN(run_first, first);
+        run_last = MAX(run_last, last);
     }
+    sites->total.cycles = sites->cores ? (int64_t)MIN(run_last - run_first, INT64_MAX) : 0;
     return true;
 }
 
@@ -151,7 +164,20 @@ static bool merge(struct scan *scan, const struct worker *worker, struct error *
     for (size_t i = 0; i < worker->costs.list.count; i++)
         if (!merge_cost(scan, &worker->costs.list.items[i], error))
             return false;
-    return sum_add(&sites->instructions, (uint64_t)worker->instructions, error);
+    return overlaps_add_block(&scan->overlaps, &worker->watch, sites->trace, worker->position,
+                              error) &&
+           sum_add(&sites->instructions, (uint64_t)worker->instructions, error);
+}
+
+/* A cycle in which several slices are in flight counts for the one that started first. */
+static bool remove_overlap(void *context, uint32_t core, const struct busy_slice *part,
+                           struct error *error) {
+    (void)core, (void)error;
+    struct site_profile *sites = context;
+    int64_t cycles = (int64_t)(part->end - part->start);
+    *tallies_find(&site_scan_row(sites, part->owner)->row.tallies, part->unit) -= cycles;
+    *tallies_find(&sites->total.tallies, part->unit) -= cycles;
+    return true;
 }
 
 static bool finish(struct scan *scan, struct error *error) {
@@ -185,20 +211,27 @@ bool site_scan(struct site_profile *sites, struct trace *trace, const struct loa
         .executions = allocate(rows, sizeof *scan.executions, error),
     };
     unsigned workers = scan.workers ? options->threads : 0;
-    for (unsigned i = 0; i < workers; i++)
+    bool ok = scan.wanted && scan.workers && scan.executions;
+    for (unsigned i = 0; i < workers; i++) {
         scoped_cursor_init(&scan.workers[i].scoped, trace, sites->scope);
+        ok = ok && unit_watch_init(&scan.workers[i].watch, trace, error);
+    }
     struct trace_scan blocks = {.context = &scan,
                                 .wants = wants,
                                 .visit = visit,
                                 .commit = commit,
                                 .threads = options->threads,
                                 .progress = options->progress};
-    bool ok = scan.wanted && scan.workers && scan.executions && trace_scan(trace, &blocks, error) &&
-              finish(&scan, error);
+    ok = ok && trace_scan(trace, &blocks, error) &&
+         overlaps_remove(&scan.overlaps, trace, sites->scope, remove_overlap, sites, options,
+                         error) &&
+         finish(&scan, error);
     for (unsigned i = 0; i < workers; i++) {
         scoped_cursor_release(&scan.workers[i].scoped);
+        unit_watch_release(&scan.workers[i].watch);
         costs_release(&scan.workers[i].costs);
     }
+    free(scan.overlaps.items);
     free(scan.wanted);
     free(scan.workers);
     free(scan.executions);

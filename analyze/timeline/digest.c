@@ -11,18 +11,21 @@ struct anchor {
     uint64_t start, end, clock;
 };
 
-void digest_init(struct digest *digest, const struct trace *trace, const struct globs *regions,
-                 const struct series *series, const struct grid *grid, uint32_t rank_limit) {
+bool digest_init(struct digest *digest, const struct trace *trace, const struct globs *regions,
+                 const struct series *series, const struct grid *grid, uint32_t rank_limit,
+                 struct error *error) {
     digest->picker.trace = trace;
     digest->picker.globs = regions;
     digest->series = series;
     digest->grid = grid;
     digest->rank_limit = rank_limit;
+    return unit_watch_init(&digest->watch, trace, error);
 }
 
 void digest_release(struct digest *digest) {
     free(digest->spans.items);
     free(digest->deposits.items);
+    unit_watch_release(&digest->watch);
     picker_release(&digest->picker);
 }
 
@@ -40,7 +43,8 @@ static void deposit(struct digest *digest, struct deposit deposit) {
 static void empty_tray(struct digest *digest, struct tray *tray) {
     for (uint32_t series = 0; series < digest->series->count; series++) {
         if (tray->sums[series] && tray->in_window && digest->picked)
-            deposit(digest, (struct deposit){tray->start, tray->start, tray->sums[series], series});
+            deposit(digest,
+                    (struct deposit){tray->start, tray->start, tray->sums[series], series, false});
         tray->sums[series] = 0;
     }
 }
@@ -151,6 +155,7 @@ static bool add_slices(struct digest *digest) {
         bool busy = series >= BUCKETS;
         uint64_t start = clock + (busy ? unzigzag(offset) : offset);
         clock = busy ? clock : start + cycles;
+        unit_watch_add(&digest->watch, (uint32_t)slice, start, cycles);
         anchors[anchored] = (struct anchor){start, start + cycles, clock};
         anchored += code & CODE_AMOUNT_FOLLOWS;
         if (__builtin_expect(tray_holds(tray, start, cycles), 1)) {
@@ -159,7 +164,8 @@ static bool add_slices(struct digest *digest) {
             held += tray->in_window;
             held_busy += tray->in_window & busy;
         } else {
-            add_stray_slice(digest, (struct deposit){start, start + cycles, cycles, series}, row);
+            add_stray_slice(digest, (struct deposit){start, start + cycles, cycles, series, false},
+                            row);
         }
     }
     digest->counts.slices += digest->picked ? held : 0;
@@ -253,6 +259,7 @@ static bool cross(struct digest *digest, struct error *error) {
 }
 
 static bool start_block(struct digest *digest, const struct block *block, struct error *error) {
+    unit_watch_clear(&digest->watch);
     digest->block = block;
     digest->spans.count = digest->deposits.count = 0;
     digest->counts = (struct event_counts){0};

@@ -4,6 +4,7 @@
 #include "analyze/scope/picker.h"
 #include "analyze/timeline/grid.h"
 #include "analyze/timeline/series.h"
+#include "analyze/trace/unit_watch.h"
 
 /* One call of a region. */
 struct span {
@@ -56,6 +57,7 @@ struct digest {
     uint64_t first_clock, clock; /* the core's, before and after the block */
     uint32_t inherited;          /* spans open before the block */
     size_t position;             /* of the block, in the catalog */
+    struct unit_watch watch;
 
     uint32_t rank_limit; /* spans from this rank up may be left out; the caller's to lower */
 
@@ -72,9 +74,10 @@ struct digest {
     bool picked, wrapped, out_of_memory, malformed;
 };
 
-/* `digest` is all zero. Only the grid's shape is read. */
-void digest_init(struct digest *digest, const struct trace *trace, const struct globs *regions,
-                 const struct series *series, const struct grid *grid, uint32_t rank_limit);
+/* `digest` is all zero. Only the grid's shape is read. Release it whatever the result. */
+bool digest_init(struct digest *digest, const struct trace *trace, const struct globs *regions,
+                 const struct series *series, const struct grid *grid, uint32_t rank_limit,
+                 struct error *error);
 void digest_release(struct digest *digest);
 
 bool digest_block(struct digest *digest, const struct block *block, size_t position,

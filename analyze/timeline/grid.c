@@ -51,6 +51,7 @@ bool grid_add(struct grid *grid, size_t lane, const struct deposit *deposit, str
         return true;
     }
     __uint128_t rate = value / (deposit->end - deposit->start);
+    rate = deposit->negative ? -rate : rate;
     size_t last = grid_bin(grid, end);
     add_to_bins(cells, first, last, rate * grid->width);
     add_to_bins(cells, first, first + 1, -rate * (start - grid_edge(grid, first)));

@@ -7,6 +7,7 @@
 struct deposit {
     uint64_t start, end, value;
     uint32_t series;
+    bool negative; /* takes back cycles that were added before */
 };
 
 struct grid {

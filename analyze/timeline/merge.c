@@ -93,7 +93,7 @@ static bool lane_has(const struct lane *lane, size_t series) {
     return grid_before(lane->grid, lane->index, series, SIZE_MAX) > 0;
 }
 
-/* A unit that overlaps itself may be busy for longer than its bin, and is drawn as filling it. */
+/* The units of one role may together be busy for longer than a bin, and are drawn as filling it. */
 static void put_unit(const struct lane *lane, size_t series, uint32_t label) {
     const struct grid *grid = lane->grid;
     piece_put(lane->sink, (struct piece){PIECE_TRACK, .label = label});

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyze/scope/sieve.h"
+#include "analyze/trace/overlaps.h"
 #include "format/text/number.h"
 #include "format/trace/scan.h"
 
@@ -50,12 +51,13 @@ bool timeline_read(const struct timeline *timeline, const struct timeline_pass *
     struct reading reading = {timeline, pass, allocate(threads, sizeof *reading.digests, error)};
     if (!reading.digests)
         return false;
+    bool ok = true;
     for (unsigned i = 0; i < threads; i++)
-        digest_init(&reading.digests[i], timeline->trace, &timeline->scope.regions,
-                    &timeline->series, &timeline->grid, pass->rank_limit);
+        ok = ok && digest_init(&reading.digests[i], timeline->trace, &timeline->scope.regions,
+                               &timeline->series, &timeline->grid, pass->rank_limit, error);
     struct trace_scan scan = {&reading,     wants_block, visit_block,
                               commit_block, threads,     timeline->options->progress};
-    bool ok = trace_scan(timeline->trace, &scan, error);
+    ok = ok && trace_scan(timeline->trace, &scan, error);
     for (unsigned i = 0; i < threads; i++)
         digest_release(&reading.digests[i]);
     free(reading.digests);
@@ -65,7 +67,15 @@ bool timeline_read(const struct timeline *timeline, const struct timeline_pass *
 struct summing {
     struct timeline *timeline;
     size_t core; /* in the timeline's */
+    struct overlaps overlaps;
 };
+
+/* Cores come in order. */
+static size_t find_lane(struct summing *summing, uint32_t core) {
+    while (summing->timeline->cores.items[summing->core].core != core)
+        summing->core++;
+    return summing->core / summing->timeline->cores_per_lane;
+}
 
 /* Whether the core's next block is passed over, though it does not lie before the window. */
 static bool goes_on_unread(const struct timeline *timeline, const struct digest *digest) {
@@ -80,20 +90,28 @@ static bool add_digest(void *context, unsigned worker, struct digest *digest, st
     (void)worker;
     struct summing *summing = context;
     struct timeline *timeline = summing->timeline;
-    uint32_t core = digest->block->summary.core;
-    while (timeline->cores.items[summing->core].core != core)
-        summing->core++;
+    size_t lane = find_lane(summing, digest->block->summary.core);
     for (size_t i = 0; i < digest->deposits.count; i++)
-        if (!grid_add(&timeline->grid, summing->core / timeline->cores_per_lane,
-                      &digest->deposits.items[i], error))
+        if (!grid_add(&timeline->grid, lane, &digest->deposits.items[i], error))
             return false;
     timeline->counts.slices += digest->counts.slices;
     timeline->counts.busy_slices += digest->counts.busy_slices;
     timeline->counts.amounts += digest->counts.amounts;
     timeline->counts.instants += digest->counts.instants;
-    bool ok = outline_add(&timeline->outline, digest, goes_on_unread(timeline, digest), error);
+    bool ok = overlaps_add_block(&summing->overlaps, &digest->watch, timeline->trace,
+                                 digest->position, error) &&
+              outline_add(&timeline->outline, digest, goes_on_unread(timeline, digest), error);
     digest->rank_limit = timeline->outline.rank_limit;
     return ok;
+}
+
+static bool remove_overlap(void *context, uint32_t core, const struct busy_slice *part,
+                           struct error *error) {
+    struct summing *summing = context;
+    struct timeline *timeline = summing->timeline;
+    struct deposit twice = {part->start, part->end, part->end - part->start,
+                            timeline->series.of_measure[part->unit], .negative = true};
+    return grid_add(&timeline->grid, find_lane(summing, core), &twice, error);
 }
 
 bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error) {
@@ -110,7 +128,12 @@ bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struc
         return false;
     struct summing summing = {.timeline = timeline};
     struct timeline_pass pass = {&summing, timeline->outline.rank_limit, NULL, add_digest};
-    if (!timeline_read(timeline, &pass, error))
+    bool ok = timeline_read(timeline, &pass, error);
+    summing.core = 0;
+    ok = ok && overlaps_remove(&summing.overlaps, timeline->trace, &timeline->scope, remove_overlap,
+                               &summing, timeline->options, error);
+    free(summing.overlaps.items);
+    if (!ok)
         return false;
     outline_finish(&timeline->outline);
     timeline->counts.regions = timeline->outline.count;

@@ -1,6 +1,5 @@
 /* This reads the planes directly, where format/trace/cursor.h would build each event: a profile
- * needs no slice's start and no order between slices and amounts, and is several times faster
- * without. */
+ * needs no order between slices and amounts, and is several times faster without. */
 #include "analyze/trace/block_sums.h"
 
 bool block_sums_init(struct block_sums *sums, const struct trace *trace, struct error *error) {
@@ -11,13 +10,14 @@ bool block_sums_init(struct block_sums *sums, const struct trace *trace, struct 
     sums->advances = allocate(slices, sizeof *sums->advances, error);
     for (size_t i = 0; sums->advances && i < slices; i++)
         sums->advances[i] = catalog->names[SPACE_SLICE].items[i].tag == EVENT_BUSY ? 0 : UINT64_MAX;
-    return sums->advances != NULL;
+    return sums->advances && unit_watch_init(&sums->watch, trace, error);
 }
 
 void block_sums_release(struct block_sums *sums) {
     free(sums->nodes.items);
     free(sums->values.items);
     free(sums->advances);
+    unit_watch_release(&sums->watch);
     map_release(&sums->children);
 }
 
@@ -27,6 +27,7 @@ void block_sums_clear(struct block_sums *sums) {
 }
 
 void block_sums_start(struct block_sums *sums, const struct block *block, size_t position) {
+    unit_watch_clear(&sums->watch);
     sums->block = block;
     sums->core = block->summary.core;
     sums->clock = block->clock;
@@ -92,7 +93,11 @@ static size_t add_slices(struct block_sums *sums, bool *wrapped) {
         uint64_t cycles = block_get(block, COLUMN_VALUE, row, 2);
         if (__builtin_add_overflow(values[slice], cycles, &values[slice]))
             *wrapped = true;
-        clock += (block_get(block, COLUMN_OFFSET, row, 1) + cycles) & advances[slice];
+        uint64_t offset = block_get(block, COLUMN_OFFSET, row, 1);
+        if (advances[slice])
+            clock += offset + cycles;
+        else
+            unit_watch_add(&sums->watch, (uint32_t)slice, clock + unzigzag(offset), cycles);
         followed += code & CODE_AMOUNT_FOLLOWS;
     }
     sums->step = (uint32_t)row;

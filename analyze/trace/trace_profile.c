@@ -7,6 +7,7 @@
 
 #include "analyze/builder.h"
 #include "analyze/trace/block_sums.h"
+#include "analyze/trace/region_overlaps.h"
 #include "format/trace/losses.h"
 #include "format/trace/scan.h"
 
@@ -21,7 +22,8 @@ struct scan {
     struct trace *trace;
     struct profile *profile;
     struct block_sums *workers;
-    pthread_mutex_t lock;              /* guards the profile and the ranks */
+    pthread_mutex_t lock; /* guards the profile and all below */
+    struct overlaps overlaps;
     ARRAY(struct ranked_region) ranks; /* by region */
 };
 
@@ -117,15 +119,19 @@ static bool visit(void *context, unsigned worker, const struct block *block, siz
         if (!block_sums_add(sums, MOST_SUMS_PER_THREAD, error) ||
             (!block_sums_done(sums) && !merge(scan, sums, error)))
             return false;
-    return true;
+    pthread_mutex_lock(&scan->lock);
+    bool ok = overlaps_add_block(&scan->overlaps, &sums->watch, scan->trace, position, error);
+    pthread_mutex_unlock(&scan->lock);
+    return ok;
 }
 
-/* The whole run's cycles on a core are its span, which the blocks' own ranges give. */
+/* The whole run's cycles on a core are its span, which the blocks' own ranges give. The run itself
+ * lasts from the first event on any core to the last. */
 static bool set_spans(struct profile *profile, const struct catalog *catalog, struct error *error) {
     struct row *whole = &profile->regions.items[WHOLE_RUN].row;
     whole->cycles = whole->core_cycles = 0;
     struct core_part *part = NULL;
-    uint64_t first = 0, last = 0;
+    uint64_t first = 0, last = 0, run_first = UINT64_MAX, run_last = 0;
     for (size_t i = 0; i < catalog->blocks.count; i++) {
         const struct block_summary *block = &catalog->blocks.items[i].summary;
         if (catalog->blocks.items[i].lost)
@@ -138,8 +144,31 @@ static bool set_spans(struct profile *profile, const struct catalog *catalog, st
         part->cycles = 0;
         if (!sum_add(&part->cycles, last - first, error))
             return false;
+        run_first = MIN(run_first, first);
+        run_last = MAX(run_last, last);
     }
-    return true;
+    uint64_t cycles = part ? run_last - run_first : 0;
+    whole->cycles = (int64_t)MIN(cycles, INT64_MAX);
+    return cycles <= INT64_MAX ||
+           notes_add(
+               &profile->notes, error,
+               "the cores lie more than 2^63 cycles apart, so the run's cycles are a lower bound");
+}
+
+/* Only a region's end says that a unit's work outlived it, and an incomplete trace may lack that.
+ */
+static void mark_overfull_regions(struct profile *profile) {
+    for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
+        struct region *region = &profile->regions.items[i];
+        double cycles = 0;
+        for (size_t k = 0; k < region->cores.count; k++)
+            cycles += (double)region->cores.items[k].cycles;
+        for (uint32_t k = 0; k < region->row.tallies.count; k++) {
+            struct tally tally = region->row.tallies.items[k];
+            region->row.outlived |= profile->measures.items[tally.measure].kind == EVENT_BUSY &&
+                                    (double)tally.value > cycles;
+        }
+    }
 }
 
 /* Blocks that contradict each other could rank a region before its parent. */
@@ -186,9 +215,13 @@ static bool read_trace(struct profile *profile, const struct source *source,
               trace_profile_describe(profile, &trace, options, error) &&
               sum_blocks(&scan, options, error) &&
               ((builder_roll_up(profile, error) && set_spans(profile, &trace.catalog, error) &&
+                region_overlaps_remove(profile, &scan.overlaps, &trace, options, error) &&
                 arrange(&scan, error)) ||
                FAIL_AT(error, "%s", source->name)) &&
               trace_note_losses(&trace, &profile->notes, &profile->complete, error);
+    if (ok && !profile->complete)
+        mark_overfull_regions(profile);
+    free(scan.overlaps.items);
     free(scan.ranks.items);
     trace_close(&trace);
     return ok;

@@ -104,7 +104,7 @@ static void append_cause(struct buffer *line, const struct diff *diff) {
         return;
     buffer_append_text(line, "Main cause: ");
     if (rebalanced) {
-        buffer_append_text(line, "work moved between cores");
+        buffer_append_text(line, "work moved between cores, or in time");
         return;
     }
     diff_name_cause(line, cause);

@@ -8,7 +8,7 @@
 #include "report/output/stream.h"
 
 /* The version of the keys' meanings, given as "schema" in every report. */
-enum { JSON_SCHEMA = 1 };
+enum { JSON_SCHEMA = 2 };
 
 /* Start as `{.stream = stream}`. The two outermost levels get a line for each item. */
 struct json_writer {

@@ -18,6 +18,8 @@ struct naive_region {
 struct naive {
     struct names paths;
     ARRAY(struct naive_region) regions;
+    ARRAY(struct event) busy; /* of one core: each slice once for each region, which is its site */
+    uint64_t first, last;
 };
 
 static uint32_t naive_region(struct naive *naive, uint32_t parent, const char *path,
@@ -43,6 +45,28 @@ static bool busy_lies_outside(const struct event *end) {
     return outside;
 }
 
+static int compare_busy(const void *left, const void *right) {
+    const struct event *a = left, *b = right;
+    uint64_t one = map_pair(a->site, a->name), other = map_pair(b->site, b->name);
+    return one != other ? COMPARE(one, other) : COMPARE(a->cycle, b->cycle);
+}
+
+static void add_unions(struct naive *naive) {
+    struct error error;
+    ARRAY_SORT(&naive->busy, compare_busy);
+    uint64_t reach = 0;
+    for (size_t i = 0; i < naive->busy.count; i++) {
+        const struct event *slice = &naive->busy.items[i];
+        if (i > 0 && (slice->site != slice[-1].site || slice->name != slice[-1].name))
+            reach = 0;
+        uint64_t start = MAX(reach, slice->cycle);
+        reach = MAX(reach, slice->cycle + slice->value);
+        assert_ok(tallies_add(&naive->regions.items[slice->site].tallies, slice->name,
+                              reach - start, &error));
+    }
+    naive->busy.count = 0;
+}
+
 static void sum_core(struct naive *naive, const struct script *script, size_t core) {
     struct error error;
     uint64_t first = UINT64_MAX, last = 0;
@@ -62,6 +86,11 @@ static void sum_core(struct naive *naive, const struct script *script, size_t co
             naive->regions.items[at].parts[core].cycles += (int64_t)(event->cycle - event->value);
             naive->regions.items[at].parts[core].outlived |= busy_lies_outside(event);
             at = naive->regions.items[at].parent;
+        } else if (event->kind == EVENT_BUSY) {
+            struct event slice = *event;
+            for (slice.site = at; slice.site != NO_INDEX;
+                 slice.site = naive->regions.items[slice.site].parent)
+                assert_ok(ARRAY_PUSH(&naive->busy, &error, slice));
         } else {
             uint32_t measure =
                 event->name + (event->kind == EVENT_AMOUNT ? script->names[SPACE_SLICE] : 0);
@@ -70,6 +99,9 @@ static void sum_core(struct naive *naive, const struct script *script, size_t co
                                       &error));
         }
     }
+    add_unions(naive);
+    naive->first = MIN(naive->first, first);
+    naive->last = MAX(naive->last, last);
     if (script->cores[core].count > 0)
         naive->regions.items[0].parts[core] =
             (struct naive_part){1, (int64_t)(last - first), false};
@@ -93,7 +125,8 @@ static void compare_region(const struct profile *profile, const struct region *r
     }
     assert_int_equal(region->cores.count, entered);
     assert_int_equal(region->row.calls, most.calls);
-    assert_int_equal(region->row.cycles, most.cycles);
+    if (region->depth >= 0)
+        assert_int_equal(region->row.cycles, most.cycles);
     assert_int_equal(region->row.core_cycles, core_cycles);
     assert_int_equal(region->row.outlived, most.outlived);
     assert_true(metrics_breakdown(profile, &region->row).unattributed >= 0);
@@ -116,6 +149,8 @@ static const char *compare_profile(const struct naive *naive, unsigned threads) 
     assert_ok(load_file(&profile, "run.qtr",
                         (struct load_options){.threads = threads, .per_core = true}, &error));
     assert_int_equal(profile.regions.count, naive->regions.count);
+    assert_int_equal(profile_total(&profile)->cycles,
+                     MIN(naive->last - MIN(naive->first, naive->last), INT64_MAX));
     uint64_t sibling_cycles[16] = {0};
     for (uint32_t i = 0; i < profile.regions.count; i++) {
         const struct region *region = &profile.regions.items[i];
@@ -141,7 +176,7 @@ static void any_thread_count_gives_the_naive_sums(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 24; seed++) {
         struct script script;
-        struct naive naive = {0};
+        struct naive naive = {.first = UINT64_MAX};
         script_make(&script, seed, seed < 22 ? 1500 : 12000);
         script_record(&script, "run.qtr", seed % 4 ? 40 * seed : 0);
         for (size_t core = 0; core < SCRIPT_CORES; core++)
@@ -150,6 +185,7 @@ static void any_thread_count_gives_the_naive_sums(void **state) {
         assert_string_equal(compare_profile(&naive, 2 + (unsigned)seed % 6), order);
         for (size_t i = 0; i < naive.regions.count; i++)
             free(naive.regions.items[i].tallies.items);
+        free(naive.busy.items);
         free(naive.regions.items);
         names_release(&naive.paths);
         script_release(&script);
