@@ -22,6 +22,7 @@ void profile_release(struct profile *profile) {
     free(profile->regions.items);
     free(profile->measures.items);
     free(profile->workload);
+    json_decref(profile->options);
     machine_release(&profile->machine);
     notes_release(&profile->notes);
     bucket_map_release(&profile->buckets);
@@ -48,6 +49,15 @@ void profile_path(const struct profile *profile, uint32_t region, struct buffer 
 
 double profile_seconds(const struct profile *profile, int64_t cycles) {
     return cycles == UNKNOWN_COUNT ? NAN : (double)cycles / (profile->machine.clock_ghz * 1e9);
+}
+
+struct bandwidth profile_bandwidth(const struct profile *profile) {
+    const struct machine *machine = &profile->machine;
+    double cores = machine->cores       ? machine->cores
+                   : profile->cores > 0 ? (double)profile->cores
+                                        : NAN;
+    return (struct bandwidth){machine->ext_read_bytes_per_cycle * machine->clock_ghz * cores,
+                              machine->ext_write_bytes_per_cycle * machine->clock_ghz * cores};
 }
 
 const char *profile_core_name(const struct profile *profile, uint32_t core) {

@@ -62,6 +62,7 @@ struct profile {
     const char *source; /* the format's name in JSON, such as "qtr" */
     const char *format; /* and in words */
     char *workload;     /* what ran, or NULL */
+    json_t *options;    /* an object of what shaped the workload, or NULL */
     bool complete;
     bool per_core;
     bool unexplained_stalls; /* the source counts stalls, but cannot tell waits for memory */
@@ -117,6 +118,12 @@ void profile_path(const struct profile *profile, uint32_t region, struct buffer 
 
 /* NaN without a clock. */
 double profile_seconds(const struct profile *profile, int64_t cycles);
+
+/* The external bandwidth of all the machine's cores together, in GB/s; or NaN. */
+struct bandwidth {
+    double read, write;
+};
+struct bandwidth profile_bandwidth(const struct profile *profile);
 
 /* What the source calls a core, or NULL. */
 const char *profile_core_name(const struct profile *profile, uint32_t core);

@@ -32,10 +32,10 @@ static bool flatten(json_t *object, struct buffer *path, json_t *flat) {
     return !path->failed;
 }
 
-json_t *settings_flatten(const struct machine *machine, struct error *error) {
+json_t *settings_flatten(json_t *object, struct error *error) {
     struct buffer path = {0};
     json_t *flat = json_object();
-    if (!flat || !flatten(machine->json, &path, flat)) {
+    if (!flat || !flatten(object, &path, flat)) {
         error_set(error, "out of memory");
         json_decref(flat);
         flat = NULL;

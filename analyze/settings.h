@@ -1,8 +1,8 @@
-/* A machine's settings as flat text, under the keys that --set takes. */
+/* A machine's settings, or a workload's options, as flat text under keys such as --set takes. */
 #pragma once
 
 #include "format/text/machine.h"
 
-/* A new JSON object from dotted key to string, empty for an unknown machine; or NULL. The bucket
+/* A new JSON object from dotted key to string, empty for a NULL `object`; or NULL. The bucket
  * map and the description in words are no settings. */
-json_t *settings_flatten(const struct machine *machine, struct error *error);
+json_t *settings_flatten(json_t *object, struct error *error);

@@ -4,7 +4,7 @@
 #include "analyze/metrics.h"
 #include "report/output/json.h"
 
-/* What the run is: "file", "source", "complete", "cores", "machine" and "workload". */
+/* What the run is: "file", "source", "complete", "cores", "machine", "workload" and "options". */
 void json_put_identity(struct json_writer *json, const struct profile *profile);
 
 /* "unattributed" and "buckets". */

@@ -94,16 +94,12 @@ static bool same_setting(const char *one, const char *other) {
              (strchr(one, 'B') || strchr(other, 'B'))));
 }
 
-static bool compare_settings(struct diff *diff, struct error *error) {
-    json_t **flat = diff->flat_settings;
-    for (size_t side = 0; side < SIDES; side++)
-        if (!(flat[side] = settings_flatten(&diff->profiles[side]->machine, error)))
-            return false;
-    bool in_base = json_object_size(flat[SIDE_BASE]), in_new = json_object_size(flat[SIDE_NEW]);
-    if (in_base != in_new)
-        return notes_add(&diff->notes, error,
-                         "The %s names no machine, so settings are not compared.",
-                         SIDE_WORDS[in_base]);
+static bool list_changes(struct setting_changes *changes, json_t *base, json_t *new,
+                         struct error *error) {
+    json_t **flat = changes->flat;
+    if (!(flat[SIDE_BASE] = settings_flatten(base, error)) ||
+        !(flat[SIDE_NEW] = settings_flatten(new, error)))
+        return false;
     for (size_t side = 0; side < SIDES; side++) {
         const char *key;
         json_t *value;
@@ -113,15 +109,43 @@ static bool compare_settings(struct diff *diff, struct error *error) {
             change.values[!side] = json_string_value(json_object_get(flat[!side], key));
             bool listed = side == SIDE_NEW && change.values[SIDE_BASE];
             if (!listed && !same_setting(change.values[SIDE_BASE], change.values[SIDE_NEW]) &&
-                !ARRAY_PUSH(&diff->settings, error, change))
+                !ARRAY_PUSH(changes, error, change))
                 return false;
         }
     }
     return true;
 }
 
+static bool compare_settings(struct diff *diff, struct error *error) {
+    json_t *base = diff->profiles[SIDE_BASE]->machine.json,
+           *new = diff->profiles[SIDE_NEW]->machine.json;
+    bool in_base = json_object_size(base), in_new = json_object_size(new);
+    return in_base == in_new ? list_changes(&diff->settings, base, new, error)
+                             : notes_add(&diff->notes, error,
+                                         "The %s names no machine, so settings are not compared.",
+                                         SIDE_WORDS[in_base]);
+}
+
+/* Each core has its own link to external memory, so more cores also bring more bandwidth. */
+static bool compare_bandwidth(struct diff *diff, struct error *error) {
+    const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
+    double before = profile_bandwidth(base).read, after = profile_bandwidth(new).read;
+    double factor = after / before;
+    if (base->machine.cores == new->machine.cores || !(fabs(factor - 1) > 1e-9))
+        return true;
+    const char *verb = fabs(factor - 2) < 1e-9     ? "doubles"
+                       : fabs(factor - 0.5) < 1e-9 ? "halves"
+                                                   : "changes";
+    return notes_add(
+        &diff->notes, error,
+        "Each core has its own link, so the total external bandwidth also %s: %g → %g GB/s.", verb,
+        before, after);
+}
+
 bool context_compare(struct diff *diff, struct error *error) {
     return choose_basis(diff, error) && compare_cores(diff, error) &&
            find_counterparts(diff, SIDE_BASE, error) && find_counterparts(diff, SIDE_NEW, error) &&
-           compare_settings(diff, error);
+           compare_settings(diff, error) && compare_bandwidth(diff, error) &&
+           list_changes(&diff->options, diff->profiles[SIDE_BASE]->options,
+                        diff->profiles[SIDE_NEW]->options, error);
 }

@@ -191,12 +191,14 @@ void diff_release(struct diff *diff) {
         free(diff->scope[side].tallies.items);
         free(diff->scope[side].counters.items);
         free(diff->counterparts[side]);
-        json_decref(diff->flat_settings[side]);
+        json_decref(diff->settings.flat[side]);
+        json_decref(diff->options.flat[side]);
     }
     free(diff->rows.items);
     free(diff->ranked.items);
     free(diff->changes.items);
     free(diff->settings.items);
+    free(diff->options.items);
     notes_release(&diff->notes);
     *diff = (struct diff){0};
 }

@@ -49,7 +49,14 @@ struct diff_row {
 
 struct setting_change {
     const char *key;
-    const char *values[SIDES]; /* NULL where a machine lacks it */
+    const char *values[SIDES]; /* NULL where a run lacks it */
+};
+
+/* The keys whose values differ between two machines, or two workloads' options. */
+struct setting_changes {
+    struct setting_change *items;
+    size_t count, capacity;
+    json_t *flat[SIDES]; /* holds the texts */
 };
 
 struct diff {
@@ -67,12 +74,11 @@ struct diff {
 
     struct row scope[SIDES];      /* for diff_scope */
     ARRAY(struct change) changes; /* of the scope, the largest first; the unchanged too */
-    ARRAY(struct setting_change) settings;
+    struct setting_changes settings, options;
     const char *counter_glob; /* the counters to compare, which the caller may set; or NULL */
     struct notes notes;       /* whole sentences on how the runs were compared */
 
     uint32_t *counterparts[SIDES]; /* by measure: the other run's, or NO_INDEX */
-    json_t *flat_settings[SIDES];
 };
 
 /* The profiles must outlive the diff. Release it whatever the result. */

@@ -195,7 +195,8 @@ static bool commit(void *context, unsigned index, struct error *error) {
     }
     if (sorter->held < sorter->next_release)
         return true;
-    if (!release(sorter, MAX(sorter->starts[worker->position].later, from), error))
+    uint64_t later = sorter->starts[worker->position].later;
+    if (!release(sorter, later > from ? later - 1 : from, error))
         return false;
     while (sorter->held > sorter->most_held)
         drop_later_half(sorter);

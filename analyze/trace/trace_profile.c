@@ -8,6 +8,7 @@
 #include "analyze/builder.h"
 #include "analyze/trace/block_sums.h"
 #include "analyze/trace/region_overlaps.h"
+#include "format/text/decimal.h"
 #include "format/trace/losses.h"
 #include "format/trace/scan.h"
 
@@ -42,6 +43,36 @@ static bool add_measures(struct profile *profile, const struct trace *trace, enu
     return true;
 }
 
+static bool read_options(struct profile *profile, char *const *description, struct error *error) {
+    const char *text = description[DESCRIPTION_OPTIONS],
+               *stated = description[DESCRIPTION_ITERATIONS];
+    profile->options = text ? json_loads(text, 0, NULL) : NULL;
+    if (text && !json_is_object(profile->options)) {
+        json_decref(profile->options);
+        profile->options = NULL;
+        return notes_add(&profile->notes, error,
+                         "the workload's options are no JSON object, so they are not shown");
+    }
+    struct text digits = text_of(stated ? stated : "");
+    uint64_t iterations = 0;
+    if (!decimal_take_digits(&digits, &iterations) || iterations <= 1 || iterations > INT64_MAX)
+        return true;
+    if (!profile->options)
+        profile->options = json_object();
+    return json_object_set_new(profile->options, "iterations",
+                               json_integer((json_int_t)iterations)) == 0 ||
+           FAIL_MEMORY(error);
+}
+
+static bool read_notes(struct profile *profile, const char *lines, struct error *error) {
+    for (size_t size; lines && *lines; lines += size + (lines[size] != '\0')) {
+        size = strcspn(lines, "\r\n");
+        if (size > 0 && !notes_add(&profile->notes, error, "%.*s", (int)size, lines))
+            return false;
+    }
+    return true;
+}
+
 bool trace_profile_describe(struct profile *profile, const struct trace *trace,
                             const struct load_options *options, struct error *error) {
     char *const *description = trace->catalog.description;
@@ -53,7 +84,9 @@ bool trace_profile_describe(struct profile *profile, const struct trace *trace,
         profile->counts[kind] = true;
     if (workload && !(profile->workload = strdup(workload)))
         return FAIL_MEMORY(error);
-    return load_context(profile, options, description[DESCRIPTION_MACHINE],
+    return read_options(profile, description, error) &&
+           read_notes(profile, description[DESCRIPTION_NOTES], error) &&
+           load_context(profile, options, description[DESCRIPTION_MACHINE],
                         description[DESCRIPTION_BUCKETS], error) &&
            add_measures(profile, trace, SPACE_SLICE, error) &&
            add_measures(profile, trace, SPACE_AMOUNT, error);

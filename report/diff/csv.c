@@ -54,6 +54,28 @@ static void put_breakdown(struct sheet *sheet, struct row_pair pair) {
                        delta.buckets[i]);
 }
 
+static void put_texts(struct sheet *sheet, const char *kind, const char *name,
+                      const char *const texts[SIDES]) {
+    start_line(sheet, kind, name);
+    csv_put_text(&sheet->csv, texts[SIDE_BASE]);
+    csv_put_text(&sheet->csv, texts[SIDE_NEW]);
+    csv_put_text(&sheet->csv, NULL);
+    csv_end_row(&sheet->csv);
+}
+
+static void put_context(struct sheet *sheet) {
+    const struct diff *diff = sheet->diff;
+    for (size_t i = 0; i < diff->options.count; i++)
+        put_texts(sheet, "option", diff->options.items[i].key, diff->options.items[i].values);
+    for (size_t side = 0; side < SIDES; side++) {
+        for (size_t i = 0; i < diff->profiles[side]->notes.count; i++) {
+            const char *texts[SIDES] = {0};
+            texts[side] = diff->profiles[side]->notes.items[i];
+            put_texts(sheet, "note", NULL, texts);
+        }
+    }
+}
+
 static void put_row(struct sheet *sheet, uint32_t index) {
     const struct diff *diff = sheet->diff;
     sheet->row = &diff->rows.items[index];
@@ -71,6 +93,8 @@ static void put_row(struct sheet *sheet, uint32_t index) {
                diff_counts(base->core_cycles, new->core_cycles));
     put_counts(sheet, "own_core_cycles", NULL, UNKNOWN_COUNT, UNKNOWN_COUNT,
                sheet->row->own_core_cycles);
+    if (index == WHOLE_RUN)
+        put_context(sheet);
     put_breakdown(sheet, pair);
     struct change change;
     for (size_t position = 0; diff_next_change(diff, pair, &position, &change);)

@@ -83,16 +83,21 @@ static void append_run(struct buffer *line, const char *side, const struct profi
     buffer_append_text(line, profile->complete ? "" : " (INCOMPLETE)");
 }
 
-void diff_name_settings(struct buffer *line, const struct diff *diff) {
-    for (size_t i = 0; i < MIN(diff->settings.count, MOST_SETTINGS); i++) {
-        const struct setting_change *setting = &diff->settings.items[i];
+static void append_changes(struct buffer *line, const char *title,
+                           const struct setting_changes *changes) {
+    for (size_t i = 0; i < MIN(changes->count, MOST_SETTINGS); i++) {
+        const struct setting_change *setting = &changes->items[i];
         const char *base = setting->values[SIDE_BASE], *new = setting->values[SIDE_NEW];
-        buffer_printf(line, "%s %s %s → %s", i == 0 ? "Settings:" : ",", setting->key,
+        buffer_printf(line, "%s %s %s → %s", i == 0 ? title : ",", setting->key,
                       base ? base : NUMBER_UNKNOWN, new ? new : NUMBER_UNKNOWN);
     }
-    if (diff->settings.count > MOST_SETTINGS)
-        buffer_printf(line, ", and %zu more that --json lists",
-                      diff->settings.count - MOST_SETTINGS);
+    if (changes->count > MOST_SETTINGS)
+        buffer_printf(line, ", and %zu more that --json lists", changes->count - MOST_SETTINGS);
+}
+
+void diff_name_settings(struct buffer *line, const struct diff *diff) {
+    append_changes(line, "Options:", &diff->options);
+    append_changes(line, diff->options.count ? "; settings:" : "Settings:", &diff->settings);
 }
 
 /* Other cores or another clock change the time with no change in core cycles, so then no category

@@ -133,12 +133,13 @@ static void put_row(struct printer *printer, const char *key, uint32_t index) {
     json_close_object(json);
 }
 
-static void put_settings(struct json_writer *json, const struct diff *diff) {
-    json_open_object(json, "settings");
-    for (size_t i = 0; i < diff->settings.count; i++) {
-        json_open_object(json, diff->settings.items[i].key);
+static void put_settings(struct json_writer *json, const char *key,
+                         const struct setting_changes *changes) {
+    json_open_object(json, key);
+    for (size_t i = 0; i < changes->count; i++) {
+        json_open_object(json, changes->items[i].key);
         for (size_t side = 0; side < SIDES; side++)
-            json_put_text(json, SIDE_KEYS[side], diff->settings.items[i].values[side]);
+            json_put_text(json, SIDE_KEYS[side], changes->items[i].values[side]);
         json_close_object(json);
     }
     json_close_object(json);
@@ -174,7 +175,8 @@ static void put_context(struct json_writer *json, const struct diff *diff) {
     }
     json_put_text(json, "basis", BASES[diff->basis]);
     json_put_text(json, "match", MATCHES[diff->match]);
-    put_settings(json, diff);
+    put_settings(json, "settings", &diff->settings);
+    put_settings(json, "options", &diff->options);
 }
 
 void diff_json(struct stream *stream, const struct diff *diff, const struct gate *gate) {

@@ -37,12 +37,14 @@ static const char *const TITLES[] = {"file",
 struct sheet {
     struct csv_writer csv;
     json_t *settings; /* a list: each run's, flattened */
-    struct names setting_columns;
+    json_t *options;  /* likewise */
+    struct names setting_columns, option_columns;
     struct names measure_columns; /* tagged by kind, or USE */
     struct counter_union counter_columns;
     /* Of the run being written. */
     const struct profile *profile;
-    const json_t *setting_values;
+    const json_t *setting_values, *option_values;
+    struct buffer notes;
     uint32_t *measures; /* by column */
     struct buffer path;
 };
@@ -57,7 +59,7 @@ static bool is_title(const char *key) {
 /* A nested setting gets a column only where runs differ in it: a machine has a hundred. */
 static bool add_setting_columns(struct sheet *sheet, const struct profile *profile,
                                 struct error *error) {
-    json_t *settings = settings_flatten(&profile->machine, error), *value;
+    json_t *settings = settings_flatten(profile->machine.json, error), *value;
     if (!settings || json_array_append_new(sheet->settings, settings) != 0)
         return FAIL_MEMORY(error);
     const char *key;
@@ -68,6 +70,19 @@ static bool add_setting_columns(struct sheet *sheet, const struct profile *profi
         if (wanted && !names_add(&sheet->setting_columns, 0, key, strlen(key), &column, error))
             return false;
     }
+    return true;
+}
+
+static bool add_option_columns(struct sheet *sheet, const struct profile *profile,
+                               struct error *error) {
+    json_t *options = settings_flatten(profile->options, error), *value;
+    if (!options || json_array_append_new(sheet->options, options) != 0)
+        return FAIL_MEMORY(error);
+    const char *key;
+    uint32_t column;
+    json_object_foreach (options, key, value)
+        if (!names_add(&sheet->option_columns, 0, key, strlen(key), &column, error))
+            return false;
     return true;
 }
 
@@ -92,6 +107,7 @@ static bool choose_columns(struct sheet *sheet, const struct run *runs, size_t c
                            struct error *error) {
     for (size_t i = 0; i < count; i++)
         if (!add_setting_columns(sheet, &runs[i].profile, error) ||
+            !add_option_columns(sheet, &runs[i].profile, error) ||
             !counter_union_add(&sheet->counter_columns, &runs[i].profile.counters, runs[i].counters,
                                error))
             return false;
@@ -116,6 +132,10 @@ static void put_titles(struct sheet *sheet) {
     }
     for (size_t i = 0; i < sheet->counter_columns.list.count; i++)
         csv_put_dotted(csv, "counters", sheet->counter_columns.list.items[i]->name);
+    for (size_t i = 0; i < sheet->option_columns.list.count; i++)
+        csv_put_dotted(csv, "options", sheet->option_columns.list.items[i].text);
+    csv_put_text(csv, "workload");
+    csv_put_text(csv, "notes");
     csv_end_row(csv);
 }
 
@@ -136,11 +156,14 @@ static void put_measure(struct sheet *sheet, const struct row *row, uint32_t gro
     csv_put_count(&sheet->csv, known ? tallies_get(&row->tallies, measure) : UNKNOWN_COUNT);
 }
 
+static void put_texts(struct sheet *sheet, const struct names *columns, const json_t *values) {
+    for (size_t i = 0; i < columns->list.count; i++)
+        csv_put_text(&sheet->csv,
+                     json_string_value(json_object_get(values, columns->list.items[i].text)));
+}
+
 static void put_chosen_columns(struct sheet *sheet, const struct row *row) {
-    for (size_t i = 0; i < sheet->setting_columns.list.count; i++) {
-        const char *key = sheet->setting_columns.list.items[i].text;
-        csv_put_text(&sheet->csv, json_string_value(json_object_get(sheet->setting_values, key)));
-    }
+    put_texts(sheet, &sheet->setting_columns, sheet->setting_values);
     for (size_t i = 0; i < sheet->measure_columns.list.count; i++)
         put_measure(sheet, row, sheet->measure_columns.list.items[i].tag, sheet->measures[i]);
     for (size_t i = 0; i < sheet->counter_columns.list.count; i++)
@@ -176,11 +199,17 @@ static void put_row(struct sheet *sheet, const struct region *region, int64_t co
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
         csv_put_count(csv, breakdown.known ? breakdown.buckets[bucket] : UNKNOWN_COUNT);
     put_chosen_columns(sheet, row);
+    put_texts(sheet, &sheet->option_columns, sheet->option_values);
+    csv_put_text(csv, profile->workload);
+    csv_put_text(csv, row == profile_total(profile) ? buffer_text(&sheet->notes) : NULL);
     csv_end_row(csv);
 }
 
 static void put_run(struct sheet *sheet, const struct run *run) {
     const struct profile *profile = sheet->profile = &run->profile;
+    sheet->notes.size = 0;
+    for (size_t i = 0; i < profile->notes.count; i++)
+        buffer_printf(&sheet->notes, "%s%s", i ? " | " : "", profile->notes.items[i]);
     for (size_t i = 0; i < sheet->measure_columns.list.count; i++) {
         const struct name *name = &sheet->measure_columns.list.items[i];
         sheet->measures[i] = profile_find_measure(profile, group_kind(name->tag), name->text);
@@ -200,15 +229,20 @@ static void put_run(struct sheet *sheet, const struct run *run) {
 }
 
 bool summary_csv(struct stream *stream, const struct run *runs, size_t count, struct error *error) {
-    struct sheet sheet = {.csv = {.stream = stream}, .settings = json_array()};
+    struct sheet sheet = {
+        .csv = {.stream = stream}, .settings = json_array(), .options = json_array()};
     bool ok = choose_columns(&sheet, runs, count, error);
     if (ok)
         put_titles(&sheet);
     for (size_t i = 0; ok && i < count; i++) {
         sheet.setting_values = json_array_get(sheet.settings, i);
+        sheet.option_values = json_array_get(sheet.options, i);
         put_run(&sheet, &runs[i]);
     }
-    ok = ok && buffer_check(&sheet.path, error);
+    ok = ok && buffer_check(&sheet.path, error) && buffer_check(&sheet.notes, error);
+    json_decref(sheet.options);
+    names_release(&sheet.option_columns);
+    buffer_release(&sheet.notes);
     json_decref(sheet.settings);
     names_release(&sheet.setting_columns);
     names_release(&sheet.measure_columns);

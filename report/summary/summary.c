@@ -1,5 +1,6 @@
 #include "report/summary/summary.h"
 
+#include "analyze/settings.h"
 #include "report/findings.h"
 #include "report/output/table.h"
 
@@ -12,10 +13,37 @@ static void append_amount(struct buffer *line, const struct profile *profile, co
         buffer_printf_item(line, "%s %s", format((double)amount).text, words);
 }
 
+static void append_options(struct buffer *line, const struct profile *profile) {
+    struct error error;
+    json_t *options = settings_flatten(profile->options, &error), *value;
+    line->failed |= !options;
+    const char *key;
+    size_t count = 0;
+    json_object_foreach (options, key, value) {
+        const char *text = json_string_value(value);
+        bool is_flag = strcmp(text, "true") == 0;
+        if (strcmp(text, "false") != 0)
+            buffer_printf(line, "%s%s%s%s", count++ ? ", " : " (", key, is_flag ? "" : " ",
+                          is_flag ? "" : text);
+    }
+    buffer_append_text(line, count ? ")" : "");
+    json_decref(options);
+}
+
+static void append_bandwidth(struct buffer *line, struct bandwidth total) {
+    if (isnan(total.read))
+        return;
+    buffer_printf(line, ", %g GB/s", total.read);
+    if (total.write != total.read && !isnan(total.write))
+        buffer_printf(line, " read and %g written", total.write);
+    buffer_append_text(line, " in total");
+}
+
 void summary_identify(struct buffer *line, const struct profile *profile) {
     const struct machine *machine = &profile->machine;
     buffer_printf(line, "%s: %s", profile->file,
                   profile->workload ? profile->workload : profile->format);
+    append_options(line, profile);
     if (machine->name)
         buffer_printf(line, " on %s", machine->name);
     if (profile->cores != UNKNOWN_COUNT)
@@ -23,6 +51,7 @@ void summary_identify(struct buffer *line, const struct profile *profile) {
                       profile->cores == 1 ? "" : "s");
     if (!isnan(machine->clock_ghz))
         buffer_printf(line, " at %g GHz", machine->clock_ghz);
+    append_bandwidth(line, profile_bandwidth(profile));
 }
 
 void summary_title(struct page *page, const struct profile *profile) {

@@ -35,9 +35,13 @@ static uint64_t sum_core(struct naive_site *sums, const struct scope *scope,
             inside += event->name == 0;
         else if (event->kind == EVENT_END && event->name == 0 && --inside == 0)
             cycles += overlap(scope, event->value, event->cycle);
-        else if (event_space(event->kind) == SPACE_SLICE && (inside || !scope->regions.count))
+        else if (event_space(event->kind) == SPACE_SLICE && event->kind != EVENT_BUSY &&
+                 (inside || !scope->regions.count))
             add_slice(sums, scope, event);
     }
+    struct script_events parts = script_busy_parts(events, scope->regions.count > 0);
+    for (size_t i = 0; i < parts.count; i++)
+        add_slice(sums, scope, &parts.items[i]);
     return cycles;
 }
 

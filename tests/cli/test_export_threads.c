@@ -63,6 +63,17 @@ static struct exported expect(const struct script *script, const struct trial *t
     return sums;
 }
 
+/* A merged export counts once the cycles in which a unit has several slices in flight. */
+static int64_t expect_merged_busy(const struct script *script, const struct trial *trial) {
+    struct exported sums = {0};
+    for (size_t core = 0; core < SCRIPT_CORES; core++) {
+        struct script_events parts = script_busy_parts(&script->cores[core], trial->by_region);
+        for (size_t i = 0; i < parts.count; i++)
+            add_event(&sums, trial, &parts.items[i]);
+    }
+    return sums.busy;
+}
+
 /* A window between two of the run's own cycles, so that it often falls on an edge. */
 static struct trial choose(const struct script *script, uint64_t *seed) {
     struct trial trial = {0, UINT64_MAX, random_below(seed, 3) == 0};
@@ -93,6 +104,7 @@ static void totals_are_exact_in_any_window_and_budget(void **state) {
         script_record(&script, "run.qtr", (size_t)random_below(&seed, 40));
         struct trial trial = choose(&script, &seed);
         struct exported expected = expect(&script, &trial);
+        int64_t merged_busy = expect_merged_busy(&script, &trial);
         script_release(&script);
         if (expected.regions + expected.slices == 0)
             continue;
@@ -108,8 +120,9 @@ static void totals_are_exact_in_any_window_and_budget(void **state) {
         struct exported merged = run_export(&trial, budget, "3");
         assert_true(json_array_size(merged.events) <= budget);
         assert_memory_equal(merged.buckets, expected.buckets, sizeof merged.buckets);
-        assert_int_equal(merged.busy, expected.busy);
-        merged_runs += strstr(merged.notes, "merged") != NULL;
+        bool is_merged = strstr(merged.notes, "merged") != NULL;
+        assert_int_equal(merged.busy, is_merged ? merged_busy : expected.busy);
+        merged_runs += is_merged;
         if (number % 4 == 0)
             assert_true(json_equal(run_export(&trial, budget, "1").json, merged.json));
     }

@@ -221,6 +221,35 @@ bool script_read(struct script *script, const char *path, unsigned threads, bool
     return ok;
 }
 
+static int compare_busy(const void *left, const void *right) {
+    const struct event *a = left, *b = right;
+    return a->name != b->name     ? COMPARE(a->name, b->name)
+           : a->cycle != b->cycle ? COMPARE(a->cycle, b->cycle)
+                                  : COMPARE(a->site, b->site);
+}
+
+struct script_events script_busy_parts(const struct script_events *core, bool only_r0) {
+    struct script_events parts = {.items = keep(calloc(core->count + 1, sizeof *core->items))};
+    unsigned inside = !only_r0;
+    for (size_t i = 0; i < core->count; i++) {
+        const struct event *event = &core->items[i];
+        inside += event->kind == EVENT_BEGIN && event->name == 0;
+        inside -= event->kind == EVENT_END && event->name == 0;
+        if (event->kind == EVENT_BUSY && inside)
+            parts.items[parts.count++] = *event;
+    }
+    ARRAY_SORT(&parts, compare_busy);
+    for (size_t i = 1; i < parts.count; i++) {
+        struct event *part = &parts.items[i];
+        uint64_t reach = part[-1].cycle + part[-1].value, end = part->cycle + part->value;
+        if (part->name == part[-1].name && part->cycle < reach) {
+            part->cycle = reach;
+            part->value = MAX(end, reach) - reach;
+        }
+    }
+    return parts;
+}
+
 bool script_same_event(const struct event *a, const struct event *b) {
     return a->kind == b->kind && a->name == b->name && a->cycle == b->cycle &&
            a->value == b->value && a->site == b->site && a->waits_for == b->waits_for;

@@ -37,6 +37,10 @@ void script_record(const struct script *script, const char *path, size_t flush_e
 bool script_read(struct script *script, const char *path, unsigned threads, bool *complete,
                  struct error *error);
 
+/* A core's busy slices, or only those inside "r0", each cut down to the cycles that no slice of its
+ * unit that started earlier covers. Valid until the test ends. */
+struct script_events script_busy_parts(const struct script_events *core, bool only_r0);
+
 bool script_same_event(const struct event *a, const struct event *b);
 void assert_same_events(const struct script *actual, const struct script *expected);
 
