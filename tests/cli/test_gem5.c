@@ -80,9 +80,9 @@ static void old_names_mean_the_same(void **state) {
     const char *sheet =
         RUN_OK("qprof", "summarize", "input", "new.txt", "--csv", "--counters", "vALUInstsPerWF")
             .out;
-    assert_contains(sheet, ",counters.valu_insts_per_wf\n");
-    assert_contains(sheet, ",10\n");
-    assert_contains(sheet, ",5\n");
+    assert_contains(sheet, ",counters.valu_insts_per_wf,");
+    assert_contains(sheet, ",10,,");
+    assert_contains(sheet, ",5,,\n");
 }
 
 #define WAITS(samples, mean, least, most)                                                          \

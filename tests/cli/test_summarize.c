@@ -111,8 +111,10 @@ static void several_files_make_one_tidy_table(void **state) {
     assert_contains(csv, "\nrun.qtr,qtr,true,,2,region,conv/tile,tile,1,,1,50,50,2.5e-08,");
     assert_contains(csv, "\nbare.qtr,qtr,true,,2,total,,,-1,,1,150,250,,");
     size_t lines = 0, commas = 0, first_commas = 0;
+    bool quoted = false;
     for (const char *at = csv; *at; at++) {
-        commas += *at == ',';
+        quoted ^= *at == '"';
+        commas += *at == ',' && !quoted;
         lines += *at == '\n';
         first_commas += *at == ',' && lines == 0;
     }
