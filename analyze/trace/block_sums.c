@@ -78,22 +78,33 @@ static bool resume(struct block_sums *sums, struct error *error) {
     return true;
 }
 
-/* Adds the slices up to the next begin or end. Returns how many of them an amount follows. */
-static size_t add_slices(struct block_sums *sums, bool *wrapped) {
+/* As block_get. If the block is `narrow`, the column has no more than these `bytes`. */
+static inline uint64_t get(const struct block *block, enum column column, size_t row,
+                           unsigned bytes, bool narrow) {
+    if (!narrow)
+        return block_get(block, column, row, bytes);
+    uint64_t low = block->planes[PLANE(column, 0)][row];
+    return bytes == 1 ? low : low | (uint64_t)block->planes[PLANE(column, 1)][row] << 8;
+}
+
+/* Adds the slices up to the next begin or end. Returns how many of them an amount follows. It is
+ * compiled twice: most blocks are narrow, and then need no test of a column's width. */
+static inline __attribute__((always_inline)) size_t add_slices(struct block_sums *sums, bool narrow,
+                                                               bool *wrapped) {
     const struct block *block = sums->block;
     const uint64_t *advances = sums->advances;
     uint64_t *values = block_sums_of(sums, sums->node);
     uint64_t slices = sums->trace->catalog.names[SPACE_SLICE].count, clock = sums->clock;
     size_t row = sums->step, rows = block->summary.steps, followed = 0;
     for (; row < rows; row++) {
-        uint64_t code = block_get(block, COLUMN_CODE, row, 1);
+        uint64_t code = get(block, COLUMN_CODE, row, 1, narrow);
         uint64_t slice = (code >> STEP_SHIFT) - OPERATION_FIRST_SLICE;
         if (slice >= slices)
             break;
-        uint64_t cycles = block_get(block, COLUMN_VALUE, row, 2);
+        uint64_t cycles = get(block, COLUMN_VALUE, row, 2, narrow);
         if (__builtin_add_overflow(values[slice], cycles, &values[slice]))
             *wrapped = true;
-        uint64_t offset = block_get(block, COLUMN_OFFSET, row, 1);
+        uint64_t offset = get(block, COLUMN_OFFSET, row, 2, narrow);
         if (advances[slice])
             clock += offset + cycles;
         else
@@ -152,7 +163,10 @@ static bool add_stretch(struct block_sums *sums, struct error *error) {
     uint64_t start = sums->clock;
     uint64_t before = sums->step ? block_get(block, COLUMN_CODE, sums->step - 1, 1) : block->lead;
     bool wrapped = false;
-    size_t chains = (before & CODE_AMOUNT_FOLLOWS) + add_slices(sums, &wrapped);
+    bool narrow = block->widths[COLUMN_CODE] <= 1 && block->widths[COLUMN_VALUE] <= 2 &&
+                  block->widths[COLUMN_OFFSET] <= 2;
+    size_t chains = (before & CODE_AMOUNT_FOLLOWS) +
+                    (narrow ? add_slices(sums, true, &wrapped) : add_slices(sums, false, &wrapped));
     if (sums->step < block->summary.steps)
         sums->clock += block_get(block, COLUMN_OFFSET, sums->step, 1);
     if (!add_amounts(sums, chains, &wrapped) || sums->clock < start ||

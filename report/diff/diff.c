@@ -209,5 +209,10 @@ void diff_print(struct page *page, const struct diff *diff, const struct gate *g
     diff_print_headline(page, diff);
     if (gate)
         put_gate(page, diff, gate);
+    /* A terminal shows the runs' notes on standard error, which a posted report would lack. */
+    for (size_t side = 0; page->format == PAGE_MARKDOWN && side < SIDES; side++)
+        for (size_t i = 0; i < diff->profiles[side]->notes.count; i++)
+            page_paragraph(page, "Note on %s: %s", diff->profiles[side]->file,
+                           diff->profiles[side]->notes.items[i]);
     diff_print_tables(page, diff, most);
 }

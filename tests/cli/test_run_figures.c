@@ -36,7 +36,7 @@ static void options_notes_and_bandwidth_are_shown(void **state) {
     const char *diff = RUN_OK("qprof", "diff", "short.qtr", "long.qtr", "--markdown").out;
     assert_contains(diff, "tokens 4 → 16");
     assert_contains(diff, "doubles: 96 → 192 GB/s");
-    assert_contains(RUN_OK("qprof", "diff", "short.qtr", "long.qtr").err, "sliding window");
+    assert_contains(diff, "sliding window");
     assert_contains(RUN_OK("qprof", "diff", "short.qtr", "long.qtr", "--csv").out,
                     ",option,tokens,4,16,");
 }
