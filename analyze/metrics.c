@@ -53,20 +53,6 @@ uint32_t metrics_busiest_pipe(const struct profile *profile, const struct row *r
     return busiest;
 }
 
-const char *metrics_verdict(const struct profile *profile, const struct row *row) {
-    struct memory_bound bound = metrics_memory_bound(profile, row);
-    struct breakdown breakdown = metrics_breakdown(profile, row);
-    enum bucket largest = metrics_largest_bucket(&breakdown);
-    if (breakdown.buckets[largest] > 0 && !profile->unexplained_stalls)
-        return bound.buckets > 1 && largest != BUCKET_OTHER ? "memory" : BUCKET_NAMES[largest];
-    /* The pipes of a run's lesser part do not speak for the run. */
-    if (isnan(bound.pipes) || (row == profile_total(profile) && profile->uncounted > 0.5))
-        return NULL;
-    double mac_busy = rates_role_busy(profile, row, ROLE_MAC);
-    bool mac = mac_busy > fmax(rates_role_busy(profile, row, ROLE_VECTOR), 0);
-    return bound.pipes > 1 ? "memory" : BUCKET_NAMES[mac ? BUCKET_MAC : BUCKET_COMPUTE];
-}
-
 int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name) {
     uint32_t measure = profile_find_measure(profile, EVENT_AMOUNT, name);
     return measure == NO_INDEX ? UNKNOWN_COUNT : tallies_get(&row->tallies, measure);

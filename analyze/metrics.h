@@ -22,10 +22,6 @@ struct memory_bound {
 struct breakdown metrics_breakdown(const struct profile *profile, const struct row *row);
 struct memory_bound metrics_memory_bound(const struct profile *profile, const struct row *row);
 
-/* What holds the row back: "memory" if it is memory bound, or else its largest bucket or busiest
- * kind of unit; NULL if the source cannot tell. */
-const char *metrics_verdict(const struct profile *profile, const struct row *row);
-
 enum bucket metrics_largest_bucket(const struct breakdown *breakdown);
 
 /* In a profile that is `pipes_only`, the measure with the highest use; NO_INDEX if none has any. */

@@ -10,12 +10,19 @@ static const char *const PEAK_KEYS[RESOURCES] = {
     "pe_rows, pe_columns and macs_per_pe", "pe_rows and pe_columns", "ext_read_gbps and clock_ghz",
     "ext_write_gbps and clock_ghz", "ocm_bytes_per_cycle"};
 
-double roofline_peak(const struct profile *profile, enum resource resource) {
+static double peak_in_row(const struct profile *profile, const struct row *row,
+                          enum resource resource) {
+    if (resource == RESOURCE_MAC)
+        return mac_mix_of(profile, row).peak;
     const struct machine *machine = &profile->machine;
     const double peaks[RESOURCES] = {
         machine->macs_per_cycle, machine->vector_ops_per_cycle, machine->ext_read_bytes_per_cycle,
         machine->ext_write_bytes_per_cycle, machine->ocm_bytes_per_cycle};
     return peaks[resource];
+}
+
+double roofline_peak(const struct profile *profile, enum resource resource) {
+    return peak_in_row(profile, profile_total(profile), resource);
 }
 
 static double amount(const struct profile *profile, const struct row *row, const char *name) {
@@ -32,7 +39,8 @@ static int64_t mac_stalls(const struct profile *profile, const struct row *row) 
 
 static bool estimates_macs(const struct profile *profile) {
     return profile->times_macs &&
-           profile_find_measure(profile, EVENT_AMOUNT, AMOUNT_MACS) == NO_INDEX;
+           profile_find_measure(profile, EVENT_AMOUNT, AMOUNT_MACS) == NO_INDEX &&
+           !mac_mix_is_stated(profile);
 }
 
 /* The operations or bytes that the row asks of each resource. */
@@ -40,7 +48,7 @@ static void measure_demands(const struct profile *profile, const struct row *row
                             double demands[RESOURCES]) {
     demands[RESOURCE_MAC] = estimates_macs(profile) ? (double)mac_stalls(profile, row) *
                                                           roofline_peak(profile, RESOURCE_MAC)
-                                                    : amount(profile, row, AMOUNT_MACS);
+                                                    : mac_mix_of(profile, row).macs;
     demands[RESOURCE_VECTOR] = amount(profile, row, AMOUNT_VECTOR_OPS);
     demands[RESOURCE_READ] = amount(profile, row, AMOUNT_EXT_LOAD_BYTES);
     demands[RESOURCE_WRITE] = amount(profile, row, AMOUNT_EXT_STORE_BYTES);
@@ -70,13 +78,12 @@ static void find_bound(struct roofline_point *point) {
                                                                : BOUND_NONE;
 }
 
-static int64_t count_cores(const struct profile *profile, uint32_t region) {
-    return (int64_t)MAX(profile->regions.items[region].cores.count, 1);
+int64_t roofline_cores(const struct region *region) {
+    return (int64_t)MAX(region->cores.count, 1);
 }
 
-struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region) {
-    const struct row *row = &profile->regions.items[region].row;
-    int64_t cores = count_cores(profile, region);
+struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
+                                      int64_t cores) {
     double demands[RESOURCES], needs[RESOURCES];
     measure_demands(profile, row, demands);
     double cycles = row->cycles > 0 ? (double)row->cycles : NAN;
@@ -89,7 +96,9 @@ struct roofline_point roofline_of_region(const struct profile *profile, uint32_t
         .macs_per_cycle = demands[RESOURCE_MAC] / cycles,
     };
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
-        double peak = roofline_peak(profile, resource) * (double)cores;
+        double peak = peak_in_row(profile, row, resource) * (double)cores;
+        if (resource == RESOURCE_MAC)
+            point.mac_peak = peak;
         needs[resource] = demands[resource] / peak;
         point.use[resource] = demands[resource] / (peak * time_taken);
     }
@@ -104,8 +113,14 @@ struct roofline_point roofline_of_region(const struct profile *profile, uint32_t
     return point;
 }
 
+struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region) {
+    const struct region *item = &profile->regions.items[region];
+    return roofline_of_row(profile, &item->row, roofline_cores(item));
+}
+
 double roofline_run_peak(const struct profile *profile, enum resource resource) {
-    return roofline_peak(profile, resource) * (double)count_cores(profile, WHOLE_RUN);
+    return roofline_peak(profile, resource) *
+           (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
 }
 
 double roofline_ridge(const struct profile *profile, enum resource array) {
@@ -147,6 +162,13 @@ bool roofline_check(const struct profile *profile, struct error *error) {
                     "%s has no roofline: that needs cycles, and counts of MACs, vector operations "
                     "or bytes moved; 'qprof summarize' shows what it has",
                     profile->file);
+    struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
+    for (size_t i = 0; machine_has_peaks(&profile->machine) && i < mix.count; i++)
+        if (mix.types[i].name && isnan(mix.types[i].peak))
+            return FAIL(error,
+                        "%s has MACs of type %s, for which its machine has no peak; give each "
+                        "type's with --set mac_peaks.TYPE=N",
+                        profile->file, mix.types[i].name);
     if (!has_peak || (has_macs && isnan(roofline_peak(profile, RESOURCE_MAC))))
         return FAIL(error,
                     "%s does not give its machine's peaks; name the machine with --machine "

@@ -1,7 +1,7 @@
 /* Where a region stands against the machine's peaks. docs/metrics.md defines the figures. */
 #pragma once
 
-#include "analyze/metrics.h"
+#include "analyze/mac_mix.h"
 
 /* What can be saturated. */
 enum resource { RESOURCE_MAC, RESOURCE_VECTOR, RESOURCE_READ, RESOURCE_WRITE, RESOURCE_OCM };
@@ -24,6 +24,7 @@ struct roofline_point {
     enum resource array; /* RESOURCE_MAC; or RESOURCE_VECTOR, if it has no MACs to count */
     bool estimated;      /* the input counts no MACs, so they come from stalls */
     double macs_per_cycle;
+    double mac_peak; /* at the region's own mix of operand types */
     /* These count the operations of `array`. */
     double operations;
     double intensity;      /* per external byte; infinite if the region moves none */
@@ -42,7 +43,7 @@ bool roofline_check(const struct profile *profile, struct error *error);
 /* Adds a sentence for each thing that the roofline estimates or has to leave out. */
 bool roofline_note(const struct profile *profile, struct notes *notes, struct error *error);
 
-/* One core's peak, in operations or bytes per cycle. */
+/* One core's peak, in operations or bytes per cycle. For MACs, at the whole run's mix of types. */
 double roofline_peak(const struct profile *profile, enum resource resource);
 
 /* The same over all the cores of the run. */
@@ -59,7 +60,12 @@ double roofline_mac_cycles(const struct profile *profile, const struct row *row)
 double roofline_link_cycles(const struct profile *profile, const struct row *row,
                             enum resource link);
 
-/* What to look at where nothing binds; NULL if the row has no buckets. */
+/* NULL if the row has no buckets. */
 const char *roofline_largest_bucket(const struct profile *profile, const struct row *row);
 
+/* The cores that enter the region, and at least one. */
+int64_t roofline_cores(const struct region *region);
+
+struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
+                                      int64_t cores);
 struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region);

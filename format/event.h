@@ -33,6 +33,7 @@ static inline enum name_space event_space(enum event_kind kind) {
 
 /* The amounts that reports understand. */
 #define AMOUNT_MACS "macs"
+#define AMOUNT_TYPED_MACS "macs." /* and a type: the part of the MACs that has such operands */
 #define AMOUNT_VECTOR_OPS "vector_ops"
 #define AMOUNT_INSTRUCTIONS "instructions"
 #define AMOUNT_EXT_LOAD_BYTES "ext_load_bytes"

@@ -1,6 +1,7 @@
 #include "report/findings.h"
 
 #include "analyze/findings/findings.h"
+#include "analyze/verdict.h"
 #include "format/text/number.h"
 
 /* A finding as it is being worded. */
@@ -141,12 +142,23 @@ static void word_mac_use(struct wording *wording) {
     if (finding->padding > 0)
         buffer_printf(
             &wording->step,
-            "choose shapes or a mapping that fill the array, since %s of its work is padding",
-            number_rough_percent(finding->padding).text);
+            "choose shapes or a mapping that fill the array, since %s of its work is padding%s",
+            number_rough_percent(finding->padding).text,
+            mac_mix_is_stated(&wording->run->profile) ? "" : ", if its operands have 8 bits");
     else
         buffer_append_text(
             &wording->step,
             "overlap transfers and other work with the MACs; 'qprof roofline' rates each region");
+}
+
+static void word_vector(struct wording *wording) {
+    start(wording, "take");
+    buffer_printf(&wording->sentence, "%s of the run's cycles, with vector work as %s largest part",
+                  number_rough_percent(wording->finding->figure).text, its(wording));
+    finish(wording, "with nothing but MACs left there");
+    buffer_append_text(&wording->step,
+                       "use fewer vector instructions an element, as a cheaper approximation or a "
+                       "lookup table does, or overlap them with MACs");
 }
 
 static void word_pipe(struct wording *wording) {
@@ -187,6 +199,7 @@ static const struct {
     [FINDING_OVERLAP] = {"overlap", word_overlap},
     [FINDING_IMBALANCE] = {"imbalance", word_imbalance},
     [FINDING_MAC_USE] = {"mac_use", word_mac_use},
+    [FINDING_VECTOR] = {"vector", word_vector},
     [FINDING_PIPE] = {"pipe", word_pipe},
     [FINDING_IDLE_PIPES] = {"idle_pipes", word_idle_pipes},
     [FINDING_LONGEST] = {"longest", word_longest},
@@ -230,7 +243,9 @@ static void put_finding(struct json_writer *json, const struct run *run,
     json_put_text(json, "name", finding->measure ? finding->measure->name : NULL);
     json_put_text(json, "path", buffer_text(&path));
     json_put_count(json, "regions", (int64_t)finding->regions);
-    json_put_number(json, "share", finding->stake);
+    json_put_number(json, "share", finding->share);
+    const struct region *region = &run->profile.regions.items[finding->region];
+    json_put_text(json, "verdict", verdict_key(verdict_of(&run->profile, region, &region->row)));
     json_put_number(json, "core_cycles", finding->cycles);
     json_put_number(json, "speedup", finding->speedup);
     json_put_text(json, "text", buffer_text(&wording.sentence));

@@ -1,11 +1,12 @@
 /* A roofline for people to read. */
 #include "report/roofline.h"
 
+#include "analyze/verdict.h"
 #include "report/region_table.h"
 
 struct listing {
     struct region_table regions; /* first, so that put_figures can find the rest */
-    bool any_vector, any_unbound, any_beyond, any_on_fewer_cores;
+    bool any_vector, any_unbound, any_mixed, any_beyond, any_on_fewer_cores;
 };
 
 static void put_peaks(struct page *page, const struct profile *profile) {
@@ -20,6 +21,16 @@ static void put_peaks(struct page *page, const struct profile *profile) {
     }
     page_line(page, "Peaks per cycle: %s", buffer_text(&line));
     stream_release_text(page->stream, &line);
+    struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
+    if (mix.count > 0 && mix.types[0].name) {
+        struct buffer types = {0};
+        double cores = (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
+        for (const struct mac_type *type = mix.types; type < mix.types + mix.count; type++)
+            buffer_printf_item(&types, "%s for %s", number_fixed(type->peak * cores, 0).text,
+                               type->name ? type->name : "the rest");
+        page_line(page, "The MAC peak follows each row's operands: %s.", buffer_text(&types));
+        stream_release_text(page->stream, &types);
+    }
     double ridge = roofline_ridge(profile, RESOURCE_MAC);
     if (!isnan(ridge))
         page_line(page, "The MAC peak needs %s MACs for each byte read.",
@@ -34,14 +45,15 @@ static void put_rate(struct table *table, double rate, const char *mark) {
     table_number(table, text, rate);
 }
 
-static void put_bound(struct table *table, const struct roofline_point *point, const char *bucket) {
-    if (point->bound == BOUND_BY_BUSIEST)
+static void put_bound(struct table *table, const struct roofline_point *point,
+                      struct verdict verdict) {
+    if (verdict.basis == VERDICT_PEAK)
         table_text(table, "%s %.0f%%", RESOURCE_NAMES[point->busiest].words,
                    100 * point->use[point->busiest]);
-    else if (point->bound == BOUND_NONE && bucket)
-        table_text(table, "none (%s)", bucket);
+    else if (verdict.basis == VERDICT_MIXED)
+        table_text(table, "mixed (%s)", verdict.words);
     else
-        table_text(table, "%s", point->bound == BOUND_NONE ? "none" : NUMBER_UNKNOWN);
+        table_text(table, "%s", verdict.basis == VERDICT_UNKNOWN ? NUMBER_UNKNOWN : verdict.words);
 }
 
 static void put_figures(struct region_table *regions, const struct profile *profile,
@@ -53,7 +65,9 @@ static void put_figures(struct region_table *regions, const struct profile *prof
     bool vector = point.array == RESOURCE_VECTOR;
     const char *mark = vector ? "v " : point.estimated ? "≈" : "";
     listing->any_vector |= vector && !isnan(point.operations);
-    listing->any_unbound |= point.bound == BOUND_NONE;
+    listing->any_unbound |= point.bound != BOUND_BY_BUSIEST;
+    struct verdict verdict = verdict_of(profile, regions->region, row);
+    listing->any_mixed |= verdict.basis == VERDICT_MIXED;
     listing->any_beyond |= point.use[point.busiest] > 1.005;
     listing->any_on_fewer_cores |= point.cores < profile->cores;
     table_count(table, row->cycles);
@@ -61,7 +75,7 @@ static void put_figures(struct region_table *regions, const struct profile *prof
     put_rate(table, point.attained, mark);
     put_rate(table, point.roof, mark);
     table_percent(table, point.efficiency);
-    put_bound(table, &point, roofline_largest_bucket(profile, row));
+    put_bound(table, &point, verdict);
 }
 
 static void put_captions(struct page *page, const struct listing *listing,
@@ -76,8 +90,11 @@ static void put_captions(struct page *page, const struct listing *listing,
     if (listing->any_vector)
         page_line(page, "v: a region without MACs is measured in vector operations.");
     if (listing->any_unbound)
-        page_line(page, "none: nothing is at %.0f%% of its peak; the largest bucket follows.",
+        page_line(page,
+                  "Where nothing is at %.0f%% of its peak, Bound by names what takes most cycles.",
                   100 * ROOFLINE_BINDS);
+    if (listing->any_mixed)
+        page_line(page, "mixed: nothing takes half of the cycles; the largest share follows.");
     for (size_t i = 0; i < notes->count; i++)
         page_line(page, "%s", notes->items[i]);
 }

@@ -1,4 +1,5 @@
 /* A roofline as JSON and CSV. The keys are a promise to users' scripts: see docs/outputs.md. */
+#include "analyze/verdict.h"
 #include "report/output/csv_writer.h"
 #include "report/profile_json.h"
 #include "report/roofline.h"
@@ -14,6 +15,7 @@ struct record {
     struct roofline_point point;
     double figures[FIGURES];
     const char *words[WORDS];
+    const char *verdict;
 };
 
 static struct record make_record(const struct profile *profile, uint32_t index,
@@ -29,7 +31,8 @@ static struct record make_record(const struct profile *profile, uint32_t index,
         point,
         {point.intensity, point.macs_per_cycle, point.attained, point.roof, point.efficiency},
         {point.array == RESOURCE_MAC ? AMOUNT_MACS : AMOUNT_VECTOR_OPS, bounds[point.bound],
-         roofline_largest_bucket(profile, &region->row)}};
+         roofline_largest_bucket(profile, &region->row)},
+        verdict_key(verdict_of(profile, region, &region->row))};
 }
 
 static void put_resources(struct json_writer *json, const char *key, const double *values) {
@@ -54,6 +57,8 @@ static void put_json_row(struct json_writer *json, const char *key, const struct
         json_put_text(json, WORD_KEYS[i], record.words[i]);
     json_put_flag(json, "estimated", record.point.estimated);
     json_put_flag(json, "outlived", record.region->row.outlived);
+    json_put_text(json, "verdict", record.verdict);
+    json_put_number(json, "mac_peak", record.point.mac_peak);
     put_resources(json, "use", record.point.use);
     json_close_object(json);
 }
@@ -100,6 +105,8 @@ static void put_csv_titles(struct csv_writer *csv) {
     csv_put_titles(csv, WORD_KEYS, WORDS);
     for (size_t i = 0; i < RESOURCES; i++)
         csv_put_dotted(csv, "use", RESOURCE_NAMES[i].key);
+    csv_put_text(csv, "verdict");
+    csv_put_text(csv, "mac_peak");
     csv_end_row(csv);
 }
 
@@ -120,6 +127,8 @@ static void put_csv_row(struct csv_writer *csv, const struct profile *profile, u
         csv_put_text(csv, record.words[i]);
     for (size_t i = 0; i < RESOURCES; i++)
         csv_put_number(csv, record.point.use[i]);
+    csv_put_text(csv, record.verdict);
+    csv_put_number(csv, record.point.mac_peak);
     csv_end_row(csv);
 }
 

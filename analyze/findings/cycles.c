@@ -5,6 +5,7 @@
  * wait, which is its gain if all of it lies on the critical path. */
 #include "analyze/findings/survey.h"
 #include "analyze/own_row.h"
+#include "analyze/verdict.h"
 
 /* Transfers count as not overlapped when the core waits for this much of their time. */
 static const double EXPOSED = 0.5;
@@ -125,6 +126,24 @@ static void survey_mac_use(const struct visit *visit) {
     pool_add(&visit->survey->by_kind[FINDING_MAC_USE], visit->region, loss);
 }
 
+/* A region that is bound by compute, and whose vector array works for longer than its MAC array.
+ * All of it but its MACs is at stake. */
+static void survey_vector_work(const struct visit *visit) {
+    const struct profile *profile = visit->survey->profile;
+    const struct row *own = visit->own;
+    struct verdict verdict = verdict_of(profile, &profile->regions.items[visit->region], own);
+    if (verdict.basis == VERDICT_UNKNOWN || verdict.limit != BUCKET_COMPUTE)
+        return;
+    double macs = roofline_mac_cycles(profile, own), whole = (double)own->core_cycles;
+    double vector = rates_role_busy(profile, own, ROLE_VECTOR);
+    bool dominates = isnan(vector)
+                         ? visit->point.array == RESOURCE_VECTOR && visit->point.operations > 0
+                         : vector > macs;
+    if (dominates)
+        pool_add(&visit->survey->by_kind[FINDING_VECTOR], visit->region,
+                 loss_of(visit, whole - macs, whole, whole));
+}
+
 /* Idle cycles belong to the innermost region that has them. */
 static void survey_imbalance(const struct visit *visit) {
     const struct region *regions = visit->survey->profile->regions.items;
@@ -152,8 +171,11 @@ static void survey_region(const struct visit *visit) {
     if (visit->own->outlived)
         return;
     survey_overlap(visit);
-    if (region_is_innermost(visit->survey->profile, visit->region))
-        survey_mac_use(visit);
+    if (!region_is_innermost(visit->survey->profile, visit->region))
+        return;
+    survey_mac_use(visit);
+    if (visit->region != WHOLE_RUN)
+        survey_vector_work(visit);
 }
 
 bool survey_cycles(struct survey *survey, struct error *error) {

@@ -61,6 +61,12 @@ static void conclude(struct findings *findings, const struct survey *survey,
     /* At best, the work that is left is spread evenly over all cores. */
     double saving = fmin(loss.saving, survey->slack + (kind == FINDING_IMBALANCE ? 0 : loss.stake));
     double cycles = metrics_real(profile_total(survey->profile)->cycles);
+    double core_cycles = round(loss.stake * cycles * survey->cores);
+    double share = kind == FINDING_STALL
+                       ? core_cycles / metrics_real(profile_total(survey->profile)->core_cycles)
+                       : loss.stake;
+    if (kind == FINDING_VECTOR)
+        loss.whole = 1;
     insert(findings, (struct finding){
                          .kind = kind,
                          .measure = measure,
@@ -73,7 +79,8 @@ static void conclude(struct findings *findings, const struct survey *survey,
                          .saturated = kind == FINDING_STALL && loss.detail > loss.figure / 2,
                          .padding = kind == FINDING_MAC_USE ? find_padding(&loss) : 0,
                          .stake = loss.stake,
-                         .cycles = round(loss.stake * cycles * survey->cores),
+                         .share = share,
+                         .cycles = core_cycles,
                          .speedup = saving < 1 - 1e-12 ? 1 / (1 - saving) : INFINITY,
                      });
 }

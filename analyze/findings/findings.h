@@ -11,6 +11,7 @@ enum finding_kind {
     FINDING_IMBALANCE, /* figure: the share of the core cycles in which cores idle */
     FINDING_MAC_USE,   /* figure: the share of the cycles in which the array works; detail: the
                           share of its peak that is attained, or NaN */
+    FINDING_VECTOR,    /* figure: the share of the run that the regions take */
     /* Where the source has only durations and pipes. */
     FINDING_PIPE,       /* figure: the use of the pipe `measure`; detail: of the next busiest */
     FINDING_IDLE_PIPES, /* figure: the use of the busiest pipe */
@@ -30,6 +31,7 @@ struct finding {
                      */
     double padding; /* its share of the MAC array's work, where that is a main part of the loss */
     double stake;   /* as a share of the run */
+    double share;   /* the same as it is reported: a stall's is of the run's core cycles */
     double cycles;  /* the stake in core cycles, or NaN */
     double speedup; /* the most that the run can gain; infinite if nothing would be left of it */
 };

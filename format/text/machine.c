@@ -52,6 +52,7 @@ static const struct key QUEUES[] = {GROUP("*", QUEUE), {0}};
 static const struct key HAZARDS[] = {GROUP("pointer", HAZARD),   GROUP("sprf", HAZARD),
                                      GROUP("neighbour", HAZARD), GROUP("mode", HAZARD),
                                      GROUP("fetch", HAZARD),     {0}};
+static const struct key PEAKS[] = {NUMBER("*", KEY_REAL, 1e-3, 1e12), {0}};
 static const struct key KERNELS[] = {FLAG("replicate_embedding"), {0}};
 
 static const struct key MACHINE[] = {
@@ -62,6 +63,7 @@ static const struct key MACHINE[] = {
     NUMBER("pe_rows", KEY_WHOLE, 1, 1024),
     NUMBER("pe_columns", KEY_WHOLE, 1, 1024),
     NUMBER("macs_per_pe", KEY_WHOLE, 1, 4096),
+    GROUP("mac_peaks", PEAKS),
     NUMBER("mac_steps", KEY_WHOLE, 1, 1024),
     NUMBER("pe_register_bytes", KEY_BYTES, 64, 1 << 20),
     NUMBER("ocm_bytes", KEY_BYTES, 1, MOST_BYTES),
@@ -217,8 +219,30 @@ void machine_init(struct machine *machine) {
     derive_figures(machine, NULL);
 }
 
+double machine_mac_peak(const struct machine *machine, const char *type) {
+    static const struct {
+        const char *spellings;
+        unsigned left_bits, right_bits;
+    } WIDTHS[] = {
+        {"8x8|int4|int8|uint8|fp8", 8, 8},
+        {"8x16", 8, 16},
+        {"8x32", 8, 32},
+        {"16x16|int16|uint16|fp16|float16|bf16|bfloat16", 16, 16},
+        {"16x32", 16, 32},
+        {"32x32|int32|uint32|fp32|float32", 32, 32},
+    };
+    const json_t *stated = json_object_get(machine->json, "mac_peaks");
+    if (stated)
+        return figure(stated, type);
+    for (size_t i = 0; i < COUNT_OF(WIDTHS); i++)
+        if (text_match(text_of(type), WIDTHS[i].spellings))
+            return machine->macs_per_cycle / mac_passes(WIDTHS[i].left_bits, WIDTHS[i].right_bits);
+    return NAN;
+}
+
 bool machine_has_peaks(const struct machine *machine) {
-    return !isnan(machine->macs_per_cycle) || !isnan(machine->vector_ops_per_cycle);
+    return json_object_get(machine->json, "mac_peaks") || !isnan(machine->macs_per_cycle) ||
+           !isnan(machine->vector_ops_per_cycle);
 }
 
 bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bool strict,
@@ -261,7 +285,7 @@ static bool set_path(const struct key *keys, json_t *object, struct text path, s
     const struct key *key = find_key(keys, name);
     json_t *member = json_object_getn(object, name.bytes, name.size);
     /* A name of the user's choosing must exist, or a mistyped class would change nothing. */
-    if (!key || (key->name[0] == '*' && !member))
+    if (!key || (key->name[0] == '*' && !member && keys != PEAKS))
         return fail_unknown(keys, object, name, error);
     if (name.size == path.size)
         return json_object_setn_new(object, name.bytes, name.size, typed_value(key, value)) == 0 ||

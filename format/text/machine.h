@@ -36,6 +36,14 @@ bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bo
 /* Applies one KEY=VALUE of --set. An unknown key or a senseless value is an error. */
 bool machine_set(struct machine *machine, const char *assignment, struct error *error);
 
+/* How many times a MAC unit whose lanes are 8 × 8 bits goes over a pair of operands. */
+static inline unsigned mac_passes(unsigned left_bits, unsigned right_bits) {
+    return ((left_bits + 7) / 8) * ((right_bits + 7) / 8);
+}
+
+/* One core's MACs per cycle for a type of operands, such as "fp16" or "8x16"; NaN if unknown. */
+double machine_mac_peak(const struct machine *machine, const char *type);
+
 /* Whether the description gives a peak for either array. */
 bool machine_has_peaks(const struct machine *machine);
 

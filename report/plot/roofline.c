@@ -101,6 +101,13 @@ static struct roofs roofs_of(const struct marks *marks, size_t side) {
         roofs.peaks[resource] = resource > RESOURCE_VECTOR || marks->arrays[resource]
                                     ? roofline_run_peak(profile, resource)
                                     : NAN;
+    struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
+    double cores = (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
+    roofs.macs[0].peak = roofs.peaks[RESOURCE_MAC];
+    for (size_t i = 0; marks->arrays[RESOURCE_MAC] && i < mix.count; i++) {
+        roofs.macs[i] = (struct mac_type){mix.types[i].name, mix.types[i].peak * cores};
+        roofs.peaks[RESOURCE_MAC] = fmax(roofs.peaks[RESOURCE_MAC], roofs.macs[i].peak);
+    }
     for (const struct mark *mark = marks->list.items; mark < marks->list.items + marks->list.count;
          mark++)
         roofs.needs_both_ways |=

@@ -21,6 +21,8 @@ static double both_ways(const struct roofs *roofs) {
 }
 
 void plane_cover_roofs(struct plane *plane, const struct roofs *roofs) {
+    for (size_t i = 0; i < MOST_MAC_TYPES; i++)
+        plane_cover(plane, NAN, roofs->macs[i].peak);
     for (enum resource array = RESOURCE_MAC; array <= RESOURCE_VECTOR; array++) {
         plane_cover(plane, roofs->peaks[array] / roofs->peaks[RESOURCE_READ], roofs->peaks[array]);
         plane_cover(plane, roofs->peaks[array] / both_ways(roofs), roofs->peaks[array]);
@@ -81,12 +83,13 @@ struct point plane_point(const struct plane *plane, double intensity, double att
                                        log10(attained)});
 }
 
-enum { ROOFS = 4 };
+enum { OTHER_ROOFS = 3, ROOFS = MOST_MAC_TYPES + OTHER_ROOFS };
 
 struct roof {
     const char *name, *unit;
     double peak;
     bool sloped, of_base;
+    const char *type;      /* of its MACs, or NULL */
     struct point from, to; /* in powers of ten */
 };
 
@@ -95,12 +98,14 @@ static void list_roofs(const struct roofs *roofs, const struct plane *plane,
     const double *peaks = roofs->peaks;
     double top = fmin(log10(fmax(peaks[RESOURCE_MAC], peaks[RESOURCE_VECTOR])), plane->most.y);
     double slope = log10(fmax(both_ways(roofs), peaks[RESOURCE_READ]));
-    list[0] =
-        (struct roof){RESOURCE_NAMES[RESOURCE_MAC].words, "MACs", .peak = peaks[RESOURCE_MAC]};
-    list[1] =
+    for (size_t i = 0; i < MOST_MAC_TYPES; i++)
+        list[i] = (struct roof){RESOURCE_NAMES[RESOURCE_MAC].words, "MACs", roofs->macs[i].peak,
+                                .type = roofs->macs[i].name};
+    struct roof *others = list + MOST_MAC_TYPES;
+    others[0] =
         (struct roof){RESOURCE_NAMES[RESOURCE_VECTOR].words, "ops", .peak = peaks[RESOURCE_VECTOR]};
-    list[2] = (struct roof){"external reads", "B", peaks[RESOURCE_READ], .sloped = true};
-    list[3] = (struct roof){"reads + writes", "B", both_ways(roofs), .sloped = true};
+    others[1] = (struct roof){"external reads", "B", peaks[RESOURCE_READ], .sloped = true};
+    others[2] = (struct roof){"reads + writes", "B", both_ways(roofs), .sloped = true};
     for (struct roof *roof = list; roof < list + ROOFS; roof++) {
         double peak = log10(roof->peak);
         double foot = fmax(plane->least.x, roof->sloped ? plane->least.y - peak : peak - slope);
@@ -128,8 +133,10 @@ static void put_label(const struct roof *roof, const struct plane *plane,
                       struct callouts *callouts) {
     static const double PLACES[] = {0.5, 0.3, 0.7, 0.1, 0.9, 1, 0, 0.5};
     char label[120];
-    snprintf(label, sizeof label, "%s%s: %s %s/cycle", roof->of_base && roof->sloped ? "base " : "",
-             roof->of_base && !roof->sloped ? "base" : roof->name,
+    snprintf(label, sizeof label, "%s%s%s%.32s: %s %s/cycle",
+             roof->of_base && roof->sloped ? "base " : "",
+             roof->of_base && !roof->sloped ? "base" : roof->name, roof->type ? ", " : "",
+             roof->type ? roof->type : "",
              number_fixed(roof->peak, roof->peak < 100 && roof->peak != round(roof->peak)).text,
              roof->unit);
     struct point from = place(plane, roof->from), to = place(plane, roof->to), start = from,

@@ -7,6 +7,8 @@
 /* A machine's peaks over all its cores, per cycle. NaN where it has none, or none is needed. */
 struct roofs {
     double peaks[RESOURCES];
+    /* A roof for each type of MAC. peaks[RESOURCE_MAC] is the highest. */
+    struct mac_type macs[MOST_MAC_TYPES];
     /* Intensity counts loads and stores together, and both ports can work at once, so a region may
      * lie above the roof for reads. Only then is the roof for both drawn. */
     bool needs_both_ways;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analyze/settings.h"
+#include "analyze/verdict.h"
 #include "report/output/csv_writer.h"
 #include "report/summary/summary.h"
 
@@ -193,7 +194,7 @@ static void put_row(struct sheet *sheet, const struct region *region, int64_t co
     csv_put_number(csv, row->seconds);
     csv_put_number(csv, row->imbalance);
     csv_put_count(csv, breakdown.known ? breakdown.unattributed : UNKNOWN_COUNT);
-    csv_put_text(csv, metrics_verdict(profile, row));
+    csv_put_text(csv, verdict_key(verdict_of(profile, region, row)));
     csv_put_number(csv, bound.pipes);
     csv_put_number(csv, bound.buckets);
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)

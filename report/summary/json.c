@@ -1,4 +1,5 @@
 /* A summary as JSON. The keys are a promise to users' scripts: see docs/outputs.md. */
+#include "analyze/verdict.h"
 #include "report/findings.h"
 #include "report/profile_json.h"
 #include "report/summary/summary.h"
@@ -54,7 +55,7 @@ static void put_row(struct json_writer *json, const struct run *run, const struc
     json_put_number(json, "pipes", bound.pipes);
     json_put_number(json, "buckets", bound.buckets);
     json_close_object(json);
-    json_put_text(json, "verdict", metrics_verdict(profile, row));
+    json_put_text(json, "verdict", verdict_key(verdict_of(profile, region, row)));
     json_put_flag(json, "outlived", row->outlived);
     put_use(json, profile, row);
     put_counters(json, run, row);

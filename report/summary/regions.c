@@ -51,8 +51,8 @@ bool summary_regions(struct page *page, const struct run *runs, size_t count, si
     table_column(table, "Top stall", TABLE_NAME);
     if (!region_table_print(&tree.regions, page, runs, count, most_regions, error))
         return false;
-    page_paragraph(page,
-                   "Pipes and Buckets are the two memory-bound ratios: above 1 is memory bound.");
+    page_paragraph(
+        page, "Pipes and Buckets are the two memory-bound ratios: memory time over compute time.");
     if (tree.any_only_memory)
         page_line(page, MEMORY_ONLY_CAPTION);
     struct breakdown whole = metrics_breakdown(&runs->profile, profile_total(&runs->profile));

@@ -1,6 +1,7 @@
 #include "report/summary/summary.h"
 
 #include "analyze/settings.h"
+#include "analyze/verdict.h"
 #include "report/findings.h"
 #include "report/output/table.h"
 
@@ -63,7 +64,7 @@ void summary_title(struct page *page, const struct profile *profile) {
 
 static void put_totals(struct page *page, const struct profile *profile, struct buffer *line) {
     const struct row *whole = profile_total(profile);
-    const char *verdict = metrics_verdict(profile, whole);
+    struct verdict verdict = verdict_of(profile, &profile->regions.items[WHOLE_RUN], whole);
     if (whole->cycles != UNKNOWN_COUNT)
         buffer_printf(line, "%s cycles", number_grouped(whole->cycles).text);
     if (!isnan(whole->seconds))
@@ -74,8 +75,10 @@ static void put_totals(struct page *page, const struct profile *profile, struct 
     if (profile->uncounted > 0 && profile->measures.count > 0)
         buffer_printf(line, ", %s of it in tasks without counters",
                       number_percent(profile->uncounted).text);
-    if (verdict)
-        buffer_printf(line, "%sbound by %s", line->size ? "; " : "", verdict);
+    if (verdict.basis != VERDICT_UNKNOWN) {
+        buffer_append_text(line, line->size ? "; " : "");
+        verdict_describe(line, verdict, profile, whole);
+    }
     page_line(page, "%s", buffer_text(line));
 }
 

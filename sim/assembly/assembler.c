@@ -82,20 +82,28 @@ static bool read_mac(const struct model *model, const struct statement *statemen
         return false;
     if (instruction->class->unit_count == 0)
         return FAIL(error, "the machine's class \"mac\" must hold a unit");
-    struct text macs = {0};
+    struct text macs = {0}, bits = text_of("8x8");
     for (uint32_t i = MAC_REGISTERS; i < statement->operand_count; i++) {
         struct text operand = statement->operands[i];
         if (text_take(&operand, "macs="))
             macs = operand;
+        else if (text_take(&operand, "bits="))
+            bits = operand;
         else if (!text_take(&operand, "steps="))
-            return FAIL(error, "\"%.*s\" is neither steps=N nor macs=N", TEXT_SHOWN(operand));
+            return FAIL(error, "\"%.*s\" is neither steps=N nor macs=N nor bits=AxB",
+                        TEXT_SHOWN(operand));
         else if (!statement_number(operand, "steps", 1, most_steps, &steps, error))
             return false;
     }
     instruction->steps = (uint32_t)steps;
+    if (!model_mac_type(bits, &instruction->mac_type, error))
+        return false;
     instruction->macs = steps * elements * lanes;
-    return !macs.bytes ||
-           statement_number(macs, "macs", 0, instruction->macs, &instruction->macs, error);
+    if (macs.bytes)
+        return statement_number(macs, "macs", 0, instruction->macs, &instruction->macs, error);
+    if (instruction->mac_type != QUANTITY_MACS)
+        return FAIL(error, "with wide operands, macs=N must say how many MACs the steps come to");
+    return true;
 }
 
 /* QLS is a store and a load in turn. */

@@ -24,7 +24,7 @@ static const struct mnemonic_group GROUPS[] = {
     {"intr", "interrupt", FORM_PLAIN, READS(0, 1)},
     {"nnop", "neighbour", FORM_PLAIN, READS(0, 0)},
     {"nrb nnb nnbr nsv ncv", "neighbour", FORM_PLAIN, WRITES(2, 2)},
-    {"mac", "mac", FORM_MAC, WRITES(3, 5)},
+    {"mac", "mac", FORM_MAC, WRITES(3, 6)},
     {"accsumsh8", "accumulate", FORM_PLAIN, WRITES(2, 3)},
     {"ql", "queue_load", FORM_QUEUE, WRITES(1, 1), .moves = QUANTITY_OCM_LOAD},
     {"qs", "queue_store", FORM_QUEUE, READS(1, 1), .moves = QUANTITY_OCM_STORE},

@@ -4,7 +4,7 @@
 #include "format/buffer.h"
 #include "sim/assembly/mnemonics.h"
 
-enum { STATEMENT_MOST_OPERANDS = 5 };
+enum { STATEMENT_MOST_OPERANDS = 6 };
 
 struct statement {
     struct text text;                   /* without its comment and padding */

@@ -73,6 +73,8 @@ static void wait_for(struct core *core, struct slot slot, model_name site) {
 
 static void record_tally(struct core *core) {
     core->issued += core->tally[QUANTITY_INSTRUCTIONS];
+    for (size_t i = QUANTITY_MACS_8X16; i <= QUANTITY_MACS_32X32; i++)
+        core->tally[QUANTITY_MACS] += core->tally[i];
     for (size_t i = 0; i < COUNT_OF(core->tally); i++) {
         if (core->tally[i])
             qtrace_amount(core->trace, core->ids[core->model->amounts[i]], core->tally_start,
@@ -133,7 +135,7 @@ HOT void start(struct core *core, const struct step *step, const struct slot_use
     }
     core->completion = MAX(core->completion, now + delay + step->latency);
     core->tally[QUANTITY_INSTRUCTIONS]++;
-    core->tally[QUANTITY_MACS] += step->macs;
+    core->tally[step->mac_type] += step->macs;
     core->tally[QUANTITY_VECTOR_OPS] += step->vector_ops;
     if (step->blocked)
         spend(core, step->stall, step->blocked + delay, step->site, 0, has_sites);

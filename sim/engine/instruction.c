@@ -10,6 +10,7 @@ void instruction_init(struct instruction *instruction, const struct instruction_
     instruction->class = class;
     instruction->site = site;
     instruction->steps = 1;
+    instruction->mac_type = QUANTITY_MACS;
 }
 
 void instruction_read(struct instruction *instruction, uint32_t slot) {
@@ -126,7 +127,8 @@ bool program_add(struct program *program, const struct instruction *instruction,
         .blocked = class->blocks ? class->latency + longer - class->issue : 0,
         .issue = class->issue,
         .latency = class->latency + longer,
-        .vector_ops = class->vector && !isnan(elements) ? (uint32_t)elements : 0,
+        .vector_ops = class->vector && !isnan(elements) ? (uint32_t)elements & 0xFFFFFF : 0,
+        .mac_type = (uint8_t)instruction->mac_type,
         .macs = instruction->macs,
     };
     return add_uses(program, instruction, longer, &step, error) &&

@@ -11,8 +11,12 @@
 static const char *const HAZARD_KEYS[HAZARDS] = {"pointer", "sprf", "neighbour", "mode", "fetch"};
 static const char *const PORT_NAMES[PORTS] = {"DMA_IN", "DMA_OUT", "OCM_PORT"};
 static const char *const AMOUNT_NAMES[QUANTITIES] = {
-    AMOUNT_INSTRUCTIONS,    AMOUNT_MACS,           AMOUNT_VECTOR_OPS,     AMOUNT_EXT_LOAD_BYTES,
-    AMOUNT_EXT_STORE_BYTES, AMOUNT_OCM_LOAD_BYTES, AMOUNT_OCM_STORE_BYTES};
+    AMOUNT_INSTRUCTIONS,       AMOUNT_MACS,
+    AMOUNT_TYPED_MACS "8x16",  AMOUNT_TYPED_MACS "8x32",
+    AMOUNT_TYPED_MACS "16x16", AMOUNT_TYPED_MACS "16x32",
+    AMOUNT_TYPED_MACS "32x32", AMOUNT_VECTOR_OPS,
+    AMOUNT_EXT_LOAD_BYTES,     AMOUNT_EXT_STORE_BYTES,
+    AMOUNT_OCM_LOAD_BYTES,     AMOUNT_OCM_STORE_BYTES};
 
 bool model_add_name(struct model *model, qtrace_kind kind, struct text text, model_name *name,
                     struct error *error) {
@@ -191,10 +195,19 @@ static bool add_own_names(struct model *model, struct error *error) {
     for (size_t i = 0; ok && transfers && i < PORTS; i++)
         ok = model_add_name(model, QTRACE_BUSY, text_of(PORT_NAMES[i]), &model->ports[i], error);
     for (size_t i = 0; ok && i < (transfers ? QUANTITIES : QUANTITY_EXT_LOAD); i++)
-        if (i != QUANTITY_MACS || !isnan(machine->macs_per_cycle))
+        if (i < QUANTITY_MACS || i > QUANTITY_MACS_32X32 || !isnan(machine->macs_per_cycle))
             ok = model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_NAMES[i]), &model->amounts[i],
                                 error);
     return ok;
+}
+
+bool model_mac_type(struct text bits, enum quantity *quantity, struct error *error) {
+    for (*quantity = QUANTITY_MACS_8X16; *quantity <= QUANTITY_MACS_32X32; ++*quantity)
+        if (text_match(bits, AMOUNT_NAMES[*quantity] + strlen(AMOUNT_TYPED_MACS)))
+            return true;
+    *quantity = QUANTITY_MACS;
+    return text_match(bits, "8x8") ||
+           FAIL(error, "bits must be 8x8, 8x16, 8x32, 16x16, 16x32 or 32x32");
 }
 
 bool model_init(struct model *model, const struct machine *machine, struct error *error) {
@@ -207,6 +220,9 @@ bool model_init(struct model *model, const struct machine *machine, struct error
     if (machine->cores == 0 || json_object_size(json_object_get(machine->json, "classes")) == 0)
         return FAIL(error, "a machine needs \"cores\" and \"classes\" to be simulated; start from "
                            "`qtrace machines qc-p`, or add \"base\": \"qc-p\"");
+    if (json_object_get(machine->json, "mac_peaks"))
+        return FAIL(error, "a machine with \"mac_peaks\" cannot be simulated: the simulator's "
+                           "peaks follow from macs_per_pe");
     bool ok = add_own_names(model, error) && read_group(model, "queues", read_queue, error) &&
               read_group(model, "classes", read_class, error) &&
               read_group(model, "hazards", read_hazard, error);

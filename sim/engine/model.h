@@ -59,6 +59,12 @@ enum port { PORT_DMA_IN, PORT_DMA_OUT, PORT_OCM, PORTS };
 enum quantity {
     QUANTITY_INSTRUCTIONS,
     QUANTITY_MACS,
+    /* The MACs whose operands are wider than 8 bits, which count in QUANTITY_MACS too. */
+    QUANTITY_MACS_8X16,
+    QUANTITY_MACS_8X32,
+    QUANTITY_MACS_16X16,
+    QUANTITY_MACS_16X32,
+    QUANTITY_MACS_32X32,
     QUANTITY_VECTOR_OPS,
     QUANTITY_EXT_LOAD,
     QUANTITY_EXT_STORE,
@@ -103,6 +109,9 @@ const struct instruction_class *model_class(const struct model *model, const cha
 bool model_queue(const struct model *model, struct text name, uint32_t *queue, struct error *error);
 bool model_setting(const struct model *model, const char *key, uint64_t *value,
                    struct error *error);
+
+/* The quantity that counts MACs whose operands have such `bits`, as in "8x16". */
+bool model_mac_type(struct text bits, enum quantity *quantity, struct error *error);
 
 /* The PEs in one core's array. */
 bool model_elements(const struct model *model, uint64_t *elements, struct error *error);

@@ -35,7 +35,8 @@ struct instruction {
     uint32_t steps; /* how many times over it holds its units: 1, but for a long MAC */
     uint32_t mode;  /* the operand width that it switches the core to, or 0 */
     uint64_t macs;
-    enum quantity moves; /* the kind of transfer, if there are `bytes` */
+    enum quantity mac_type; /* what counts them */
+    enum quantity moves;    /* the kind of transfer, if there are `bytes` */
     uint64_t bytes;
     /* Counts may pass the arrays' sizes, and program_add() then fails. */
     uint32_t read_count, write_count, await_count;
@@ -92,7 +93,8 @@ struct step {
     uint32_t blocked; /* cycles after its issue, or after a loop's jump, in which nothing issues */
     union {
         struct {
-            uint32_t issue, latency, vector_ops, traffic;
+            uint32_t issue, latency, traffic;
+            uint32_t vector_ops : 24, mac_type : 8; /* an array has at most 2^20 PEs */
             uint64_t macs;
         };
         struct {

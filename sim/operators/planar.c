@@ -28,8 +28,8 @@ static void compute_depthwise(struct kernel *kernel, const struct pass *pass, ui
     kernel_write(kernel, ROUTINE_TAKE);
     kernel_loop(kernel, operation->window.filter_height * words, "nnbr r1, r1\n");
     size_t start = kernel->text.size;
-    routine_dot(kernel, items, filter_area(&operation->window),
-                mac_passes(operation->input_bits, operation->weight_bits), "cp r2, [p2]\n");
+    routine_dot(kernel, items, filter_area(&operation->window), operation->input_bits,
+                operation->weight_bits, "cp r2, [p2]\n");
     kernel_write(kernel, "accsumsh8 r2, r0\n");
     routine_put(kernel, operation->output_bits < WORD_BITS);
     kernel_repeat(kernel, start, operation->filters);

@@ -33,7 +33,6 @@ void product_multiply(struct kernel *kernel, const struct product *product, uint
                                            : "cp r1, [p0]\ncp r2, [p0]\ncp r3, [p0]\n"
                                              "add p0, p0, 256\nstcr r4, 256\ncp f0, r4\n";
     const struct layout *layout = &product->layout;
-    unsigned passes = mac_passes(product->left_bits, product->right_bits);
     kernel_write_number(kernel, "flow.load ",
                         bytes_of(MIN(columns, layout->columns) * depth, product->right_bits));
     struct walk group = walk_start_pipelined(kernel, columns, layout->columns);
@@ -43,7 +42,8 @@ void product_multiply(struct kernel *kernel, const struct product *product, uint
                                 bytes_of(group.next_size * depth, product->right_bits));
         kernel_write(kernel, group.next_size ? "bar 1\n" : "bar\n");
         for (struct walk row = walk_start(kernel, rows, layout->rows); walk_next(&row);) {
-            routine_dot(kernel, row.size * group.size, depth, passes, operands);
+            routine_dot(kernel, row.size * group.size, depth, product->left_bits,
+                        product->right_bits, operands);
             kernel_write(kernel, "accsumsh8 [p1], r0, [p1]\nadd p1, p1, 4\n");
         }
     }

@@ -1,6 +1,7 @@
 #include "sim/operators/routines.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 void routine_exp(struct kernel *kernel) {
     /* Split x into a whole and a fractional part, and clamp the whole one. */
@@ -43,8 +44,13 @@ void routine_put(struct kernel *kernel, bool scales) {
     kernel_write(kernel, "cp [p1], r2\nadd p1, p1, 4\n");
 }
 
-void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsigned passes,
-                 const char *operands) {
+void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsigned left_bits,
+                 unsigned right_bits, const char *operands) {
+    unsigned passes = mac_passes(left_bits, right_bits);
+    char type[32] = "";
+    if (passes > 1)
+        snprintf(type, sizeof type, ", bits=%ux%u", MAX(MIN(left_bits, right_bits), 8),
+                 MAX(left_bits, right_bits));
     struct walk part = walk_start(kernel, depth, mac_depth(kernel, passes));
     while (walk_next(&part)) {
         kernel_write(kernel, operands);
@@ -52,7 +58,7 @@ void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsign
         uint64_t steps = divide_up(part.size * passes, kernel->lanes);
         for (struct walk run = walk_start_pipelined(kernel, steps, kernel->mac_steps);
              walk_next(&run);)
-            buffer_printf(&kernel->text, "mac r0, r1, r2, steps=%" PRIu64 ", macs=%" PRIu64 "\n",
-                          run.size, run.index == 0 ? outputs * part.size : 0);
+            buffer_printf(&kernel->text, "mac r0, r1, r2, steps=%" PRIu64 ", macs=%" PRIu64 "%s\n",
+                          run.size, run.index == 0 ? outputs * part.size : 0, type);
     }
 }

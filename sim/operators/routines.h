@@ -25,13 +25,8 @@ void routine_put(struct kernel *kernel, bool scales);
 
 /* One dot product of `depth` steps in every PE, of which `outputs` are wanted. `operands` stages
  * the operands of each MAC instruction. */
-void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsigned passes,
-                 const char *operands);
-
-/* How many times the MAC unit, whose lanes are 8 × 8 bits, goes over a pair of operands. */
-static inline unsigned mac_passes(unsigned input_bits, unsigned weight_bits) {
-    return ((input_bits + 7) / 8) * ((weight_bits + 7) / 8);
-}
+void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsigned left_bits,
+                 unsigned right_bits, const char *operands);
 
 /* The depth that one MAC instruction covers. */
 static inline uint64_t mac_depth(const struct kernel *kernel, unsigned passes) {

@@ -76,7 +76,7 @@ static void the_table_and_the_csv_give_the_same_answer(void **state) {
     const char *table = RUN_OK("qprof", "roofline", "run.qtr").out;
     assert_contains(table, "Peaks per cycle: 128 MACs, 32 vector operations, 16 B read");
     assert_contains(table, "80.0%  external reads 80%");
-    assert_contains(table, "64.0%  none (compute)");
+    assert_contains(table, "64.0%  compute");
     assert_contains(RUN_OK("qprof", "roofline", "run.qtr", "--csv").out,
                     "\nregion,reads,reads,0,100,2,false,false,1,12.8,12.8,16,0.8,macs,"
                     "external_read,data_external,0.1,0,0.8,0,0\n");
