@@ -56,7 +56,7 @@ static void what_the_input_cannot_give_is_null(void **state) {
     assert_true(json_is_null(json_at(summary, "total.seconds")));
     assert_true(json_is_null(json_at(summary, "regions.2.memory_bound.pipes")));
     assert_true(json_is_null(json_at(summary, "regions.2.memory_bound.buckets")));
-    assert_string_equal(text_at(summary, "regions.2.verdict"), "memory");
+    assert_string_equal(text_at(summary, "regions.2.verdict"), "data_ocm");
 }
 
 static void an_empty_run_takes_no_time(void **state) {
