@@ -2,17 +2,12 @@
 
 #include <math.h>
 
-#include "analyze/mac_mix.h"
-
 struct gauge_style gauge_style(const struct profile *profile, enum gauge gauge) {
     const struct machine *machine = &profile->machine;
-    /* MACs of several types have no one peak to be a share of. */
-    struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
-    double mac_peak = mix.count > 1 ? NAN : mix.peak;
     const struct gauge_style styles[GAUGES] = {
         [GAUGE_LOADS] = {AMOUNT_EXT_LOAD_BYTES, "External loads", "GB/s", machine->clock_ghz},
         [GAUGE_STORES] = {AMOUNT_EXT_STORE_BYTES, "External stores", "GB/s", machine->clock_ghz},
-        [GAUGE_MACS] = {AMOUNT_MACS, "MAC use", "% of peak", 100 / mac_peak},
+        [GAUGE_MACS] = {AMOUNT_MACS, "MAC use", "% of peak", 100 / machine->macs_per_cycle},
     };
     struct gauge_style style = styles[gauge];
     if (!isfinite(style.scale)) {
