@@ -139,7 +139,8 @@ static void drop_later_half(struct sorter *sorter) {
     for (size_t i = 1; i < sorter->units.count; i++)
         if (sorter->waiting[sorter->units.items[i]].count > longest->count)
             longest = &sorter->waiting[sorter->units.items[i]];
-    uint64_t until = sorter->until = longest->items[longest->count / 2].start;
+    uint64_t until = longest->items[longest->count / 2].start;
+    sorter->until = until;
     for (size_t i = 0; i < sorter->units.count; i++) {
         struct busy_slices *slices = &sorter->waiting[sorter->units.items[i]];
         for (; slices->count > 0 && slices->items[slices->count - 1].start >= until; sorter->held--)
