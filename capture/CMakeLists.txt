@@ -2,7 +2,7 @@ qtrace_folder(qtrace_capture_objects OBJECT GLOBS *.c USES qtrace_format)
 target_include_directories(qtrace_capture_objects PUBLIC include)
 qtrace_machine_code(qtrace_capture_objects)
 
-# For the project's own programs, which share format/ with the library.
+# For the project's own programs, which share base/ and format/ with the library.
 add_library(qtrace_capture STATIC $<TARGET_OBJECTS:qtrace_capture_objects>)
 target_link_libraries(qtrace_capture PUBLIC qtrace_format)
 target_include_directories(qtrace_capture PUBLIC include)
@@ -13,8 +13,9 @@ set(whole "${CMAKE_CURRENT_BINARY_DIR}/qtrace.o")
 add_custom_command(OUTPUT "${whole}"
   COMMAND "${CMAKE_LINKER}" -r -o "${whole}"
           $<TARGET_OBJECTS:qtrace_capture_objects> $<TARGET_FILE:qtrace_format>
+          $<TARGET_FILE:qtrace_base>
   COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=qtrace_* "${whole}"
-  DEPENDS qtrace_capture_objects $<TARGET_OBJECTS:qtrace_capture_objects> qtrace_format
+  DEPENDS qtrace_capture_objects $<TARGET_OBJECTS:qtrace_capture_objects> qtrace_format qtrace_base
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(qtrace_static STATIC "${whole}")
 target_link_libraries(qtrace_static PRIVATE

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "format/error.h"
+#include "base/error.h"
 
 struct failure {
     pthread_mutex_t lock;

@@ -2,9 +2,9 @@
  * or a file size limit comes back as a failed write, and the user's handlers never run on them. */
 #pragma once
 
+#include "base/thread.h"
 #include "capture/sink.h"
 #include "capture/staging.h"
-#include "format/thread.h"
 
 /* malloc reserves 64 MiB for each thread, and more than these would fail under a 1 GB limit. */
 enum { POOL_MOST_THREADS = 8 };

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "format/file.h"
+#include "base/file.h"
 #include "format/trace/record.h"
 
 /* A killed run has no closing records, so the description and names are also repeated on the way:

@@ -1,7 +1,7 @@
 /* A block while it is being recorded. */
 #pragma once
 
-#include "format/array.h"
+#include "base/array.h"
 #include "format/trace/block.h"
 
 /* The planes that every event writes. Wider numbers are rare, and take a slower path. */

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "format/parallel.h"
+#include "base/parallel.h"
 
 enum { DEFAULT_MOST_THREADS = 4 };
 

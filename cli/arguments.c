@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "format/text/decimal.h"
+#include "base/text/decimal.h"
 
 enum { MOST_OPTIONS = 32, FIRST_LONG_CODE = 256, OPERAND_CODE = 1 };
 

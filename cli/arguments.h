@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "format/array.h"
+#include "base/array.h"
 
 struct option_spec {
     const char *name; /* without the dashes */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "format/text/text.h"
+#include "base/text/text.h"
 
 struct option_label help_option_label(const struct option_spec *spec) {
     struct option_label label;

@@ -1,9 +1,9 @@
 #include "cli/machine_options.h"
 
-#include "analyze/buckets.h"
-#include "format/limits.h"
-#include "format/parallel.h"
-#include "format/text/json_file.h"
+#include "analyze/model/buckets.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/text/json_file.h"
 #include "sim/machines.h"
 
 enum { DEFAULT_MOST_THREADS = 16 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "format/text/machine.h"
+#include "format/machine/machine.h"
 
 extern const struct option_spec MACHINE_OPTION, SET_OPTION, BUCKETS_OPTION, THREADS_OPTION;
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/text/text.h"
 #include "cli/help.h"
-#include "format/text/text.h"
 
 /* Writes each line of the text after the request `before`. */
 static void put_roff(struct buffer *out, const char *before, const char *text) {

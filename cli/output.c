@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/machine_options.h"
-#include "format/file.h"
 #include "format/trace/trace.h"
 
 /* A signal handler can reach nothing but a global. */

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "format/progress.h"
+#include "base/progress.h"
 
 struct progress_line {
     struct progress progress;

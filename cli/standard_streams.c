@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "format/file.h"
+#include "base/file.h"
 
 /* Globals, as the streams that they stand behind are. */
 static struct channel {

@@ -1,7 +1,7 @@
 /* Talking to the user: results on standard output, and everything else on standard error. */
 #pragma once
 
-#include "format/notes.h"
+#include "base/notes.h"
 #include "report/output/page.h"
 
 /* A text page with the width and colour that the stream's file allows. */

@@ -52,10 +52,10 @@ function(qtrace_folder target type)
 endfunction()
 
 # Builds the files that match the globs into TARGET, as `const struct embedded_file SYMBOL[]`
-# (format/embedded.h).
+# (base/embedded.h).
 function(qtrace_embed target symbol)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})
-  set(code "#include \"format/embedded.h\"\nconst struct embedded_file ${symbol}[] = {\n")
+  set(code "#include \"base/embedded.h\"\nconst struct embedded_file ${symbol}[] = {\n")
   foreach(file IN LISTS files)
     get_filename_component(name "${file}" NAME_WLE)
     file(READ "${file}" bytes HEX)

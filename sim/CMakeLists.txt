@@ -1,3 +1,4 @@
-qtrace_folder(qtrace_sim STATIC GLOBS *.c */*.c USES qtrace_capture qtrace_text)
+qtrace_folder(qtrace_sim STATIC GLOBS *.c */*.c */*/*.c */*/*/*.c
+  USES qtrace_capture qtrace_machine)
 qtrace_embed(qtrace_sim BUILT_IN_MACHINES machines/*.json)
 qtrace_embed(qtrace_sim EXAMPLE_WORKLOAD workload/example.json)

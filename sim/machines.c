@@ -3,8 +3,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "format/buffer.h"
-#include "format/text/json_file.h"
+#include "base/buffer.h"
+#include "base/text/json_file.h"
 
 static const struct embedded_file *find_built_in(const char *name) {
     for (const struct embedded_file *file = BUILT_IN_MACHINES; file->name; file++)

@@ -1,8 +1,8 @@
 /* The built-in machines, and machine files. */
 #pragma once
 
-#include "format/embedded.h"
-#include "format/text/machine.h"
+#include "base/embedded.h"
+#include "format/machine/machine.h"
 
 #define DEFAULT_MACHINE "qc-p"
 

@@ -17,7 +17,7 @@ list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
 
 # Each test_*.c is a program. The other sources in its folder are fixtures that it may use.
 add_custom_target(threaded_tests)
-foreach(folder format capture sim analyze report cli fuzz)
+foreach(folder base format capture sim analyze report cli fuzz)
   file(GLOB tests CONFIGURE_DEPENDS ${folder}/test_*.c)
   file(GLOB fixtures CONFIGURE_DEPENDS ${folder}/*.c)
   list(FILTER fixtures EXCLUDE REGEX "/(test_[^/]*|fuzzer\\.c)$")
@@ -44,20 +44,22 @@ foreach(folder format capture sim analyze report cli fuzz)
 endforeach()
 
 # Of one header from each folder, a target can include just those that docs/architecture.md allows.
-set(headers format/error.h format/text/text.h capture/failure.h qtrace.h sim/machines.h
-  analyze/profile.h report/findings.h cli/command.h)
+set(headers base/error.h base/text/text.h format/trace/block.h format/machine/machine.h
+  capture/failure.h qtrace.h sim/machines.h
+  analyze/model/profile.h report/summarize/findings.h cli/command.h)
 function(check_includes target allowed)
   add_test(NAME includes_${target} COMMAND "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_C_COMPILER}"
     "-DPATHS=$<TARGET_PROPERTY:qtrace_${target},INCLUDE_DIRECTORIES>" "-DHEADERS=${headers}"
     "-DALLOWED=^(${allowed})" -P "${CMAKE_CURRENT_SOURCE_DIR}/includes.cmake")
 endfunction()
-check_includes(format "format/error")
-check_includes(text "format/")
-check_includes(capture_objects "format/error|capture/|qtrace")
-check_includes(sim "format/|qtrace|sim/")
-check_includes(analyze "format/|analyze/")
-check_includes(report "format/|analyze/|report/")
-check_includes(cli "format/|qtrace|sim/|analyze/|report/|cli/")
+check_includes(base "base/error")
+check_includes(text "base/")
+check_includes(format "base/error|format/trace")
+check_includes(capture_objects "base/error|format/trace|capture/|qtrace")
+check_includes(sim "base/|format/|qtrace|sim/")
+check_includes(analyze "base/|format/|analyze/")
+check_includes(report "base/|format/|analyze/|report/")
+check_includes(cli "base/|format/|qtrace|sim/|analyze/|report/|cli/")
 
 if(QTRACE_SANITIZE MATCHES "fuzzer-no-link")
   add_executable(fuzzer fuzz/fuzzer.c)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "analyze/settings.h"
-#include "analyze/trace/trace_profile.h"
-#include "format/text/number.h"
+#include "analyze/import/trace/trace_profile.h"
+#include "analyze/model/settings.h"
+#include "base/text/number.h"
 
 static const char *const SIDE_WORDS[SIDES] = {"base", "new run"};
 

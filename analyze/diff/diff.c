@@ -3,8 +3,8 @@
 
 #include "analyze/diff/context.h"
 #include "analyze/diff/pairing.h"
-#include "analyze/own_row.h"
-#include "analyze/rank.h"
+#include "analyze/metrics/own_row.h"
+#include "analyze/metrics/rank.h"
 
 /* Sums of seconds are rounded, so a smaller part of a row than this is no change. */
 static const double ROUNDING = 1e-9;

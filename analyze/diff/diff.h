@@ -2,8 +2,8 @@
  * how regions pair, and what adds up. */
 #pragma once
 
-#include "analyze/metrics.h"
-#include "analyze/selection.h"
+#include "analyze/metrics/metrics.h"
+#include "analyze/metrics/selection.h"
 
 enum side { SIDE_BASE, SIDE_NEW };
 enum { SIDES = SIDE_NEW + 1 };

@@ -1,6 +1,6 @@
 #include "analyze/diff/gate.h"
 
-#include "analyze/own_row.h"
+#include "analyze/metrics/own_row.h"
 
 enum mark { UNCHECKED, WITHIN, BEYOND };
 

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "analyze/diff/alignment.h"
-#include "format/text/number.h"
+#include "base/text/number.h"
 
 static bool add_row(struct diff *diff, uint32_t base, uint32_t new, uint32_t parent,
                     struct error *error) {

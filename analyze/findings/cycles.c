@@ -4,8 +4,8 @@
  * than the stake: up to the idle cycles around the region as well, but never more than the whole
  * wait, which is its gain if all of it lies on the critical path. */
 #include "analyze/findings/survey.h"
-#include "analyze/own_row.h"
-#include "analyze/verdict.h"
+#include "analyze/metrics/own_row.h"
+#include "analyze/metrics/verdict.h"
 
 /* Transfers count as not overlapped when the core waits for this much of their time. */
 static const double EXPOSED = 0.5;

@@ -1,8 +1,8 @@
 /* The few things most worth a user's attention in a run. docs/metrics.md gives the rules. */
 #pragma once
 
-#include "analyze/roofline.h"
-#include "analyze/selection.h"
+#include "analyze/metrics/roofline.h"
+#include "analyze/metrics/selection.h"
 
 enum finding_kind {
     FINDING_STALL,     /* figure: the share of the cycles that wait for `measure`; detail: the

@@ -1,6 +1,6 @@
 /* What durations and pipe ratios tell. Stakes are shares of the run's time. */
-#include "analyze/busiest_pipe.h"
 #include "analyze/findings/survey.h"
+#include "analyze/metrics/busiest_pipe.h"
 
 static void survey_task(struct survey *survey, uint32_t region, double share) {
     const struct profile *profile = survey->profile;

@@ -1,7 +1,7 @@
 /* The vendors' formats. */
 #pragma once
 
-#include "analyze/load.h"
+#include "analyze/import/load.h"
 
 extern const struct importer CHIMERA_JSON_IMPORTER, CHIMERA_LOG_IMPORTER, ASCEND_IMPORTER,
     GEM5_IMPORTER;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "format/text/number.h"
+#include "base/text/number.h"
 
 enum { MOST_NAMED = 10 };
 

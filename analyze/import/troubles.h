@@ -1,7 +1,7 @@
 /* A file's bad lines as notes: the first few, and then how many more there are. */
 #pragma once
 
-#include "analyze/profile.h"
+#include "analyze/model/profile.h"
 
 struct troubles {
     uint64_t count;

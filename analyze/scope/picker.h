@@ -1,7 +1,7 @@
 /* Matches regions against --region as a block opens them, trying each path once. */
 #pragma once
 
-#include "analyze/selection.h"
+#include "analyze/metrics/selection.h"
 #include "format/trace/trace.h"
 
 /* Start as `{.trace = trace, .globs = globs}`. */

@@ -1,7 +1,7 @@
 /* Tells from the index alone which blocks --region needs. */
 #pragma once
 
-#include "analyze/selection.h"
+#include "analyze/metrics/selection.h"
 #include "format/trace/trace.h"
 
 /* For each block, whether a region that matches may be open in it. It errs only towards yes, and

@@ -1,7 +1,7 @@
 /* The part of a run that a timeline or a view by site is about. */
 #pragma once
 
-#include "analyze/selection.h"
+#include "analyze/metrics/selection.h"
 
 /* What the user asked for. */
 struct scope {

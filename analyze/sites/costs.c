@@ -1,6 +1,6 @@
 #include "analyze/sites/costs.h"
 
-#include "format/limits.h"
+#include "base/limits.h"
 
 enum { SITE_BITS = 24, MEASURE_BITS = 64 - 2 * SITE_BITS };
 _Static_assert(LIMIT_SITES < 1 << SITE_BITS && LIMIT_CATEGORIES < 1 << MEASURE_BITS,

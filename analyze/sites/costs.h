@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/scope/window.h"
-#include "format/event.h"
+#include "format/trace/event.h"
 
 struct cost {
     int64_t slices, cycles;

@@ -1,8 +1,8 @@
 #include "analyze/sites/site_profile.h"
 
-#include "analyze/metrics.h"
+#include "analyze/metrics/metrics.h"
 #include "analyze/sites/site_scan.h"
-#include "format/text/decimal.h"
+#include "base/text/decimal.h"
 
 bool site_profile_check(const struct trace *trace, struct error *error) {
     return trace->catalog.names[SPACE_SITE].count > 0 ||

@@ -1,7 +1,7 @@
 /* A trace's figures by site, for `qprof hotspots` and `qprof pipeline`. */
 #pragma once
 
-#include "analyze/load.h"
+#include "analyze/import/load.h"
 #include "analyze/sites/costs.h"
 #include "format/trace/trace.h"
 

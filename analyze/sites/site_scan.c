@@ -2,8 +2,8 @@
  * together, and the result is the same at any thread count. */
 #include "analyze/sites/site_scan.h"
 
+#include "analyze/import/trace/overlaps.h"
 #include "analyze/scope/scoped_cursor.h"
-#include "analyze/trace/overlaps.h"
 #include "format/trace/scan.h"
 
 struct worker {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyze/scope/window.h"
-#include "format/limits.h"
+#include "base/limits.h"
 
 struct axis {
     uint64_t origin;

@@ -1,5 +1,5 @@
-/* This reads the planes directly, as analyze/trace/block_sums.c does. Nearly every slice lies in
- * the same bin as the one before, and then costs one comparison and one addition. */
+/* This reads the planes directly, as analyze/import/trace/block_sums.c does. Nearly every slice
+ * lies in the same bin as the one before, and then costs one comparison and one addition. */
 #include "analyze/timeline/digest.h"
 
 #include "format/trace/scan.h"

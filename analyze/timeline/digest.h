@@ -1,10 +1,10 @@
 /* Reduces one block to what a timeline needs: its regions, and its sums by bin. */
 #pragma once
 
+#include "analyze/import/trace/unit_watch.h"
 #include "analyze/scope/picker.h"
 #include "analyze/timeline/grid.h"
 #include "analyze/timeline/series.h"
-#include "analyze/trace/unit_watch.h"
 
 /* One call of a region. */
 struct span {

@@ -1,8 +1,8 @@
 #include "analyze/timeline/layout.h"
 
-#include "analyze/metrics.h"
-#include "analyze/rates.h"
-#include "format/text/number.h"
+#include "analyze/metrics/metrics.h"
+#include "analyze/metrics/rates.h"
+#include "base/text/number.h"
 
 enum { NOMINAL_NANOSECONDS = 100000 };
 

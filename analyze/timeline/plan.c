@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "format/text/number.h"
+#include "base/text/number.h"
 
 enum {
     LEAST_BINS = 8,           /* in a lane, before cores share one */

@@ -1,7 +1,7 @@
 /* What a timeline sums: each bucket, then the counters, then the units. */
 #pragma once
 
-#include "analyze/profile.h"
+#include "analyze/model/profile.h"
 
 enum gauge { GAUGE_LOADS, GAUGE_STORES, GAUGE_MACS };
 enum { GAUGES = GAUGE_MACS + 1 };

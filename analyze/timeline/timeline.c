@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "analyze/import/trace/overlaps.h"
 #include "analyze/scope/sieve.h"
-#include "analyze/trace/overlaps.h"
-#include "format/text/number.h"
+#include "base/text/number.h"
 #include "format/trace/scan.h"
 
 enum { MANY_BLOCKS = 1000, SMALL_BLOCK_STEPS = 2000 };

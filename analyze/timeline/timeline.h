@@ -9,7 +9,7 @@
  *     axis            cycles as a viewer's nanoseconds */
 #pragma once
 
-#include "analyze/load.h"
+#include "analyze/import/load.h"
 #include "analyze/timeline/outline.h"
 
 struct core_extent {

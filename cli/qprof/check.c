@@ -1,5 +1,5 @@
+#include "report/check/check.h"
 #include "cli/qprof/inputs.h"
-#include "report/contents.h"
 
 static bool check(struct inputs *inputs, const char *path, struct error *error) {
     struct census census;

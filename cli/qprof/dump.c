@@ -2,7 +2,7 @@
 
 #include "cli/qprof/inputs.h"
 #include "cli/standard_streams.h"
-#include "report/events_csv.h"
+#include "report/dump/dump.h"
 
 /* Each thread holds megabytes of text, and more of them would only wait for their turn to write. */
 enum { MOST_THREADS = 16 };

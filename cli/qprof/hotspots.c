@@ -1,4 +1,4 @@
-#include "report/sites/hotspots.h"
+#include "report/hotspots/hotspots.h"
 #include "cli/qprof/site_inputs.h"
 
 static bool print(struct inputs *inputs, const struct site_profile *sites, struct error *error) {

@@ -1,6 +1,6 @@
 #include "cli/qprof/inputs.h"
 
-#include "analyze/trace/trace_profile.h"
+#include "analyze/import/trace/trace_profile.h"
 #include "cli/terminal.h"
 #include "format/trace/losses.h"
 

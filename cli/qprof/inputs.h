@@ -2,12 +2,12 @@
  * turn how it went into notes and an exit status. */
 #pragma once
 
-#include "analyze/load.h"
+#include "analyze/import/load.h"
 #include "cli/command.h"
 #include "cli/machine_options.h"
 #include "cli/progress.h"
 #include "format/trace/trace.h"
-#include "report/summary/summary.h"
+#include "report/summarize/summary.h"
 
 extern const struct option_spec REGION_OPTION, TOP_OPTION, JSON_OPTION, CSV_OPTION, MARKDOWN_OPTION;
 extern const struct option_spec GROUP_BY_OPTION, COUNTERS_OPTION;

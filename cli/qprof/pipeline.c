@@ -1,6 +1,6 @@
-#include "report/sites/pipeline.h"
+#include "report/pipeline/pipeline.h"
 #include "cli/qprof/site_inputs.h"
-#include "report/sites/issue_chart.h"
+#include "report/pipeline/issue_chart.h"
 
 /* With --from or --to, the timeline comes first and settles the core and the end, so that the
  * figures need no other blocks. Otherwise they come first, and tell where the timeline starts. */

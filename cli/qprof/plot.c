@@ -1,7 +1,7 @@
+#include "base/text/text.h"
 #include "cli/output.h"
 #include "cli/qprof/scope_options.h"
 #include "cli/qprof/subject.h"
-#include "format/text/text.h"
 #include "report/plot/gnuplot.h"
 
 static const struct option_spec OUTPUT_OPTION = {

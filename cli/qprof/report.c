@@ -1,7 +1,7 @@
 #include "cli/output.h"
 #include "cli/qprof/subject.h"
 #include "cli/terminal.h"
-#include "report/html/html.h"
+#include "report/report/html.h"
 
 enum { DEFAULT_TABLE_ROWS = 1000 };
 

@@ -1,4 +1,4 @@
-#include "report/roofline.h"
+#include "report/roofline/roofline.h"
 
 #include "cli/qprof/inputs.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analyze/timeline/timeline.h"
-#include "format/limits.h"
-#include "format/text/decimal.h"
+#include "base/limits.h"
+#include "base/text/decimal.h"
 
 const struct option_spec FROM_OPTION = {
     "from", 0, "WHEN", "Start at this cycle, or at a time into the run, such as 1.5ms"};

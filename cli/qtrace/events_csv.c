@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/limits.h"
+#include "base/text/csv_reader.h"
 #include "cli/terminal.h"
-#include "format/event.h"
-#include "format/limits.h"
-#include "format/text/csv_reader.h"
+#include "format/trace/event.h"
 
 enum { CORE, KIND, NAME, CYCLE, VALUE, SITE, WAITS_FOR };
 

@@ -8,11 +8,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/text/number.h"
 #include "cli/machine_options.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
-#include "format/file.h"
-#include "format/text/number.h"
 #include "format/trace/losses.h"
 
 const struct option_spec TRACE_OUTPUT_OPTION = {

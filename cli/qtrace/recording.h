@@ -8,9 +8,9 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 
+#include "base/notes.h"
 #include "cli/command.h"
-#include "format/notes.h"
-#include "format/text/machine.h"
+#include "format/machine/machine.h"
 
 extern const struct option_spec TRACE_OUTPUT_OPTION;
 

@@ -1,6 +1,6 @@
 #include "format/trace/block.h"
 
-#include "format/array.h"
+#include "base/array.h"
 
 void block_summary_put(struct buffer *buffer, const struct block_summary *summary) {
     bytes_put_varint(buffer, summary->core);

@@ -6,8 +6,8 @@
 
 #include <zstd.h>
 
-#include "format/bytes.h"
-#include "format/limits.h"
+#include "base/bytes.h"
+#include "base/limits.h"
 
 enum column {
     COLUMN_CODE,

@@ -2,9 +2,9 @@
  * end are stored as one zstd frame; "plain" is what the frame holds. */
 #pragma once
 
-#include "format/event.h"
-#include "format/names.h"
+#include "base/names.h"
 #include "format/trace/block.h"
+#include "format/trace/event.h"
 
 enum description_key {
     DESCRIPTION_MACHINE,

@@ -1,7 +1,7 @@
 /* What a cut, interrupted or damaged trace lacks. */
 #pragma once
 
-#include "format/notes.h"
+#include "base/notes.h"
 #include "format/trace/trace.h"
 
 /* Adds a note for each loss, and clears `complete` if there is any. Call it after the last scan,

@@ -1,8 +1,8 @@
 #include "format/trace/record.h"
 
-#include "format/bytes.h"
-#include "format/hash.h"
-#include "format/limits.h"
+#include "base/bytes.h"
+#include "base/hash.h"
+#include "base/limits.h"
 
 enum { VERSION_AT = 8, TYPE_AT = 10, SIZE_AT = 12, PAYLOAD_CHECKSUM_AT = 16, CHECKSUM_AT = 20 };
 

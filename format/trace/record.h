@@ -3,10 +3,10 @@
 
 #include <stdint.h>
 
-#include "format/buffer.h"
+#include "base/buffer.h"
+#include "base/record_marker.h"
 
-#define RECORD_MARKER "\x89QTR\r\n\x1a\n"
-enum { TRACE_VERSION = 1, RECORD_MARKER_BYTES = 8, RECORD_HEADER_BYTES = 24 };
+enum { TRACE_VERSION = 1, RECORD_HEADER_BYTES = 24 };
 
 enum record_type {
     RECORD_DESCRIPTION = 1,

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 
-#include "format/parallel.h"
+#include "base/parallel.h"
 #include "format/trace/cursor.h"
 #include "format/trace/record.h"
 

@@ -1,7 +1,7 @@
 /* Reads, verifies and decodes a trace's blocks on several threads. */
 #pragma once
 
-#include "format/progress.h"
+#include "base/progress.h"
 #include "format/trace/trace.h"
 
 struct trace_scan {

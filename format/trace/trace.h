@@ -2,7 +2,7 @@
  * format/trace/losses.h puts the damage into words. */
 #pragma once
 
-#include "format/source.h"
+#include "base/source.h"
 #include "format/trace/catalog.h"
 
 struct trace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/diff/gate.h"
-#include "format/text/number.h"
+#include "base/text/number.h"
 #include "report/output/page.h"
 
 /* The change in one line, then the settings that differ, the main cause and any notes. */

@@ -1,7 +1,7 @@
 /* A diff as JSON. The keys are a promise to users' scripts: see docs/outputs.md. */
 #include "analyze/diff/counters.h"
 #include "report/diff/diff.h"
-#include "report/profile_json.h"
+#include "report/output/profile_json.h"
 
 static const char *const SIDE_KEYS[SIDES] = {"base", "new"};
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "format/text/number.h"
+#include "base/text/number.h"
 #include "report/output/escape.h"
 
 enum { NUMBERS_AND_KEYS = 256 }; /* room for all of an event but its names */

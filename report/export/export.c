@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "format/text/number.h"
+#include "base/text/number.h"
 #include "report/export/detail.h"
 
 static bool make_axis(struct chrome_file *file, struct profile *profile,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "format/array.h"
-#include "format/text/csv_row.h"
+#include "base/array.h"
+#include "base/text/csv_row.h"
 
 #define REPLACEMENT "\uFFFD"
 enum { NOT_UTF8 = -1, LAST_CHARACTER = 0x10FFFF };

@@ -4,7 +4,7 @@
 
 #include <wchar.h>
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 
 /* With its quotes. */
 void escape_json(struct buffer *out, const char *text);

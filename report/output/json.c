@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analyze/profile.h"
-#include "format/text/number.h"
+#include "analyze/model/profile.h"
+#include "base/text/number.h"
 #include "report/output/escape.h"
 
 enum { LINED_DEPTH = 2 };

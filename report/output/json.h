@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "format/notes.h"
+#include "base/notes.h"
 #include "report/output/stream.h"
 
 /* The version of the keys' meanings, given as "schema" in every report. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "format/text/number.h"
+#include "base/text/number.h"
 #include "report/output/escape.h"
 #include "report/output/palette.h"
 

@@ -2,7 +2,7 @@
  * text given here is plain, and is escaped on its way out. Failures show in stream_close. */
 #pragma once
 
-#include "analyze/metrics.h"
+#include "analyze/metrics/metrics.h"
 #include "report/output/stream.h"
 
 enum page_format { PAGE_TEXT, PAGE_MARKDOWN, PAGE_HTML };

@@ -1,7 +1,7 @@
 /* One colour for each bucket, wherever it is drawn. */
 #pragma once
 
-#include "analyze/buckets.h"
+#include "analyze/model/buckets.h"
 
 struct bucket_style {
     const char *colour; /* "#rrggbb" */

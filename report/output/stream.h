@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 
 /* Append to `buffer`, and drain now and then. Start as `{.file = file}`. */
 struct stream {

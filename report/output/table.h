@@ -1,7 +1,7 @@
 /* The one table renderer. Add the columns, then the cells row by row, then print it on a page. */
 #pragma once
 
-#include "format/text/number.h"
+#include "base/text/number.h"
 #include "report/output/page.h"
 
 enum column_kind {

@@ -2,9 +2,9 @@
  * out once for every format. All text goes through canvas_text, which alone quotes it. */
 #pragma once
 
-#include "format/array.h"
-#include "format/buffer.h"
-#include "format/text/number.h"
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/text/number.h"
 
 enum { CANVAS_WIDTH = 900, CANVAS_MARGIN = 16, LINE_HEIGHT = 18, TEXT_SIZE = 12 };
 

@@ -1,10 +1,10 @@
 /* The charts. A new one is a file in this folder and a row in CHARTS. */
 #pragma once
 
-#include "analyze/parts.h"
+#include "analyze/metrics/parts.h"
 #include "analyze/timeline/timeline.h"
 #include "report/plot/canvas.h"
-#include "report/summary/summary.h"
+#include "report/summarize/summary.h"
 
 /* What a chart may be drawn from. */
 struct subject {

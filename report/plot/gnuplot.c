@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "format/file.h"
+#include "base/file.h"
 
 enum { MOST_PNG_HEIGHT = 16000 }; /* cairo stops at 32,767 pixels */
 

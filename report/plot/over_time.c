@@ -1,5 +1,5 @@
 /* Each bucket's share of the cores' cycles over time, under the names of one core's regions. */
-#include "format/text/number.h"
+#include "base/text/number.h"
 #include "report/plot/chart.h"
 
 enum {

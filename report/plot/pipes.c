@@ -1,6 +1,6 @@
 /* Pipes overlap, so each has a column of its own, from 0 to 100%, beside one for the time. A row
  * is a region or, for an input that has only cores, a core. */
-#include "analyze/rates.h"
+#include "analyze/metrics/rates.h"
 #include "report/plot/chart.h"
 #include "report/plot/rows.h"
 

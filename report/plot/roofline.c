@@ -1,6 +1,6 @@
 /* The innermost regions under the machine's roofs. With two runs, an arrow joins each pair. */
-#include "analyze/own_row.h"
-#include "format/text/number.h"
+#include "analyze/metrics/own_row.h"
+#include "base/text/number.h"
 #include "report/plot/chart.h"
 #include "report/plot/roofs.h"
 

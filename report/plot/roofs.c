@@ -1,6 +1,6 @@
 #include "report/plot/roofs.h"
 
-#include "format/text/number.h"
+#include "base/text/number.h"
 
 enum { PLOT_LEFT = 76, PLOT_HEIGHT = 430 };
 

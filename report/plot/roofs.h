@@ -1,7 +1,7 @@
 /* The log-log plane of a roofline chart, and the roofs on it. */
 #pragma once
 
-#include "analyze/roofline.h"
+#include "analyze/metrics/roofline.h"
 #include "report/plot/callouts.h"
 
 /* A machine's peaks over all its cores, per cycle. NaN where it has none, or none is needed. */

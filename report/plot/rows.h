@@ -2,8 +2,8 @@
  * figure on the right. Row n is at y = n. */
 #pragma once
 
-#include "analyze/parts.h"
-#include "format/text/number.h"
+#include "analyze/metrics/parts.h"
+#include "base/text/number.h"
 #include "report/plot/canvas.h"
 
 enum { ROW_NAME_BYTES = 512 };

@@ -1,7 +1,7 @@
 /* Turns an instruction into a step. */
 #include <math.h>
 
-#include "format/text/number.h"
+#include "base/text/number.h"
 #include "sim/engine/steps.h"
 
 void instruction_init(struct instruction *instruction, const struct instruction_class *class,

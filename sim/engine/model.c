@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "format/event.h"
-#include "format/file.h"
-#include "format/limits.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "format/trace/event.h"
 
 static const char *const HAZARD_KEYS[HAZARDS] = {"pointer", "sprf", "neighbour", "mode", "fetch"};
 static const char *const PORT_NAMES[PORTS] = {"DMA_IN", "DMA_OUT", "OCM_PORT"};

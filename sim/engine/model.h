@@ -3,8 +3,8 @@
 
 #include <qtrace.h>
 
-#include "format/names.h"
-#include "format/text/machine.h"
+#include "base/names.h"
+#include "format/machine/machine.h"
 
 /* A name in the model's table, which becomes a qtrace_id when a simulation starts. 0 is none. */
 typedef uint32_t model_name;

@@ -1,5 +1,5 @@
 /* The structure of a program: blocks, pages and barriers. */
-#include "format/text/number.h"
+#include "base/text/number.h"
 
 #include "sim/engine/steps.h"
 #include <inttypes.h>

@@ -10,7 +10,7 @@
  * Errors name no place: the reader adds it. */
 #pragma once
 
-#include "format/limits.h"
+#include "base/limits.h"
 #include "sim/engine/model.h"
 
 /* The loop of --iterations lies around what the user wrote. */

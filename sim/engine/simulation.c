@@ -1,6 +1,6 @@
 #include "sim/engine/simulation.h"
 
-#include "format/parallel.h"
+#include "base/parallel.h"
 
 /* Starting threads takes about as long as this many steps. */
 enum { LEAST_PARALLEL_STEPS = 50000 };

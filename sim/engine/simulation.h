@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "format/progress.h"
+#include "base/progress.h"
 #include "sim/engine/core.h"
 
 struct simulation_options {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "format/limits.h"
-#include "format/text/number.h"
+#include "base/limits.h"
+#include "base/text/number.h"
 
 bool json_size_read(const json_t *value, const char *name, uint64_t least, uint64_t *size,
                     struct error *error) {

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-#include "format/error.h"
+#include "base/error.h"
 
 /* A whole number from `least` to LIMIT_DIMENSION. `name` is its key, for the error. */
 bool json_size_read(const json_t *value, const char *name, uint64_t least, uint64_t *size,

@@ -1,8 +1,8 @@
 /* A workload as .qasm text. */
 #include <inttypes.h>
 
-#include "format/text/lines.h"
-#include "sim/amdgpu/amdgpu.h"
+#include "base/text/lines.h"
+#include "sim/targets/amdgpu/amdgpu.h"
 #include "sim/workload/workload.h"
 
 /* Prints lines, indenting those inside blocks. */

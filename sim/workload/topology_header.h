@@ -1,7 +1,7 @@
 /* The header of a topology: which column holds what. */
 #pragma once
 
-#include "format/text/csv_reader.h"
+#include "base/text/csv_reader.h"
 
 /* A setting of a window has three columns in a row: for both directions, down, and across. */
 enum topology_column {

@@ -1,5 +1,5 @@
 /* The tree of operators: building it and running it. */
-#include "format/text/number.h"
+#include "base/text/number.h"
 #include "sim/workload/readers.h"
 
 static bool add_node(struct workload *workload, const struct node *node, struct error *error) {

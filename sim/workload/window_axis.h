@@ -1,7 +1,7 @@
 /* A sliding window as topologies and operator lists describe it, one direction at a time. */
 #pragma once
 
-#include "sim/operators/operation.h"
+#include "sim/graph/operation.h"
 
 enum { AXIS_DOWN, AXIS_ACROSS, AXES };
 

@@ -1,8 +1,8 @@
 /* Tells a workload's format, and has it read. */
-#include "format/embedded.h"
-#include "format/text/json_file.h"
-#include "format/text/lines.h"
-#include "sim/amdgpu/amdgpu.h"
+#include "base/embedded.h"
+#include "base/text/json_file.h"
+#include "base/text/lines.h"
+#include "sim/targets/amdgpu/amdgpu.h"
 #include "sim/workload/readers.h"
 
 extern const struct embedded_file EXAMPLE_WORKLOAD[];

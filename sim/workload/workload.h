@@ -4,11 +4,11 @@
 
 #include <stdio.h>
 
-#include "format/notes.h"
-#include "sim/assembly/assembler.h"
+#include "base/notes.h"
 #include "sim/engine/simulation.h"
-#include "sim/operators/kernel.h"
-#include "sim/operators/operation.h"
+#include "sim/graph/operation.h"
+#include "sim/targets/chimera/assembly/assembler.h"
+#include "sim/targets/chimera/kernel.h"
 
 #define EXAMPLE_NAME "the built-in example"
 

@@ -1,8 +1,8 @@
 /* Units' busy cycles in profiles, sites and timelines, against a bitmap of every cycle. */
-#include "analyze/rates.h"
+#include "analyze/import/trace/trace_profile.h"
+#include "analyze/metrics/rates.h"
 #include "analyze/sites/site_profile.h"
 #include "analyze/timeline/timeline.h"
-#include "analyze/trace/trace_profile.h"
 #include "tests/support/random.h"
 #include "tests/support/script.h"
 

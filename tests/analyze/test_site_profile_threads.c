@@ -1,6 +1,6 @@
 /* Site profiles of random runs, against a naive sum, in any scope and at any thread count. */
+#include "analyze/import/trace/trace_profile.h"
 #include "analyze/sites/site_profile.h"
-#include "analyze/trace/trace_profile.h"
 #include "tests/support/script.h"
 
 struct naive_site {

@@ -1,5 +1,5 @@
 /* The profile of a random trace against a naive sum of its events. */
-#include "analyze/metrics.h"
+#include "analyze/metrics/metrics.h"
 #include "tests/support/script.h"
 
 struct naive_part {

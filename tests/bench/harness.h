@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "format/array.h"
+#include "base/array.h"
 #include "tests/support/random.h"
 
 extern const char QTRACE[], QPROF[];

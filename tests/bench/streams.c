@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "format/text/number.h"
+#include "base/text/number.h"
 
 enum { MEAN_DURATION = 32, LOOP_SLICES = 64 };
 

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "format/file.h"
+#include "base/file.h"
 #include "tests/support/faults.h"
 #include "tests/support/script.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "format/limits.h"
+#include "base/limits.h"
 
 struct slice {
     int64_t process, thread, start, end;

@@ -1,7 +1,7 @@
 /* Reads what qprof export wrote, as a trace viewer would. */
 #pragma once
 
-#include "analyze/buckets.h"
+#include "analyze/model/buckets.h"
 #include "tests/support/run.h"
 
 struct exported {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 
 enum { MOST_DEPTH = 16, MOST_WORDS = 32 };
 

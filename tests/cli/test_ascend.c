@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 #include "tests/cli/edits.h"
 
 static void repeats_add_up_with_ratios_weighted_by_cycles(void **state) {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 #include "tests/cli/sketch.h"
 #include "tests/support/faults.h"
 #include "tests/support/in_process.h"

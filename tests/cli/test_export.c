@@ -1,8 +1,8 @@
 #include <qtrace.h>
 #include <string.h>
 
-#include "format/buffer.h"
-#include "format/limits.h"
+#include "base/buffer.h"
+#include "base/limits.h"
 #include "format/trace/trace.h"
 #include "tests/cli/exported.h"
 #include "tests/cli/sketch.h"

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 #include "tests/cli/sketch.h"
 
 static json_t *findings_of(const char *words, const char *settings) {

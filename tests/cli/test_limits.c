@@ -1,8 +1,8 @@
 /* Past a limit of docs/limits.md, the refusal names it; at the limit, all is well. */
 #include <string.h>
 
-#include "format/buffer.h"
-#include "format/limits.h"
+#include "base/buffer.h"
+#include "base/limits.h"
 #include "tests/support/run.h"
 
 #define EVENTS "core,kind,name,cycle,value\n"

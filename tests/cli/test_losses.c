@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "format/file.h"
+#include "base/file.h"
 #include "tests/support/run.h"
 
 /* Every command that reads a trace, which follows these words. */

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 #include "tests/cli/edits.h"
 #include "tests/support/script.h"
 

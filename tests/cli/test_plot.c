@@ -1,7 +1,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 #include "tests/cli/sketch.h"
 
 #define MACHINE "clock_ghz=1 pe_rows=4 pe_columns=4 macs_per_pe=4 ext_read_gbps=8 ext_write_gbps=8"

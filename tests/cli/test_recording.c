@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "format/buffer.h"
-#include "format/file.h"
+#include "base/buffer.h"
+#include "base/file.h"
 #include "tests/support/run.h"
 
 enum { ROWS = 200000, MOST_TRIES = 60000 };

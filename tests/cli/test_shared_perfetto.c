@@ -2,7 +2,7 @@
  * for sums, counts and parents. */
 #include <inttypes.h>
 
-#include "analyze/buckets.h"
+#include "analyze/model/buckets.h"
 #include "tests/support/run.h"
 
 #define CYCLES "extract_arg(s.arg_set_id, 'args.cycles')"

@@ -1,7 +1,7 @@
 /* A small trace of many blocks, cut and damaged in every place. */
 #include <stdio.h>
 
-#include "format/hash.h"
+#include "base/hash.h"
 #include "format/trace/record.h"
 #include "tests/support/script.h"
 

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "format/text/machine.h"
+#include "format/machine/machine.h"
 #include "tests/support/run.h"
 
 static const char *const SMALL =

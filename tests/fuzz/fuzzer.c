@@ -1,7 +1,7 @@
 /* libFuzzer's way in. `./dev fuzz NAME` sets FUZZ_TARGET, and FUZZ_CORPUS for the seeds. */
 #include <string.h>
 
-#include "format/hash.h"
+#include "base/hash.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/support.h"
 

@@ -128,7 +128,7 @@ const struct fuzz_target FUZZ_TARGETS[] = {
     {"chimera_log", "samples/profiles/chimera*.log", fuzz_profile},
     {"ascend", "samples/profiles/ascend*", fuzz_profile},
     {"gem5", "samples/profiles/gem5*", fuzz_profile},
-    {"buckets", "samples/four_buckets.json analyze/standard_buckets.json", fuzz_buckets},
+    {"buckets", "samples/four_buckets.json analyze/model/standard_buckets.json", fuzz_buckets},
     {"machine", "sim/machines/*.json", fuzz_machine},
     {"topology", "samples/small_cnn.csv", fuzz_workload},
     {"operators", "samples/encoder.json sim/workload/example.json", fuzz_workload},

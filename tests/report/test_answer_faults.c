@@ -1,7 +1,7 @@
 /* Each allocation of a diff, a roofline and the findings fails in turn. */
 #include "report/diff/diff.h"
-#include "report/findings.h"
-#include "report/roofline.h"
+#include "report/roofline/roofline.h"
+#include "report/summarize/findings.h"
 #include "tests/support/faults.h"
 #include "tests/support/script.h"
 

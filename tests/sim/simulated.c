@@ -1,6 +1,6 @@
 #include "tests/sim/simulated.h"
 
-#include "analyze/load.h"
+#include "analyze/import/load.h"
 #include "sim/machines.h"
 
 struct loaded {

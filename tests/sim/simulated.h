@@ -1,7 +1,7 @@
 /* Simulating a workload in the test's own process, and reading its profile. */
 #pragma once
 
-#include "analyze/metrics.h"
+#include "analyze/metrics/metrics.h"
 #include "sim/workload/workload.h"
 #include "tests/support/run.h"
 

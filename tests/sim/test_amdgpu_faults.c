@@ -1,9 +1,9 @@
 /* Each allocation of reading AMDGPU assembly, and of the views by site, fails in turn. */
-#include "analyze/trace/trace_profile.h"
-#include "report/sites/hotspots.h"
-#include "report/sites/pipeline.h"
-#include "sim/amdgpu/amdgpu.h"
+#include "analyze/import/trace/trace_profile.h"
+#include "report/hotspots/hotspots.h"
+#include "report/pipeline/pipeline.h"
 #include "sim/machines.h"
+#include "sim/targets/amdgpu/amdgpu.h"
 #include "tests/support/faults.h"
 #include "tests/support/run.h"
 

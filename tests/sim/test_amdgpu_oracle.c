@@ -1,5 +1,5 @@
 /* gfx1010 against llvm-mca 14: every issue cycle, the total, and each unit's pressure. */
-#include "format/buffer.h"
+#include "base/buffer.h"
 #include "tests/support/run.h"
 
 #define OWN_READS "llvm_mca_14_reads=false"

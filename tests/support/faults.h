@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "format/error.h"
+#include "base/error.h"
 
 enum fault { FAULT_ALLOCATION, FAULT_WRITE };
 

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "format/file.h"
+#include "base/file.h"
 
 static const char OUT[] = ".stdout", ERR[] = ".stderr";
 

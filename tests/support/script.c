@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "format/parallel.h"
+#include "base/parallel.h"
 #include "format/trace/cursor.h"
 #include "format/trace/losses.h"
 #include "format/trace/scan.h"

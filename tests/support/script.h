@@ -3,7 +3,7 @@
 
 #include <qtrace.h>
 
-#include "analyze/load.h"
+#include "analyze/import/load.h"
 #include "format/trace/trace.h"
 #include "tests/support/support.h"
 

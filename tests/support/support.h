@@ -10,7 +10,7 @@
 #include <cmocka.h>
 #include <jansson.h>
 
-#include "format/array.h"
+#include "base/array.h"
 #include "tests/support/random.h"
 
 /* As cmocka's, but the compiler and the analyser know that a failure does not return. */

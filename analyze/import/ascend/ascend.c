@@ -1,11 +1,11 @@
 /* The CSV tables of Ascend's msprof. Tasks of one name are a region; cores and blocks are cores. */
-#include "analyze/builder.h"
 #include "analyze/import/ascend/ascend_counters.h"
 #include "analyze/import/ascend/ascend_extras.h"
 #include "analyze/import/importers.h"
 #include "analyze/import/troubles.h"
-#include "analyze/rates.h"
-#include "format/text/number.h"
+#include "analyze/metrics/rates.h"
+#include "analyze/model/builder.h"
+#include "base/text/number.h"
 
 static const char UNIT_ROLES[] =
     "{\"Units\": {\"vec\": \"vector\", \"mac\": \"mac\", "

@@ -1,7 +1,7 @@
 /* The columns of msprof's tables, in every spelling. */
 #pragma once
 
-#include "format/text/csv_reader.h"
+#include "base/text/csv_reader.h"
 
 /* Older products have one kind of core. Newer ones have cube and vector cores, whose columns start
  * with aic_ and aiv_, and each ratio refers to the cycles of its own kind. */

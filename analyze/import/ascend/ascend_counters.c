@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "analyze/builder.h"
+#include "analyze/model/builder.h"
 
 static const char *const PIPES[ASCEND_PIPES] = {"vec",  "mac",  "scalar", "mte1",
                                                 "mte2", "mte3", "fixpipe"};

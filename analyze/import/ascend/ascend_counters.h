@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyze/import/ascend/ascend_row.h"
-#include "analyze/profile.h"
+#include "analyze/model/profile.h"
 
 struct ascend_counters {
     /* The sum of each figure. For a mean, the next counter is the sum of its weights. */

@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "analyze/rates.h"
+#include "analyze/metrics/rates.h"
 
 enum { NAME_BYTES = 256, PREFIX_BYTES = sizeof "aic_" - 1 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/import/ascend/ascend_row.h"
-#include "analyze/profile.h"
+#include "analyze/model/profile.h"
 
 struct ascend_extra {
     size_t place, side;

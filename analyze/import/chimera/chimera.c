@@ -1,6 +1,6 @@
 #include "analyze/import/chimera/chimera.h"
 
-#include "format/text/decimal.h"
+#include "base/text/decimal.h"
 
 bool chimera_measure(struct profile *profile, struct text group, struct text name,
                      uint32_t *measure, struct error *error) {

@@ -2,7 +2,7 @@
  * region and one named "default" for the whole run. */
 #pragma once
 
-#include "analyze/builder.h"
+#include "analyze/model/builder.h"
 
 #define CHIMERA_GROUPS "ExecCycles|StallCycles|ExtBytes"
 #define CHIMERA_SECOND_RUN "a second run starts here; give each run its own file"

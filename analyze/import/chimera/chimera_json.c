@@ -2,8 +2,8 @@
  */
 #include "analyze/import/chimera/chimera.h"
 #include "analyze/import/importers.h"
-#include "format/text/decimal.h"
-#include "format/text/json_file.h"
+#include "base/text/decimal.h"
+#include "base/text/json_file.h"
 
 static bool recognise(const struct source *source) {
     const char *start = source->head + strspn(source->head, "\xEF\xBB\xBF[ \t\r\n");

@@ -6,9 +6,9 @@
 #include "analyze/import/chimera/chimera.h"
 #include "analyze/import/importers.h"
 #include "analyze/import/troubles.h"
-#include "format/limits.h"
-#include "format/text/decimal.h"
-#include "format/text/lines.h"
+#include "base/limits.h"
+#include "base/text/decimal.h"
+#include "base/text/lines.h"
 
 #define MARK "PROFILE_KGVCID_"
 #define TAG "[" MARK "{"

@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analyze/builder.h"
 #include "analyze/import/gem5/gem5_dumps.h"
 #include "analyze/import/gem5/gem5_formulas.h"
 #include "analyze/import/gem5/gem5_names.h"
 #include "analyze/import/importers.h"
+#include "analyze/model/builder.h"
 
 #define ISSUE "ISSUE"
 #define NO_ISSUE "NO_ISSUE"

@@ -1,8 +1,8 @@
 /* Makes counters of the statistics in a file, as they turn up. */
 #pragma once
 
-#include "analyze/counters.h"
-#include "format/text/text.h"
+#include "analyze/model/counters.h"
+#include "base/text/text.h"
 
 /* The counters of a distribution. The last two are inputs from which its mean and deviation are
  * computed again. */

@@ -5,7 +5,7 @@
 
 #include "analyze/import/gem5/gem5_lines.h"
 #include "analyze/import/gem5/gem5_names.h"
-#include "format/text/machine.h"
+#include "format/machine/machine.h"
 
 bool gem5_dumps_open(struct gem5_dumps *dumps, const struct source *source,
                      struct counters *counters, struct error *error) {

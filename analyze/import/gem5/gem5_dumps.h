@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/import/gem5/gem5_counters.h"
-#include "format/text/lines.h"
+#include "base/text/lines.h"
 
 struct gem5_unit {
     struct counter_values values; /* of the current dump alone; empty if it is not in the dump */

@@ -19,7 +19,7 @@ struct formula {
 #define SEGMENT(name) {name "MemInsts", 1, NULL, {name "Reads", name "Writes"}}
 /* clang-format on */
 
-/* ipc and vpc are those of analyze/rates.c. */
+/* ipc and vpc are those of analyze/metrics/rates.c. */
 static const struct formula FORMULAS[] = {
     {"vpc_f16", 1, CYCLES, {"numVecOpsExecutedF16"}},
     {"vpc_f32", 1, CYCLES, {"numVecOpsExecutedF32"}},

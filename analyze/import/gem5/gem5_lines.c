@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "analyze/import/gem5/gem5_names.h"
-#include "format/limits.h"
-#include "format/text/decimal.h"
-#include "format/text/number.h"
+#include "base/limits.h"
+#include "base/text/decimal.h"
+#include "base/text/number.h"
 
 /* A word ends at a space or a tab. The text must end in a NUL, as a line does. */
 static struct text take_word(struct text *text) {

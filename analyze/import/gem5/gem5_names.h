@@ -1,8 +1,8 @@
 /* gem5 has renamed its compute units' statistics more than once. */
 #pragma once
 
-#include "analyze/counters.h"
-#include "format/text/text.h"
+#include "analyze/model/counters.h"
+#include "base/text/text.h"
 
 enum { GEM5_NAME_BYTES = 200 };
 

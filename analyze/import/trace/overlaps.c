@@ -1,0 +1,252 @@
+/* Slices wait until no later block can hold one that starts before them. If they come roughly in
+ * order, few wait at a time. If too many do, the later half is dropped and the core is read again
+ * from that cycle on, so any order is exact. */
+#include "analyze/import/trace/overlaps.h"
+
+#include <stdatomic.h>
+
+#include "format/trace/scan.h"
+
+enum {
+    FIRST_MOST_HELD = 1 << 17,
+    /* Where a reading drops more than this many times what it may hold, the next may hold more. So
+     * slices in no order at all take a bounded number of readings. */
+    MOST_DROPPED_PER_HELD = 8,
+    /* Insertion sort gives way to qsort after this many moves for each slice. */
+    MOST_MOVES = 32,
+};
+
+/* By block. */
+struct block_starts {
+    uint64_t first, later; /* the least start in it, and in the core's later blocks */
+};
+
+struct worker {
+    struct busy_slices slices;
+    size_t position;
+};
+
+struct sorter {
+    struct trace *trace;
+    const struct overlap_pass *pass;
+    struct block_starts *starts; /* `first` is UINT64_MAX if the block need not be read */
+    bool *overlapping;           /* by unit */
+    ARRAY(uint32_t) units;       /* those that are */
+    struct worker *workers;
+    struct busy_slices *waiting; /* by unit */
+    size_t held, most_held, next_release, dropped;
+    /* This reading starts at the cycle `from` of `first_core`. */
+    uint32_t first_core;
+    uint64_t from;
+    /* The core being sorted. Once `until` is lowered, the reading ends at that cycle of it. */
+    _Atomic uint32_t core;
+    _Atomic uint64_t until;
+};
+
+bool overlaps_add_block(struct overlaps *overlaps, const struct unit_watch *watch,
+                        const struct trace *trace, size_t position, struct error *error) {
+    for (size_t i = 0; i < watch->seen_count; i++) {
+        uint32_t unit = watch->seen[i];
+        struct unit_extent extent = {watch->extents[unit].first, watch->ends[unit], position, unit,
+                                     watch->extents[unit].disordered};
+        if (trace->catalog.names[SPACE_SLICE].items[unit].tag == EVENT_BUSY &&
+            !ARRAY_PUSH(overlaps, error, extent))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t core_at(const struct sorter *sorter, size_t position) {
+    return sorter->trace->catalog.blocks.items[position].summary.core;
+}
+
+static int compare_extents(const void *left, const void *right) {
+    const struct unit_extent *a = left, *b = right;
+    return a->unit != b->unit ? COMPARE(a->unit, b->unit) : COMPARE(a->position, b->position);
+}
+
+/* Finds the units that may overlap themselves on some core, and the blocks that hold them there. */
+static bool choose_blocks(struct sorter *sorter, struct overlaps *overlaps, struct error *error) {
+    size_t blocks = sorter->trace->catalog.blocks.count;
+    struct block_starts *starts = sorter->starts;
+    for (size_t i = 0; i < blocks; i++)
+        starts[i].first = starts[i].later = UINT64_MAX;
+    ARRAY_SORT(overlaps, compare_extents);
+    const struct unit_extent *extents = overlaps->items;
+    for (size_t at = 0, end; at < overlaps->count; at = end) {
+        uint32_t unit = extents[at].unit, core = core_at(sorter, extents[at].position);
+        bool disordered = extents[at].disordered;
+        for (end = at + 1; end < overlaps->count && extents[end].unit == unit &&
+                           core_at(sorter, extents[end].position) == core;
+             end++)
+            disordered |= extents[end].disordered || extents[end].first < extents[end - 1].last;
+        if (!disordered)
+            continue;
+        if (!sorter->overlapping[unit] && !ARRAY_PUSH(&sorter->units, error, unit))
+            return false;
+        sorter->overlapping[unit] = true;
+        for (size_t i = at; i < end; i++)
+            starts[extents[i].position].first =
+                MIN(starts[extents[i].position].first, extents[i].first);
+    }
+    return true;
+}
+
+static int compare_starts(const void *left, const void *right) {
+    const struct busy_slice *a = left, *b = right;
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->owner, b->owner);
+}
+
+/* They are nearly sorted as a rule, and then insertion is many times faster than qsort. */
+static void sort_by_start(struct busy_slices *slices) {
+    struct busy_slice *items = slices->items;
+    size_t moves = 0;
+    for (size_t i = 1; i < slices->count; i++) {
+        struct busy_slice slice = items[i];
+        size_t at = i;
+        for (; at > 0 && compare_starts(&slice, &items[at - 1]) < 0; at--)
+            items[at] = items[at - 1];
+        items[at] = slice;
+        if ((moves += i - at) > MOST_MOVES * slices->count) {
+            ARRAY_SORT(slices, compare_starts);
+            return;
+        }
+    }
+}
+
+/* Hands on the waiting slices that start by `cycle`. */
+static bool release(struct sorter *sorter, uint64_t cycle, struct error *error) {
+    for (size_t i = 0; i < sorter->units.count && sorter->held > 0; i++) {
+        struct busy_slices *slices = &sorter->waiting[sorter->units.items[i]];
+        sort_by_start(slices);
+        size_t ready = 0;
+        while (ready < slices->count && slices->items[ready].start <= cycle)
+            ready++;
+        if (ready == 0)
+            continue;
+        if (!sorter->pass->take(sorter->pass->context, sorter->core, slices->items, ready, error))
+            return false;
+        slices->count -= ready;
+        sorter->held -= ready;
+        memmove(slices->items, slices->items + ready, slices->count * sizeof *slices->items);
+    }
+    return true;
+}
+
+/* Leaves the later half of the longest list, and all that start as late, to another reading. */
+static void drop_later_half(struct sorter *sorter) {
+    const struct busy_slices *longest = &sorter->waiting[sorter->units.items[0]];
+    for (size_t i = 1; i < sorter->units.count; i++)
+        if (sorter->waiting[sorter->units.items[i]].count > longest->count)
+            longest = &sorter->waiting[sorter->units.items[i]];
+    uint64_t until = longest->items[longest->count / 2].start;
+    sorter->until = until;
+    for (size_t i = 0; i < sorter->units.count; i++) {
+        struct busy_slices *slices = &sorter->waiting[sorter->units.items[i]];
+        for (; slices->count > 0 && slices->items[slices->count - 1].start >= until; sorter->held--)
+            slices->count--;
+    }
+}
+
+static uint64_t core_from(const struct sorter *sorter, uint32_t core) {
+    return core == sorter->first_core ? sorter->from : 0;
+}
+
+static bool wants(void *context, const struct block_entry *entry) {
+    const struct sorter *sorter = context;
+    uint32_t core = entry->summary.core;
+    uint64_t until = sorter->until;
+    return sorter->starts[entry - sorter->trace->catalog.blocks.items].first < until &&
+           core >= sorter->first_core && entry->summary.last_cycle >= core_from(sorter, core) &&
+           (until == UINT64_MAX || core == sorter->core);
+}
+
+static bool visit(void *context, unsigned index, const struct block *block, size_t position,
+                  struct error *error) {
+    const struct sorter *sorter = context;
+    struct worker *worker = &sorter->workers[index];
+    worker->position = position;
+    worker->slices.count = 0;
+    return sorter->pass->collect(sorter->pass->context, index, block, &worker->slices, error);
+}
+
+static bool commit(void *context, unsigned index, struct error *error) {
+    struct sorter *sorter = context;
+    const struct worker *worker = &sorter->workers[index];
+    if (!wants(sorter, &sorter->trace->catalog.blocks.items[worker->position]))
+        return true;
+    uint32_t core = core_at(sorter, worker->position);
+    if (core != sorter->core) {
+        if (!release(sorter, UINT64_MAX, error))
+            return false;
+        sorter->core = core;
+        sorter->next_release = 0;
+    }
+    uint64_t from = core_from(sorter, core), until = sorter->until;
+    for (size_t i = 0; i < worker->slices.count; i++) {
+        const struct busy_slice *slice = &worker->slices.items[i];
+        if (!sorter->overlapping[slice->unit] || slice->start < from)
+            continue;
+        if (slice->start >= until)
+            sorter->dropped++;
+        else if (ARRAY_PUSH(&sorter->waiting[slice->unit], error, *slice))
+            sorter->held++;
+        else
+            return false;
+    }
+    if (sorter->held < sorter->next_release)
+        return true;
+    uint64_t later = sorter->starts[worker->position].later;
+    if (!release(sorter, later > from ? later - 1 : from, error))
+        return false;
+    while (sorter->held > sorter->most_held)
+        drop_later_half(sorter);
+    /* Slices that must go on waiting are not sorted again until there are twice as many. */
+    sorter->next_release = 2 * sorter->held;
+    return true;
+}
+
+static bool read_blocks(struct sorter *sorter, const struct load_options *options,
+                        struct error *error) {
+    struct block_starts *starts = sorter->starts;
+    for (size_t i = sorter->trace->catalog.blocks.count - 1; i > 0; i--)
+        if (core_at(sorter, i) == core_at(sorter, i - 1))
+            starts[i - 1].later = MIN(starts[i].first, starts[i].later);
+    struct trace_scan scan = {sorter, wants, visit, commit, options->threads, options->progress};
+    do {
+        sorter->until = UINT64_MAX;
+        sorter->dropped = sorter->next_release = 0;
+        if (!trace_scan(sorter->trace, &scan, error) || !release(sorter, UINT64_MAX, error))
+            return false;
+        sorter->first_core = sorter->core;
+        sorter->from = sorter->until;
+        sorter->most_held = MAX(sorter->most_held, sorter->dropped / MOST_DROPPED_PER_HELD);
+    } while (sorter->until != UINT64_MAX);
+    return true;
+}
+
+bool overlaps_sort(struct overlaps *overlaps, struct trace *trace, const struct overlap_pass *pass,
+                   const struct load_options *options, struct error *error) {
+    size_t names = trace->catalog.names[SPACE_SLICE].count;
+    struct sorter sorter = {.trace = trace,
+                            .pass = pass,
+                            .starts =
+                                allocate(trace->catalog.blocks.count, sizeof *sorter.starts, error),
+                            .overlapping = allocate(names, sizeof *sorter.overlapping, error),
+                            .workers = allocate(options->threads, sizeof *sorter.workers, error),
+                            .waiting = allocate(names, sizeof *sorter.waiting, error),
+                            .most_held = FIRST_MOST_HELD};
+    bool ok = sorter.starts && sorter.overlapping && sorter.workers && sorter.waiting &&
+              choose_blocks(&sorter, overlaps, error) &&
+              (sorter.units.count == 0 || read_blocks(&sorter, options, error));
+    for (size_t i = 0; i < sorter.units.count; i++)
+        free(sorter.waiting[sorter.units.items[i]].items);
+    for (unsigned i = 0; sorter.workers && i < options->threads; i++)
+        free(sorter.workers[i].slices.items);
+    free(sorter.starts);
+    free(sorter.overlapping);
+    free(sorter.units.items);
+    free(sorter.workers);
+    free(sorter.waiting);
+    return ok;
+}

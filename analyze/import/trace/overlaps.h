@@ -1,0 +1,60 @@
+/* A unit is busy while at least one of its slices is in flight. Readers first add up the slices'
+ * lengths, with a unit_watch on each block. Only where slices may overlap does a second pass
+ * follow, which sorts them by start, so that the cycles counted twice can be taken off. */
+#pragma once
+
+#include "analyze/import/load.h"
+#include "analyze/import/trace/unit_watch.h"
+#include "analyze/scope/window.h"
+
+/* What the first pass saw. All zero is empty; give it back with free(overlaps.items). */
+struct overlaps {
+    struct unit_extent *items;
+    size_t count, capacity;
+};
+
+/* Takes the watch of a finished block. Blocks may come in any order, but one at a time. */
+bool overlaps_add_block(struct overlaps *overlaps, const struct unit_watch *watch,
+                        const struct trace *trace, size_t position, struct error *error);
+
+struct busy_slice {
+    uint64_t start, end;
+    uint32_t unit;
+    uint32_t owner; /* its region or its site */
+};
+
+struct busy_slices {
+    struct busy_slice *items;
+    size_t count, capacity;
+};
+
+struct overlap_pass {
+    void *context;
+    /* Appends a block's busy slices. On any thread; `worker` is below the options' threads. */
+    bool (*collect)(void *context, unsigned worker, const struct block *block,
+                    struct busy_slices *slices, struct error *error);
+    /* Takes some slices of one unit. Cores come one after the other, and on a core each unit's
+     * slices come in order of start. */
+    bool (*take)(void *context, uint32_t core, const struct busy_slice *slices, size_t count,
+                 struct error *error);
+};
+
+/* The second pass, over the cores and units that need one. */
+bool overlaps_sort(struct overlaps *overlaps, struct trace *trace, const struct overlap_pass *pass,
+                   const struct load_options *options, struct error *error);
+
+/* For slices in order of start, of which those so far end by `reach`: returns how many of this
+ * one's first cycles they cover, and moves `reach` on. */
+static inline uint64_t overlaps_advance(uint64_t *reach, const struct busy_slice *slice) {
+    uint64_t covered = MAX(MIN(*reach, slice->end), slice->start) - slice->start;
+    *reach = MAX(*reach, slice->end);
+    return covered;
+}
+
+/* Gives `remove` each part of a slice in the scope, cut to the scope's cycles, that a slice which
+ * started earlier covers too. Its owner is its site. */
+typedef bool overlap_remover(void *context, uint32_t core, const struct busy_slice *part,
+                             struct error *error);
+bool overlaps_remove(struct overlaps *overlaps, struct trace *trace, const struct scope *scope,
+                     overlap_remover *remove, void *context, const struct load_options *options,
+                     struct error *error);

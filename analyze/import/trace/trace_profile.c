@@ -1,0 +1,264 @@
+/* Each thread sums blocks into a small tree of its own, and merges that into the profile when it
+ * moves to another core or the tree grows large. Sums commute, and the order of regions comes from
+ * the events alone, so the result is the same at any thread count. */
+#include "analyze/import/trace/trace_profile.h"
+
+#include <pthread.h>
+
+#include "analyze/import/trace/block_sums.h"
+#include "analyze/import/trace/region_overlaps.h"
+#include "analyze/model/builder.h"
+#include "base/text/decimal.h"
+#include "format/trace/losses.h"
+#include "format/trace/scan.h"
+
+enum { MOST_SUMS_PER_THREAD = 1 << 18 };
+
+struct ranked_region {
+    struct appearance appearance;
+    uint32_t region;
+};
+
+struct scan {
+    struct trace *trace;
+    struct profile *profile;
+    struct block_sums *workers;
+    pthread_mutex_t lock; /* guards the profile and all below */
+    struct overlaps overlaps;
+    ARRAY(struct ranked_region) ranks; /* by region */
+};
+
+static bool add_measures(struct profile *profile, const struct trace *trace, enum name_space space,
+                         struct error *error) {
+    for (size_t i = 0; i < trace->catalog.names[space].count; i++) {
+        const struct name *name = &trace->catalog.names[space].items[i];
+        size_t expected = profile->measures.count;
+        uint32_t measure;
+        if (!builder_measure(profile, space == SPACE_AMOUNT ? EVENT_AMOUNT : name->tag,
+                             text_of(name->text), &measure, error))
+            return false;
+        if (measure != expected)
+            return FAIL(error, "%s defines '%s' twice", trace->source->name, name->text);
+    }
+    return true;
+}
+
+static bool read_options(struct profile *profile, char *const *description, struct error *error) {
+    const char *text = description[DESCRIPTION_OPTIONS],
+               *stated = description[DESCRIPTION_ITERATIONS];
+    profile->options = text ? json_loads(text, 0, NULL) : NULL;
+    if (text && !json_is_object(profile->options)) {
+        json_decref(profile->options);
+        profile->options = NULL;
+        return notes_add(&profile->notes, error,
+                         "the workload's options are no JSON object, so they are not shown");
+    }
+    struct text digits = text_of(stated ? stated : "");
+    uint64_t iterations = 0;
+    if (!decimal_take_digits(&digits, &iterations) || iterations <= 1 || iterations > INT64_MAX)
+        return true;
+    if (!profile->options)
+        profile->options = json_object();
+    return json_object_set_new(profile->options, "iterations",
+                               json_integer((json_int_t)iterations)) == 0 ||
+           FAIL_MEMORY(error);
+}
+
+static bool read_notes(struct profile *profile, const char *lines, struct error *error) {
+    for (size_t size; lines && *lines; lines += size + (lines[size] != '\0')) {
+        size = strcspn(lines, "\r\n");
+        if (size > 0 && !notes_add(&profile->notes, error, "%.*s", (int)size, lines))
+            return false;
+    }
+    return true;
+}
+
+bool trace_profile_describe(struct profile *profile, const struct trace *trace,
+                            const struct load_options *options, struct error *error) {
+    char *const *description = trace->catalog.description;
+    const char *workload = description[DESCRIPTION_WORKLOAD];
+    profile->file = trace->source->name;
+    profile->source = TRACE_IMPORTER.source;
+    profile->format = TRACE_IMPORTER.format;
+    for (size_t kind = EVENT_EXEC; kind < EVENT_KINDS; kind++)
+        profile->counts[kind] = true;
+    if (workload && !(profile->workload = strdup(workload)))
+        return FAIL_MEMORY(error);
+    return read_options(profile, description, error) &&
+           read_notes(profile, description[DESCRIPTION_NOTES], error) &&
+           load_context(profile, options, description[DESCRIPTION_MACHINE],
+                        description[DESCRIPTION_BUCKETS], error) &&
+           add_measures(profile, trace, SPACE_SLICE, error) &&
+           add_measures(profile, trace, SPACE_AMOUNT, error);
+}
+
+static int compare_ranks(const void *left, const void *right) {
+    const struct appearance *a = &((const struct ranked_region *)left)->appearance;
+    const struct appearance *b = &((const struct ranked_region *)right)->appearance;
+    return a->cycle != b->cycle ? COMPARE(a->cycle, b->cycle) : COMPARE(a->place, b->place);
+}
+
+/* Gives the node its region in the profile, and the region its earliest appearance. */
+static bool place_node(struct scan *scan, struct block_sums *sums, struct sum_node *node,
+                       struct error *error) {
+    const struct name *name = &scan->trace->catalog.names[SPACE_REGION].items[node->name];
+    if (!builder_region(scan->profile, sums->nodes.items[node->parent].region,
+                        (struct text){name->text, name->size}, &node->region, error))
+        return false;
+    struct ranked_region rank = {node->appearance, node->region};
+    if (node->region == scan->ranks.count)
+        return ARRAY_PUSH(&scan->ranks, error, rank);
+    if (compare_ranks(&rank, &scan->ranks.items[node->region]) < 0)
+        scan->ranks.items[node->region] = rank;
+    return true;
+}
+
+static bool merge_node(struct scan *scan, struct block_sums *sums, uint32_t index,
+                       struct error *error) {
+    struct sum_node *node = &sums->nodes.items[index];
+    if (index != WHOLE_RUN && !place_node(scan, sums, node, error))
+        return false;
+    struct core_part *part = builder_part(scan->profile, node->region, sums->core, error);
+    if (!part || !sum_add(&part->cycles, node->cycles, error))
+        return false;
+    part->calls += node->calls;
+    part->outlived |= node->outlived;
+    const uint64_t *values = block_sums_of(sums, index);
+    for (uint32_t measure = 0; measure < sums->measures; measure++)
+        if (values[measure] &&
+            !builder_add(scan->profile, node->region, part, measure, values[measure], error))
+            return false;
+    return true;
+}
+
+static bool merge(struct scan *scan, struct block_sums *sums, struct error *error) {
+    bool ok = true;
+    pthread_mutex_lock(&scan->lock);
+    for (uint32_t i = 0; ok && i < sums->nodes.count; i++)
+        ok = merge_node(scan, sums, i, error);
+    pthread_mutex_unlock(&scan->lock);
+    block_sums_clear(sums);
+    return ok || FAIL_AT(error, "%s", scan->trace->source->name);
+}
+
+static bool visit(void *context, unsigned worker, const struct block *block, size_t position,
+                  struct error *error) {
+    struct scan *scan = context;
+    struct block_sums *sums = &scan->workers[worker];
+    if (sums->core != block->summary.core && !merge(scan, sums, error))
+        return false;
+    block_sums_start(sums, block, position);
+    while (!block_sums_done(sums))
+        if (!block_sums_add(sums, MOST_SUMS_PER_THREAD, error) ||
+            (!block_sums_done(sums) && !merge(scan, sums, error)))
+            return false;
+    pthread_mutex_lock(&scan->lock);
+    bool ok = overlaps_add_block(&scan->overlaps, &sums->watch, scan->trace, position, error);
+    pthread_mutex_unlock(&scan->lock);
+    return ok;
+}
+
+/* The whole run's cycles on a core are its span, which the blocks' own ranges give. The run itself
+ * lasts from the first event on any core to the last. */
+static bool set_spans(struct profile *profile, const struct catalog *catalog, struct error *error) {
+    struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    whole->cycles = whole->core_cycles = 0;
+    struct core_part *part = NULL;
+    uint64_t first = 0, last = 0, run_first = UINT64_MAX, run_last = 0;
+    for (size_t i = 0; i < catalog->blocks.count; i++) {
+        const struct block_summary *block = &catalog->blocks.items[i].summary;
+        if (catalog->blocks.items[i].lost)
+            continue;
+        bool same_core = part && part->core == block->core;
+        first = same_core ? MIN(first, block->first_cycle) : block->first_cycle;
+        last = same_core ? MAX(last, block->last_cycle) : block->last_cycle;
+        if (!(part = builder_part(profile, WHOLE_RUN, block->core, error)))
+            return false;
+        part->cycles = 0;
+        if (!sum_add(&part->cycles, last - first, error))
+            return false;
+        run_first = MIN(run_first, first);
+        run_last = MAX(run_last, last);
+    }
+    uint64_t cycles = part ? run_last - run_first : 0;
+    whole->cycles = (int64_t)MIN(cycles, INT64_MAX);
+    return cycles <= INT64_MAX ||
+           notes_add(
+               &profile->notes, error,
+               "the cores lie more than 2^63 cycles apart, so the run's cycles are a lower bound");
+}
+
+/* Only a region's end says that a unit's work outlived it, and an incomplete trace may lack that.
+ */
+static void mark_overfull_regions(struct profile *profile) {
+    for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
+        struct region *region = &profile->regions.items[i];
+        double cycles = 0;
+        for (size_t k = 0; k < region->cores.count; k++)
+            cycles += (double)region->cores.items[k].cycles;
+        for (uint32_t k = 0; k < region->row.tallies.count; k++) {
+            struct tally tally = region->row.tallies.items[k];
+            region->row.outlived |= profile->measures.items[tally.measure].kind == EVENT_BUSY &&
+                                    (double)tally.value > cycles;
+        }
+    }
+}
+
+/* Blocks that contradict each other could rank a region before its parent. */
+static bool arrange(struct scan *scan, struct error *error) {
+    const struct region *regions = scan->profile->regions.items;
+    struct ranked_region *ranks = scan->ranks.items;
+    for (size_t i = scan->ranks.count - 1; i > WHOLE_RUN; i--)
+        if (compare_ranks(&ranks[i], &ranks[regions[i].parent]) <= 0)
+            return FAIL(error, "the region '%s' begins before the one around it", regions[i].name);
+    ARRAY_SORT(&scan->ranks, compare_ranks);
+    uint32_t *order = allocate(scan->ranks.count, sizeof *order, error);
+    for (size_t i = 0; order && i < scan->ranks.count; i++)
+        order[i] = ranks[i].region;
+    bool ok = order && builder_arrange(scan->profile, order, error);
+    free(order);
+    return ok;
+}
+
+static bool sum_blocks(struct scan *scan, const struct load_options *options, struct error *error) {
+    scan->workers = allocate(options->threads, sizeof *scan->workers, error);
+    if (!scan->workers)
+        return false;
+    bool ok = ARRAY_PUSH(&scan->ranks, error, (struct ranked_region){0});
+    for (unsigned i = 0; i < options->threads; i++)
+        ok = ok && block_sums_init(&scan->workers[i], scan->trace, error);
+    struct trace_scan blocks = {.context = scan,
+                                .visit = visit,
+                                .threads = options->threads,
+                                .progress = options->progress};
+    ok = ok && trace_scan(scan->trace, &blocks, error);
+    for (unsigned i = 0; i < options->threads; i++) {
+        ok = ok && merge(scan, &scan->workers[i], error);
+        block_sums_release(&scan->workers[i]);
+    }
+    free(scan->workers);
+    return ok;
+}
+
+static bool read_trace(struct profile *profile, const struct source *source,
+                       const struct load_options *options, struct error *error) {
+    struct trace trace;
+    struct scan scan = {.trace = &trace, .profile = profile, .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool ok = trace_open(&trace, source, error) &&
+              trace_profile_describe(profile, &trace, options, error) &&
+              sum_blocks(&scan, options, error) &&
+              ((builder_roll_up(profile, error) && set_spans(profile, &trace.catalog, error) &&
+                region_overlaps_remove(profile, &scan.overlaps, &trace, options, error) &&
+                arrange(&scan, error)) ||
+               FAIL_AT(error, "%s", source->name)) &&
+              trace_note_losses(&trace, &profile->notes, &profile->complete, error);
+    if (ok && !profile->complete)
+        mark_overfull_regions(profile);
+    free(scan.overlaps.items);
+    free(scan.ranks.items);
+    trace_close(&trace);
+    return ok;
+}
+
+const struct importer TRACE_IMPORTER = {
+    .source = "qtr", .format = "qtrace trace", .recognise = trace_recognise, .read = read_trace};

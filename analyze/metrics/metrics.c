@@ -1,0 +1,65 @@
+#include "analyze/metrics/metrics.h"
+
+struct breakdown metrics_breakdown(const struct profile *profile, const struct row *row) {
+    struct breakdown breakdown = {.known = profile->counts[EVENT_STALL] &&
+                                           row->core_cycles != UNKNOWN_COUNT};
+    if (!breakdown.known)
+        return breakdown;
+    for (uint32_t i = 0; i < row->tallies.count; i++) {
+        struct tally tally = row->tallies.items[i];
+        const struct measure *measure = &profile->measures.items[tally.measure];
+        if (measure->kind != EVENT_EXEC && measure->kind != EVENT_STALL)
+            continue;
+        *(measure->kind == EVENT_EXEC ? &breakdown.exec : &breakdown.stall) += tally.value;
+        breakdown.buckets[measure->meaning.bucket] += tally.value;
+        if (measure->kind == EVENT_STALL && tally.value > breakdown.top_stall.value)
+            breakdown.top_stall = tally;
+    }
+    breakdown.core_cycles = row->core_cycles;
+    breakdown.unattributed = row->core_cycles - breakdown.exec - breakdown.stall;
+    return breakdown;
+}
+
+struct memory_bound metrics_memory_bound(const struct profile *profile, const struct row *row) {
+    double inbound = rates_role_busy(profile, row, ROLE_INBOUND);
+    double mac = rates_role_busy(profile, row, ROLE_MAC);
+    double vector = rates_role_busy(profile, row, ROLE_VECTOR);
+    struct breakdown breakdown = metrics_breakdown(profile, row);
+    const int64_t *buckets = breakdown.buckets;
+    double memory = (double)(buckets[BUCKET_DATA_OCM] + buckets[BUCKET_DATA_EXTERNAL]);
+    double compute = (double)MAX(buckets[BUCKET_MAC], buckets[BUCKET_COMPUTE]);
+    return (struct memory_bound){.pipes = row->outlived ? NAN : inbound / fmax(mac, vector),
+                                 .buckets = profile->unexplained_stalls ? NAN : memory / compute};
+}
+
+enum bucket metrics_largest_bucket(const struct breakdown *breakdown) {
+    enum bucket largest = BUCKET_COMPUTE;
+    for (enum bucket bucket = 0; bucket < (int)BUCKETS; bucket++)
+        if (breakdown->buckets[bucket] > breakdown->buckets[largest])
+            largest = bucket;
+    return largest;
+}
+
+uint32_t metrics_busiest_pipe(const struct profile *profile, const struct row *row) {
+    uint32_t busiest = NO_INDEX;
+    double most = -1;
+    for (uint32_t pipe = 0; pipe < profile->measures.count; pipe++) {
+        double use = rates_use(profile, row, pipe);
+        if (use > most) {
+            most = use;
+            busiest = pipe;
+        }
+    }
+    return busiest;
+}
+
+int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name) {
+    uint32_t measure = profile_find_measure(profile, EVENT_AMOUNT, name);
+    return measure == NO_INDEX ? UNKNOWN_COUNT : tallies_get(&row->tallies, measure);
+}
+
+double metrics_share(const struct profile *profile, const struct row *row) {
+    const struct row *whole = profile_total(profile);
+    return whole->cycles == UNKNOWN_COUNT ? row->seconds / whole->seconds
+                                          : metrics_ratio(row->cycles, whole->cycles);
+}

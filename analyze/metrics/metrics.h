@@ -1,0 +1,50 @@
+/* The figures that follow from a row. docs/metrics.md defines them. */
+#pragma once
+
+#include <math.h>
+
+#include "analyze/metrics/rates.h"
+
+/* Where a row's core cycles went: exec + stall + unattributed = core cycles. */
+struct breakdown {
+    bool known; /* false, and the rest is zero, if the source counts no exec and stall cycles */
+    int64_t core_cycles, exec, stall, unattributed;
+    int64_t buckets[BUCKETS];
+    struct tally top_stall; /* its value is 0 if the row never stalls */
+};
+
+/* Memory over compute. Above 1 is memory bound. Infinite if only the denominator is zero, and NaN
+ * if both are or the source cannot tell; a report shows neither as a number. */
+struct memory_bound {
+    double pipes, buckets;
+};
+
+struct breakdown metrics_breakdown(const struct profile *profile, const struct row *row);
+struct memory_bound metrics_memory_bound(const struct profile *profile, const struct row *row);
+
+enum bucket metrics_largest_bucket(const struct breakdown *breakdown);
+
+/* In a profile that is `pipes_only`, the measure with the highest use; NO_INDEX if none has any. */
+uint32_t metrics_busiest_pipe(const struct profile *profile, const struct row *row);
+
+static inline double metrics_seconds_per_call(const struct row *row) {
+    return row->seconds / (double)row->calls;
+}
+
+/* An amount such as AMOUNT_MACS, or UNKNOWN_COUNT if the source does not count it. */
+int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name);
+
+/* The row's part of the whole run, by cycles, or by time where those are missing. */
+double metrics_share(const struct profile *profile, const struct row *row);
+
+/* NaN if either count is unknown, or the whole is zero. */
+static inline double metrics_ratio(int64_t part, int64_t whole) {
+    return part == UNKNOWN_COUNT || whole == UNKNOWN_COUNT || whole == 0
+               ? NAN
+               : (double)part / (double)whole;
+}
+
+/* NaN if the count is unknown. */
+static inline double metrics_real(int64_t count) {
+    return count == UNKNOWN_COUNT ? NAN : (double)count;
+}

@@ -1,0 +1,164 @@
+#include "analyze/metrics/rates.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/limits.h"
+
+static double sum_value(const struct profile *profile, const struct row *row,
+                        const struct counter_sum *sum) {
+    double total = NAN;
+    for (uint32_t i = 0; i < sum->count; i++)
+        total =
+            counter_add_known(total, sum->weights[i] * rates_counter(profile, row, sum->terms[i]));
+    return total;
+}
+
+static double deviation(const struct profile *profile, const struct row *row,
+                        const uint32_t *terms) {
+    double size = rates_counter(profile, row, terms[0]);
+    double sum = rates_counter(profile, row, terms[1]);
+    double squares = rates_counter(profile, row, terms[2]);
+    double spread = squares - sum * sum / size;
+    /* Below this, the spread is what rounding left of two equal numbers. */
+    return sqrt((spread < 1e-14 * squares ? 0 : spread) / (size - 1));
+}
+
+static double per_core_cycle(const struct row *row, double count) {
+    return row->core_cycles > 0 ? count / (double)row->core_cycles : NAN;
+}
+
+static double compute(const struct profile *profile, const struct row *row, uint32_t index) {
+    const struct counter *counter = &profile->counters.list.items[index];
+    if (row->core_kind != ALL_KINDS && counter->core_kind != ALL_KINDS &&
+        counter->core_kind != row->core_kind)
+        return NAN;
+    switch (counter->rule) {
+    case COUNTER_FORMULA:
+        return sum_value(profile, row, &counter->over) /
+               (counter->under.count ? sum_value(profile, row, &counter->under) : 1);
+    case COUNTER_DEVIATION:
+        return deviation(profile, row, counter->over.terms);
+    case COUNTER_AMOUNT_RATE:
+        return per_core_cycle(row, (double)tallies_get(&row->tallies, counter->subject));
+    case COUNTER_IN_FLIGHT:
+        return rates_use(profile, row, counter->subject) +
+               per_core_cycle(row, fmax(sum_value(profile, row, &counter->over), 0));
+    case COUNTER_ROLE_RATIO:
+        return row->outlived ? NAN
+                             : per_core_cycle(row, rates_role_busy(profile, row, counter->subject));
+    default:
+        return counter_values_get(&row->counters, index);
+    }
+}
+
+double rates_counter(const struct profile *profile, const struct row *row, uint32_t counter) {
+    double value = compute(profile, row, counter);
+    return isfinite(value) ? value : NAN;
+}
+
+double rates_by_key(const struct profile *profile, const struct row *row, const char *key) {
+    uint32_t counter = counters_find(&profile->counters, key);
+    return counter == NO_INDEX ? NAN : rates_counter(profile, row, counter);
+}
+
+double rates_use(const struct profile *profile, const struct row *row, uint32_t measure) {
+    if (profile->pipes_only)
+        return rates_counter(profile, row, profile->measures.items[measure].ratio);
+    return row->outlived ? NAN : per_core_cycle(row, (double)tallies_get(&row->tallies, measure));
+}
+
+struct row rates_kind_row(const struct row *row, unsigned kind) {
+    struct row view = *row;
+    view.core_kind = (uint8_t)kind;
+    return view;
+}
+
+double rates_kind_share(const struct profile *profile, const struct row *row, unsigned kind) {
+    struct row view = rates_kind_row(row, kind);
+    return rates_counter(profile, &view, profile->weight) /
+           rates_counter(profile, row, profile->weight);
+}
+
+/* From ratios and not from sums of busy cycles, in which a task's N/A would count as 0. */
+static double pipes_busy(const struct profile *profile, const struct row *row,
+                         enum unit_role role) {
+    double busy = NAN;
+    for (unsigned kind = 1; kind <= MOST_CORE_KINDS; kind++) {
+        struct row view = rates_kind_row(row, kind);
+        double weight = rates_counter(profile, &view, profile->weight);
+        if (isnan(weight) || (row->core_kind != ALL_KINDS && row->core_kind != kind))
+            continue;
+        for (uint32_t pipe = 0; pipe < profile->measures.count; pipe++)
+            if (profile->measures.items[pipe].meaning.role == role)
+                busy = counter_add_known(busy, weight * rates_use(profile, &view, pipe));
+    }
+    return busy;
+}
+
+double rates_role_busy(const struct profile *profile, const struct row *row, enum unit_role role) {
+    const struct measure *measures = profile->measures.items;
+    if (profile->pipes_only)
+        return pipes_busy(profile, row, role);
+    double busy = profile->has_role[role] ? 0 : NAN;
+    for (uint32_t i = 0; i < row->tallies.count; i++) {
+        struct tally tally = row->tallies.items[i];
+        if (measures[tally.measure].kind == EVENT_BUSY &&
+            measures[tally.measure].meaning.role == role)
+            busy += (double)tally.value;
+    }
+    return busy;
+}
+
+static bool define(struct counters *counters, const char *name, enum counter_rule rule,
+                   uint32_t subject, struct highlight highlight, struct error *error) {
+    if (!counters_define(counters, name, name, &highlight.counter, error))
+        return false;
+    counters->list.items[highlight.counter].rule = rule;
+    counters->list.items[highlight.counter].subject = subject;
+    return ARRAY_PUSH(&counters->highlights, error, highlight);
+}
+
+bool rates_define_in_flight(struct profile *profile, uint32_t unit, uint32_t *overlap,
+                            struct error *error) {
+    struct counters *counters = &profile->counters;
+    const char *name = profile->measures.items[unit].name;
+    char key[LIMIT_NAME_BYTES + sizeof "in_flight."];
+    snprintf(key, sizeof key, "overlap.%s", name);
+    if ((*overlap = counters_find(counters, key)) != NO_INDEX)
+        return true;
+    if (!counters_define(counters, key, NULL, overlap, error))
+        return false;
+    snprintf(key, sizeof key, "in_flight.%s", name);
+    struct highlight highlight = {.group = "Mean in flight", .label = name};
+    if (!define(counters, key, COUNTER_IN_FLIGHT, unit, highlight, error))
+        return false;
+    counter_sum_add(&counters->list.items[counters->list.count - 1].over, *overlap, 1);
+    return true;
+}
+
+bool rates_define(struct profile *profile, struct error *error) {
+    static const struct {
+        const char *name, *label, *amount;
+    } RATES[] = {{"ipc", "instructions (IPC)", AMOUNT_INSTRUCTIONS},
+                 {"vpc", "vector operations (VPC)", AMOUNT_VECTOR_OPS}};
+    static const char *const RATIOS[] = {[ROLE_INBOUND] = "inbound_ratio",
+                                         [ROLE_OUTBOUND] = "outbound_ratio",
+                                         [ROLE_MAC] = "mac_ratio",
+                                         [ROLE_VECTOR] = "vec_ratio"};
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        uint32_t amount = profile_find_measure(profile, EVENT_AMOUNT, RATES[i].amount);
+        struct highlight highlight = {.group = "Per core cycle", .label = RATES[i].label};
+        if (amount != NO_INDEX && !define(&profile->counters, RATES[i].name, COUNTER_AMOUNT_RATE,
+                                          amount, highlight, error))
+            return false;
+    }
+    for (uint32_t role = 0; role < COUNT_OF(RATIOS) && !profile->pipes_only; role++) {
+        struct highlight highlight = {
+            .group = "Pipe ratios", .label = ROLE_NAMES[role], .to_percent = 100};
+        if (profile->has_role[role] &&
+            !define(&profile->counters, RATIOS[role], COUNTER_ROLE_RATIO, role, highlight, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,201 @@
+#include "analyze/metrics/roofline.h"
+
+const struct resource_name RESOURCE_NAMES[RESOURCES] = {
+    {"mac_array", "MAC array"},          {"vector_array", "vector array"},
+    {"external_read", "external reads"}, {"external_write", "external writes"},
+    {"ocm_bandwidth", "OCM bandwidth"},
+};
+
+static const char *const PEAK_KEYS[RESOURCES] = {
+    "pe_rows, pe_columns and macs_per_pe", "pe_rows and pe_columns", "ext_read_gbps and clock_ghz",
+    "ext_write_gbps and clock_ghz", "ocm_bytes_per_cycle"};
+
+static double peak_in_row(const struct profile *profile, const struct row *row,
+                          enum resource resource) {
+    if (resource == RESOURCE_MAC)
+        return mac_mix_of(profile, row).peak;
+    const struct machine *machine = &profile->machine;
+    const double peaks[RESOURCES] = {
+        machine->macs_per_cycle, machine->vector_ops_per_cycle, machine->ext_read_bytes_per_cycle,
+        machine->ext_write_bytes_per_cycle, machine->ocm_bytes_per_cycle};
+    return peaks[resource];
+}
+
+double roofline_peak(const struct profile *profile, enum resource resource) {
+    return peak_in_row(profile, profile_total(profile), resource);
+}
+
+static double amount(const struct profile *profile, const struct row *row, const char *name) {
+    return metrics_real(metrics_amount(profile, row, name));
+}
+
+static int64_t mac_stalls(const struct profile *profile, const struct row *row) {
+    int64_t cycles = 0;
+    for (uint32_t i = 0; i < row->tallies.count; i++)
+        if (profile->measures.items[row->tallies.items[i].measure].meaning.times_macs)
+            cycles += row->tallies.items[i].value;
+    return cycles;
+}
+
+static bool estimates_macs(const struct profile *profile) {
+    return profile->times_macs &&
+           profile_find_measure(profile, EVENT_AMOUNT, AMOUNT_MACS) == NO_INDEX &&
+           !mac_mix_is_stated(profile);
+}
+
+/* The operations or bytes that the row asks of each resource. */
+static void measure_demands(const struct profile *profile, const struct row *row,
+                            double demands[RESOURCES]) {
+    demands[RESOURCE_MAC] = estimates_macs(profile) ? (double)mac_stalls(profile, row) *
+                                                          roofline_peak(profile, RESOURCE_MAC)
+                                                    : mac_mix_of(profile, row).macs;
+    demands[RESOURCE_VECTOR] = amount(profile, row, AMOUNT_VECTOR_OPS);
+    demands[RESOURCE_READ] = amount(profile, row, AMOUNT_EXT_LOAD_BYTES);
+    demands[RESOURCE_WRITE] = amount(profile, row, AMOUNT_EXT_STORE_BYTES);
+    demands[RESOURCE_OCM] = counter_add_known(amount(profile, row, AMOUNT_OCM_LOAD_BYTES),
+                                              amount(profile, row, AMOUNT_OCM_STORE_BYTES));
+}
+
+/* A demand on a resource whose peak is unknown leaves the roof unknown too. */
+static double least_cycles(const double *demands, const double *needs, enum resource array) {
+    const enum resource roofs[] = {array, RESOURCE_READ, RESOURCE_WRITE};
+    double least = 0;
+    for (size_t i = 0; i < COUNT_OF(roofs); i++) {
+        if (demands[roofs[i]] > 0 && isnan(needs[roofs[i]]))
+            return NAN;
+        least = fmax(least, needs[roofs[i]]);
+    }
+    return least;
+}
+
+static void find_bound(struct roofline_point *point) {
+    for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
+        if (isnan(point->use[point->busiest]) || point->use[resource] > point->use[point->busiest])
+            point->busiest = resource;
+    double most = point->use[point->busiest];
+    point->bound = most >= ROOFLINE_BINDS                      ? BOUND_BY_BUSIEST
+                   : isnan(most) || isnan(point->least_cycles) ? BOUND_UNKNOWN
+                                                               : BOUND_NONE;
+}
+
+int64_t roofline_cores(const struct region *region) {
+    return (int64_t)MAX(region->cores.count, 1);
+}
+
+struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
+                                      int64_t cores) {
+    double demands[RESOURCES], needs[RESOURCES];
+    measure_demands(profile, row, demands);
+    double cycles = row->cycles > 0 ? (double)row->cycles : NAN;
+    /* Work that outlives a region had more time than the region's cycles. */
+    double time_taken = row->outlived ? NAN : cycles;
+    struct roofline_point point = {
+        .cores = cores,
+        .array = demands[RESOURCE_MAC] > 0 ? RESOURCE_MAC : RESOURCE_VECTOR,
+        .estimated = estimates_macs(profile),
+        .macs_per_cycle = demands[RESOURCE_MAC] / cycles,
+    };
+    for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
+        double peak = peak_in_row(profile, row, resource) * (double)cores;
+        if (resource == RESOURCE_MAC)
+            point.mac_peak = peak;
+        needs[resource] = demands[resource] / peak;
+        point.use[resource] = demands[resource] / (peak * time_taken);
+    }
+    point.operations = demands[point.array];
+    point.intensity =
+        point.operations / counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE]);
+    point.attained = point.operations / cycles;
+    point.least_cycles = least_cycles(demands, needs, point.array);
+    point.roof = point.operations > 0 ? point.operations / point.least_cycles : NAN;
+    point.efficiency = point.operations > 0 ? point.least_cycles / time_taken : NAN;
+    find_bound(&point);
+    return point;
+}
+
+struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region) {
+    const struct region *item = &profile->regions.items[region];
+    return roofline_of_row(profile, &item->row, roofline_cores(item));
+}
+
+double roofline_run_peak(const struct profile *profile, enum resource resource) {
+    return roofline_peak(profile, resource) *
+           (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
+}
+
+double roofline_ridge(const struct profile *profile, enum resource array) {
+    return roofline_peak(profile, array) / roofline_peak(profile, RESOURCE_READ);
+}
+
+double roofline_mac_cycles(const struct profile *profile, const struct row *row) {
+    double busy = rates_role_busy(profile, row, ROLE_MAC);
+    return isnan(busy) ? (double)mac_stalls(profile, row) : busy;
+}
+
+double roofline_link_cycles(const struct profile *profile, const struct row *row,
+                            enum resource link) {
+    bool reads = link == RESOURCE_READ;
+    double busy = rates_role_busy(profile, row, reads ? ROLE_INBOUND : ROLE_OUTBOUND);
+    if (!isnan(busy))
+        return busy;
+    return amount(profile, row, reads ? AMOUNT_EXT_LOAD_BYTES : AMOUNT_EXT_STORE_BYTES) /
+           roofline_peak(profile, link);
+}
+
+const char *roofline_largest_bucket(const struct profile *profile, const struct row *row) {
+    struct breakdown breakdown = metrics_breakdown(profile, row);
+    enum bucket largest = metrics_largest_bucket(&breakdown);
+    return breakdown.buckets[largest] > 0 ? BUCKET_NAMES[largest] : NULL;
+}
+
+bool roofline_check(const struct profile *profile, struct error *error) {
+    double demands[RESOURCES];
+    measure_demands(profile, profile_total(profile), demands);
+    bool has_macs = estimates_macs(profile) || demands[RESOURCE_MAC] > 0;
+    bool has_work = has_macs, has_peak = false;
+    for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
+        has_work |= !isnan(demands[resource]);
+        has_peak |= !isnan(roofline_peak(profile, resource));
+    }
+    if (!has_work || profile_total(profile)->cycles == UNKNOWN_COUNT)
+        return FAIL(error,
+                    "%s has no roofline: that needs cycles, and counts of MACs, vector operations "
+                    "or bytes moved; 'qprof summarize' shows what it has",
+                    profile->file);
+    struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
+    for (size_t i = 0; machine_has_peaks(&profile->machine) && i < mix.count; i++)
+        if (mix.types[i].name && isnan(mix.types[i].peak))
+            return FAIL(error,
+                        "%s has MACs of type %s, for which its machine has no peak; give each "
+                        "type's with --set mac_peaks.TYPE=N",
+                        profile->file, mix.types[i].name);
+    if (!has_peak || (has_macs && isnan(roofline_peak(profile, RESOURCE_MAC))))
+        return FAIL(error,
+                    "%s does not give its machine's peaks; name the machine with --machine "
+                    "NAME|FILE ('qtrace machines' lists them), or --set %s",
+                    profile->file, PEAK_KEYS[RESOURCE_MAC]);
+    return true;
+}
+
+bool roofline_note(const struct profile *profile, struct notes *notes, struct error *error) {
+    double demands[RESOURCES];
+    measure_demands(profile, profile_total(profile), demands);
+    if (estimates_macs(profile) &&
+        !notes_add(
+            notes, error,
+            "MACs are estimated: the cycles spent waiting for the MAC array, times its peak."))
+        return false;
+    if (isnan(demands[RESOURCE_VECTOR]) &&
+        !notes_add(notes, error,
+                   "The input counts no vector operations, so a region without MACs has no roof."))
+        return false;
+    if (isnan(counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE])) &&
+        !notes_add(notes, error, "The input counts no external bytes, so the roofs are flat."))
+        return false;
+    for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
+        if (demands[resource] > 0 && isnan(roofline_peak(profile, resource)) &&
+            !notes_add(notes, error, "The machine has no peak for %s: that needs %s.",
+                       RESOURCE_NAMES[resource].words, PEAK_KEYS[resource]))
+            return false;
+    return true;
+}

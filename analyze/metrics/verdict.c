@@ -1,0 +1,90 @@
+#include "analyze/metrics/verdict.h"
+
+#include "base/text/number.h"
+
+static const double DOMINATES = 0.5;
+enum { MOST_SHARES = 3 };
+
+static const char *const BUCKET_WORDS[BUCKETS] = {
+    [BUCKET_COMPUTE] = "compute",
+    [BUCKET_MAC] = "MAC array",
+    [BUCKET_DATA_ARRAY] = "array moves",
+    [BUCKET_DATA_OCM] = "OCM",
+    [BUCKET_DATA_EXTERNAL] = "external memory",
+    [BUCKET_OTHER] = "other waits",
+};
+
+static const enum bucket RESOURCE_LIMITS[RESOURCES] = {
+    [RESOURCE_MAC] = BUCKET_MAC,
+    [RESOURCE_VECTOR] = BUCKET_COMPUTE,
+    [RESOURCE_READ] = BUCKET_DATA_EXTERNAL,
+    [RESOURCE_WRITE] = BUCKET_DATA_EXTERNAL,
+    [RESOURCE_OCM] = BUCKET_DATA_OCM,
+};
+
+static const enum bucket ROLE_LIMITS[ROLES] = {
+    [ROLE_INBOUND] = BUCKET_DATA_EXTERNAL, [ROLE_OUTBOUND] = BUCKET_OTHER, [ROLE_MAC] = BUCKET_MAC,
+    [ROLE_VECTOR] = BUCKET_COMPUTE,        [ROLE_OTHER] = BUCKET_OTHER,
+};
+
+static struct verdict limited_by(enum bucket limit, enum verdict_basis basis) {
+    return (struct verdict){basis, limit, BUCKET_WORDS[limit]};
+}
+
+static struct verdict judge_pipes(const struct profile *profile, const struct row *row) {
+    double inbound_ratio = metrics_memory_bound(profile, row).pipes;
+    /* The pipes of a run's lesser part do not speak for the run. */
+    if (isnan(inbound_ratio) || (row == profile_total(profile) && profile->uncounted > 0.5))
+        return (struct verdict){0};
+    uint32_t busiest = profile->pipes_only ? metrics_busiest_pipe(profile, row) : NO_INDEX;
+    if (busiest != NO_INDEX) {
+        const struct measure *pipe = &profile->measures.items[busiest];
+        struct verdict verdict = limited_by(ROLE_LIMITS[pipe->meaning.role], VERDICT_PIPES);
+        if (verdict.limit == BUCKET_OTHER)
+            verdict.words = pipe->name;
+        return verdict;
+    }
+    bool mac = rates_role_busy(profile, row, ROLE_MAC) >
+               fmax(rates_role_busy(profile, row, ROLE_VECTOR), 0);
+    enum unit_role role = inbound_ratio > 1 ? ROLE_INBOUND : mac ? ROLE_MAC : ROLE_VECTOR;
+    return limited_by(ROLE_LIMITS[role], VERDICT_PIPES);
+}
+
+struct verdict verdict_of(const struct profile *profile, const struct region *region,
+                          const struct row *row) {
+    struct roofline_point point =
+        roofline_of_row(profile, row, row == &region->row ? roofline_cores(region) : 1);
+    if (point.bound == BOUND_BY_BUSIEST)
+        return limited_by(RESOURCE_LIMITS[point.busiest], VERDICT_PEAK);
+    struct breakdown breakdown = metrics_breakdown(profile, row);
+    enum bucket largest = metrics_largest_bucket(&breakdown);
+    if (breakdown.buckets[largest] <= 0 || profile->unexplained_stalls)
+        return judge_pipes(profile, row);
+    bool dominates = metrics_ratio(breakdown.buckets[largest], breakdown.core_cycles) >= DOMINATES;
+    return limited_by(largest, dominates ? VERDICT_CYCLES : VERDICT_MIXED);
+}
+
+const char *verdict_key(struct verdict verdict) {
+    if (verdict.basis == VERDICT_UNKNOWN)
+        return NULL;
+    return verdict.limit == BUCKET_DATA_EXTERNAL ? "memory" : BUCKET_NAMES[verdict.limit];
+}
+
+void verdict_describe(struct buffer *line, struct verdict verdict, const struct profile *profile,
+                      const struct row *row) {
+    if (verdict.basis != VERDICT_MIXED) {
+        buffer_printf(line, "bound by %s", verdict.words);
+        return;
+    }
+    buffer_append_text(line, "nothing dominates:");
+    struct breakdown rest = metrics_breakdown(profile, row);
+    for (int i = 0; i < MOST_SHARES; i++) {
+        enum bucket largest = metrics_largest_bucket(&rest);
+        if (rest.buckets[largest] <= 0)
+            break;
+        double share = metrics_ratio(rest.buckets[largest], rest.core_cycles);
+        buffer_printf(line, "%s %s %s", i ? "," : "", BUCKET_WORDS[largest],
+                      number_rough_percent(share).text);
+        rest.buckets[largest] = 0;
+    }
+}

@@ -1,0 +1,275 @@
+#include "analyze/model/builder.h"
+
+#include <math.h>
+
+#include "analyze/metrics/rates.h"
+#include "base/limits.h"
+
+enum { MOST_NAMED = 8 };
+
+static bool check_name(struct text name, struct error *error) {
+    return name.size <= LIMIT_NAME_BYTES ||
+           FAIL(error, "the name '%.40s...' is longer than %d bytes", name.bytes, LIMIT_NAME_BYTES);
+}
+
+static bool add_region(struct profile *profile, uint32_t parent, int32_t depth, struct text name,
+                       uint32_t *region, struct error *error) {
+    if (!names_add(&profile->region_names, parent, name.bytes, name.size, region, error))
+        return false;
+    if (*region < profile->regions.count)
+        return true;
+    if (*region > LIMIT_REGIONS)
+        return FAIL(error, "there are more than %d distinct regions, the limit", LIMIT_REGIONS);
+    struct region added = {
+        .name = profile->region_names.list.items[*region].text,
+        .parent = parent,
+        .depth = depth,
+        .row = {.cycles = UNKNOWN_COUNT,
+                .core_cycles = UNKNOWN_COUNT,
+                .seconds = NAN,
+                .imbalance = NAN},
+    };
+    return ARRAY_PUSH(&profile->regions, error, added);
+}
+
+bool builder_start(struct profile *profile, struct error *error) {
+    uint32_t whole;
+    return add_region(profile, NO_INDEX, -1, text_of(""), &whole, error);
+}
+
+bool builder_region(struct profile *profile, uint32_t parent, struct text name, uint32_t *region,
+                    struct error *error) {
+    return check_name(name, error) &&
+           add_region(profile, parent, profile->regions.items[parent].depth + 1, name, region,
+                      error);
+}
+
+bool builder_measure(struct profile *profile, enum event_kind kind, struct text name,
+                     uint32_t *measure, struct error *error) {
+    if (!check_name(name, error) ||
+        !names_add(&profile->measure_names, kind, name.bytes, name.size, measure, error))
+        return false;
+    if (*measure < profile->measures.count)
+        return true;
+    if (*measure >= 2 * LIMIT_CATEGORIES)
+        return FAIL(error, "there are more than %d categories, units and amounts, the limit",
+                    2 * LIMIT_CATEGORIES);
+    const char *text = profile->measure_names.list.items[*measure].text;
+    struct measure added = {text, kind, bucket_map_find(&profile->buckets, kind, text), NO_INDEX,
+                            NO_INDEX};
+    profile->has_role[added.meaning.role] |= kind == EVENT_BUSY;
+    profile->times_macs |= added.meaning.times_macs;
+    return ARRAY_PUSH(&profile->measures, error, added);
+}
+
+struct core_part *builder_part(struct profile *profile, uint32_t region, uint32_t core,
+                               struct error *error) {
+    struct region *owner = &profile->regions.items[region];
+    size_t low = 0, high = owner->cores.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (owner->cores.items[middle].core < core)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low < owner->cores.count && owner->cores.items[low].core == core)
+        return &owner->cores.items[low];
+    if (!ARRAY_RESERVE(&owner->cores, owner->cores.count + 1, error))
+        return NULL;
+    struct core_part *part = &owner->cores.items[low];
+    memmove(part + 1, part, (owner->cores.count++ - low) * sizeof *part);
+    *part = (struct core_part){.seconds = NAN, .core = core};
+    return part;
+}
+
+bool builder_add(struct profile *profile, uint32_t region, struct core_part *part, uint32_t measure,
+                 uint64_t value, struct error *error) {
+    const struct measure *added = &profile->measures.items[measure];
+    part->stalled += added->kind == EVENT_STALL ? value : 0;
+    if (tallies_add(&profile->regions.items[region].row.tallies, measure, value, error) &&
+        (!profile->per_core || tallies_add(&part->tallies, measure, value, error)) &&
+        (!added->meaning.waits_for_cores || sum_add(&part->waiting, value, error)))
+        return true;
+    return FAIL_AT(error, "%s '%s'", EVENT_KIND_NAMES[added->kind], added->name);
+}
+
+bool builder_core(struct profile *profile, struct text name, uint32_t *core, struct error *error) {
+    return check_name(name, error) &&
+           names_add(&profile->core_names, 0, name.bytes, name.size, core, error) &&
+           (*core < LIMIT_CORES ||
+            FAIL(error, "there are more than %d cores, the limit", LIMIT_CORES));
+}
+
+bool builder_roll_up(struct profile *profile, struct error *error) {
+    for (size_t i = profile->regions.count - 1; i > WHOLE_RUN; i--) {
+        const struct region *child = &profile->regions.items[i];
+        if (!tallies_add_all(&profile->regions.items[child->parent].row.tallies,
+                             &child->row.tallies, error))
+            return false;
+        for (size_t k = 0; k < child->cores.count; k++) {
+            const struct core_part *from = &child->cores.items[k];
+            struct core_part *to = builder_part(profile, child->parent, from->core, error);
+            if (!to || !sum_add(&to->cycles, (uint64_t)from->cycles, error) ||
+                !sum_add(&to->waiting, (uint64_t)from->waiting, error) ||
+                !tallies_add_all(&to->tallies, &from->tallies, error))
+                return false;
+            to->stalled += from->stalled;
+        }
+    }
+    return true;
+}
+
+bool builder_sum_counters(struct profile *profile, struct error *error) {
+    const struct counters *counters = &profile->counters;
+    struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
+        struct region *region = &profile->regions.items[i];
+        for (size_t k = 0; k < region->cores.count; k++) {
+            const struct core_part *part = &region->cores.items[k];
+            struct core_part *all = builder_part(profile, WHOLE_RUN, part->core, error);
+            if (!all || !counter_values_add(counters, &all->counters, &part->counters, error) ||
+                !counter_values_add(counters, &region->row.counters, &part->counters, error))
+                return false;
+        }
+        if (!counter_values_add(counters, &whole->counters, &region->row.counters, error))
+            return false;
+    }
+    return true;
+}
+
+static int compare_parts(const void *left, const void *right) {
+    return COMPARE(((const struct core_part *)left)->core, ((const struct core_part *)right)->core);
+}
+
+void builder_renumber_cores(struct profile *profile, const uint32_t *numbers) {
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        struct region *region = &profile->regions.items[i];
+        for (size_t k = 0; k < region->cores.count; k++)
+            region->cores.items[k].core = numbers[region->cores.items[k].core];
+        ARRAY_SORT(&region->cores, compare_parts);
+    }
+}
+
+/* Sets each region's `end`, and `places` to where each belongs. */
+static void place_regions(struct profile *profile, const uint32_t *order, uint32_t *places) {
+    struct region *regions = profile->regions.items;
+    uint32_t count = (uint32_t)profile->regions.count;
+    for (uint32_t i = count; i-- > 0;) {
+        places[i]++; /* for now, the size of its subtree */
+        if (i != WHOLE_RUN)
+            places[regions[i].parent] += places[i];
+    }
+    for (uint32_t k = 0; k < count; k++) {
+        uint32_t i = order ? order[k] : k, size = places[i];
+        places[i] = 0;
+        if (i != WHOLE_RUN) {
+            struct region *parent = &regions[regions[i].parent];
+            places[i] = parent->end;
+            parent->end += size;
+            regions[i].parent = places[regions[i].parent];
+        }
+        regions[i].end = places[i] + 1;
+    }
+}
+
+bool builder_arrange(struct profile *profile, const uint32_t *order, struct error *error) {
+    struct region *regions = profile->regions.items;
+    uint32_t *places = allocate(profile->regions.count, sizeof *places, error);
+    if (!places)
+        return false;
+    place_regions(profile, order, places);
+    for (uint32_t i = 0; i < profile->regions.count; i++) {
+        while (places[i] != i) {
+            uint32_t place = places[i];
+            struct region displaced = regions[place];
+            regions[place] = regions[i];
+            regions[i] = displaced;
+            places[i] = places[place];
+            places[place] = place;
+        }
+    }
+    free(places);
+    map_release(&profile->region_names.by_hash);
+    return true;
+}
+
+static bool sum_parts(struct region *region, struct error *error) {
+    struct row *row = &region->row;
+    int64_t working = 0, most_working = 0;
+    row->calls = row->core_cycles = 0;
+    row->cycles = MAX(row->cycles, 0); /* the source may know that it outlasted every core */
+    for (size_t i = 0; i < region->cores.count; i++) {
+        const struct core_part *part = &region->cores.items[i];
+        if (part->cycles == UNKNOWN_COUNT)
+            continue;
+        if (!sum_add(&row->core_cycles, (uint64_t)part->cycles, error))
+            return FAIL_AT(error, "core cycles");
+        row->calls = MAX(row->calls, part->calls);
+        row->cycles = MAX(row->cycles, part->cycles);
+        row->outlived |= part->outlived;
+        int64_t works = core_part_working(part);
+        working += works;
+        most_working = MAX(most_working, works);
+    }
+    if (working > 0)
+        row->imbalance = (double)most_working * (double)region->cores.count / (double)working;
+    return true;
+}
+
+static bool check_sums(const struct profile *profile, const struct row *row, struct error *error) {
+    int64_t attributed = 0, busy = 0;
+    for (uint32_t i = 0; i < row->tallies.count; i++) {
+        const struct tally *tally = &row->tallies.items[i];
+        enum event_kind kind = profile->measures.items[tally->measure].kind;
+        if (kind != EVENT_AMOUNT &&
+            !sum_add(kind == EVENT_BUSY ? &busy : &attributed, (uint64_t)tally->value, error))
+            return FAIL_AT(error, "%s cycles", EVENT_KIND_NAMES[kind]);
+    }
+    return true;
+}
+
+static bool note_unmapped(struct profile *profile, const bool *used, struct error *error) {
+    struct buffer list = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < profile->measures.count; i++) {
+        const struct measure *measure = &profile->measures.items[i];
+        if (used[i] && !measure->meaning.mapped && measure->kind <= EVENT_STALL &&
+            count++ < MOST_NAMED)
+            buffer_printf_item(&list, "%s %s", EVENT_KIND_NAMES[measure->kind], measure->name);
+    }
+    if (count > MOST_NAMED)
+        buffer_printf(&list, " and %zu more", count - MOST_NAMED);
+    bool ok = count == 0 ||
+              (buffer_check(&list, error) &&
+               notes_add(&profile->notes, error,
+                         "in no bucket map, so counted as other: %s; --buckets FILE gives a map",
+                         buffer_text(&list)));
+    buffer_release(&list);
+    return ok;
+}
+
+bool builder_finish(struct profile *profile, struct error *error) {
+    bool *used = allocate(profile->measures.count, sizeof *used, error);
+    bool ok =
+        used && (profile->regions.items[WHOLE_RUN].end || builder_arrange(profile, NULL, error));
+    struct region *whole = &profile->regions.items[WHOLE_RUN];
+    for (size_t k = 0; k < whole->cores.count; k++)
+        whole->cores.items[k].calls = 1;
+    for (size_t i = 0; ok && i < profile->regions.count; i++) {
+        struct region *region = &profile->regions.items[i];
+        bool has_cycles = false;
+        for (size_t k = 0; k < region->cores.count; k++)
+            has_cycles |= region->cores.items[k].cycles != UNKNOWN_COUNT;
+        ok = (!has_cycles || sum_parts(region, error)) && check_sums(profile, &region->row, error);
+        if (isnan(region->row.seconds))
+            region->row.seconds = profile_seconds(profile, region->row.cycles);
+        for (uint32_t k = 0; k < region->row.tallies.count; k++)
+            used[region->row.tallies.items[k].measure] = true;
+    }
+    ok = ok && note_unmapped(profile, used, error) && rates_define(profile, error);
+    free(used);
+    if (profile->cores == 0)
+        profile->cores = (int64_t)whole->cores.count;
+    return ok;
+}

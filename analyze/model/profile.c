@@ -1,0 +1,77 @@
+#include "analyze/model/profile.h"
+
+#include <math.h>
+#include <string.h>
+
+void profile_init(struct profile *profile) {
+    *profile = (struct profile){.complete = true};
+    machine_init(&profile->machine);
+}
+
+void profile_release(struct profile *profile) {
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        struct region *region = &profile->regions.items[i];
+        for (size_t k = 0; k < region->cores.count; k++) {
+            free(region->cores.items[k].tallies.items);
+            free(region->cores.items[k].counters.items);
+        }
+        free(region->cores.items);
+        free(region->row.tallies.items);
+        free(region->row.counters.items);
+    }
+    free(profile->regions.items);
+    free(profile->measures.items);
+    free(profile->workload);
+    json_decref(profile->options);
+    machine_release(&profile->machine);
+    notes_release(&profile->notes);
+    bucket_map_release(&profile->buckets);
+    names_release(&profile->measure_names);
+    names_release(&profile->region_names);
+    names_release(&profile->core_names);
+    counters_release(&profile->counters);
+    profile_init(profile);
+}
+
+uint32_t profile_find_measure(const struct profile *profile, enum event_kind kind,
+                              const char *name) {
+    return names_find(&profile->measure_names, kind, name, strlen(name));
+}
+
+void profile_path(const struct profile *profile, uint32_t region, struct buffer *path) {
+    const struct region *found = &profile->regions.items[region];
+    if (found->depth > 0) {
+        profile_path(profile, found->parent, path);
+        buffer_append(path, "/", 1);
+    }
+    buffer_append_text(path, found->name);
+}
+
+double profile_seconds(const struct profile *profile, int64_t cycles) {
+    return cycles == UNKNOWN_COUNT ? NAN : (double)cycles / (profile->machine.clock_ghz * 1e9);
+}
+
+struct bandwidth profile_bandwidth(const struct profile *profile) {
+    const struct machine *machine = &profile->machine;
+    double cores = machine->cores       ? machine->cores
+                   : profile->cores > 0 ? (double)profile->cores
+                                        : NAN;
+    return (struct bandwidth){machine->ext_read_bytes_per_cycle * machine->clock_ghz * cores,
+                              machine->ext_write_bytes_per_cycle * machine->clock_ghz * cores};
+}
+
+const char *profile_core_name(const struct profile *profile, uint32_t core) {
+    return core < profile->core_names.list.count ? profile->core_names.list.items[core].text : NULL;
+}
+
+struct row profile_core_row(const struct profile *profile, const struct core_part *part) {
+    return (struct row){.calls = part->calls,
+                        .cycles = part->cycles,
+                        .core_cycles = part->cycles,
+                        .seconds = isnan(part->seconds) ? profile_seconds(profile, part->cycles)
+                                                        : part->seconds,
+                        .imbalance = NAN,
+                        .tallies = part->tallies,
+                        .counters = part->counters,
+                        .outlived = part->outlived};
+}

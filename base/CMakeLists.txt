@@ -1,0 +1,8 @@
+# libqtrace uses the first target, and may not depend on the libraries of the second.
+qtrace_folder(qtrace_base STATIC GLOBS *.c SHOWS *.h USES qtrace_needs::zstd Threads::Threads)
+qtrace_machine_code(qtrace_base)
+
+if(QTRACE_TOOLS)
+  qtrace_folder(qtrace_text STATIC GLOBS text/*.c SHOWS text
+    USES qtrace_base qtrace_needs::jansson qtrace_needs::csv m)
+endif()

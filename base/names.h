@@ -1,0 +1,36 @@
+/* A set of distinct strings, numbered from 0 in order of arrival. */
+#pragma once
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/map.h"
+
+/* The same text under another tag, such as a kind or a parent, is another name. */
+struct name {
+    char *text; /* ends in NUL, and never moves */
+    uint32_t size, tag;
+};
+
+/* All zero is an empty set. */
+struct names {
+    ARRAY(struct name) list;
+    struct map by_hash;
+};
+
+/* The name's number, or NO_INDEX. */
+uint32_t names_find(const struct names *names, uint32_t tag, const char *text, size_t size);
+
+/* Whether the name with this number, which may be any, is this text. A reader whose names come in
+ * the same order time after time saves hashing them by guessing. */
+static inline bool names_are(const struct names *names, uint32_t index, const char *text,
+                             size_t size) {
+    return index < names->list.count && names->list.items[index].size == size &&
+           memcmp(names->list.items[index].text, text, size) == 0;
+}
+
+/* Gives the name's number, adding a copy of the text if it is new. */
+bool names_add(struct names *names, uint32_t tag, const char *text, size_t size, uint32_t *index,
+               struct error *error);
+
+void names_release(struct names *names);

@@ -1,0 +1,13 @@
+/* Sentences that go with a result: what is missing, estimated or left out. */
+#pragma once
+
+#include "base/array.h"
+
+/* All zero is an empty list. The sentences may hold users' text. */
+struct notes {
+    char **items;
+    size_t count, capacity;
+};
+
+bool notes_add(struct notes *notes, struct error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+void notes_release(struct notes *notes);

@@ -1,0 +1,43 @@
+#include "base/parallel.h"
+
+#include "base/array.h"
+#include "base/limits.h"
+#include "base/thread.h"
+
+/* The usual 8 MiB would let a few dozen threads use up a batch job's limit on address space. */
+enum { STACK_BYTES = 512 << 10 };
+
+struct worker {
+    void (*work)(void *context, unsigned worker);
+    void *context;
+    struct thread thread;
+    unsigned index;
+    bool started;
+};
+
+unsigned parallel_processors(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return 1;
+    return (unsigned)MIN(CPU_COUNT(&allowed), LIMIT_THREADS);
+}
+
+static void run_worker(void *argument) {
+    struct worker *worker = argument;
+    worker->work(worker->context, worker->index);
+}
+
+void parallel_run(unsigned workers, void (*work)(void *context, unsigned worker), void *context) {
+    struct worker team[LIMIT_THREADS];
+    for (unsigned i = 0; i < workers; i++) {
+        team[i] = (struct worker){.work = work, .context = context, .index = i};
+        team[i].started =
+            i > 0 && thread_start(&team[i].thread, STACK_BYTES, run_worker, &team[i]) == 0;
+    }
+    for (unsigned i = 0; i < workers; i++) {
+        if (team[i].started)
+            thread_join(&team[i].thread);
+        else
+            run_worker(&team[i]);
+    }
+}

@@ -1,0 +1,176 @@
+#include "base/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/compression.h"
+#include "base/file.h"
+#include "base/record_marker.h"
+
+/* Of a pipe that is not copied: enough to tell text from binary; and to go back to a header. */
+enum { LEAST_HEAD_BYTES = 64, KEPT_BYTES = 4 << 20 };
+
+struct pipe_reader {
+    struct buffer kept; /* the first bytes */
+    uint64_t passed;    /* all that were read */
+};
+
+static void release_pipe(struct source *source) {
+    if (source->pipe)
+        buffer_release(&source->pipe->kept);
+    free(source->pipe);
+    source->pipe = NULL;
+}
+
+static bool load_head(struct source *source, struct error *error) {
+    source->head_size = (size_t)MIN(source->size, SOURCE_HEAD_BYTES);
+    source->head[source->head_size] = '\0';
+    return source_read(source, 0, source->head, source->head_size, error);
+}
+
+/* Puts a scratch file that has just been written in the place of the input. */
+static void adopt(struct source *source, int scratch) {
+    close(source->descriptor);
+    release_pipe(source);
+    source->descriptor = scratch;
+    source->size = (uint64_t)lseek(scratch, 0, SEEK_CUR);
+}
+
+/* Copies the head and the rest of the stream to a scratch file. */
+static bool spool(struct source *source, struct error *error) {
+    int copy = file_open_scratch(error);
+    if (copy < 0)
+        return false;
+    bool ok;
+    ssize_t size = (ssize_t)source->head_size;
+    do {
+        if (size < 0)
+            ok = errno == EINTR || FAIL_SYSTEM(error, "cannot read %s", source->name);
+        else
+            ok = file_write(copy, source->head, (size_t)size) ||
+                 FAIL_SYSTEM(error, "cannot keep a copy of %s in $TMPDIR", source->name);
+    } while (ok && (size = file_read(source->descriptor, source->head, SOURCE_HEAD_BYTES)) != 0);
+    adopt(source, copy);
+    return ok && load_head(source, error);
+}
+
+static bool expand(struct source *source, bool once, struct error *error) {
+    const struct compression *compression = compression_of(source);
+    if (!compression)
+        return true;
+    int content = !source->pipe || spool(source, error) ? file_open_scratch(error) : -1;
+    if (content < 0)
+        return false;
+    bool ok = compression->expand(source, content, &source->cut, error);
+    adopt(source, content);
+    if (!ok || !load_head(source, error))
+        return false;
+    /* A trace shows by itself what it lacks. Text that is cut could pass for whole. */
+    bool is_trace = source->head_size >= RECORD_MARKER_BYTES &&
+                    memcmp(source->head, RECORD_MARKER, RECORD_MARKER_BYTES) == 0;
+    return !source->cut || once || is_trace ||
+           FAIL(error, "%s is cut short: its %s data ends early", source->name, compression->name);
+}
+
+static bool read_pipe(const struct source *source, uint64_t offset, void *bytes, size_t *size,
+                      struct error *error) {
+    struct pipe_reader *pipe = source->pipe;
+    if (offset < pipe->kept.size) {
+        *size = MIN(*size, pipe->kept.size - (size_t)offset);
+        memcpy(bytes, pipe->kept.bytes + offset, *size);
+        return true;
+    }
+    if (offset != pipe->passed)
+        return FAIL(error, "the first rows of %s are too long for a pipe; give a file",
+                    source->name);
+    ssize_t got;
+    do
+        got = source->stop && *source->stop ? 0 : file_read(source->descriptor, bytes, *size);
+    while (got < 0 && errno == EINTR);
+    if (got < 0)
+        return FAIL_SYSTEM(error, "cannot read %s", source->name);
+    *size = (size_t)got;
+    pipe->passed += *size;
+    if (offset < KEPT_BYTES)
+        buffer_append(&pipe->kept, bytes, *size);
+    return buffer_check(&pipe->kept, error);
+}
+
+static bool open_pipe(struct source *source, struct error *error) {
+    if (!(source->pipe = allocate(1, sizeof *source->pipe, error)))
+        return false;
+    for (size_t size = 1; size > 0 && source->head_size < LEAST_HEAD_BYTES;
+         source->head_size += size) {
+        size = SOURCE_HEAD_BYTES - source->head_size;
+        if (!read_pipe(source, source->head_size, source->head + source->head_size, &size, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_head(struct source *source, bool once, struct error *error) {
+    struct stat status;
+    if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
+        return FAIL_SYSTEM(error, "cannot open %s", source->name);
+    if (!S_ISREG(status.st_mode) || lseek(source->descriptor, 0, SEEK_CUR) != 0)
+        return once ? open_pipe(source, error) : spool(source, error);
+    source->size = (uint64_t)status.st_size;
+    return load_head(source, error);
+}
+
+static bool open_path(struct source *source, const char *path, bool once, struct error *error) {
+    bool standard = strcmp(path, "-") == 0;
+    *source = (struct source){.name = standard ? "standard input" : path};
+    source->head = allocate(SOURCE_HEAD_BYTES + 1, 1, error);
+    if (!source->head)
+        return false;
+    source->descriptor =
+        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (read_head(source, once, error) && expand(source, once, error))
+        return true;
+    source_close(source);
+    return false;
+}
+
+bool source_open(struct source *source, const char *path, struct error *error) {
+    return open_path(source, path, false, error);
+}
+
+bool source_open_once(struct source *source, const char *path, struct error *error) {
+    return open_path(source, path, true, error);
+}
+
+bool source_read_some(const struct source *source, uint64_t offset, void *bytes, size_t *size,
+                      struct error *error) {
+    if (source->pipe)
+        return read_pipe(source, offset, bytes, size, error);
+    *size = (size_t)MIN(*size, source->size - offset);
+    return source_read(source, offset, bytes, *size, error);
+}
+
+bool source_read(const struct source *source, uint64_t offset, void *bytes, size_t size,
+                 struct error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got =
+            pread(source->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return FAIL(error, "%s shrank while it was being read", source->name);
+        if (got < 0 && errno != EINTR)
+            return FAIL_SYSTEM(error, "cannot read %s", source->name);
+        done += (size_t)MAX(got, 0);
+    }
+    return true;
+}
+
+void source_close(struct source *source) {
+    if (source->head && source->descriptor >= 0)
+        close(source->descriptor);
+    free(source->head);
+    source->head = NULL;
+    release_pipe(source);
+}

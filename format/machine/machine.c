@@ -1,0 +1,320 @@
+#include "format/machine/machine.h"
+
+#include <math.h>
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/limits.h"
+#include "base/text/decimal.h"
+#include "base/text/json_file.h"
+#include "base/text/number.h"
+
+enum key_type { KEY_TEXT, KEY_TEXTS, KEY_FLAG, KEY_WHOLE, KEY_BYTES, KEY_REAL, KEY_GROUP };
+
+struct key {
+    const char *name; /* "*" stands for any name of the user's choosing */
+    enum key_type type;
+    double least, most;
+    const struct key *members; /* of a group; NULL leaves them to whoever reads them */
+};
+
+/* These bounds keep every product and cycle count of the simulator within 64 bits. */
+#define MOST_CYCLES 1e6
+#define MOST_BYTES 0x1p40
+#define MOST_EXACT 0x1p53 /* of whole numbers in a double */
+
+/* clang-format off */
+#define TEXT(key) {.name = (key), .type = KEY_TEXT}
+#define FLAG(key) {.name = (key), .type = KEY_FLAG}
+#define NUMBER(key, kind, from, to) {.name = (key), .type = (kind), .least = (from), .most = (to)}
+#define GROUP(key, keys) {.name = (key), .type = KEY_GROUP, .members = (keys)}
+/* clang-format on */
+
+static const struct key UNITS[] = {NUMBER("*", KEY_WHOLE, 1, MOST_CYCLES), {0}};
+static const struct key CLASS[] = {
+    TEXT("exec"),
+    NUMBER("issue", KEY_WHOLE, 1, MOST_CYCLES),
+    NUMBER("latency", KEY_WHOLE, 0, MOST_CYCLES),
+    TEXT("stall"),
+    FLAG("blocks"),
+    FLAG("vector"),
+    GROUP("units", UNITS),
+    TEXT("unit_stall"),
+    NUMBER("port_share", KEY_REAL, 1e-3, 1),
+    {.name = "queues", .type = KEY_TEXTS},
+    {0},
+};
+static const struct key QUEUE[] = {TEXT("stall"), NUMBER("depth", KEY_WHOLE, 1, 64), {0}};
+static const struct key HAZARD[] = {
+    TEXT("stall"), NUMBER("cycles", KEY_WHOLE, 0, MOST_CYCLES), {0}};
+static const struct key CLASSES[] = {GROUP("*", CLASS), {0}};
+static const struct key QUEUES[] = {GROUP("*", QUEUE), {0}};
+static const struct key HAZARDS[] = {GROUP("pointer", HAZARD),   GROUP("sprf", HAZARD),
+                                     GROUP("neighbour", HAZARD), GROUP("mode", HAZARD),
+                                     GROUP("fetch", HAZARD),     {0}};
+static const struct key PEAKS[] = {NUMBER("*", KEY_REAL, 1e-3, 1e12), {0}};
+static const struct key KERNELS[] = {FLAG("replicate_embedding"), {0}};
+
+static const struct key MACHINE[] = {
+    TEXT("name"),
+    TEXT("description"),
+    NUMBER("cores", KEY_WHOLE, 1, LIMIT_CORES),
+    NUMBER("clock_ghz", KEY_REAL, MACHINE_LEAST_GHZ, MACHINE_MOST_GHZ),
+    NUMBER("pe_rows", KEY_WHOLE, 1, 1024),
+    NUMBER("pe_columns", KEY_WHOLE, 1, 1024),
+    NUMBER("macs_per_pe", KEY_WHOLE, 1, 4096),
+    GROUP("mac_peaks", PEAKS),
+    NUMBER("mac_steps", KEY_WHOLE, 1, 1024),
+    NUMBER("pe_register_bytes", KEY_BYTES, 64, 1 << 20),
+    NUMBER("ocm_bytes", KEY_BYTES, 1, MOST_BYTES),
+    NUMBER("ocm_bytes_per_cycle", KEY_REAL, 1e-3, 1e9),
+    NUMBER("ext_read_gbps", KEY_REAL, 1e-3, 1e9),
+    NUMBER("ext_write_gbps", KEY_REAL, 1e-3, 1e9),
+    NUMBER("page_instructions", KEY_WHOLE, 1, 1e9),
+    NUMBER("instruction_pages", KEY_WHOLE, 1, 1e9),
+    NUMBER("retire_cycles", KEY_WHOLE, 0, MOST_CYCLES),
+    FLAG("llvm_mca_14_reads"),
+    GROUP("classes", CLASSES),
+    GROUP("queues", QUEUES),
+    GROUP("hazards", HAZARDS),
+    GROUP("kernels", KERNELS),
+    GROUP("buckets", NULL),
+    {0},
+};
+
+bool machine_parse_bytes(struct text text, uint64_t *bytes) {
+    static const struct {
+        const char *spellings;
+        double bytes;
+    } MULTIPLES[] = {{"B", 1}, {"kB|KiB|k", 0x1p10}, {"MB|MiB|M", 0x1p20}, {"GB|GiB|G", 0x1p30}};
+    size_t digits = text.size;
+    while (digits > 0 && !text_is_digit(text.bytes[digits - 1]))
+        digits--;
+    double multiple = digits == text.size ? 1 : NAN;
+    for (size_t i = 0; isnan(multiple) && i < COUNT_OF(MULTIPLES); i++)
+        if (text_match(text_after(text, digits), MULTIPLES[i].spellings))
+            multiple = MULTIPLES[i].bytes;
+    struct decimal number;
+    if (decimal_parse((struct text){text.bytes, digits}, '.', &number) != DECIMAL_OK)
+        return false;
+    double value = decimal_to_double(number) * multiple;
+    if (!(value >= 0 && value <= MOST_EXACT) || value != floor(value))
+        return false;
+    *bytes = (uint64_t)value;
+    return true;
+}
+
+static const struct key *find_key(const struct key *keys, struct text name) {
+    for (; keys->name; keys++)
+        if (keys->name[0] == '*' || text_equals(name, text_of(keys->name)))
+            return keys;
+    return NULL;
+}
+
+/* Names the keys that would have been right: those of `keys`, or else those of `object`. */
+static bool fail_unknown(const struct key *keys, json_t *object, struct text name,
+                         struct error *error) {
+    struct buffer known = {0};
+    if (keys->name[0] == '*') {
+        for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+            buffer_printf_item(&known, "%s", json_object_iter_key(at));
+    } else {
+        for (; keys->name; keys++)
+            buffer_printf_item(&known, "%s", keys->name);
+    }
+    error_set(error, "unknown machine key \"%.*s\"; the keys here are: %s", TEXT_SHOWN(name),
+              known.size ? buffer_text(&known) : "none");
+    buffer_release(&known);
+    return false;
+}
+
+static bool is_name(const json_t *value) {
+    return json_string_length(value) > 0 && json_string_length(value) <= LIMIT_NAME_BYTES;
+}
+
+static bool is_names(const json_t *value) {
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!is_name(json_array_get(value, i)))
+            return false;
+    return json_is_array(value);
+}
+
+/* Leaves whole numbers and sizes as JSON integers, however they were written. */
+static bool check_number(const struct key *key, json_t *object, const char *name,
+                         struct error *error) {
+    static const char *const WANTED[] = {[KEY_WHOLE] = "a whole number",
+                                         [KEY_BYTES] = "a size, such as 4096 or 2MB,",
+                                         [KEY_REAL] = "a number"};
+    const json_t *value = json_object_get(object, name);
+    double number = json_is_number(value) ? json_number_value(value) : NAN;
+    uint64_t bytes;
+    if (key->type == KEY_BYTES && json_is_string(value) &&
+        machine_parse_bytes(text_of(json_string_value(value)), &bytes))
+        number = (double)bytes;
+    bool whole = key->type != KEY_REAL;
+    if (!(number >= key->least && number <= key->most) || (whole && number != floor(number)))
+        return FAIL(error, "%s must be %s from %s to %s", name, WANTED[key->type],
+                    number_exact(key->least).text, number_exact(key->most).text);
+    if (whole && json_object_set_new(object, name, json_integer((json_int_t)number)) != 0)
+        return FAIL_MEMORY(error);
+    return true;
+}
+
+static bool check_group(const struct key *keys, json_t *object, bool strict, struct error *error);
+
+static bool check_value(const struct key *key, json_t *object, const char *name, bool strict,
+                        struct error *error) {
+    json_t *value = json_object_get(object, name);
+    switch (key->type) {
+    case KEY_TEXT:
+        return is_name(value) || FAIL(error, "%s must be text, and not empty", name);
+    case KEY_TEXTS:
+        return is_names(value) || FAIL(error, "%s must be a list of names", name);
+    case KEY_FLAG:
+        return json_is_boolean(value) || FAIL(error, "%s must be true or false", name);
+    case KEY_GROUP:
+        if (!json_is_object(value))
+            return FAIL(error, "%s must be an object", name);
+        return !key->members || check_group(key->members, value, strict, error) ||
+               FAIL_AT(error, "%s", name);
+    default:
+        return check_number(key, object, name, error);
+    }
+}
+
+static bool check_group(const struct key *keys, json_t *object, bool strict, struct error *error) {
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *name = json_object_iter_key(at);
+        const struct key *key = find_key(keys, text_of(name));
+        if (!key && strict)
+            return fail_unknown(keys, object, text_of(name), error);
+        if (key && !check_value(key, object, name, strict, error))
+            return false;
+    }
+    return true;
+}
+
+static double figure(const json_t *json, const char *key) {
+    const json_t *value = json_object_get(json, key);
+    return value ? json_number_value(value) : NAN;
+}
+
+static void derive_figures(struct machine *machine, json_t *json) {
+    double clock = figure(json, "clock_ghz");
+    double elements = figure(json, "pe_rows") * figure(json, "pe_columns");
+    *machine = (struct machine){
+        .json = json,
+        .name = json_string_value(json_object_get(json, "name")),
+        .cores = (uint32_t)json_integer_value(json_object_get(json, "cores")),
+        .clock_ghz = clock,
+        .macs_per_cycle = elements * figure(json, "macs_per_pe"),
+        .vector_ops_per_cycle = elements,
+        .ocm_bytes_per_cycle = figure(json, "ocm_bytes_per_cycle"),
+        .ext_read_bytes_per_cycle = figure(json, "ext_read_gbps") / clock,
+        .ext_write_bytes_per_cycle = figure(json, "ext_write_gbps") / clock,
+    };
+}
+
+void machine_init(struct machine *machine) {
+    derive_figures(machine, NULL);
+}
+
+double machine_mac_peak(const struct machine *machine, const char *type) {
+    static const struct {
+        const char *spellings;
+        unsigned left_bits, right_bits;
+    } WIDTHS[] = {
+        {"8x8|int4|int8|uint8|fp8", 8, 8},
+        {"8x16", 8, 16},
+        {"8x32", 8, 32},
+        {"16x16|int16|uint16|fp16|float16|bf16|bfloat16", 16, 16},
+        {"16x32", 16, 32},
+        {"32x32|int32|uint32|fp32|float32", 32, 32},
+    };
+    const json_t *stated = json_object_get(machine->json, "mac_peaks");
+    if (stated)
+        return figure(stated, type);
+    for (size_t i = 0; i < COUNT_OF(WIDTHS); i++)
+        if (text_match(text_of(type), WIDTHS[i].spellings))
+            return machine->macs_per_cycle / mac_passes(WIDTHS[i].left_bits, WIDTHS[i].right_bits);
+    return NAN;
+}
+
+bool machine_has_peaks(const struct machine *machine) {
+    return json_object_get(machine->json, "mac_peaks") || !isnan(machine->macs_per_cycle) ||
+           !isnan(machine->vector_ops_per_cycle);
+}
+
+bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bool strict,
+                   struct error *error) {
+    bool ok = json_is_object(json) ? check_group(MACHINE, json, strict, error)
+                                   : FAIL(error, "a machine description must be a JSON object");
+    if (!ok) {
+        json_decref(json);
+        return FAIL_AT(error, "%s", origin);
+    }
+    json_decref(machine->json);
+    derive_figures(machine, json);
+    return true;
+}
+
+bool machine_parse(struct machine *machine, const char *text, const char *origin, bool strict,
+                   struct error *error) {
+    json_t *json = json_file_parse(text_of(text), origin, error);
+    return json && machine_adopt(machine, json, origin, strict, error);
+}
+
+/* Text that is not of the key's type stays text, for check_value() to refuse. */
+static json_t *typed_value(const struct key *key, struct text text) {
+    struct decimal number;
+    bool numeric = key->type == KEY_WHOLE || key->type == KEY_REAL;
+    /* A point is always a decimal point. A comma is taken only where it cannot be read two ways. */
+    char mark = memchr(text.bytes, ',', text.size) ? 0 : '.';
+    if (numeric && decimal_parse(text, mark, &number) == DECIMAL_OK &&
+        isfinite(decimal_to_double(number)))
+        return json_real(decimal_to_double(number));
+    if (key->type == KEY_FLAG && text_match(text, "false|true"))
+        return json_boolean(text_match(text, "true"));
+    json_t *json = key->type == KEY_TEXTS ? json_loadb(text.bytes, text.size, 0, NULL) : NULL;
+    return json ? json : json_stringn(text.bytes, text.size);
+}
+
+static bool set_path(const struct key *keys, json_t *object, struct text path, struct text value,
+                     struct error *error) {
+    struct text name = text_until(path, '.');
+    const struct key *key = find_key(keys, name);
+    json_t *member = json_object_getn(object, name.bytes, name.size);
+    /* A name of the user's choosing must exist, or a mistyped class would change nothing. */
+    if (!key || (key->name[0] == '*' && !member && keys != PEAKS))
+        return fail_unknown(keys, object, name, error);
+    if (name.size == path.size)
+        return json_object_setn_new(object, name.bytes, name.size, typed_value(key, value)) == 0 ||
+               FAIL(error, "the value is not UTF-8, or there is no memory for it");
+    if (!key->members)
+        return FAIL(error, "%.*s has no keys that can be set", TEXT_SHOWN(name));
+    if (!member && json_object_setn_new(object, name.bytes, name.size, member = json_object()) != 0)
+        return FAIL_MEMORY(error);
+    return set_path(key->members, member, text_after(path, name.size + 1), value, error);
+}
+
+bool machine_set(struct machine *machine, const char *assignment, struct error *error) {
+    struct error place;
+    error_set(&place, "--set %.200s", assignment);
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return FAIL(error, "%s: write KEY=VALUE, such as cores=8", place.message);
+    json_t *json = machine->json ? json_deep_copy(machine->json) : json_object();
+    if (!json)
+        return FAIL_MEMORY(error);
+    struct text path = text_trim((struct text){assignment, (size_t)(equals - assignment)});
+    if (!set_path(MACHINE, json, path, text_trim(text_of(equals + 1)), error)) {
+        json_decref(json);
+        return FAIL_AT(error, "%s", place.message);
+    }
+    return machine_adopt(machine, json, place.message, false, error);
+}
+
+void machine_release(struct machine *machine) {
+    json_decref(machine->json);
+    machine_init(machine);
+}

@@ -1,0 +1,53 @@
+/* A machine description: JSON that the simulator runs from and that a trace embeds. */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "base/text/text.h"
+
+#define MACHINE_LEAST_GHZ 1e-6
+#define MACHINE_MOST_GHZ 1e3
+
+/* The figures are those that reports use. A description need not be whole enough to simulate: a
+ * user's own simulator may give only a clock. What it does not give is NaN. */
+struct machine {
+    json_t *json;     /* the description itself, settings applied */
+    const char *name; /* or NULL */
+    uint32_t cores;   /* or 0 */
+    double clock_ghz;
+    /* Peaks of one core, per cycle. */
+    double macs_per_cycle, vector_ops_per_cycle;
+    double ocm_bytes_per_cycle, ext_read_bytes_per_cycle, ext_write_bytes_per_cycle;
+};
+
+/* A machine of which nothing is known, and `json` is NULL. */
+void machine_init(struct machine *machine);
+
+/* Reads and validates a description into an initialised machine. `origin` names it in errors.
+ * Unknown keys are errors if `strict`; a trace's own machine may come from a later release. */
+bool machine_parse(struct machine *machine, const char *text, const char *origin, bool strict,
+                   struct error *error);
+
+/* The same for JSON that is already loaded. Takes over the caller's reference, whatever happens. */
+bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bool strict,
+                   struct error *error);
+
+/* Applies one KEY=VALUE of --set. An unknown key or a senseless value is an error. */
+bool machine_set(struct machine *machine, const char *assignment, struct error *error);
+
+/* How many times a MAC unit whose lanes are 8 × 8 bits goes over a pair of operands. */
+static inline unsigned mac_passes(unsigned left_bits, unsigned right_bits) {
+    return ((left_bits + 7) / 8) * ((right_bits + 7) / 8);
+}
+
+/* One core's MACs per cycle for a type of operands, such as "fp16" or "8x16"; NaN if unknown. */
+double machine_mac_peak(const struct machine *machine, const char *type);
+
+/* Whether the description gives a peak for either array. */
+bool machine_has_peaks(const struct machine *machine);
+
+/* Reads a size as machines and programs write it: 4096, 64kB or 1.5MB, in powers of two. */
+bool machine_parse_bytes(struct text text, uint64_t *bytes);
+
+void machine_release(struct machine *machine);

@@ -1,0 +1,12 @@
+/* A trace's events as CSV, core after core: what `qtrace pack` reads back. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/progress.h"
+#include "format/trace/trace.h"
+#include "report/output/stream.h"
+
+/* Stops early, which is no failure, once `stop` is set. */
+bool events_csv_write(struct stream *stream, struct trace *trace, unsigned threads,
+                      const atomic_bool *stop, struct progress *progress, struct error *error);

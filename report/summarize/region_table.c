@@ -1,0 +1,120 @@
+#include "report/summarize/region_table.h"
+
+void region_table_start(struct region_table *regions, size_t run_count) {
+    table_column(&regions->table, run_count == 1 ? "Region" : "File and region", TABLE_NAME);
+}
+
+bool region_table_put_bound(struct region_table *regions, double ratio) {
+    if (isinf(ratio))
+        table_text(&regions->table, NUMBER_UNKNOWN " (M)");
+    else
+        table_fixed(&regions->table, ratio, ratio < 99.995 ? 2 : 0);
+    return isinf(ratio);
+}
+
+static void put_core(struct region_table *regions, const struct profile *profile,
+                     const struct core_part *part, unsigned level, const char *remark) {
+    struct row row = profile_core_row(profile, part);
+    const char *name = profile_core_name(profile, part->core);
+    if (name)
+        table_indented(&regions->table, level, "· %s%s", name, remark);
+    else
+        table_indented(&regions->table, level, "· core %u%s", (unsigned)part->core, remark);
+    regions->put_figures(regions, profile, &row);
+}
+
+static void put_cores(struct region_table *regions, const struct profile *profile,
+                      const struct region *region, unsigned level) {
+    const struct core_part *parts = region->cores.items, *most = parts, *least = parts;
+    for (size_t i = 0; i < region->cores.count; i++) {
+        if (region->cores.count <= regions->most_cores)
+            put_core(regions, profile, &parts[i], level, "");
+        most = core_part_working(&parts[i]) > core_part_working(most) ? &parts[i] : most;
+        least = core_part_working(&parts[i]) <= core_part_working(least) ? &parts[i] : least;
+    }
+    if (region->cores.count > regions->most_cores) {
+        put_core(regions, profile, most, level, ", most");
+        put_core(regions, profile, least, level, ", least");
+        regions->cores_left_out = true;
+    }
+}
+
+static void put_region(struct region_table *regions, const struct profile *profile,
+                       const struct region *region, unsigned level) {
+    const struct row *row = &region->row;
+    if (row->calls > 1)
+        buffer_printf(&regions->label, " ×%s", number_grouped(row->calls).text);
+    regions->any_outlived |= row->outlived;
+    table_indented(&regions->table, level, "%s%s", buffer_text(&regions->label),
+                   row->outlived ? " *" : "");
+    regions->label.size = 0;
+    regions->region = region;
+    regions->level = level;
+    regions->put_figures(regions, profile, row);
+    if (profile->per_core && regions->most_cores > 0)
+        put_cores(regions, profile, region, level + 1);
+}
+
+static void put_tree(struct region_table *regions, const struct profile *profile,
+                     const struct selection *shown, unsigned level) {
+    int32_t matched_depth = 0;
+    for (uint32_t i = 0; i < profile->regions.count; i++) {
+        const struct region *region = &profile->regions.items[i];
+        if (shown->picks[i] == PICK_MATCHED) {
+            matched_depth = region->depth;
+            profile_path(profile, i, &regions->label);
+        } else if (shown->picks[i] == PICK_INSIDE) {
+            buffer_append_text(&regions->label, region->name);
+        } else {
+            continue;
+        }
+        put_region(regions, profile, region, (unsigned)(region->depth - matched_depth) + level);
+    }
+}
+
+/* Several runs each stand under their file's name. */
+static void put_run(struct region_table *regions, const struct profile *profile,
+                    const struct selection *shown, bool alone) {
+    buffer_printf(&regions->label, "%s%s", alone ? "(whole run)" : profile->file,
+                  alone || profile->complete ? "" : " (INCOMPLETE)");
+    put_region(regions, profile, &profile->regions.items[WHOLE_RUN], 0);
+    if (!profile->pipes_only) {
+        put_tree(regions, profile, shown, !alone);
+        return;
+    }
+    /* Tasks do not nest, and the order in which they first ran tells little. */
+    for (size_t i = 0; i < shown->count; i++) {
+        const struct region *region = &profile->regions.items[shown->ranking[i]];
+        if (regions->is_shown && !regions->is_shown(profile, &region->row))
+            continue;
+        buffer_append_text(&regions->label, region->name);
+        put_region(regions, profile, region, !alone);
+    }
+}
+
+bool region_table_print(struct region_table *regions, struct page *page, const struct run *runs,
+                        size_t count, size_t most_regions, struct error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct selection shown;
+        const struct profile *profile = &runs[i].profile;
+        ok = selection_largest(&shown, &runs[i].selection, profile, most_regions / count, error);
+        if (ok)
+            put_run(regions, profile, &shown, count == 1);
+        regions->regions_left_out += runs[i].selection.count - shown.count;
+        selection_release(&shown);
+    }
+    page->stream->buffer.failed |= !ok || regions->label.failed;
+    buffer_release(&regions->label);
+    table_print(&regions->table, page);
+    if (regions->regions_left_out > 0 && !regions->is_shown)
+        page_line(page, "… %s smaller regions are left out; --top N or --region GLOB shows them.",
+                  number_grouped((int64_t)regions->regions_left_out).text);
+    if (regions->any_outlived)
+        page_line(
+            page,
+            "* marks a region whose units work outside it; it has no efficiency or pipe ratio.");
+    if (regions->cores_left_out)
+        page_line(page, "Only the cores that work most and least are shown; --csv has them all.");
+    return ok;
+}

@@ -1,0 +1,44 @@
+/* What `qprof summarize` prints, for one run or several. */
+#pragma once
+
+#include "analyze/metrics/selection.h"
+#include "report/output/page.h"
+
+/* A profile, and the regions asked for. */
+struct run {
+    struct profile profile;
+    struct selection selection;
+    const char *counters; /* the glob of the counters asked for, or NULL */
+};
+
+/* What ran, and on what: as plain text, and as a heading. */
+void summary_identify(struct buffer *line, const struct profile *profile);
+void summary_title(struct page *page, const struct profile *profile);
+
+/* The run in two lines: what it is, and its totals. */
+void summary_header(struct page *page, const struct profile *profile);
+
+/* The region tree of each run, in one table of at most `most_regions` regions: the largest. */
+bool summary_regions(struct page *page, const struct run *runs, size_t count, size_t most_regions,
+                     struct error *error);
+
+/* What that is for runs that are all `pipes_only`. */
+bool summary_pipes(struct page *page, const struct run *runs, size_t count, size_t most_regions,
+                   struct error *error);
+
+/* The counters asked for. */
+bool summary_counters(struct page *page, const struct run *runs, size_t count, size_t most_regions,
+                      struct error *error);
+
+/* The exec, stall and unit tables and the rates of the whole run, or of the regions asked for. */
+bool summary_categories(struct page *page, const struct run *run, struct error *error);
+
+/* For one run, all of the above and its findings; for several, the regions and counters. */
+bool summary_print(struct page *page, const struct run *runs, size_t count, size_t most_regions,
+                   struct error *error);
+
+/* One object, or for several runs a list of them. */
+void summary_json(struct stream *stream, const struct run *runs, size_t count);
+
+/* One row for each run, region and core, with the machine's settings as columns. */
+bool summary_csv(struct stream *stream, const struct run *runs, size_t count, struct error *error);

@@ -1,0 +1,312 @@
+#include "sim/targets/chimera/assembly/assembler.h"
+
+#include <inttypes.h>
+
+#include "base/text/lines.h"
+#include "base/text/number.h"
+#include "sim/targets/chimera/assembly/operands.h"
+
+enum { LIKENESS_LINES = 8, MAC_REGISTERS = 3 };
+
+bool assembler_init(struct assembler *assembler, struct model *model, struct program *program,
+                    struct error *error) {
+    *assembler = (struct assembler){
+        .model = model, .program = program, .first_slot = operands_add_slots(model)};
+    return mnemonics_init(&assembler->mnemonics, error);
+}
+
+void assembler_release(struct assembler *assembler) {
+    mnemonics_release(&assembler->mnemonics);
+    buffer_release(&assembler->name);
+}
+
+static bool start_instruction(const struct assembler *assembler, const char *class_name,
+                              model_name site, struct instruction *instruction,
+                              struct error *error) {
+    const struct instruction_class *class = model_class(assembler->model, class_name, error);
+    instruction_init(instruction, class, site);
+    return class != NULL;
+}
+
+static const char *choose_class(const struct mnemonic_group *group,
+                                const struct operand *operands) {
+    enum operand_kind result = operands[0].kind;
+    if (group->form == FORM_ALU && (result == OPERAND_SCALAR || result == OPERAND_POINTER))
+        return "scalar";
+    if (group->form == FORM_COPY && (result == OPERAND_FLOW || operands[1].kind == OPERAND_FLOW))
+        return "flow_setup";
+    return group->class;
+}
+
+/* How many of the operands are registers and numbers. They come first. */
+static uint32_t count_registers(const struct statement *statement) {
+    switch (statement->group->form) {
+    case FORM_PLAIN:
+    case FORM_ALU:
+    case FORM_COPY:
+    case FORM_QUEUE:
+        return statement->operand_count;
+    case FORM_MAC:
+        return MAC_REGISTERS;
+    default:
+        return 0;
+    }
+}
+
+/* Starts an instruction with its registers. */
+static bool read_registers(const struct assembler *assembler, const struct statement *statement,
+                           model_name site, struct instruction *instruction, struct error *error) {
+    const struct mnemonic_group *group = statement->group;
+    uint32_t count = count_registers(statement);
+    struct operand operands[STATEMENT_MOST_OPERANDS] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (!operand_parse(&operands[i], statement->operands[i], error))
+            return false;
+    if (group->writes && operands[0].kind == OPERAND_NUMBER)
+        return FAIL(error, "the first operand takes the result, so it cannot be a number");
+    if (!start_instruction(assembler, choose_class(group, operands), site, instruction, error))
+        return false;
+    instruction->mode = statement->mode;
+    for (uint32_t i = 0; i < count; i++)
+        operand_use(operands[i], i == 0 && group->writes, assembler->model, assembler->first_slot,
+                    instruction);
+    return true;
+}
+
+static bool read_mac(const struct model *model, const struct statement *statement,
+                     struct instruction *instruction, struct error *error) {
+    uint64_t elements, lanes, steps = 1, most_steps;
+    if (!model_elements(model, &elements, error) ||
+        !model_setting(model, "macs_per_pe", &lanes, error) ||
+        !model_setting(model, "mac_steps", &most_steps, error))
+        return false;
+    if (instruction->class->unit_count == 0)
+        return FAIL(error, "the machine's class \"mac\" must hold a unit");
+    struct text macs = {0}, bits = text_of("8x8");
+    for (uint32_t i = MAC_REGISTERS; i < statement->operand_count; i++) {
+        struct text operand = statement->operands[i];
+        if (text_take(&operand, "macs="))
+            macs = operand;
+        else if (text_take(&operand, "bits="))
+            bits = operand;
+        else if (!text_take(&operand, "steps="))
+            return FAIL(error, "\"%.*s\" is neither steps=N nor macs=N nor bits=AxB",
+                        TEXT_SHOWN(operand));
+        else if (!statement_number(operand, "steps", 1, most_steps, &steps, error))
+            return false;
+    }
+    instruction->steps = (uint32_t)steps;
+    if (!model_mac_type(bits, &instruction->mac_type, error))
+        return false;
+    instruction->macs = steps * elements * lanes;
+    if (macs.bytes)
+        return statement_number(macs, "macs", 0, instruction->macs, &instruction->macs, error);
+    if (instruction->mac_type != QUANTITY_MACS)
+        return FAIL(error, "with wide operands, macs=N must say how many MACs the steps come to");
+    return true;
+}
+
+/* QLS is a store and a load in turn. */
+static bool read_queue_move(const struct assembler *assembler, const struct statement *statement,
+                            struct instruction *instruction, struct error *error) {
+    uint64_t elements;
+    if (!model_elements(assembler->model, &elements, error))
+        return false;
+    instruction->bytes = elements * WORD_BYTES;
+    if (statement->operand_count == 2) {
+        struct instruction store = *instruction;
+        store.moves = QUANTITY_OCM_STORE;
+        store.write_count = 0;
+        store.class = model_class(assembler->model, "queue_store", error);
+        if (!store.class || !program_add(assembler->program, &store, error))
+            return false;
+    }
+    instruction->moves = statement->group->moves;
+    return true;
+}
+
+/* A size that fits in OCM beside `taken` bytes. */
+static bool read_size(const struct model *model, struct text operand, uint64_t taken,
+                      uint64_t *bytes, struct error *error) {
+    uint64_t capacity;
+    if (!model_setting(model, "ocm_bytes", &capacity, error))
+        return false;
+    if (!machine_parse_bytes(operand, bytes) || *bytes == 0)
+        return FAIL(error, "\"%.*s\" is not a size, such as 4096 or 64kB", TEXT_SHOWN(operand));
+    return taken + *bytes <= capacity ||
+           FAIL(error, "this needs %s bytes of OCM, and the machine's ocm_bytes is %s",
+                number_grouped((int64_t)(taken + *bytes)).text,
+                number_grouped((int64_t)capacity).text);
+}
+
+/* `count` is the operand that says how many may stay outstanding, or NULL. */
+static bool read_await(const struct model *model, struct text name, const struct text *count,
+                       struct instruction *instruction, struct error *error) {
+    uint32_t queue;
+    uint64_t most = 0;
+    if (!model_queue(model, name, &queue, error) ||
+        (count && !statement_number(*count, "the count", 0, QUEUE_MOST_AWAITED, &most, error)))
+        return false;
+    instruction_await(instruction, queue, (uint32_t)most);
+    return true;
+}
+
+/* Reads the operands that are not registers. */
+static bool read_rest(const struct assembler *assembler, const struct statement *statement,
+                      struct instruction *instruction, struct error *error) {
+    const struct model *model = assembler->model;
+    const struct text *operands = statement->operands;
+    const struct text *count =
+        statement->operand_count == statement->group->most_operands && statement->operand_count > 0
+            ? &operands[statement->operand_count - 1]
+            : NULL;
+    switch (statement->group->form) {
+    case FORM_MAC:
+        return read_mac(model, statement, instruction, error);
+    case FORM_QUEUE:
+        return read_queue_move(assembler, statement, instruction, error);
+    case FORM_TRANSFER:
+        instruction->moves = statement->group->moves;
+        return read_size(model, operands[0], 0, &instruction->bytes, error);
+    case FORM_WAIT:
+        return read_await(model, operands[0], count, instruction, error);
+    case FORM_BAR:
+        return read_await(model, text_of("flow_load"), count, instruction, error) &&
+               read_await(model, text_of("flow_store"), count, instruction, error);
+    default:
+        return true;
+    }
+}
+
+static bool add_instruction(const struct assembler *assembler, const struct statement *statement,
+                            model_name site, struct error *error) {
+    struct instruction instruction;
+    return read_registers(assembler, statement, site, &instruction, error) &&
+           read_rest(assembler, statement, &instruction, error) &&
+           program_add(assembler->program, &instruction, error);
+}
+
+static bool open_loop(const struct assembler *assembler, const struct statement *statement,
+                      model_name site, struct error *error) {
+    uint64_t count;
+    if (!statement_number(statement->operands[0], "the count", 1, LIMIT_SIMULATED_STEPS, &count,
+                          error))
+        return false;
+    if (statement->group->form == FORM_REPEAT)
+        return program_loop(assembler->program, count, NULL, error);
+    const struct instruction_class *jump = model_class(assembler->model, "jump", error);
+    return jump && add_instruction(assembler, statement, site, error) &&
+           program_loop(assembler->program, count, jump, error);
+}
+
+static bool open_region(struct assembler *assembler, struct text operand, struct error *error) {
+    struct buffer *name = &assembler->name;
+    name->size = 0;
+    statement_unquote(operand, name);
+    model_name region;
+    return buffer_check(name, error) &&
+           model_add_name(assembler->model, QTRACE_REGION, (struct text){name->bytes, name->size},
+                          &region, error) &&
+           program_region(assembler->program, region, error);
+}
+
+static bool open_cores(const struct assembler *assembler, struct text range, struct error *error) {
+    struct text from = text_until(range, '-');
+    struct text to = from.size < range.size ? text_after(range, from.size + 1) : from;
+    uint64_t first, last;
+    return statement_number(text_trim(from), "the first core", 0, LIMIT_CORES - 1, &first, error) &&
+           statement_number(text_trim(to), "the last core", 0, LIMIT_CORES - 1, &last, error) &&
+           program_cores(assembler->program, first, last, error);
+}
+
+static bool add_statement(struct assembler *assembler, const struct statement *statement,
+                          model_name site, struct error *error) {
+    struct program *program = assembler->program;
+    uint64_t *allocated = &assembler->allocated[program->depth], bytes;
+    if (program->depth < PROGRAM_MOST_DEPTH)
+        allocated[1] = *allocated; /* for a block that this may open */
+    switch (statement->group->form) {
+    case FORM_LOOP:
+    case FORM_REPEAT:
+        return open_loop(assembler, statement, site, error);
+    case FORM_REGION:
+        return open_region(assembler, statement->operands[0], error);
+    case FORM_CORES:
+        return open_cores(assembler, statement->operands[0], error);
+    case FORM_END:
+        return program_end(program, site, error);
+    case FORM_ALLOC:
+        if (!read_size(assembler->model, statement->operands[0], *allocated, &bytes, error))
+            return false;
+        *allocated += bytes;
+        return true;
+    case FORM_KERNEL:
+        *allocated = 0;
+        return program_kernel(program, error) && add_instruction(assembler, statement, site, error);
+    case FORM_SYNC:
+        return add_instruction(assembler, statement, site, error) &&
+               program_barrier(program, site, error);
+    default:
+        return add_instruction(assembler, statement, site, error);
+    }
+}
+
+bool assembler_add(struct assembler *assembler, struct text lines, struct error *error) {
+    while (lines.size > 0) {
+        struct statement statement;
+        if (!statement_parse(&statement, &assembler->mnemonics, text_take_until(&lines, '\n'),
+                             error) ||
+            (statement.group && !add_statement(assembler, &statement, 0, error)))
+            return false;
+    }
+    return true;
+}
+
+double assembler_likeness(const struct assembler *assembler, struct text head) {
+    /* A known word with the wrong operands may be a faulty statement, or a layer's name. */
+    static const double UNSOUND_SCORE = 0.25;
+    double score = 0;
+    unsigned tried = 0;
+    while (tried < LIKENESS_LINES && head.size > 0) {
+        struct statement statement;
+        struct error ignored;
+        bool is_sound = statement_parse(&statement, &assembler->mnemonics,
+                                        text_take_until(&head, '\n'), &ignored) &&
+                        (statement.operand_count == 0 || statement.operands[0].size > 0);
+        if (statement.group)
+            score += is_sound ? 1 : UNSOUND_SCORE;
+        tried += statement.text.size > 0;
+    }
+    return score / MAX(tried, 1);
+}
+
+static bool read_line(struct assembler *assembler, const struct lines *lines, struct error *error) {
+    struct statement statement;
+    if (!statement_parse(&statement, &assembler->mnemonics, lines->line, error))
+        return false;
+    model_name site;
+    return !statement.group || (model_add_site(assembler->model, lines->source->name, lines->number,
+                                               statement.text, &site, error) &&
+                                add_statement(assembler, &statement, site, error));
+}
+
+bool assembler_read(struct assembler *assembler, const struct source *source, struct error *error) {
+    const struct program *program = assembler->program;
+    uint32_t outside = program->depth;
+    uint64_t opened_at[PROGRAM_MOST_DEPTH + 1] = {0};
+    struct lines lines;
+    bool ok = lines_open_program(&lines, source, error);
+    while (ok && lines_next(&lines, error)) {
+        uint32_t before = program->depth;
+        ok = read_line(assembler, &lines, error) &&
+             (program->depth >= outside || FAIL(error, "there is no open block to end"));
+        if (!ok)
+            lines_locate(&lines, error);
+        if (program->depth > before)
+            opened_at[program->depth] = lines.number;
+    }
+    ok = ok && !lines.failed;
+    lines_close(&lines);
+    return ok && (program->depth == outside || FAIL(error, "%s:%" PRIu64 ": this block has no end",
+                                                    source->name, opened_at[program->depth]));
+}

@@ -1,0 +1,64 @@
+#include "sim/targets/chimera/routines.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void routine_exp(struct kernel *kernel) {
+    /* Split x into a whole and a fractional part, and clamp the whole one. */
+    kernel_write(kernel, "cmplt r3, r2, r16\ncsel r2, r3, r16, r2\nsra r4, r2, 16\n"
+                         "and r5, r2, r17\nstcr r6, 65536\n");
+    /* Shift-and-add steps: each takes a table entry off its part, if that is large enough. */
+    kernel_loop(kernel, 4,
+                "cp r7, [p3]\ncp r9, [p5]\ncmplte r3, r7, r4\nexpint r6, r6, r7\n"
+                "expint r6, r6, r9\nsub r7, r4, r7\ncsel r4, r3, r7, r4\n"
+                "cp r7, [p3]\ncp r9, [p5]\ncmplte r3, r7, r5\nexpfrc r6, r6, r7\n"
+                "expfrc r6, r6, r9\nsub r7, r5, r7\ncsel r5, r3, r7, r5\n"
+                "add p3, p3, 8\nadd p5, p5, 8\nshl r5, r5, 4\nshl r4, r4, 1\n");
+    kernel_write(kernel, "expnscl r2, r6, r4\ncmplt r3, r2, 0\ncsel r2, r3, r18, r2\n");
+}
+
+void routine_sigmoid(struct kernel *kernel) {
+    kernel_write(kernel, "sub r2, 0, r1\n");
+    routine_exp(kernel);
+    kernel_write(kernel, "add r2, r2, r19\ndiv r2, r19, r2\n");
+}
+
+void routine_root(struct kernel *kernel) {
+    kernel_write(kernel, "add r8, r8, r20\nsfs r9, r8\n");
+    kernel_loop(kernel, 4, "crdcv r9, r9\ncrdcv r9, r9\ncrdcv r9, r9\ncrdcv r9, r9\n");
+    kernel_write(kernel, "sfe r8, r9\n");
+}
+
+void routine_reduce(struct kernel *kernel, uint64_t elements, const char *mnemonic) {
+    uint64_t halvings = 0;
+    while (elements > UINT64_C(1) << halvings)
+        halvings++;
+    size_t start = kernel->text.size;
+    buffer_printf(&kernel->text, "nnb east, r8\n%s r8, r8, east\n", mnemonic);
+    kernel_repeat(kernel, start, halvings);
+}
+
+void routine_put(struct kernel *kernel, bool scales) {
+    if (scales)
+        kernel_write(kernel, "mul r2, r2, r21\nround r2, r2\nclip r2, r2, r22, r23\n");
+    kernel_write(kernel, "cp [p1], r2\nadd p1, p1, 4\n");
+}
+
+void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsigned left_bits,
+                 unsigned right_bits, const char *operands) {
+    unsigned passes = mac_passes(left_bits, right_bits);
+    char type[32] = "";
+    if (passes > 1)
+        snprintf(type, sizeof type, ", bits=%ux%u", MAX(MIN(left_bits, right_bits), 8),
+                 MAX(left_bits, right_bits));
+    struct walk part = walk_start(kernel, depth, mac_depth(kernel, passes));
+    while (walk_next(&part)) {
+        kernel_write(kernel, operands);
+        /* Only very wide operands on a very narrow unit need more than one instruction. */
+        uint64_t steps = divide_up(part.size * passes, kernel->lanes);
+        for (struct walk run = walk_start_pipelined(kernel, steps, kernel->mac_steps);
+             walk_next(&run);)
+            buffer_printf(&kernel->text, "mac r0, r1, r2, steps=%" PRIu64 ", macs=%" PRIu64 "%s\n",
+                          run.size, run.index == 0 ? outputs * part.size : 0, type);
+    }
+}

@@ -1,0 +1,107 @@
+/* Norms and softmax. A row lies across the array; several do if they are short. Each operator goes
+ * over a row to gather its figures, and again to apply them. */
+#include "sim/targets/chimera/pass.h"
+#include "sim/targets/chimera/routines.h"
+
+static void write_gather(struct kernel *kernel, const struct pass *pass, uint64_t items) {
+    (void)items;
+    kernel_write(kernel, ROUTINE_TAKE);
+    if (pass->operation->kind == OPERATOR_SOFTMAX) {
+        /* A running maximum, and the sum of exponentials below it. */
+        kernel_write(kernel, "max r11, r11, r1\nsub r2, r1, r11\n");
+        routine_exp(kernel);
+        kernel_write(kernel, "add r8, r8, r2\n");
+        return;
+    }
+    if (pass->operation->kind == OPERATOR_LAYER_NORM)
+        kernel_write(kernel, "add r11, r11, r1\n");
+    kernel_write(kernel, "mul r2, r1, r1\nadd r8, r8, r2\n");
+}
+
+/* Brings together the figures of the PEs that share a row. */
+static void write_combine(struct kernel *kernel, const struct operation *operation) {
+    uint64_t elements = MIN(operation->columns, kernel->elements);
+    if (operation->kind != OPERATOR_RMS_NORM)
+        routine_reduce(kernel, elements, operation->kind == OPERATOR_SOFTMAX ? "max" : "add");
+    routine_reduce(kernel, elements, "add");
+    if (operation->kind == OPERATOR_SOFTMAX)
+        kernel_write(kernel, "div r8, r19, r8\n");
+    else
+        routine_root(kernel);
+}
+
+static void write_apply(struct kernel *kernel, const struct pass *pass, uint64_t items) {
+    (void)items;
+    enum operator_kind kind = pass->operation->kind;
+    kernel_write(kernel, ROUTINE_TAKE);
+    if (kind != OPERATOR_RMS_NORM)
+        kernel_write(kernel, "sub r1, r1, r11\n");
+    if (kind == OPERATOR_SOFTMAX) {
+        kernel_write(kernel, "cp r2, r1\n");
+        routine_exp(kernel);
+        kernel_write(kernel, "mul r2, r2, r8\n");
+    } else {
+        /* A divide, since a fixed-point reciprocal would lose the small rows' precision. */
+        kernel_write(kernel, "div r2, r1, r8\ncp r3, [p2]\nadd p2, p2, 4\nmul r2, r2, r3\n");
+    }
+    if (kind == OPERATOR_LAYER_NORM)
+        kernel_write(kernel, "cp r3, [p4]\nadd p4, p4, 4\nadd r2, r2, r3\n");
+    routine_put(kernel, pass->operation->output_bits < WORD_BITS);
+}
+
+static void write_rows(struct kernel *kernel, const struct pass *pass, uint64_t items) {
+    uint64_t tiles = divide_up(pass->operation->columns, kernel->elements);
+    size_t start = kernel->text.size;
+    write_gather(kernel, pass, items);
+    kernel_repeat(kernel, start, tiles);
+    write_combine(kernel, pass->operation);
+    start = kernel->text.size;
+    write_apply(kernel, pass, items);
+    kernel_repeat(kernel, start, tiles);
+}
+
+/* A norm's gains, and a layer norm's biases, for so many columns. */
+static uint64_t weight_bytes(const struct operation *operation, uint64_t columns) {
+    uint64_t vectors = operation->kind == OPERATOR_SOFTMAX    ? 0
+                       : operation->kind == OPERATOR_RMS_NORM ? 1
+                                                              : 2;
+    return bytes_of(vectors * columns, operation->weight_bits);
+}
+
+static uint64_t bytes_with_weights(const struct pass *pass, uint64_t items) {
+    return bytes_of(items, pass->operation->input_bits) + weight_bytes(pass->operation, items);
+}
+
+/* For rows too long to hold: two passes, each of which reads the input. */
+static bool write_streamed(const struct operation *operation, struct kernel *kernel) {
+    struct pass gather = {
+        .operation = operation,
+        .items = operation->rows * operation->columns,
+        .grain = kernel->elements,
+        .item_inputs = 1,
+        .compute = write_gather,
+    };
+    struct pass apply = gather;
+    apply.item_outputs = 1;
+    apply.input_bytes = bytes_with_weights;
+    apply.compute = write_apply;
+    if (!pass_write(&gather, kernel))
+        return false;
+    size_t start = kernel->text.size;
+    write_combine(kernel, operation);
+    kernel_repeat(kernel, start, divide_up(operation->rows, kernel->cores));
+    return pass_write(&apply, kernel);
+}
+
+bool rowwise_write(const struct operation *operation, struct kernel *kernel) {
+    struct pass pass = {
+        .operation = operation,
+        .items = operation->rows,
+        .grain = MAX(kernel->elements / operation->columns, 1),
+        .item_inputs = operation->columns,
+        .item_outputs = operation->columns,
+        .fixed_bytes = weight_bytes(operation, operation->columns),
+        .compute = write_rows,
+    };
+    return pass_write(&pass, kernel) || write_streamed(operation, kernel);
+}
