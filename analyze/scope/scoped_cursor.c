@@ -1,6 +1,6 @@
 #include "analyze/scope/scoped_cursor.h"
 
-#include "analyze/scope/sieve.h"
+#include "analyze/scope/block_filter.h"
 
 bool scope_meets_block(const struct scope *scope, const struct block_summary *block) {
     return block->core >= scope->first_core && block->core <= scope->last_core &&
@@ -9,7 +9,7 @@ bool scope_meets_block(const struct scope *scope, const struct block_summary *bl
 
 bool *scope_find_blocks(const struct scope *scope, const struct trace *trace, struct error *error) {
     const struct block_entry *blocks = trace->catalog.blocks.items;
-    bool *wanted = sieve_blocks(trace, &scope->regions, error);
+    bool *wanted = filter_blocks(trace, &scope->regions, error);
     for (size_t i = 0; wanted && i < trace->catalog.blocks.count; i++) {
         /* A block also holds the cycles that a region spends in the gap before its first event. */
         struct block_summary reach = blocks[i].summary;
@@ -23,19 +23,20 @@ bool *scope_find_blocks(const struct scope *scope, const struct trace *trace, st
 void scoped_cursor_init(struct scoped_cursor *scoped, const struct trace *trace,
                         const struct scope *scope) {
     scoped->window = scope_window(scope);
-    scoped->picker = (struct picker){.trace = trace, .globs = &scope->regions};
+    scoped->matcher = (struct region_matcher){.trace = trace, .globs = &scope->regions};
     scoped->keeps_all = scope->regions.count == 0 && !scope_has_cycles(scope);
 }
 
 void scoped_cursor_release(struct scoped_cursor *scoped) {
-    picker_release(&scoped->picker);
+    region_matcher_release(&scoped->matcher);
 }
 
 static void enter(struct scoped_cursor *scoped, uint32_t name, uint64_t cycle,
                   struct error *error) {
     bool picked = false;
     if (!scoped->picked_depth && !scoped->failed)
-        scoped->failed = !picker_enter(&scoped->picker, scoped->depth, name, &picked, error);
+        scoped->failed =
+            !region_matcher_enter(&scoped->matcher, scoped->depth, name, &picked, error);
     scoped->depth++;
     if (picked) {
         scoped->matched = true;
@@ -52,7 +53,7 @@ static void leave_match(struct scoped_cursor *scoped, uint64_t cycle) {
 
 void scoped_cursor_start(struct scoped_cursor *scoped, const struct block *block,
                          struct error *error) {
-    cursor_init(&scoped->cursor, scoped->picker.trace, block);
+    cursor_init(&scoped->cursor, scoped->matcher.trace, block);
     scoped->matched = scoped->outlived = scoped->failed = false;
     scoped->cycles = scoped->depth = scoped->picked_depth = 0;
     for (uint32_t i = 0; i < block->depth && !scoped->cursor.malformed; i++)
@@ -66,7 +67,7 @@ static bool keeps(struct scoped_cursor *scoped, const struct event *event, struc
         scoped->outlived |= scoped->cursor.outlived[event - scoped->cursor.events];
         leave_match(scoped, event->cycle);
     }
-    if (event->kind <= EVENT_END || (scoped->picker.globs->count > 0 && !scoped->picked_depth))
+    if (event->kind <= EVENT_END || (scoped->matcher.globs->count > 0 && !scoped->picked_depth))
         return false;
     uint64_t length = event->kind == EVENT_AMOUNT ? 0 : event->value;
     return window_meets(&scoped->window, event->cycle, event->cycle + length);

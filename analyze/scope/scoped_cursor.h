@@ -8,7 +8,7 @@
  * Slices that reach into the scope's cycles are given whole. Begins and ends may be left in. */
 #pragma once
 
-#include "analyze/scope/picker.h"
+#include "analyze/scope/region_matcher.h"
 #include "analyze/scope/window.h"
 #include "format/trace/cursor.h"
 
@@ -20,7 +20,7 @@ struct scoped_cursor {
     uint64_t cycles;
 
     struct window window;
-    struct picker picker;
+    struct region_matcher matcher;
     uint32_t depth, picked_depth; /* the latter of the outermost open match, from 1; or 0 */
     uint64_t picked_since;
     bool keeps_all, failed;

@@ -11,7 +11,7 @@ struct worker {
     uint32_t core;
     size_t position;
     struct costs costs;
-    struct unit_watch watch;
+    struct overlap_check watch;
     int64_t instructions;
 };
 
@@ -53,7 +53,7 @@ static bool add_batch(const struct scan *scan, struct worker *worker, struct err
     for (const struct event *event = cursor->events; event < cursor->events + cursor->count;
          event++)
         if (event->kind == EVENT_BUSY)
-            unit_watch_add(&worker->watch, event->name, event->cycle, event->value);
+            overlap_check_add(&worker->watch, event->name, event->cycle, event->value);
     return costs_add_events(&worker->costs, cursor->events, cursor->count,
                             is_cut ? &worker->scoped.window : NULL, error);
 }
@@ -65,7 +65,7 @@ static bool visit(void *context, unsigned index, const struct block *block, size
     worker->core = block->summary.core;
     worker->position = position;
     worker->instructions = 0;
-    unit_watch_clear(&worker->watch);
+    overlap_check_clear(&worker->watch);
     costs_clear(&worker->costs);
     scoped_cursor_start(&worker->scoped, block, error);
     while (scoped_cursor_next(&worker->scoped, error))
@@ -214,7 +214,7 @@ bool site_scan(struct site_profile *sites, struct trace *trace, const struct loa
     bool ok = scan.wanted && scan.workers && scan.executions;
     for (unsigned i = 0; i < workers; i++) {
         scoped_cursor_init(&scan.workers[i].scoped, trace, sites->scope);
-        ok = ok && unit_watch_init(&scan.workers[i].watch, trace, error);
+        ok = ok && overlap_check_init(&scan.workers[i].watch, trace, error);
     }
     struct trace_scan blocks = {.context = &scan,
                                 .wants = wants,
@@ -228,7 +228,7 @@ bool site_scan(struct site_profile *sites, struct trace *trace, const struct loa
          finish(&scan, error);
     for (unsigned i = 0; i < workers; i++) {
         scoped_cursor_release(&scan.workers[i].scoped);
-        unit_watch_release(&scan.workers[i].watch);
+        overlap_check_release(&scan.workers[i].watch);
         costs_release(&scan.workers[i].costs);
     }
     free(scan.overlaps.items);

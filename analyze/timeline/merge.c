@@ -1,7 +1,7 @@
 #include "analyze/timeline/merge.h"
 
 struct lane {
-    const struct grid *grid;
+    const struct histogram *histogram;
     struct piece_sink *sink;
     size_t index, cores, stride;
     struct core_extent extent;
@@ -13,7 +13,7 @@ struct lane {
 static struct lane lane_of(const struct timeline *timeline, size_t index, size_t stride,
                            struct piece_sink *sink) {
     size_t first = index * timeline->cores_per_lane;
-    struct lane lane = {.grid = &timeline->grid,
+    struct lane lane = {.histogram = &timeline->histogram,
                         .sink = sink,
                         .index = index,
                         .cores = MIN(timeline->cores_per_lane, timeline->cores.count - first),
@@ -49,40 +49,42 @@ static void put_stretch(struct lane *lane, uint64_t cycle, const uint64_t before
 
 /* Draws the bins that end by `cycle`. */
 static void put_bins(struct lane *lane, uint64_t cycle) {
-    const struct grid *grid = lane->grid;
-    for (; lane->next_edge < grid->bins + lane->stride && grid_edge(grid, lane->next_edge) <= cycle;
+    const struct histogram *histogram = lane->histogram;
+    for (; lane->next_edge < histogram->bins + lane->stride &&
+           histogram_edge(histogram, lane->next_edge) <= cycle;
          lane->next_edge += lane->stride) {
         uint64_t before[BUCKETS];
         for (size_t bucket = 0; bucket < BUCKETS; bucket++)
-            before[bucket] = grid_before(grid, lane->index, bucket, lane->next_edge);
-        put_stretch(lane, grid_edge(grid, lane->next_edge), before);
+            before[bucket] = histogram_before(histogram, lane->index, bucket, lane->next_edge);
+        put_stretch(lane, histogram_edge(histogram, lane->next_edge), before);
     }
 }
 
 static void cut_at(struct lane *lane, uint64_t cycle, const uint64_t before[BUCKETS]) {
-    cycle = window_clip(&lane->grid->window, cycle);
+    cycle = window_clip(&lane->histogram->window, cycle);
     put_bins(lane, cycle);
     put_stretch(lane, cycle, before);
 }
 
-/* Draws the spans of the lane's core from `next` on, and returns the first of a later core. */
+/* Draws the calls of the lane's core from `next` on, and returns the first of a later core. */
 static size_t put_regions(struct lane *lane, const struct timeline *timeline, size_t next,
-                          uint32_t rank_limit) {
+                          uint32_t fold_limit) {
     const struct window *window = &timeline->window;
-    const struct span *spans = timeline->outline.spans.items, *open[LIMIT_NESTING];
+    const struct region_call *calls = timeline->call_list.calls.items, *open[LIMIT_NESTING];
     size_t depth = 0;
-    for (; next < timeline->outline.spans.count && spans[next].core == lane->extent.core; next++) {
-        const struct span *span = &spans[next];
-        if (span_rank(span, window) >= rank_limit)
+    for (; next < timeline->call_list.calls.count && calls[next].core == lane->extent.core;
+         next++) {
+        const struct region_call *call = &calls[next];
+        if (call_fold_score(call, window) >= fold_limit)
             continue;
-        for (; depth > 0 && open[depth - 1]->depth >= span->depth; depth--)
+        for (; depth > 0 && open[depth - 1]->depth >= call->depth; depth--)
             cut_at(lane, open[depth - 1]->end, open[depth - 1]->after);
-        cut_at(lane, span->begin, span->before);
-        uint64_t start = window_clip(window, span->begin), end = window_clip(window, span->end);
+        cut_at(lane, call->begin, call->before);
+        uint64_t start = window_clip(window, call->begin), end = window_clip(window, call->end);
         piece_put(lane->sink,
                   (struct piece){PIECE_REGION, 0, start, end, (int64_t)(end - start),
-                                 .name = trace_name(timeline->trace, SPACE_REGION, span->name)});
-        open[depth++] = span;
+                                 .name = trace_name(timeline->trace, SPACE_REGION, call->name)});
+        open[depth++] = call;
     }
     while (depth-- > 0)
         cut_at(lane, open[depth]->end, open[depth]->after);
@@ -90,20 +92,20 @@ static size_t put_regions(struct lane *lane, const struct timeline *timeline, si
 }
 
 static bool lane_has(const struct lane *lane, size_t series) {
-    return grid_before(lane->grid, lane->index, series, SIZE_MAX) > 0;
+    return histogram_before(lane->histogram, lane->index, series, SIZE_MAX) > 0;
 }
 
 /* The units of one role may together be busy for longer than a bin, and are drawn as filling it. */
 static void put_unit(const struct lane *lane, size_t series, uint32_t label) {
-    const struct grid *grid = lane->grid;
+    const struct histogram *histogram = lane->histogram;
     piece_put(lane->sink, (struct piece){PIECE_TRACK, .label = label});
-    for (size_t bin = 0; bin < grid->bins; bin += lane->stride) {
-        uint64_t cycles = grid_before(grid, lane->index, series, bin + lane->stride) -
-                          grid_before(grid, lane->index, series, bin);
+    for (size_t bin = 0; bin < histogram->bins; bin += lane->stride) {
+        uint64_t cycles = histogram_before(histogram, lane->index, series, bin + lane->stride) -
+                          histogram_before(histogram, lane->index, series, bin);
         if (cycles == 0)
             continue;
-        uint64_t end = grid_edge(grid, bin + lane->stride);
-        uint64_t start = MIN(MAX(grid_edge(grid, bin), lane->extent.first), end);
+        uint64_t end = histogram_edge(histogram, bin + lane->stride);
+        uint64_t start = MIN(MAX(histogram_edge(histogram, bin), lane->extent.first), end);
         end = start + MIN(cycles / lane->cores, end - start);
         piece_put(lane->sink,
                   (struct piece){PIECE_BUSY, label, start, end, .cycles = (int64_t)cycles});
@@ -112,37 +114,38 @@ static void put_unit(const struct lane *lane, size_t series, uint32_t label) {
 
 void merge_counters(const struct timeline *timeline, size_t index, size_t stride,
                     struct piece_sink *sink) {
-    const struct grid *grid = &timeline->grid;
+    const struct histogram *histogram = &timeline->histogram;
     struct lane lane = lane_of(timeline, index, stride, sink);
     for (enum gauge gauge = 0; gauge < (int)GAUGES; gauge++) {
         if (!lane_has(&lane, FIRST_GAUGE_SERIES + gauge))
             continue;
         double scale = gauge_style(timeline->profile, gauge).scale / (double)lane.cores, last = -1;
-        for (size_t bin = 0; bin < grid->bins + stride; bin += stride) {
+        for (size_t bin = 0; bin < histogram->bins + stride; bin += stride) {
             double value =
-                bin < grid->bins
-                    ? scale * grid_rate(grid, index, FIRST_GAUGE_SERIES + gauge, bin, bin + stride)
+                bin < histogram->bins
+                    ? scale * histogram_rate(histogram, index, FIRST_GAUGE_SERIES + gauge, bin,
+                                             bin + stride)
                     : 0;
             if (value != last)
-                piece_put(sink, (struct piece){PIECE_COUNTER, gauge, grid_edge(grid, bin),
+                piece_put(sink, (struct piece){PIECE_COUNTER, gauge, histogram_edge(histogram, bin),
                                                .value = last = value});
         }
     }
 }
 
-void merge_timeline(const struct timeline *timeline, const struct merging *merging,
+void merge_timeline(const struct timeline *timeline, const struct resolution *resolution,
                     struct piece_sink *sink) {
-    size_t next_span = 0;
-    for (size_t index = 0; index < timeline->grid.lanes; index++) {
-        struct lane lane = lane_of(timeline, index, merging->stride, sink);
+    size_t next_call = 0;
+    for (size_t index = 0; index < timeline->histogram.lanes; index++) {
+        struct lane lane = lane_of(timeline, index, resolution->stride, sink);
         size_t last = index * timeline->cores_per_lane + lane.cores - 1;
         piece_put(sink, (struct piece){PIECE_LANE, .start = lane.extent.core,
                                        .end = timeline->cores.items[last].core});
-        next_span = put_regions(&lane, timeline, next_span, merging->rank_limit);
+        next_call = put_regions(&lane, timeline, next_call, resolution->fold_limit);
         put_bins(&lane, UINT64_MAX);
         for (size_t series = FIRST_UNIT_SERIES; series < timeline->series.count; series++)
             if (lane_has(&lane, series))
                 put_unit(&lane, series, timeline->series.labels[series]);
-        merge_counters(timeline, index, merging->counter_stride, sink);
+        merge_counters(timeline, index, resolution->counter_stride, sink);
     }
 }

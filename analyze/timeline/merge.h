@@ -6,12 +6,12 @@
 #include "analyze/timeline/timeline.h"
 
 /* How coarsely to draw. */
-struct merging {
-    size_t stride, counter_stride; /* in bins of the grid */
-    uint32_t rank_limit;           /* regions from this rank up are folded */
+struct resolution {
+    size_t stride, counter_stride; /* in bins of the histogram */
+    uint32_t fold_limit;           /* regions from this score up are folded */
 };
 
-void merge_timeline(const struct timeline *timeline, const struct merging *merging,
+void merge_timeline(const struct timeline *timeline, const struct resolution *resolution,
                     struct piece_sink *sink);
 
 /* Only the counters, of the lane with this index. */

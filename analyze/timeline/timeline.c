@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analyze/import/trace/overlaps.h"
-#include "analyze/scope/sieve.h"
+#include "analyze/scope/block_filter.h"
 #include "base/text/number.h"
 #include "format/trace/scan.h"
 
@@ -12,7 +12,7 @@ enum { MANY_BLOCKS = 1000, SMALL_BLOCK_STEPS = 2000 };
 struct reading {
     const struct timeline *timeline;
     const struct timeline_pass *pass;
-    struct digest *digests; /* by worker */
+    struct block_bins *workers; /* by worker */
 };
 
 static bool wants_block(void *context, const struct block_entry *entry) {
@@ -24,14 +24,14 @@ static bool visit_block(void *context, unsigned worker, const struct block *bloc
                         struct error *error) {
     struct reading *reading = context;
     const struct timeline_pass *pass = reading->pass;
-    struct digest *digest = &reading->digests[worker];
-    return digest_block(digest, block, position, error) &&
-           (!pass->visit || pass->visit(pass->context, worker, digest, error));
+    struct block_bins *binned = &reading->workers[worker];
+    return block_bins_fill(binned, block, position, error) &&
+           (!pass->visit || pass->visit(pass->context, worker, binned, error));
 }
 
 static bool commit_block(void *context, unsigned worker, struct error *error) {
     struct reading *reading = context;
-    return reading->pass->commit(reading->pass->context, worker, &reading->digests[worker], error);
+    return reading->pass->commit(reading->pass->context, worker, &reading->workers[worker], error);
 }
 
 /* Threads that take turns over small blocks spend longer waking each other than reading. */
@@ -48,19 +48,20 @@ static unsigned useful_threads(const struct timeline *timeline) {
 bool timeline_read(const struct timeline *timeline, const struct timeline_pass *pass,
                    struct error *error) {
     unsigned threads = useful_threads(timeline);
-    struct reading reading = {timeline, pass, allocate(threads, sizeof *reading.digests, error)};
-    if (!reading.digests)
+    struct reading reading = {timeline, pass, allocate(threads, sizeof *reading.workers, error)};
+    if (!reading.workers)
         return false;
     bool ok = true;
     for (unsigned i = 0; i < threads; i++)
-        ok = ok && digest_init(&reading.digests[i], timeline->trace, &timeline->scope.regions,
-                               &timeline->series, &timeline->grid, pass->rank_limit, error);
+        ok =
+            ok && block_bins_init(&reading.workers[i], timeline->trace, &timeline->scope.regions,
+                                  &timeline->series, &timeline->histogram, pass->fold_limit, error);
     struct trace_scan scan = {&reading,     wants_block, visit_block,
                               commit_block, threads,     timeline->options->progress};
     ok = ok && trace_scan(timeline->trace, &scan, error);
     for (unsigned i = 0; i < threads; i++)
-        digest_release(&reading.digests[i]);
-    free(reading.digests);
+        block_bins_release(&reading.workers[i]);
+    free(reading.workers);
     return ok;
 }
 
@@ -78,30 +79,31 @@ static size_t find_lane(struct summing *summing, uint32_t core) {
 }
 
 /* Whether the core's next block is passed over, though it does not lie before the window. */
-static bool goes_on_unread(const struct timeline *timeline, const struct digest *digest) {
+static bool goes_on_unread(const struct timeline *timeline, const struct block_bins *binned) {
     const struct catalog *catalog = &timeline->trace->catalog;
-    size_t next = digest->position + 1;
+    size_t next = binned->position + 1;
     return next < catalog->blocks.count && !timeline->wanted[next] &&
-           catalog->blocks.items[next].summary.core == digest->block->summary.core &&
+           catalog->blocks.items[next].summary.core == binned->block->summary.core &&
            catalog->blocks.items[next].summary.last_cycle >= timeline->window.from;
 }
 
-static bool add_digest(void *context, unsigned worker, struct digest *digest, struct error *error) {
+static bool add_block(void *context, unsigned worker, struct block_bins *binned,
+                      struct error *error) {
     (void)worker;
     struct summing *summing = context;
     struct timeline *timeline = summing->timeline;
-    size_t lane = find_lane(summing, digest->block->summary.core);
-    for (size_t i = 0; i < digest->deposits.count; i++)
-        if (!grid_add(&timeline->grid, lane, &digest->deposits.items[i], error))
+    size_t lane = find_lane(summing, binned->block->summary.core);
+    for (size_t i = 0; i < binned->contributions.count; i++)
+        if (!histogram_add(&timeline->histogram, lane, &binned->contributions.items[i], error))
             return false;
-    timeline->counts.slices += digest->counts.slices;
-    timeline->counts.busy_slices += digest->counts.busy_slices;
-    timeline->counts.amounts += digest->counts.amounts;
-    timeline->counts.instants += digest->counts.instants;
-    bool ok = overlaps_add_block(&summing->overlaps, &digest->watch, timeline->trace,
-                                 digest->position, error) &&
-              outline_add(&timeline->outline, digest, goes_on_unread(timeline, digest), error);
-    digest->rank_limit = timeline->outline.rank_limit;
+    timeline->counts.slices += binned->counts.slices;
+    timeline->counts.busy_slices += binned->counts.busy_slices;
+    timeline->counts.amounts += binned->counts.amounts;
+    timeline->counts.instants += binned->counts.instants;
+    bool ok = overlaps_add_block(&summing->overlaps, &binned->check, timeline->trace,
+                                 binned->position, error) &&
+              call_list_add(&timeline->call_list, binned, goes_on_unread(timeline, binned), error);
+    binned->fold_limit = timeline->call_list.fold_limit;
     return ok;
 }
 
@@ -109,25 +111,25 @@ static bool remove_overlap(void *context, uint32_t core, const struct busy_slice
                            struct error *error) {
     struct summing *summing = context;
     struct timeline *timeline = summing->timeline;
-    struct deposit twice = {part->start, part->end, part->end - part->start,
-                            timeline->series.of_measure[part->unit], .negative = true};
-    return grid_add(&timeline->grid, find_lane(summing, core), &twice, error);
+    struct contribution twice = {part->start, part->end, part->end - part->start,
+                                 timeline->series.of_measure[part->unit], .negative = true};
+    return histogram_add(&timeline->histogram, find_lane(summing, core), &twice, error);
 }
 
 bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error) {
-    grid_release(&timeline->grid);
-    outline_release(&timeline->outline);
+    histogram_release(&timeline->histogram);
+    call_list_release(&timeline->call_list);
     timeline->counts = (struct event_counts){0};
     timeline->cores_per_lane = MAX(shape.cores_per_lane, 1);
     size_t lanes =
         (timeline->cores.count + timeline->cores_per_lane - 1) / timeline->cores_per_lane;
-    if (!grid_init(&timeline->grid, timeline->window, shape.most_bins, lanes,
-                   timeline->series.count, error) ||
-        !outline_init(&timeline->outline, timeline->window, timeline->trace->catalog.blocks.count,
-                      shape.most_spans, error))
+    if (!histogram_init(&timeline->histogram, timeline->window, shape.most_bins, lanes,
+                        timeline->series.count, error) ||
+        !call_list_init(&timeline->call_list, timeline->window,
+                        timeline->trace->catalog.blocks.count, shape.most_calls, error))
         return false;
     struct summing summing = {.timeline = timeline};
-    struct timeline_pass pass = {&summing, timeline->outline.rank_limit, NULL, add_digest};
+    struct timeline_pass pass = {&summing, timeline->call_list.fold_limit, NULL, add_block};
     bool ok = timeline_read(timeline, &pass, error);
     summing.core = 0;
     ok = ok && overlaps_remove(&summing.overlaps, timeline->trace, &timeline->scope, remove_overlap,
@@ -135,14 +137,15 @@ bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struc
     free(summing.overlaps.items);
     if (!ok)
         return false;
-    outline_finish(&timeline->outline);
-    timeline->counts.regions = timeline->outline.count;
-    return grid_finish(&timeline->grid, error) ||
+    call_list_finish(&timeline->call_list);
+    timeline->counts.regions = timeline->call_list.count;
+    return histogram_finish(&timeline->histogram, error) ||
            FAIL_AT(error, "%s", timeline->trace->source->name);
 }
 
 double timeline_share(const struct timeline *timeline, size_t bucket, size_t bin) {
-    return grid_rate(&timeline->grid, 0, bucket, bin, bin + 1) / (double)timeline->cores.count;
+    return histogram_rate(&timeline->histogram, 0, bucket, bin, bin + 1) /
+           (double)timeline->cores.count;
 }
 
 static void cover(struct core_extent *extent, uint64_t first, uint64_t last) {
@@ -211,40 +214,40 @@ struct search {
 };
 
 /* Also takes the block off those wanted, if it has none. */
-static bool note_picked(void *context, unsigned worker, struct digest *digest,
+static bool note_picked(void *context, unsigned worker, struct block_bins *binned,
                         struct error *error) {
     (void)worker, (void)error;
     struct search *search = context;
     const struct timeline *timeline = search->timeline;
-    size_t next = digest->position + 1;
+    size_t next = binned->position + 1;
     /* Only a region's end tells whether its units' work lies outside it. */
     bool end_unseen = timeline->series.units > 0 &&
                       (next == timeline->trace->catalog.blocks.count || !timeline->wanted[next]);
     bool needed = false;
-    uint64_t counted = digest->first_clock;
-    for (size_t i = 0; i < digest->spans.count; i++) {
-        const struct span *span = &digest->spans.items[i];
-        uint64_t end = span->closed ? span->end : digest->clock;
-        if (!span->picked)
+    uint64_t counted = binned->first_clock;
+    for (size_t i = 0; i < binned->calls.count; i++) {
+        const struct region_call *call = &binned->calls.items[i];
+        uint64_t end = call->closed ? call->end : binned->clock;
+        if (!call->picked)
             continue;
         needed = true;
-        cover(&search->regions, span->begin,
-              span->closed ? end : digest->block->summary.last_cycle);
-        search->outlived |= span->closed ? span->outlived : end_unseen;
-        search->cycles += (double)(MAX(end, counted) - MAX(span->begin, counted));
+        cover(&search->regions, call->begin,
+              call->closed ? end : binned->block->summary.last_cycle);
+        search->outlived |= call->closed ? call->outlived : end_unseen;
+        search->cycles += (double)(MAX(end, counted) - MAX(call->begin, counted));
         counted = MAX(end, counted);
     }
     if (needed)
-        cover(&search->blocks, digest->block->summary.first_cycle,
-              digest->block->summary.last_cycle);
-    search->timeline->wanted[digest->position] = needed;
+        cover(&search->blocks, binned->block->summary.first_cycle,
+              binned->block->summary.last_cycle);
+    search->timeline->wanted[binned->position] = needed;
     return true;
 }
 
 /* Narrows the window to the regions picked, and to units' work that outlives them. */
 static bool find_regions(struct timeline *timeline, struct search *search, struct error *error) {
-    struct timeline_pass pass = {search, KEEP_PICKED_SPANS, NULL, note_picked};
-    if (!grid_init(&timeline->grid, timeline->window, 1, 0, 0, error) ||
+    struct timeline_pass pass = {search, KEEP_PICKED_CALLS, NULL, note_picked};
+    if (!histogram_init(&timeline->histogram, timeline->window, 1, 0, 0, error) ||
         !timeline_read(timeline, &pass, error))
         return false;
     struct core_extent found = search->regions;
@@ -270,7 +273,7 @@ bool timeline_open(struct timeline *timeline, struct trace *trace, const struct 
         return FAIL(error, "--from and --to leave nothing of %s, which runs from cycle %s to %s",
                     trace->source->name, number_unsigned(run.first).text,
                     number_unsigned(run.last).text);
-    if (!(timeline->wanted = sieve_blocks(trace, &scope->regions, error)) ||
+    if (!(timeline->wanted = filter_blocks(trace, &scope->regions, error)) ||
         !series_init(&timeline->series, profile, most_units, error))
         return false;
     want_window(timeline);
@@ -289,6 +292,6 @@ void timeline_close(struct timeline *timeline) {
     free(timeline->wanted);
     free(timeline->cores.items);
     series_release(&timeline->series);
-    grid_release(&timeline->grid);
-    outline_release(&timeline->outline);
+    histogram_release(&timeline->histogram);
+    call_list_release(&timeline->call_list);
 }

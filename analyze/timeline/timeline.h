@@ -1,16 +1,16 @@
-/* A trace over time: sums by bin, and the outline of its regions, from one pass over the blocks
+/* A trace over time: sums by bin, and the call_list of its regions, from one pass over the blocks
  * that analyze/scope/ picks. The files of this folder, in the order that data passes through them:
  *
  *     series          what is summed: buckets, counters and units
- *     digest          one block, on any thread, as spans of regions and deposits of cycles
- *     grid, outline   the deposits by bin, and the spans joined across blocks
- *     plan            how coarsely those must be drawn to fit a number of events
- *     merge, layout   the pieces to draw: of a trace, and of a profile that has no timeline
+ *     binned          one block, on any thread, as calls of regions and contributions of cycles
+ *     histogram, call_list   the contributions by bin, and the calls joined across blocks
+ *     budget            how coarsely those must be drawn to fit a number of events
+ *     merge, synthetic   the pieces to draw: of a trace, and of a profile that has no timeline
  *     axis            cycles as a viewer's nanoseconds */
 #pragma once
 
 #include "analyze/import/load.h"
-#include "analyze/timeline/outline.h"
+#include "analyze/timeline/call_list.h"
 
 struct core_extent {
     uint64_t first, last;
@@ -19,7 +19,7 @@ struct core_extent {
 
 /* How finely to sum. */
 struct timeline_shape {
-    size_t cores_per_lane, most_bins, most_spans;
+    size_t cores_per_lane, most_bins, most_calls;
 };
 
 struct timeline {
@@ -36,8 +36,8 @@ struct timeline {
 
     /* From timeline_scan. */
     size_t cores_per_lane;
-    struct grid grid;
-    struct outline outline;
+    struct histogram histogram;
+    struct call_list call_list;
     struct event_counts counts;
 };
 
@@ -51,7 +51,7 @@ bool timeline_open(struct timeline *timeline, struct trace *trace, const struct 
                    struct error *error);
 void timeline_close(struct timeline *timeline);
 
-/* Fills the grid, the outline and the counts, in place of any earlier ones. */
+/* Fills the histogram, the call_list and the counts, in place of any earlier ones. */
 bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error);
 
 /* A bucket's share of the cycles of a bin, in a timeline that has all its cores in one lane. */
@@ -61,9 +61,9 @@ double timeline_share(const struct timeline *timeline, size_t bucket, size_t bin
  * blocks' order. */
 struct timeline_pass {
     void *context;
-    uint32_t rank_limit; /* as for digest_init */
-    bool (*visit)(void *context, unsigned worker, struct digest *digest, struct error *error);
-    bool (*commit)(void *context, unsigned worker, struct digest *digest, struct error *error);
+    uint32_t fold_limit; /* as for block_bins_init */
+    bool (*visit)(void *context, unsigned worker, struct block_bins *binned, struct error *error);
+    bool (*commit)(void *context, unsigned worker, struct block_bins *binned, struct error *error);
 };
 bool timeline_read(const struct timeline *timeline, const struct timeline_pass *pass,
                    struct error *error);

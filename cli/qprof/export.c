@@ -21,35 +21,37 @@ struct request {
 
 static bool write_trace(struct stream *stream, struct inputs *inputs, const struct request *request,
                         struct error *error) {
-    struct timeline_plan plan = {0};
+    struct timeline_budget budget = {0};
     struct scope scope;
-    bool ok = inputs_open_trace(inputs, request->arguments->operands.items[0], error) &&
-              scope_options_load_trace(&scope, request->arguments, inputs, error) &&
-              plan_make(&plan, &inputs->trace, &inputs->described, &scope, request->most_events,
-                        &inputs->load, error) &&
-              inputs_note_losses(inputs, error) &&
-              export_trace(stream, &plan, &inputs->described, request->time == TIME_CYCLES, error);
-    timeline_close(&plan.timeline);
+    bool ok =
+        inputs_open_trace(inputs, request->arguments->operands.items[0], error) &&
+        scope_options_load_trace(&scope, request->arguments, inputs, error) &&
+        budget_fit(&budget, &inputs->trace, &inputs->described, &scope, request->most_events,
+                   &inputs->load, error) &&
+        inputs_note_losses(inputs, error) &&
+        export_trace(stream, &budget, &inputs->described, request->time == TIME_CYCLES, error);
+    timeline_close(&budget.timeline);
     return ok;
 }
 
-static bool write_layout(struct stream *stream, struct inputs *inputs,
-                         const struct request *request, struct error *error) {
+static bool write_synthetic(struct stream *stream, struct inputs *inputs,
+                            const struct request *request, struct error *error) {
     inputs->load.per_core = true;
     if (!inputs_load(inputs, request->arguments->operands.items, 1, error))
         return false;
     struct run *run = inputs->runs.items;
     bool as_cycles = request->time == TIME_CYCLES;
-    struct layout layout = {.profile = &run->profile,
-                            .selection = &run->selection,
-                            .by_time = layout_needs_time(&run->profile, as_cycles)};
-    if (as_cycles && layout.by_time)
+    struct synthetic_timeline synthetic = {.profile = &run->profile,
+                                           .selection = &run->selection,
+                                           .by_time =
+                                               synthetic_needs_time(&run->profile, as_cycles)};
+    if (as_cycles && synthetic.by_time)
         return FAIL(error, "%s counts no cycles, which --time cycles needs", run->profile.file);
-    bool ok = scope_options_load(&layout.scope, request->arguments, &inputs->regions, 0,
-                                 layout.by_time ? 1 : run->profile.machine.clock_ghz, error) &&
-              layout_fit(&layout, request->most_events, error) &&
-              export_layout(stream, &layout, &run->profile, as_cycles, error);
-    layout_release(&layout);
+    bool ok = scope_options_load(&synthetic.scope, request->arguments, &inputs->regions, 0,
+                                 synthetic.by_time ? 1 : run->profile.machine.clock_ghz, error) &&
+              synthetic_fit(&synthetic, request->most_events, error) &&
+              export_synthetic(stream, &synthetic, &run->profile, as_cycles, error);
+    synthetic_release(&synthetic);
     return ok;
 }
 
@@ -66,8 +68,8 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
                      error))
         return inputs_finish(&inputs, false, error);
     struct stream stream = {.file = output.file};
-    bool ok = (trace_recognise(&inputs.source) ? write_trace : write_layout)(&stream, &inputs,
-                                                                             &request, error);
+    bool ok = (trace_recognise(&inputs.source) ? write_trace : write_synthetic)(&stream, &inputs,
+                                                                                &request, error);
     return inputs_finish(&inputs, output_close(&output, stream_close(&stream, ok, error), error),
                          error);
 }

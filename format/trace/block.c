@@ -76,8 +76,8 @@ void block_encode(const struct block *block, ZSTD_CCtx *compressor, struct buffe
             put_plane(block, plane, compressor, payload);
 }
 
-struct block_decoder *block_decoder_new(struct error *error) {
-    struct block_decoder *decoder = allocate(1, sizeof *decoder, error);
+struct block_decompressor *block_decompressor_new(struct error *error) {
+    struct block_decompressor *decoder = allocate(1, sizeof *decoder, error);
     if (decoder && !(decoder->decompressor = ZSTD_createDCtx())) {
         error_set(error, "out of memory");
         free(decoder);
@@ -86,7 +86,7 @@ struct block_decoder *block_decoder_new(struct error *error) {
     return decoder;
 }
 
-void block_decoder_free(struct block_decoder *decoder) {
+void block_decompressor_free(struct block_decompressor *decoder) {
     if (!decoder)
         return;
     ZSTD_freeDCtx(decoder->decompressor);
@@ -94,7 +94,7 @@ void block_decoder_free(struct block_decoder *decoder) {
     free(decoder);
 }
 
-static bool get_planes(struct block_decoder *decoder, struct byte_reader *reader) {
+static bool get_planes(struct block_decompressor *decoder, struct byte_reader *reader) {
     struct block *block = &decoder->block;
     uint64_t stored = bytes_get_varint(reader, UINT64_MAX);
     size_t most_rows = MAX(block->summary.steps, block->summary.amounts);
@@ -120,7 +120,7 @@ static bool get_planes(struct block_decoder *decoder, struct byte_reader *reader
     return !reader->failed;
 }
 
-bool block_decode(struct block_decoder *decoder, const void *payload, size_t size) {
+bool block_decompress(struct block_decompressor *decoder, const void *payload, size_t size) {
     struct byte_reader reader = {payload, size, false};
     struct block *block = &decoder->block;
     *block = (struct block){.summary = block_summary_get(&reader), .open = decoder->open};

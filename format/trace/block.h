@@ -82,7 +82,7 @@ ZSTD_CCtx *block_new_compressor(void);
 void block_encode(const struct block *block, ZSTD_CCtx *compressor, struct buffer *payload);
 
 /* Holds one decoded block, until the next. */
-struct block_decoder {
+struct block_decompressor {
     struct block block;
     struct open_region open[LIMIT_NESTING];
     ZSTD_DCtx *decompressor;
@@ -90,9 +90,9 @@ struct block_decoder {
     uint8_t zeros[LIMIT_BLOCK_EVENTS];
 };
 
-struct block_decoder *block_decoder_new(struct error *error);
-void block_decoder_free(struct block_decoder *decoder);
+struct block_decompressor *block_decompressor_new(struct error *error);
+void block_decompressor_free(struct block_decompressor *decoder);
 
 /* False if the payload is malformed, or for want of memory, which sticks in `decoder->planes`. The
  * numbers in the planes are not checked here. */
-bool block_decode(struct block_decoder *decoder, const void *payload, size_t size);
+bool block_decompress(struct block_decompressor *decoder, const void *payload, size_t size);

@@ -19,7 +19,7 @@ struct team {
 
 struct reader {
     struct team *team;
-    struct block_decoder *decoder;
+    struct block_decompressor *decoder;
     struct buffer record;
     struct error error;
 };
@@ -61,7 +61,7 @@ static bool lacks_names(const struct trace *trace, const struct block *block) {
 
 /* Reads the block into the decoder, or marks it as lost. */
 static bool read_block(struct reader *reader, struct block_entry *entry) {
-    if (!reader->decoder && !(reader->decoder = block_decoder_new(&reader->error)))
+    if (!reader->decoder && !(reader->decoder = block_decompressor_new(&reader->error)))
         return false;
     char *record = buffer_reserve(&reader->record, entry->size);
     if (!record)
@@ -75,7 +75,7 @@ static bool read_block(struct reader *reader, struct block_entry *entry) {
         !(record_parse_header(record, &header) && header.version == TRACE_VERSION &&
           header.type == RECORD_BLOCK && header.size == entry->size - RECORD_HEADER_BYTES &&
           record_payload_is_sound(&header, payload) &&
-          block_decode(reader->decoder, payload, header.size) &&
+          block_decompress(reader->decoder, payload, header.size) &&
           same_summary(&reader->decoder->block.summary, &entry->summary) &&
           !lacks_names(reader->team->trace, &reader->decoder->block));
     return buffer_check(&reader->decoder->planes, &reader->error);
@@ -117,7 +117,7 @@ static void work(void *context, unsigned worker) {
             ok = scan->commit(scan->context, worker, &reader.error);
         finish_block(&reader, ok);
     }
-    block_decoder_free(reader.decoder);
+    block_decompressor_free(reader.decoder);
     buffer_release(&reader.record);
 }
 

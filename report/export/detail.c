@@ -27,7 +27,7 @@ struct unit {
 };
 
 struct detail {
-    const struct timeline_plan *plan;
+    const struct timeline_budget *budget;
     struct chrome_sink *sink;
     struct worker *workers;
     struct unit *units; /* by slice */
@@ -41,12 +41,12 @@ static struct piece piece_of(const struct window *window, uint64_t start, uint64
     return piece;
 }
 
-static void put_span(struct worker *worker, const struct timeline *timeline,
-                     const struct span *span, bool is_new) {
-    if (!span_is_shown(span, &timeline->window))
+static void put_call(struct worker *worker, const struct timeline *timeline,
+                     const struct region_call *call, bool is_new) {
+    if (!call_is_shown(call, &timeline->window))
         return;
-    struct piece piece = piece_of(&timeline->window, span->begin, span->end);
-    piece.name = trace_name(timeline->trace, SPACE_REGION, span->name);
+    struct piece piece = piece_of(&timeline->window, call->begin, call->end);
+    piece.name = trace_name(timeline->trace, SPACE_REGION, call->name);
     if (is_new)
         chrome_put_region(&worker->pen, &piece);
     else
@@ -60,22 +60,22 @@ static void put_slice(struct chrome_pen *pen, const struct chrome_thread *thread
     chrome_put_slice(pen, thread, &piece, event->site, event->waits_for);
 }
 
-/* Goes through the block beside its digest, which has a span for each begin. `picked_depth` counts
+/* Goes through the block beside its binned, which has a call for each begin. `picked_depth` counts
  * the open regions that are picked. */
 static bool put_events(struct worker *worker, const struct timeline *timeline,
-                       const struct digest *digest, size_t picked_depth, struct error *error) {
+                       const struct block_bins *binned, size_t picked_depth, struct error *error) {
     const struct window *window = &timeline->window;
-    size_t next_span = digest->inherited;
+    size_t next_call = binned->inherited;
     struct cursor *cursor = &worker->cursor;
-    uint64_t slices_left = digest->counts.slices;
-    cursor_init(cursor, timeline->trace, digest->block);
-    while ((slices_left > 0 || next_span < digest->spans.count) && cursor_next(cursor)) {
+    uint64_t slices_left = binned->counts.slices;
+    cursor_init(cursor, timeline->trace, binned->block);
+    while ((slices_left > 0 || next_call < binned->calls.count) && cursor_next(cursor)) {
         for (const struct event *event = cursor->events; event < cursor->events + cursor->count;
              event++) {
             if (event->kind == EVENT_BEGIN) {
-                const struct span *span = &digest->spans.items[next_span++];
-                picked_depth += span->picked;
-                put_span(worker, timeline, span, true);
+                const struct region_call *call = &binned->calls.items[next_call++];
+                picked_depth += call->picked;
+                put_call(worker, timeline, call, true);
             } else if (event->kind == EVENT_END) {
                 picked_depth -= picked_depth > 0;
             } else if (event->kind != EVENT_AMOUNT && picked_depth > 0 &&
@@ -96,20 +96,20 @@ static int compare_starts(const void *left, const void *right) {
     return a->cycle != b->cycle ? COMPARE(a->cycle, b->cycle) : COMPARE(a->value, b->value);
 }
 
-static bool visit(void *context, unsigned index, struct digest *digest, struct error *error) {
+static bool visit(void *context, unsigned index, struct block_bins *binned, struct error *error) {
     struct detail *detail = context;
     struct worker *worker = &detail->workers[index];
-    const struct timeline *timeline = &detail->plan->timeline;
-    uint32_t continued = outline_complete(&timeline->outline, digest);
+    const struct timeline *timeline = &detail->budget->timeline;
+    uint32_t continued = call_list_complete(&timeline->call_list, binned);
     size_t picked_depth = timeline->scope.regions.count == 0; /* the run itself counts as one */
     worker->text.size = worker->busy.count = 0;
-    buffer_reserve(&worker->text, (size_t)digest->counts.slices * USUAL_EVENT_BYTES);
-    chrome_pen_init(&worker->pen, detail->sink->file, &worker->text, digest->block->summary.core);
-    for (uint32_t i = 0; i < digest->inherited; i++) {
-        picked_depth += digest->spans.items[i].picked;
-        put_span(worker, timeline, &digest->spans.items[i], i >= continued);
+    buffer_reserve(&worker->text, (size_t)binned->counts.slices * USUAL_EVENT_BYTES);
+    chrome_pen_init(&worker->pen, detail->sink->file, &worker->text, binned->block->summary.core);
+    for (uint32_t i = 0; i < binned->inherited; i++) {
+        picked_depth += binned->calls.items[i].picked;
+        put_call(worker, timeline, &binned->calls.items[i], i >= continued);
     }
-    if (!put_events(worker, timeline, digest, picked_depth, error))
+    if (!put_events(worker, timeline, binned, picked_depth, error))
         return false;
     ARRAY_SORT(&worker->busy, compare_starts);
     return buffer_check(&worker->text, error);
@@ -141,7 +141,7 @@ static struct track *find_track(struct detail *detail, const struct event *event
         if (track_takes(track, event))
             return track;
     }
-    /* The plan allows for one thread a unit, so further ones are named while events are spare. */
+    /* The budget allows for one thread a unit, so further ones are named while events are spare. */
     bool named = count == 0 || detail->spare_events >= TRACK_EVENTS;
     detail->spare_events -= count > 0 && named ? TRACK_EVENTS : 0;
     struct track track = {chrome_add_thread(&detail->sink->pen, detail->sink->file,
@@ -152,43 +152,44 @@ static struct track *find_track(struct detail *detail, const struct event *event
 
 /* Begins the lanes up to a core's, each with its counters. */
 static void reach_core(struct detail *detail, uint32_t core) {
-    const struct timeline *timeline = &detail->plan->timeline;
+    const struct timeline *timeline = &detail->budget->timeline;
     for (;
          detail->lanes < timeline->cores.count && timeline->cores.items[detail->lanes].core <= core;
          detail->lanes++) {
         uint64_t next = timeline->cores.items[detail->lanes].core;
         piece_put(&detail->sink->sink, (struct piece){PIECE_LANE, .start = next, .end = next});
-        merge_counters(timeline, detail->lanes, detail->plan->merging.counter_stride,
+        merge_counters(timeline, detail->lanes, detail->budget->resolution.counter_stride,
                        &detail->sink->sink);
     }
 }
 
-static bool commit(void *context, unsigned index, struct digest *digest, struct error *error) {
+static bool commit(void *context, unsigned index, struct block_bins *binned, struct error *error) {
     struct detail *detail = context;
     struct worker *worker = &detail->workers[index];
     struct stream *stream = detail->sink->stream;
-    reach_core(detail, digest->block->summary.core);
+    reach_core(detail, binned->block->summary.core);
     stream_write(stream, worker->text.bytes, worker->text.size);
     for (size_t i = 0; i < worker->busy.count && stream_drain(stream); i++) {
         const struct track *track = find_track(detail, &worker->busy.items[i], error);
         if (!track)
             return false;
-        put_slice(&detail->sink->pen, &track->thread, &detail->plan->timeline.window,
+        put_slice(&detail->sink->pen, &track->thread, &detail->budget->timeline.window,
                   &worker->busy.items[i]);
     }
     return stream_check(stream, error);
 }
 
-bool detail_write(struct chrome_sink *sink, const struct timeline_plan *plan, struct error *error) {
-    const struct timeline *timeline = &plan->timeline;
+bool detail_write(struct chrome_sink *sink, const struct timeline_budget *budget,
+                  struct error *error) {
+    const struct timeline *timeline = &budget->timeline;
     size_t slices = timeline->trace->catalog.names[SPACE_SLICE].count;
     unsigned threads = timeline->options->threads;
-    struct detail detail = {.plan = plan,
+    struct detail detail = {.budget = budget,
                             .sink = sink,
                             .workers = allocate(threads, sizeof *detail.workers, error),
                             .units = allocate(slices, sizeof *detail.units, error),
-                            .spare_events = plan->spare_events};
-    struct timeline_pass pass = {&detail, KEEP_ALL_SPANS, visit, commit};
+                            .spare_events = budget->spare_events};
+    struct timeline_pass pass = {&detail, KEEP_ALL_CALLS, visit, commit};
     bool ok =
         detail.workers && detail.units &&
         escaped_names_init(&sink->file->sites, timeline->trace, SPACE_SITE, escape_json, error) &&

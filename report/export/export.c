@@ -21,45 +21,46 @@ static bool make_axis(struct chrome_file *file, struct profile *profile,
                       file->axis.shrinking));
 }
 
-bool export_trace(struct stream *stream, const struct timeline_plan *plan, struct profile *profile,
-                  bool as_cycles, struct error *error) {
-    const struct timeline *timeline = &plan->timeline;
+bool export_trace(struct stream *stream, const struct timeline_budget *budget,
+                  struct profile *profile, bool as_cycles, struct error *error) {
+    const struct timeline *timeline = &budget->timeline;
     size_t cores = timeline->cores.count;
     char advice[160];
     snprintf(advice, sizeof advice, "merged into bins of %s cycles; zoom in with --from and --to",
-             number_unsigned(plan_bin_cycles(plan)).text);
+             number_unsigned(budget_bin_cycles(budget)).text);
     struct chrome_file file = {.profile = profile,
-                               .remark = plan->detailed ? "Regions and slices"
-                                                        : "Regions and buckets (merged)",
-                               .advice = plan->detailed ? NULL : advice};
+                               .remark = budget->detailed ? "Regions and slices"
+                                                          : "Regions and buckets (merged)",
+                               .advice = budget->detailed ? NULL : advice};
     struct chrome_sink sink;
     chrome_sink_init(&sink, &file, stream);
-    bool ok = plan_explain(plan, &profile->notes, error) &&
+    bool ok = budget_explain(budget, &profile->notes, error) &&
               make_axis(&file, profile, &timeline->window, as_cycles, error) &&
               chrome_begin(&file, cores ? timeline->cores.items[cores - 1].core : 0, stream, error);
-    if (ok && plan->detailed)
-        ok = detail_write(&sink, plan, error);
+    if (ok && budget->detailed)
+        ok = detail_write(&sink, budget, error);
     else if (ok)
-        merge_timeline(timeline, &plan->merging, &sink.sink);
+        merge_timeline(timeline, &budget->resolution, &sink.sink);
     chrome_end(stream);
     chrome_release(&file);
     return ok;
 }
 
-bool export_layout(struct stream *stream, struct layout *layout, struct profile *profile,
-                   bool as_cycles, struct error *error) {
+bool export_synthetic(struct stream *stream, struct synthetic_timeline *synthetic,
+                      struct profile *profile, bool as_cycles, struct error *error) {
     const struct region *whole = &profile->regions.items[WHOLE_RUN];
-    uint32_t last_core = layout->per_core ? whole->cores.items[whole->cores.count - 1].core : 0;
+    uint32_t last_core = synthetic->per_core ? whole->cores.items[whole->cores.count - 1].core : 0;
     struct chrome_file file = {.profile = profile,
                                .remark = "Regions (laid out)",
                                .advice = "laid out region after region: not a recorded timeline"};
     struct chrome_sink sink;
     chrome_sink_init(&sink, &file, stream);
-    bool ok = layout_explain(layout, &profile->notes, error) &&
-              make_axis(&file, profile, &layout->window, as_cycles || layout->by_time, error) &&
-              chrome_begin(&file, last_core, stream, error);
+    bool ok =
+        synthetic_explain(synthetic, &profile->notes, error) &&
+        make_axis(&file, profile, &synthetic->window, as_cycles || synthetic->by_time, error) &&
+        chrome_begin(&file, last_core, stream, error);
     if (ok)
-        layout_put(layout, &sink.sink);
+        synthetic_put(synthetic, &sink.sink);
     chrome_end(stream);
     chrome_release(&file);
     return ok;

@@ -4,7 +4,7 @@
 
 enum {
     BINS = 160,
-    MOST_SPANS = 20000,
+    MOST_CALLS = 20000,
     PLOT_LEFT = 68,
     PLOT_RIGHT = CANVAS_WIDTH - 48,
     PLOT_HEIGHT = 280,
@@ -32,14 +32,15 @@ struct strip {
 };
 
 bool chart_scan(struct timeline *timeline, struct error *error) {
-    return timeline_scan(timeline, (struct timeline_shape){timeline->cores.count, BINS, MOST_SPANS},
+    return timeline_scan(timeline, (struct timeline_shape){timeline->cores.count, BINS, MOST_CALLS},
                          error);
 }
 
 static unsigned buckets_used(const struct timeline *timeline) {
     unsigned used = 0;
-    for (size_t bucket = 0; timeline->grid.lanes > 0 && bucket < BUCKETS; bucket++)
-        used |= (unsigned)(grid_before(&timeline->grid, 0, bucket, SIZE_MAX) > 0) << bucket;
+    for (size_t bucket = 0; timeline->histogram.lanes > 0 && bucket < BUCKETS; bucket++)
+        used |= (unsigned)(histogram_before(&timeline->histogram, 0, bucket, SIZE_MAX) > 0)
+                << bucket;
     return used;
 }
 
@@ -53,11 +54,11 @@ static bool check(const struct subject *subject, struct error *error) {
 }
 
 /* The outermost level that has more than a few regions, or else the one that has most. */
-static uint16_t choose_depth(const struct span *spans, size_t count) {
+static uint16_t choose_depth(const struct region_call *calls, size_t count) {
     uint32_t counts[LIMIT_NESTING] = {0};
     uint16_t chosen = 0;
     for (size_t i = 0; i < count; i++)
-        counts[spans[i].depth]++;
+        counts[calls[i].depth]++;
     for (uint16_t depth = 0; depth < LIMIT_NESTING && counts[chosen] <= FEW_NAMES; depth++)
         if (counts[depth] > counts[chosen])
             chosen = depth;
@@ -89,18 +90,18 @@ static void drop_narrow_bands(struct strip *strip) {
 
 /* Takes the regions at one depth, and those further out that have nothing inside. */
 static bool find_strip(struct strip *strip, const struct timeline *timeline, struct error *error) {
-    const struct span *spans = timeline->outline.spans.items;
+    const struct region_call *calls = timeline->call_list.calls.items;
     size_t count = 0;
-    while (count < timeline->outline.spans.count && spans[count].core == spans->core)
-        strip->core = spans[count++].core;
-    uint16_t depth = choose_depth(spans, count);
-    bool none_folded = timeline->outline.rank_limit >= (depth + 1U) * RANKS_PER_DEPTH;
+    while (count < timeline->call_list.calls.count && calls[count].core == calls->core)
+        strip->core = calls[count++].core;
+    uint16_t depth = choose_depth(calls, count);
+    bool none_folded = timeline->call_list.fold_limit >= (depth + 1U) * FOLD_SCORES_PER_DEPTH;
     for (size_t i = 0; i < count; i++) {
-        bool innermost = i + 1 == count || spans[i + 1].depth <= spans[i].depth;
-        struct band band = {place_of(&timeline->window, spans[i].begin),
-                            place_of(&timeline->window, spans[i].end),
-                            trace_name(timeline->trace, SPACE_REGION, spans[i].name), 1};
-        if ((spans[i].depth == depth || (spans[i].depth < depth && innermost)) &&
+        bool innermost = i + 1 == count || calls[i + 1].depth <= calls[i].depth;
+        struct band band = {place_of(&timeline->window, calls[i].begin),
+                            place_of(&timeline->window, calls[i].end),
+                            trace_name(timeline->trace, SPACE_REGION, calls[i].name), 1};
+        if ((calls[i].depth == depth || (calls[i].depth < depth && innermost)) &&
             !add_band(strip, band, none_folded, error))
             return false;
     }
@@ -156,12 +157,13 @@ static void put_strip(struct canvas *canvas, const struct strip *strip, struct f
 
 /* Each bin gives two points, so that the areas are steps. */
 static void put_shares(struct canvas *canvas, const struct timeline *timeline, uint64_t origin) {
-    const struct grid *grid = &timeline->grid;
+    const struct histogram *histogram = &timeline->histogram;
     canvas_command(canvas, "# cycle, then the percentage up to each bucket\n$shares << END");
-    for (size_t point = 0; point < 2 * grid->bins; point++) {
+    for (size_t point = 0; point < 2 * histogram->bins; point++) {
         double sum = 0;
-        buffer_append_text(&canvas->script,
-                           number_exact((double)(grid_edge(grid, (point + 1) / 2) - origin)).text);
+        buffer_append_text(
+            &canvas->script,
+            number_exact((double)(histogram_edge(histogram, (point + 1) / 2) - origin)).text);
         for (size_t bucket = 0; bucket < BUCKETS; bucket++)
             buffer_printf(&canvas->script, " %.4g",
                           sum += 100 * timeline_share(timeline, bucket, point / 2));
@@ -181,7 +183,7 @@ static void put_heading(struct canvas *canvas, const struct subject *subject,
     canvas_caption(
         canvas, "Over %s core%s, in bins of %s cycle%s. White is %s.%s",
         number_unsigned(timeline->cores.count).text, timeline->cores.count == 1 ? "" : "s",
-        number_unsigned(timeline->grid.width).text, timeline->grid.width == 1 ? "" : "s",
+        number_unsigned(timeline->histogram.width).text, timeline->histogram.width == 1 ? "" : "s",
         timeline->scope.regions.count ? "idle, unattributed or not picked" : "idle or unattributed",
         regions);
     chart_legend(canvas, buckets_used(timeline));

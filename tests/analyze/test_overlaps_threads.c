@@ -69,7 +69,7 @@ static void check_scope(const struct profile *profile, const struct load_options
     assert_int_equal(tallies_get(&sites.total.tallies, 0), busy);
     assert_ok(timeline_open(&timeline, &trace, profile, &scope, 8, options, &error));
     assert_ok(timeline_scan(&timeline, (struct timeline_shape){CORES, 50, 100}, &error));
-    assert_int_equal(grid_before(&timeline.grid, 0, FIRST_UNIT_SERIES, SIZE_MAX), busy);
+    assert_int_equal(histogram_before(&timeline.histogram, 0, FIRST_UNIT_SERIES, SIZE_MAX), busy);
     timeline_close(&timeline);
     site_profile_release(&sites);
     trace_close(&trace);

@@ -10,14 +10,14 @@ bool block_sums_init(struct block_sums *sums, const struct trace *trace, struct 
     sums->advances = allocate(slices, sizeof *sums->advances, error);
     for (size_t i = 0; sums->advances && i < slices; i++)
         sums->advances[i] = catalog->names[SPACE_SLICE].items[i].tag == EVENT_BUSY ? 0 : UINT64_MAX;
-    return sums->advances && unit_watch_init(&sums->watch, trace, error);
+    return sums->advances && overlap_check_init(&sums->check, trace, error);
 }
 
 void block_sums_release(struct block_sums *sums) {
     free(sums->nodes.items);
     free(sums->values.items);
     free(sums->advances);
-    unit_watch_release(&sums->watch);
+    overlap_check_release(&sums->check);
     map_release(&sums->children);
 }
 
@@ -27,7 +27,7 @@ void block_sums_clear(struct block_sums *sums) {
 }
 
 void block_sums_start(struct block_sums *sums, const struct block *block, size_t position) {
-    unit_watch_clear(&sums->watch);
+    overlap_check_clear(&sums->check);
     sums->block = block;
     sums->core = block->summary.core;
     sums->clock = block->clock;
@@ -108,7 +108,7 @@ static inline __attribute__((always_inline)) size_t add_slices(struct block_sums
         if (advances[slice])
             clock += offset + cycles;
         else
-            unit_watch_add(&sums->watch, (uint32_t)slice, clock + unzigzag(offset), cycles);
+            overlap_check_add(&sums->check, (uint32_t)slice, clock + unzigzag(offset), cycles);
         followed += code & CODE_AMOUNT_FOLLOWS;
     }
     sums->step = (uint32_t)row;

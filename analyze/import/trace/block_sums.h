@@ -1,7 +1,7 @@
 /* Sums the events of one core's blocks by region and measure: the hot loop of every profile. */
 #pragma once
 
-#include "analyze/import/trace/unit_watch.h"
+#include "analyze/import/trace/overlap_check.h"
 
 /* When a region first began. Ties go by `place`: the block's position, then the event's in it. */
 struct appearance {
@@ -22,7 +22,7 @@ struct block_sums {
     ARRAY(struct sum_node) nodes; /* a parent comes before its children */
     uint32_t measures;            /* slices, then amounts */
     uint32_t core;
-    struct unit_watch watch; /* of the block */
+    struct overlap_check check; /* of the block */
 
     const struct trace *trace;
     ARRAY(uint64_t) values; /* `measures` for each node */

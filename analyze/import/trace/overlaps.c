@@ -43,12 +43,12 @@ struct sorter {
     _Atomic uint64_t until;
 };
 
-bool overlaps_add_block(struct overlaps *overlaps, const struct unit_watch *watch,
+bool overlaps_add_block(struct overlaps *overlaps, const struct overlap_check *check,
                         const struct trace *trace, size_t position, struct error *error) {
-    for (size_t i = 0; i < watch->seen_count; i++) {
-        uint32_t unit = watch->seen[i];
-        struct unit_extent extent = {watch->extents[unit].first, watch->ends[unit], position, unit,
-                                     watch->extents[unit].disordered};
+    for (size_t i = 0; i < check->seen_count; i++) {
+        uint32_t unit = check->seen[i];
+        struct unit_extent extent = {check->extents[unit].first, check->ends[unit], position, unit,
+                                     check->extents[unit].disordered};
         if (trace->catalog.names[SPACE_SLICE].items[unit].tag == EVENT_BUSY &&
             !ARRAY_PUSH(overlaps, error, extent))
             return false;

@@ -1,10 +1,10 @@
 /* A unit is busy while at least one of its slices is in flight. Readers first add up the slices'
- * lengths, with a unit_watch on each block. Only where slices may overlap does a second pass
+ * lengths, with a overlap_check on each block. Only where slices may overlap does a second pass
  * follow, which sorts them by start, so that the cycles counted twice can be taken off. */
 #pragma once
 
 #include "analyze/import/load.h"
-#include "analyze/import/trace/unit_watch.h"
+#include "analyze/import/trace/overlap_check.h"
 #include "analyze/scope/window.h"
 
 /* What the first pass saw. All zero is empty; give it back with free(overlaps.items). */
@@ -13,8 +13,8 @@ struct overlaps {
     size_t count, capacity;
 };
 
-/* Takes the watch of a finished block. Blocks may come in any order, but one at a time. */
-bool overlaps_add_block(struct overlaps *overlaps, const struct unit_watch *watch,
+/* Takes the check of a finished block. Blocks may come in any order, but one at a time. */
+bool overlaps_add_block(struct overlaps *overlaps, const struct overlap_check *check,
                         const struct trace *trace, size_t position, struct error *error);
 
 struct busy_slice {

@@ -153,7 +153,7 @@ static bool visit(void *context, unsigned worker, const struct block *block, siz
             (!block_sums_done(sums) && !merge(scan, sums, error)))
             return false;
     pthread_mutex_lock(&scan->lock);
-    bool ok = overlaps_add_block(&scan->overlaps, &sums->watch, scan->trace, position, error);
+    bool ok = overlaps_add_block(&scan->overlaps, &sums->check, scan->trace, position, error);
     pthread_mutex_unlock(&scan->lock);
     return ok;
 }

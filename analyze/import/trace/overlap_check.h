@@ -12,27 +12,28 @@ struct unit_extent {
     bool disordered; /* one starts before the one before it has ended */
 };
 
-struct unit_watch {
+struct overlap_check {
     uint64_t *ends; /* by slice name: where its latest slice ends, or UINT64_MAX before the first */
     struct unit_extent *extents; /* by slice name */
     uint32_t *seen;              /* the names that the block has */
     size_t seen_count;
 };
 
-/* Release the watch whatever the result. */
-bool unit_watch_init(struct unit_watch *watch, const struct trace *trace, struct error *error);
-void unit_watch_release(struct unit_watch *watch);
+/* Release the check whatever the result. */
+bool overlap_check_init(struct overlap_check *check, const struct trace *trace,
+                        struct error *error);
+void overlap_check_release(struct overlap_check *check);
 
 /* Starts a block. */
-void unit_watch_clear(struct unit_watch *watch);
+void overlap_check_clear(struct overlap_check *check);
 
-/* For unit_watch_add: the block's first slice of this name, or one that is out of order. */
-void unit_watch_note(struct unit_watch *watch, uint32_t unit, uint64_t start);
+/* For overlap_check_add: the block's first slice of this name, or one that is out of order. */
+void overlap_check_note(struct overlap_check *check, uint32_t unit, uint64_t start);
 
 /* Exec and stall slices may be given too, where that saves a branch. */
-static inline void unit_watch_add(struct unit_watch *watch, uint32_t unit, uint64_t start,
-                                  uint64_t cycles) {
-    if (__builtin_expect(start < watch->ends[unit], 0))
-        unit_watch_note(watch, unit, start);
-    watch->ends[unit] = start + cycles;
+static inline void overlap_check_add(struct overlap_check *check, uint32_t unit, uint64_t start,
+                                     uint64_t cycles) {
+    if (__builtin_expect(start < check->ends[unit], 0))
+        overlap_check_note(check, unit, start);
+    check->ends[unit] = start + cycles;
 }

@@ -5,7 +5,7 @@
 #include "format/trace/trace.h"
 
 /* Start as `{.trace = trace, .globs = globs}`. */
-struct picker {
+struct region_matcher {
     const struct trace *trace;
     const struct globs *globs;
     struct map paths; /* from a parent's path and a name to a path, or to PATH_PICKED */
@@ -15,7 +15,7 @@ struct picker {
 
 /* Opens a region inside the last `depth` that were opened, and tells whether it or one of them
  * matches. With no globs, all do. */
-bool picker_enter(struct picker *picker, uint32_t depth, uint32_t name, bool *picked,
-                  struct error *error);
+bool region_matcher_enter(struct region_matcher *matcher, uint32_t depth, uint32_t name,
+                          bool *picked, struct error *error);
 
-void picker_release(struct picker *picker);
+void region_matcher_release(struct region_matcher *matcher);

@@ -6,13 +6,13 @@
 #include "analyze/scope/window.h"
 #include "analyze/timeline/piece.h"
 
-struct layout_entry {
+struct synthetic_entry {
     struct row row;   /* borrowed */
     const char *name; /* NULL for what lies outside every region */
     uint64_t start, end;
 };
 
-struct layout {
+struct synthetic_timeline {
     const struct profile *profile;
     const struct selection *selection;
     struct scope scope;   /* picks whole regions, since a profile cannot tell their parts apart */
@@ -22,18 +22,19 @@ struct layout {
     bool per_core, by_bucket, has_units;
     size_t group; /* regions to a slice */
 
-    ARRAY(struct layout_entry) entries; /* of one lane */
+    ARRAY(struct synthetic_entry) entries; /* of one lane */
     struct tallies outside;
 };
 
 /* Whether to lay a profile out by its durations: it has no cycles, or no clock to time them. */
-bool layout_needs_time(const struct profile *profile, bool cycles_wanted);
+bool synthetic_needs_time(const struct profile *profile, bool cycles_wanted);
 
 /* Start with the first four fields set, and the rest zero. Release it whatever the result. */
-bool layout_fit(struct layout *layout, uint64_t most_events, struct error *error);
-void layout_release(struct layout *layout);
+bool synthetic_fit(struct synthetic_timeline *synthetic, uint64_t most_events, struct error *error);
+void synthetic_release(struct synthetic_timeline *synthetic);
 
-/* Cannot fail once the layout is fitted. */
-void layout_put(struct layout *layout, struct piece_sink *sink);
+/* Cannot fail once the synthetic is fitted. */
+void synthetic_put(struct synthetic_timeline *synthetic, struct piece_sink *sink);
 
-bool layout_explain(const struct layout *layout, struct notes *notes, struct error *error);
+bool synthetic_explain(const struct synthetic_timeline *synthetic, struct notes *notes,
+                       struct error *error);

@@ -1,7 +1,7 @@
 #include <fnmatch.h>
 #include <qtrace.h>
 
-#include "analyze/scope/sieve.h"
+#include "analyze/scope/block_filter.h"
 #include "tests/support/support.h"
 
 enum { BLOCKS = 100, MOST_DEPTH = 3 };
@@ -33,7 +33,7 @@ static void close_trace(struct nests *nests) {
 
 static bool *sift(const struct nests *nests, const char *glob) {
     struct error error;
-    bool *needed = sieve_blocks(&nests->trace, &(struct globs){&glob, 1, 1}, &error);
+    bool *needed = filter_blocks(&nests->trace, &(struct globs){&glob, 1, 1}, &error);
     assert_ok(needed);
     return keep(needed);
 }

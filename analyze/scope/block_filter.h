@@ -6,4 +6,4 @@
 
 /* For each block, whether a region that matches may be open in it. It errs only towards yes, and
  * with no globs all are. NULL for want of memory; give it back with free(). */
-bool *sieve_blocks(const struct trace *trace, const struct globs *globs, struct error *error);
+bool *filter_blocks(const struct trace *trace, const struct globs *globs, struct error *error);

@@ -1,4 +1,4 @@
-#include "analyze/timeline/plan.h"
+#include "analyze/timeline/budget.h"
 
 #include <stdio.h>
 
@@ -12,7 +12,7 @@ enum {
     STEPS_PER_EVENT = 32,     /* that can be read in the time that it takes to write one event */
     EVENTS_PER_UNIT = 64,     /* with fewer, units are summed by role */
     MOST_SAMPLES = 1000,      /* of a counter */
-    MOST_CELLS = 1 << 21,     /* in the grid, whatever the events allowed */
+    MOST_CELLS = 1 << 21,     /* in the histogram, whatever the events allowed */
     INSTANTS_PER_SAMPLE = 2,  /* fewer would show when amounts were recorded, not their rate */
     LEAST_COUNTER_EVENTS = 2, /* a value, and its end */
     MOST_EVENTS_ADVISED = 2000000, /* Perfetto takes about 20 s to load this many */
@@ -42,15 +42,15 @@ static size_t sparseness(const struct timeline *timeline) {
                                                    : (size_t)(1 / timeline->density);
 }
 
-/* How much finer the grid is than one that is sure to fit. Filling the budget is worth its time
- * only where reading takes longer still. */
+/* How much finer the histogram is than one that is sure to fit. Filling the budget is worth its
+ * time only where reading takes longer still. */
 static size_t fineness(const struct timeline *timeline, uint64_t most_events) {
     uint64_t refinement = MIN(timeline->steps / STEPS_PER_EVENT / most_events, MOST_REFINEMENT);
     return sparseness(timeline) * (size_t)MAX(refinement, 1);
 }
 
-/* The grid that is sure to fit has bins that, at their fullest, take half the events; the rest is
- * for regions, and for their cuts. */
+/* The histogram that is sure to fit has bins that, at their fullest, take half the events; the rest
+ * is for regions, and for their cuts. */
 static struct timeline_shape merged_shape(const struct timeline *timeline, uint64_t most_events) {
     const struct series *series = &timeline->series;
     uint64_t per_bin = MAX(series->used, 1), cores = MAX(timeline->cores.count, 1);
@@ -68,47 +68,50 @@ static size_t finest_counter_stride(const struct timeline *timeline) {
     const struct event_counts *counts = &timeline->counts;
     uint64_t samples = MOST_SAMPLES * sparseness(timeline);
     if (counts->instants > counts->amounts / 2)
-        samples = MIN(samples, counts->amounts / timeline->grid.lanes / INSTANTS_PER_SAMPLE + 1);
-    return (size_t)((timeline->grid.bins + samples - 1) / samples);
+        samples =
+            MIN(samples, counts->amounts / timeline->histogram.lanes / INSTANTS_PER_SAMPLE + 1);
+    return (size_t)((timeline->histogram.bins + samples - 1) / samples);
 }
 
-static void fit_detail(struct timeline_plan *plan, uint64_t most_events) {
-    const struct timeline *timeline = &plan->timeline;
+static void fit_detail(struct timeline_budget *budget, uint64_t most_events) {
+    const struct timeline *timeline = &budget->timeline;
     uint64_t room = most_events - detail_events(timeline, timeline->counts);
     size_t stride = finest_counter_stride(timeline);
     for (;; stride *= 2) {
         struct piece_sink sink = {0};
-        for (size_t lane = 0; lane < timeline->grid.lanes; lane++)
+        for (size_t lane = 0; lane < timeline->histogram.lanes; lane++)
             merge_counters(timeline, lane, stride, &sink);
-        plan->spare_events = room - MIN(sink.events, room);
-        if (sink.events <= room || stride >= timeline->grid.bins)
+        budget->spare_events = room - MIN(sink.events, room);
+        if (sink.events <= room || stride >= timeline->histogram.bins)
             break;
     }
-    plan->detailed = true;
-    plan->merging.counter_stride = stride;
+    budget->detailed = true;
+    budget->resolution.counter_stride = stride;
 }
 
-static bool try_merging(struct timeline_plan *plan, size_t stride, uint32_t rank_limit,
-                        uint64_t most_events) {
+static bool try_resolution(struct timeline_budget *budget, size_t stride, uint32_t fold_limit,
+                           uint64_t most_events) {
     struct piece_sink sink = {0};
-    plan->merging =
-        (struct merging){stride, MAX(stride, finest_counter_stride(&plan->timeline)), rank_limit};
-    merge_timeline(&plan->timeline, &plan->merging, &sink);
+    budget->resolution = (struct resolution){
+        stride, MAX(stride, finest_counter_stride(&budget->timeline)), fold_limit};
+    merge_timeline(&budget->timeline, &budget->resolution, &sink);
     return sink.events <= most_events;
 }
 
-/* The highest rank limit that fits with bins this wide, given that the outline's own does not. */
-static uint32_t fit_ranks(struct timeline_plan *plan, size_t stride, uint64_t most_events) {
-    const struct outline *outline = &plan->timeline.outline;
-    uint32_t fits = outline->rank_limit, too_high = 0;
-    for (size_t i = 0; i < outline->spans.count; i++) {
-        uint32_t rank = span_rank(&outline->spans.items[i], &outline->window);
-        fits = MIN(fits, rank);
-        too_high = MAX(too_high, rank + 1);
+/* The highest score limit that fits with bins this wide, given that the call_list's own does not.
+ */
+static uint32_t fit_fold_limit(struct timeline_budget *budget, size_t stride,
+                               uint64_t most_events) {
+    const struct call_list *call_list = &budget->timeline.call_list;
+    uint32_t fits = call_list->fold_limit, too_high = 0;
+    for (size_t i = 0; i < call_list->calls.count; i++) {
+        uint32_t score = call_fold_score(&call_list->calls.items[i], &call_list->window);
+        fits = MIN(fits, score);
+        too_high = MAX(too_high, score + 1);
     }
     while (fits + 1 < too_high) {
         uint32_t middle = (fits + too_high) / 2;
-        if (try_merging(plan, stride, middle, most_events))
+        if (try_resolution(budget, stride, middle, most_events))
             fits = middle;
         else
             too_high = middle;
@@ -117,28 +120,28 @@ static uint32_t fit_ranks(struct timeline_plan *plan, size_t stride, uint64_t mo
 }
 
 /* Keeps the most regions that it can, and then the narrowest bins. */
-static void fit_merged(struct timeline_plan *plan, uint64_t most_events) {
-    uint32_t rank_limit = plan->timeline.outline.rank_limit;
-    size_t widest = MOST_WIDENING * fineness(&plan->timeline, most_events), stride = 2;
-    if (try_merging(plan, 1, rank_limit, most_events))
+static void fit_merged(struct timeline_budget *budget, uint64_t most_events) {
+    uint32_t fold_limit = budget->timeline.call_list.fold_limit;
+    size_t widest = MOST_WIDENING * fineness(&budget->timeline, most_events), stride = 2;
+    if (try_resolution(budget, 1, fold_limit, most_events))
         return;
-    if (!try_merging(plan, widest, rank_limit, most_events)) {
-        rank_limit = fit_ranks(plan, widest, most_events);
+    if (!try_resolution(budget, widest, fold_limit, most_events)) {
+        fold_limit = fit_fold_limit(budget, widest, most_events);
         stride = 1;
     }
-    while (!try_merging(plan, stride, rank_limit, most_events) && stride < widest)
+    while (!try_resolution(budget, stride, fold_limit, most_events) && stride < widest)
         stride = MIN(2 * stride, widest);
 }
 
-bool plan_make(struct timeline_plan *plan, struct trace *trace, const struct profile *profile,
-               const struct scope *scope, uint64_t most_events, const struct load_options *options,
-               struct error *error) {
-    struct timeline *timeline = &plan->timeline;
-    plan->detailed = false;
+bool budget_fit(struct timeline_budget *budget, struct trace *trace, const struct profile *profile,
+                const struct scope *scope, uint64_t most_events, const struct load_options *options,
+                struct error *error) {
+    struct timeline *timeline = &budget->timeline;
+    budget->detailed = false;
     if (!timeline_open(timeline, trace, profile, scope, (size_t)(most_events / EVENTS_PER_UNIT),
                        options, error))
         return false;
-    /* A wrong guess costs a second scan, or a grid that is finer than was needed. */
+    /* A wrong guess costs a second scan, or a histogram that is finer than was needed. */
     struct event_counts indexed = {
         .slices = timeline->steps, .busy_slices = timeline->steps, .amounts = timeline->amounts};
     bool likely = least_detail_events(timeline, indexed) <= most_events;
@@ -148,26 +151,27 @@ bool plan_make(struct timeline_plan *plan, struct trace *trace, const struct pro
     if (least_detail_events(timeline, timeline->counts) <= most_events) {
         if (timeline->cores_per_lane > 1 && !timeline_scan(timeline, detail_shape(timeline), error))
             return false;
-        fit_detail(plan, most_events);
+        fit_detail(budget, most_events);
         return true;
     }
     if (likely && !timeline_scan(timeline, merged_shape(timeline, most_events), error))
         return false;
-    fit_merged(plan, most_events);
+    fit_merged(budget, most_events);
     return true;
 }
 
-uint64_t plan_bin_cycles(const struct timeline_plan *plan) {
-    return grid_edge(&plan->timeline.grid, plan->merging.stride) - plan->timeline.window.from;
+uint64_t budget_bin_cycles(const struct timeline_budget *budget) {
+    return histogram_edge(&budget->timeline.histogram, budget->resolution.stride) -
+           budget->timeline.window.from;
 }
 
-static bool explain_folding(const struct timeline_plan *plan, struct notes *notes,
+static bool explain_folding(const struct timeline_budget *budget, struct notes *notes,
                             struct error *error) {
-    const struct timeline *timeline = &plan->timeline;
+    const struct timeline *timeline = &budget->timeline;
     uint64_t folded = timeline->counts.regions;
-    for (size_t i = 0; i < timeline->outline.spans.count; i++)
-        folded -= span_rank(&timeline->outline.spans.items[i], &timeline->window) <
-                  plan->merging.rank_limit;
+    for (size_t i = 0; i < timeline->call_list.calls.count; i++)
+        folded -= call_fold_score(&timeline->call_list.calls.items[i], &timeline->window) <
+                  budget->resolution.fold_limit;
     if (timeline->cores_per_lane > 1)
         return notes_add(notes, error,
                          "up to %s cores share a process, which shows their mean and no regions; "
@@ -178,9 +182,10 @@ static bool explain_folding(const struct timeline_plan *plan, struct notes *note
                      number_unsigned(folded).text, number_unsigned(timeline->counts.regions).text);
 }
 
-bool plan_explain(const struct timeline_plan *plan, struct notes *notes, struct error *error) {
-    const struct timeline *timeline = &plan->timeline;
-    if (plan->detailed)
+bool budget_explain(const struct timeline_budget *budget, struct notes *notes,
+                    struct error *error) {
+    const struct timeline *timeline = &budget->timeline;
+    if (budget->detailed)
         return true;
     uint64_t needed = least_detail_events(timeline, timeline->counts) +
                       timeline->cores.count * GAUGES * MOST_SAMPLES;
@@ -193,8 +198,8 @@ bool plan_explain(const struct timeline_plan *plan, struct notes *notes, struct 
                      "cycles, with every bucket's total exact in args.cycles; zoom in with --from "
                      "and --to, --region or --core%s",
                      number_unsigned(timeline->counts.slices + timeline->counts.regions).text,
-                     number_unsigned(plan_bin_cycles(plan)).text, advice) &&
-           explain_folding(plan, notes, error) &&
+                     number_unsigned(budget_bin_cycles(budget)).text, advice) &&
+           explain_folding(budget, notes, error) &&
            (!timeline->series.by_role || notes_add(notes, error, "the %s units are summed by role",
                                                    number_unsigned(timeline->series.units).text));
 }

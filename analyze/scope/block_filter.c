@@ -1,6 +1,6 @@
 /* A path that matches a glob holds each of the glob's literal parts. A part has no '/', so it lies
  * within one name; and every name of an open region's path is in its block's summary. */
-#include "analyze/scope/sieve.h"
+#include "analyze/scope/block_filter.h"
 
 enum { MOST_PARTS = 16 }; /* any further ones are not looked for */
 
@@ -45,7 +45,7 @@ static size_t find_holders(const struct trace *trace, const char *glob, uint64_t
     return count;
 }
 
-bool *sieve_blocks(const struct trace *trace, const struct globs *globs, struct error *error) {
+bool *filter_blocks(const struct trace *trace, const struct globs *globs, struct error *error) {
     size_t blocks = trace->catalog.blocks.count;
     bool *needed = allocate(blocks, sizeof *needed, error);
     if (!needed)

@@ -1,0 +1,26 @@
+/* Fits a trace's timeline into a number of events. If they are too few for every slice, it gives up
+ * detail in this order: slices merge into bins, the bins widen, the deepest regions fold, and
+ * cores share a lane. No step changes a bucket's total. */
+#pragma once
+
+#include "analyze/timeline/merge.h"
+
+/* Room for one lane of one bin, whatever the trace. */
+enum { LEAST_EVENTS = 50 };
+
+struct timeline_budget {
+    struct timeline timeline;
+    bool detailed; /* every slice fits; of `resolution` only the counter stride counts */
+    struct resolution resolution; /* otherwise */
+    uint64_t spare_events;        /* left over in full detail */
+};
+
+/* Reads the blocks that the scope needs. Close `budget->timeline` whatever the result. */
+bool budget_fit(struct timeline_budget *budget, struct trace *trace, const struct profile *profile,
+                const struct scope *scope, uint64_t most_events, const struct load_options *options,
+                struct error *error);
+
+uint64_t budget_bin_cycles(const struct timeline_budget *budget);
+
+/* Says what was given up, and how to get it back. */
+bool budget_explain(const struct timeline_budget *budget, struct notes *notes, struct error *error);

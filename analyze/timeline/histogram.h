@@ -1,0 +1,54 @@
+/* Sums over equal bins of time, for each lane (one core or several) and each series. */
+#pragma once
+
+#include "analyze/scope/window.h"
+
+/* A value that accrues evenly from `start` to `end`. */
+struct contribution {
+    uint64_t start, end, value;
+    uint32_t series;
+    bool negative; /* takes back cycles that were added before */
+};
+
+struct histogram {
+    struct window window;
+    uint64_t width; /* of each bin but the last, in cycles */
+    size_t bins, lanes, series;
+    /* For each lane and series, a cell for each bin and one more; NULL while they would be zero.
+     * In fixed point. Until histogram_finish each cell is the step from the bin before, so that a
+     * long contribution costs no more than a short one; then it is the sum of all the bins before.
+     */
+    __uint128_t **rows;
+};
+
+/* Makes at most `most_bins` bins, and at least one. Release the histogram whatever the result. */
+bool histogram_init(struct histogram *histogram, struct window window, size_t most_bins,
+                    size_t lanes, size_t series, struct error *error);
+void histogram_release(struct histogram *histogram);
+
+/* Adds the part of the contribution that lies in the window, which it must meet. A value that
+ * equals its length, as a slice's does, is shared out exactly. */
+bool histogram_add(struct histogram *histogram, size_t lane,
+                   const struct contribution *contribution, struct error *error);
+
+/* After the last contribution. Fails if a lane's sum passes 64 bits. */
+bool histogram_finish(struct histogram *histogram, struct error *error);
+
+/* The sum of the bins before `bin`, which may be any number. */
+uint64_t histogram_before(const struct histogram *histogram, size_t lane, size_t series,
+                          size_t bin);
+
+/* The mean per cycle from the start of bin `first` to that of `last`. */
+double histogram_rate(const struct histogram *histogram, size_t lane, size_t series, size_t first,
+                      size_t last);
+
+/* Where a bin starts; past the last, where the window ends. */
+static inline uint64_t histogram_edge(const struct histogram *histogram, size_t bin) {
+    return bin < histogram->bins ? histogram->window.from + bin * histogram->width
+                                 : histogram->window.end;
+}
+
+/* The bin of a cycle in the window. */
+static inline size_t histogram_bin(const struct histogram *histogram, uint64_t cycle) {
+    return (size_t)MIN((cycle - histogram->window.from) / histogram->width, histogram->bins - 1);
+}
