@@ -107,8 +107,8 @@ static void the_table_shows_pipes_side_by_side(void **state) {
     assert_contains(table, "0.500  0.000   0.200  0.000  0.750  0.300   0.010\n");
     assert_contains(table, "53.5% of it in tasks without counters");
     const char *sheet = RUN_OK("qprof", "summarize", tasks, "--csv").out;
-    assert_contains(sheet, "use.mte3,counters.icache_miss_rate\n");
-    assert_contains(sheet, ",0.5,0,0.2,0,0.75,0.3,0.01\n");
+    assert_contains(sheet, "use.mte3,counters.icache_miss_rate,");
+    assert_contains(sheet, ",0.5,0,0.2,0,0.75,0.3,0.01,");
 }
 
 static void any_way_of_saving_gives_the_same(void **state) {

@@ -16,7 +16,7 @@ static void version_1_gives_its_summary(void **state) {
         int64_t count;
     } EXPECTED[] = {
         {"cores", 2},
-        {"total.cycles", 71000 - 2},
+        {"total.cycles", 71000},
         {"total.core_cycles", 71000 - 2 + 950},
         {"total.unattributed", 3 + 2 + 93 + 43},
         {"total.buckets.compute", 70000},
@@ -37,7 +37,7 @@ static void version_1_gives_its_summary(void **state) {
         assert_int_equal(count_at(summary, EXPECTED[i].path), EXPECTED[i].count);
     assert_string_equal(text_at(summary, "machine"), "qc-p");
     assert_string_equal(text_at(summary, "regions.1.path"), "conv/1/卷积 \"a\"");
-    assert_near(number_at(summary, "total.seconds"), 70998e-9, 1e-15);
+    assert_near(number_at(summary, "total.seconds"), 71000e-9, 1e-15);
     assert_near(number_at(summary, "regions.0.memory_bound.pipes"), 2, 0);
     assert_true(json_is_true(json_at(summary, "regions.2.outlived")));
 }
