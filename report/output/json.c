@@ -87,3 +87,27 @@ void json_put_notes(struct json_writer *json, const char *key, const struct note
         json_put_text(json, NULL, notes->items[i]);
     json_close_list(json);
 }
+
+void json_put_tree(struct json_writer *json, const char *key, json_t *value) {
+    const char *name;
+    json_t *item;
+    if (json_is_object(value)) {
+        json_open_object(json, key);
+        json_object_foreach (value, name, item)
+            json_put_tree(json, name, item);
+        json_close_object(json);
+    } else if (json_is_array(value)) {
+        json_open_list(json, key);
+        for (size_t i = 0; i < json_array_size(value); i++)
+            json_put_tree(json, NULL, json_array_get(value, i));
+        json_close_list(json);
+    } else if (json_is_integer(value)) {
+        json_put_count(json, key, json_integer_value(value));
+    } else if (json_is_real(value)) {
+        json_put_number(json, key, json_real_value(value));
+    } else if (json_is_boolean(value)) {
+        json_put_flag(json, key, json_is_true(value));
+    } else {
+        json_put_text(json, key, json_string_value(value));
+    }
+}

@@ -2,6 +2,7 @@
  * of a list, and for the outermost value. Failures show in stream_close. */
 #pragma once
 
+#include <jansson.h>
 #include <stdint.h>
 
 #include "base/notes.h"
@@ -29,3 +30,4 @@ void json_put_number(struct json_writer *json, const char *key, double number);
 void json_put_flag(struct json_writer *json, const char *key, bool flag);
 void json_put_null(struct json_writer *json, const char *key);
 void json_put_notes(struct json_writer *json, const char *key, const struct notes *notes);
+void json_put_tree(struct json_writer *json, const char *key, json_t *value);

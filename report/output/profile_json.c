@@ -1,29 +1,5 @@
 #include "report/output/profile_json.h"
 
-static void put_value(struct json_writer *json, const char *key, json_t *value) {
-    const char *name;
-    json_t *item;
-    if (json_is_object(value)) {
-        json_open_object(json, key);
-        json_object_foreach (value, name, item)
-            put_value(json, name, item);
-        json_close_object(json);
-    } else if (json_is_array(value)) {
-        json_open_list(json, key);
-        for (size_t i = 0; i < json_array_size(value); i++)
-            put_value(json, NULL, json_array_get(value, i));
-        json_close_list(json);
-    } else if (json_is_integer(value)) {
-        json_put_count(json, key, json_integer_value(value));
-    } else if (json_is_real(value)) {
-        json_put_number(json, key, json_real_value(value));
-    } else if (json_is_boolean(value)) {
-        json_put_flag(json, key, json_is_true(value));
-    } else {
-        json_put_text(json, key, json_string_value(value));
-    }
-}
-
 void json_put_identity(struct json_writer *json, const struct profile *profile) {
     json_put_text(json, "file", profile->file);
     json_put_text(json, "source", profile->source);
@@ -31,7 +7,7 @@ void json_put_identity(struct json_writer *json, const struct profile *profile) 
     json_put_count(json, "cores", profile->cores);
     json_put_text(json, "machine", profile->machine.name);
     json_put_text(json, "workload", profile->workload);
-    put_value(json, "options", profile->options);
+    json_put_tree(json, "options", profile->options);
 }
 
 void json_put_breakdown(struct json_writer *json, const struct breakdown *breakdown) {
