@@ -1,5 +1,6 @@
 # libqtrace uses the first target, and may not depend on the libraries of the second.
 qtrace_folder(qtrace_base STATIC GLOBS *.c SHOWS *.h USES qtrace_needs::zstd Threads::Threads)
+target_include_directories(qtrace_base SYSTEM PRIVATE "${QTRACE_xxhash_INCLUDE}")
 qtrace_machine_code(qtrace_base)
 
 if(QTRACE_TOOLS)

@@ -1,5 +1,4 @@
-/* XXH64 with seed 0, for record checksums and hash tables. libzstd does not export its own, and
- * libqtrace links nothing else. */
+/* XXH64 with seed 0, for record checksums and hash tables.  */
 #pragma once
 
 #include <stddef.h>

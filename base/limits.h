@@ -1,6 +1,7 @@
-/* Every limit on input, in one place. docs/limits.md states them for users. */
+/* Every limit past which input is refused. docs/limits.md states them for users. */
 #pragma once
 
+/* Traces and profiles */
 enum {
     LIMIT_CORES = 65536,
     LIMIT_NAME_BYTES = 4096,
@@ -12,20 +13,52 @@ enum {
     LIMIT_BLOCK_EVENTS = 65536,
     LIMIT_RECORD_BYTES = 16 << 20,
     LIMIT_DESCRIPTION_BYTES = 1 << 20, /* a machine, a bucket map or a command line */
-    LIMIT_THREADS = 256,
-    LIMIT_LINE_BYTES = 16 << 20, /* a line of text, or a row of CSV */
-    LIMIT_TITLE_ROWS = 200,      /* above a CSV header */
     LIMIT_COUNTERS = 16000,
     LIMIT_COUNTER_VALUES = 250000000, /* counters × compute units × dumps */
-    LIMIT_HEADER_CELLS = 4096,
-    LIMIT_JSON_BYTES = 256 << 20,
-    LIMIT_JSON_VALUES = 10000000,
-    LIMIT_PROGRAM_STEPS = 4000000, /* instructions and block lines, as written */
-    LIMIT_PROGRAM_NESTING = 128,
-    LIMIT_TIMELINE_ISSUES = 200000, /* rows in the timeline of qprof pipeline */
-    LIMIT_WORKLOAD_NESTING = 48,
-    LIMIT_OPERATORS = 1000000,
-    LIMIT_DIMENSION = 2000000000, /* of a tensor; and repeats, tokens and layers */
+    LIMIT_STATISTIC_NAME_BYTES = 200, /* in a gem5 file */
 };
 
+/* Text */
+enum {
+    LIMIT_LINE_BYTES = 16 << 20, /* a line of text, or a row of CSV */
+    LIMIT_TITLE_ROWS = 200,      /* above a CSV header */
+    LIMIT_HEADER_CELLS = 4096,
+    LIMIT_PIPE_REWIND_BYTES = 4 << 20, /* the start of a pipe, kept so that it can be read again */
+    LIMIT_NUMBER_BYTES = 1100,         /* enough for any double written out in full */
+    LIMIT_NUMBER_EXPONENT = 9999,
+    LIMIT_JSON_BYTES = 256 << 20,
+    LIMIT_JSON_VALUES = 10000000,
+};
+
+/* Workloads */
+enum {
+    LIMIT_OPERATORS = 1000000,
+    LIMIT_WORKLOAD_NESTING = 48,
+    LIMIT_DIMENSION = 2000000000,  /* of a tensor; and repeats, tokens and layers */
+    LIMIT_PROGRAM_STEPS = 4000000, /* instructions and block lines, as written */
+    LIMIT_PROGRAM_NESTING = 128,
+    LIMIT_INSTRUCTION_REGISTERS = 96, /* that one instruction reads; as many that it writes */
+    LIMIT_INSTRUCTION_WAITS = 4,      /* queues that one instruction waits for */
+    LIMIT_WAIT_COUNT = 63,            /* entries that a wait may leave in a queue */
+    LIMIT_AMDGPU_OPERANDS = 24,       /* registers and register ranges in one instruction */
+};
+#define LIMIT_OPERATOR_ELEMENTS 0x1p56          /* the product of an operator's sizes */
 #define LIMIT_SIMULATED_STEPS 100000000000000LL /* instructions in one run, over all cores */
+
+/* Machines. The range of each other setting is in the table of keys in format/machine/. */
+enum {
+    LIMIT_MACHINE_UNITS = 64,
+    LIMIT_MACHINE_QUEUES = 32,
+    LIMIT_CLASS_UNITS = 8, /* that one instruction class uses */
+    LIMIT_CLASS_QUEUES = 4,
+    LIMIT_SETTING_CYCLES = 1000000, /* a latency, or any other setting in cycles */
+    LIMIT_CLOCK_GHZ = 1000,
+};
+#define LIMIT_OCM_BYTES 0x1p40
+
+/* Other */
+enum {
+    LIMIT_THREADS = 256,
+    LIMIT_TIMELINE_ISSUES = 200000, /* rows in the timeline of qprof pipeline */
+    LIMIT_PNG_HEIGHT = 16000,       /* drawn at twice this; cairo stops at 32,767 pixels */
+};

@@ -10,10 +10,11 @@
 #include "base/buffer.h"
 #include "base/compression.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/record_marker.h"
 
-/* Of a pipe that is not copied: enough to tell text from binary; and to go back to a header. */
-enum { LEAST_HEAD_BYTES = 64, KEPT_BYTES = 4 << 20 };
+/* A pipe that is not copied is read at least this far on opening, to tell text from binary. */
+enum { LEAST_HEAD_BYTES = 64 };
 
 struct pipe_reader {
     struct buffer kept; /* the first bytes */
@@ -96,7 +97,7 @@ static bool read_pipe(const struct source *source, uint64_t offset, void *bytes,
         return FAIL_SYSTEM(error, "cannot read %s", source->name);
     *size = (size_t)got;
     pipe->passed += *size;
-    if (offset < KEPT_BYTES)
+    if (offset < LIMIT_PIPE_REWIND_BYTES)
         buffer_append(&pipe->kept, bytes, *size);
     return buffer_check(&pipe->kept, error);
 }

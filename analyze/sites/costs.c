@@ -6,7 +6,7 @@ enum { SITE_BITS = 24, MEASURE_BITS = 64 - 2 * SITE_BITS };
 _Static_assert(LIMIT_SITES < 1 << SITE_BITS && LIMIT_CATEGORIES < 1 << MEASURE_BITS,
                "a key holds two sites and a measure");
 
-/* Gives the cost's place, adding it if it is new; or NO_INDEX. */
+/* Returns the cost's index, adding it if it is new. NO_INDEX if memory runs out. */
 static uint32_t find_cost(struct costs *costs, uint32_t site, uint32_t waits_for, uint32_t measure,
                           struct error *error) {
     uint64_t key = ((uint64_t)measure << SITE_BITS | waits_for) << SITE_BITS | site;
@@ -26,7 +26,7 @@ bool costs_add_events(struct costs *costs, const struct event *events, size_t co
     for (const struct event *event = events; event < events + count; event++) {
         if (event->kind <= EVENT_END || event->kind == EVENT_AMOUNT)
             continue;
-        /* Programs loop, so what followed the last cost before is tried ahead of the hash map. */
+        /* Programs loop, so first try the cost that came next last time, and then the hash map. */
         struct cost *cost =
             last == NO_INDEX ? NULL : &costs->list.items[costs->list.items[last].next];
         if (cost && cost->site == event->site && cost->measure == event->name &&

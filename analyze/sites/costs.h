@@ -8,7 +8,7 @@ struct cost {
     int64_t slices, cycles;
     uint32_t site, waits_for; /* as in an event */
     uint32_t measure;
-    uint32_t next; /* the cost that was last added to after this one */
+    uint32_t next; /* index of the cost that followed this one last time */
 };
 
 /* All zero is empty. */

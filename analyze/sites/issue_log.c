@@ -22,13 +22,14 @@ static bool wants(void *context, const struct block_entry *entry) {
 }
 
 /* After its exec slice, an instruction may still hold units or block the core. A second exec slice,
- * or a wait for some site, is the next execution's. */
+ * or a wait for some site, starts the next execution. */
 static bool belongs(const struct issue *issue, const struct event *event) {
     return issue->site == event->site && issue->count < ISSUE_MOST_EVENTS &&
            (issue->exec == SIZE_MAX || (event->kind != EVENT_EXEC && !event->waits_for));
 }
 
-/* Rows of units' work alone do not fill the log, or it would not reach past the scope's start. */
+/* The log is not full until it reaches the window: its first rows may be only busy slices that
+ * began earlier. */
 static bool is_full(const struct scan *scan) {
     size_t count = scan->log->issues.count;
     return count == LIMIT_TIMELINE_ISSUES ||

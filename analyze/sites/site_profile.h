@@ -25,11 +25,11 @@ struct site_profile {
     int64_t cores;               /* that have anything in the scope */
     int64_t instructions;
     bool instructions_are_slices; /* the trace gives no count of them, so exec slices stand in */
-    /* The trace's own count; or the most equal passes that every core's executions of every site
-     * can be split into. UNKNOWN_COUNT if nothing was executed, or the scope cuts the run. */
+    /* The count that the trace states, or else the greatest common divisor of the executions of
+     * each site on each core. UNKNOWN_COUNT if nothing ran, or the scope has --from or --to. */
     int64_t iterations;
     bool iterations_are_inferred;
-    size_t first_block; /* the catalog's first that has a slice in the scope */
+    size_t first_block; /* index of the first block with a slice in the scope */
 
     struct costs waits;
 };
@@ -37,18 +37,13 @@ struct site_profile {
 /* Fails, saying how to get some, unless the trace has sites. */
 bool site_profile_check(const struct trace *trace, struct error *error);
 
-/* `profile` describes the trace, and like the scope must outlive the result. It is an error if the
- * scope holds nothing. Release `sites` whatever this returns. */
-bool site_profile_read(struct site_profile *sites, struct trace *trace,
-                       const struct profile *profile, const struct scope *scope,
-                       const struct load_options *options, struct error *error);
 void site_profile_release(struct site_profile *sites);
 
-/* The rows, the highest `cycles`, or else `caused`, first. Give the list back with free(). */
+/* The rows sorted by cycles, or by `caused`, the highest first. Free the list. */
 const struct site_row **site_profile_rank(const struct site_profile *sites, bool by_caused,
                                           struct error *error);
 
-/* Unknown for an incomplete trace, whose counts do not divide as the run's would. */
+/* UNKNOWN_COUNT for an incomplete trace, whose partial counts would give a wrong number. */
 int64_t site_profile_iterations(const struct site_profile *sites);
 
 /* Instructions per core cycle. */
@@ -63,8 +58,8 @@ double site_profile_per_iteration(const struct site_profile *sites, int64_t sum)
 /* A unit's share of the scope's cycles. NaN if work outlives the scope's regions. */
 double site_profile_use(const struct site_profile *sites, int64_t busy);
 
-/* A unit's busy cycles for one execution of the site. NaN if the scope cuts the run at a cycle,
- * which parts executions from their units' work. */
+/* A unit's busy cycles for one execution of the site. NaN if the scope has --from or --to, which
+ * can separate an execution from its units' work. */
 double site_profile_pressure(const struct site_profile *sites, const struct site_row *row,
                              uint32_t unit);
 

@@ -1,9 +1,10 @@
-/* Threads sum a block each, and the sums are merged in the catalog's order. So each core's come
- * together, and the result is the same at any thread count. */
+/* Each thread sums one block at a time. The sums are merged in the catalog's order, so a core's
+ * blocks are merged one after another and the result is the same at any thread count. */
 #include "analyze/sites/site_scan.h"
 
 #include "analyze/import/trace/overlaps.h"
 #include "analyze/scope/scoped_cursor.h"
+#include "base/text/decimal.h"
 #include "format/trace/scan.h"
 
 struct worker {
@@ -31,9 +32,15 @@ struct scan {
     struct core_sums core;
     int64_t *executions; /* on that core, by site */
     ARRAY(uint32_t) executed;
-    /* No row's sums can be more than these, so they alone are checked for overflow. */
+    /* Totals of exec and stall cycles, and of busy cycles. No row can exceed them, so only they are
+     * checked for overflow. */
     int64_t spent, busy;
 };
+
+/* Valid until empty rows are dropped. The row of site 0 is the last. */
+static struct site_row *row_of_site(const struct site_profile *sites, uint32_t site) {
+    return &sites->rows.items[(site ? site : sites->rows.count) - 1];
+}
 
 static bool wants(void *context, const struct block_entry *entry) {
     const struct scan *scan = context;
@@ -42,9 +49,9 @@ static bool wants(void *context, const struct block_entry *entry) {
 
 static bool add_batch(const struct scan *scan, struct worker *worker, struct error *error) {
     const struct cursor *cursor = &worker->scoped.cursor;
-    bool is_cut = scope_has_cycles(scan->sites->scope);
-    /* An amount may count work from either side of a cut. */
-    for (size_t i = 0; i < cursor->count && scan->instructions != NO_INDEX && !is_cut; i++) {
+    bool has_window = scope_has_cycles(scan->sites->scope);
+    /* Instruction counts are ignored in a window, since they may include work outside it. */
+    for (size_t i = 0; i < cursor->count && scan->instructions != NO_INDEX && !has_window; i++) {
         const struct event *event = &cursor->events[i];
         if (event->kind == EVENT_AMOUNT && event->name == scan->instructions &&
             !sum_add(&worker->instructions, event->value, error))
@@ -55,7 +62,7 @@ static bool add_batch(const struct scan *scan, struct worker *worker, struct err
         if (event->kind == EVENT_BUSY)
             overlap_check_add(&worker->watch, event->name, event->cycle, event->value);
     return costs_add_events(&worker->costs, cursor->events, cursor->count,
-                            is_cut ? &worker->scoped.window : NULL, error);
+                            has_window ? &worker->scoped.window : NULL, error);
 }
 
 static bool visit(void *context, unsigned index, const struct block *block, size_t position,
@@ -74,8 +81,8 @@ static bool visit(void *context, unsigned index, const struct block *block, size
     return scoped_cursor_finish(&worker->scoped, error);
 }
 
-static int64_t greatest_divisor(int64_t a, int64_t b) {
-    return b == 0 ? a : greatest_divisor(b, a % b);
+static int64_t greatest_common_divisor(int64_t a, int64_t b) {
+    return b == 0 ? a : greatest_common_divisor(b, a % b);
 }
 
 static bool add_core(struct site_profile *sites, uint64_t cycles, struct error *error) {
@@ -114,13 +121,13 @@ static bool add_spans(struct site_profile *sites, struct error *error) {
     return true;
 }
 
-static bool close_core(struct scan *scan, struct error *error) {
+static bool finish_core(struct scan *scan, struct error *error) {
     struct site_profile *sites = scan->sites;
     struct core_sums core = scan->core;
     scan->core = (struct core_sums){0};
     for (; scan->executed.count > 0; scan->executed.count--) {
         int64_t *executions = &scan->executions[scan->executed.items[scan->executed.count - 1]];
-        sites->iterations = greatest_divisor(*executions, sites->iterations);
+        sites->iterations = greatest_common_divisor(*executions, sites->iterations);
         *executions = 0;
     }
     return !core.is_open || sites->scope->regions.count == 0 ||
@@ -128,7 +135,7 @@ static bool close_core(struct scan *scan, struct error *error) {
 }
 
 static bool count_executions(struct scan *scan, const struct cost *cost, struct error *error) {
-    site_scan_row(scan->sites, cost->site)->row.calls += cost->slices;
+    row_of_site(scan->sites, cost->site)->row.calls += cost->slices;
     scan->sites->total.calls += cost->slices;
     if (!cost->site || !cost->slices)
         return true;
@@ -140,7 +147,7 @@ static bool count_executions(struct scan *scan, const struct cost *cost, struct 
 
 static bool merge_cost(struct scan *scan, const struct cost *cost, struct error *error) {
     struct site_profile *sites = scan->sites;
-    struct row *row = &site_scan_row(sites, cost->site)->row;
+    struct row *row = &row_of_site(sites, cost->site)->row;
     enum event_kind kind = site_measure(sites, cost->measure)->kind;
     uint64_t cycles = (uint64_t)cost->cycles;
     if (!sum_add(kind == EVENT_BUSY ? &scan->busy : &scan->spent, cycles, error))
@@ -154,7 +161,7 @@ static bool merge_cost(struct scan *scan, const struct cost *cost, struct error 
 
 static bool merge(struct scan *scan, const struct worker *worker, struct error *error) {
     struct site_profile *sites = scan->sites;
-    if (scan->core.core != worker->core && !close_core(scan, error))
+    if (scan->core.core != worker->core && !finish_core(scan, error))
         return false;
     scan->core =
         (struct core_sums){true, worker->core, scan->core.region_cycles + worker->scoped.cycles};
@@ -175,14 +182,14 @@ static bool remove_overlap(void *context, uint32_t core, const struct busy_slice
     (void)core, (void)error;
     struct site_profile *sites = context;
     int64_t cycles = (int64_t)(part->end - part->start);
-    *tallies_find(&site_scan_row(sites, part->owner)->row.tallies, part->unit) -= cycles;
+    *tallies_find(&row_of_site(sites, part->owner)->row.tallies, part->unit) -= cycles;
     *tallies_find(&sites->total.tallies, part->unit) -= cycles;
     return true;
 }
 
 static bool finish(struct scan *scan, struct error *error) {
     struct site_profile *sites = scan->sites;
-    return (close_core(scan, error) &&
+    return (finish_core(scan, error) &&
             (sites->scope->regions.count > 0 || add_spans(sites, error))) ||
            FAIL_AT(error, "%s", sites->trace->source->name);
 }
@@ -195,8 +202,9 @@ static bool commit(void *context, unsigned index, struct error *error) {
            FAIL_AT(error, "%s", scan->sites->trace->source->name);
 }
 
-bool site_scan(struct site_profile *sites, struct trace *trace, const struct load_options *options,
-               struct error *error) {
+/* Gives every site a row, and adds the blocks into the rows and totals. */
+static bool sum_blocks(struct site_profile *sites, struct trace *trace,
+                       const struct load_options *options, struct error *error) {
     uint32_t measure = profile_find_measure(sites->profile, EVENT_AMOUNT, AMOUNT_INSTRUCTIONS);
     uint32_t first_amount = (uint32_t)trace->catalog.names[SPACE_SLICE].count;
     size_t rows = trace->catalog.names[SPACE_SITE].count + 1;
@@ -237,4 +245,79 @@ bool site_scan(struct site_profile *sites, struct trace *trace, const struct loa
     free(scan.executions);
     free(scan.executed.items);
     return ok;
+}
+
+/* Orders by site, then by cycles, the most first. */
+static int compare_waits(const void *left, const void *right) {
+    const struct cost *a = left, *b = right;
+    if (a->site != b->site)
+        return COMPARE(a->site, b->site);
+    if (a->cycles != b->cycles)
+        return COMPARE(b->cycles, a->cycles);
+    return COMPARE(map_pair(a->waits_for, a->measure), map_pair(b->waits_for, b->measure));
+}
+
+static void attach_waits(struct site_profile *sites) {
+    ARRAY_SORT(&sites->waits.list, compare_waits);
+    for (size_t i = 0; i < sites->waits.list.count; i++) {
+        const struct cost *wait = &sites->waits.list.items[i];
+        struct site_row *row = row_of_site(sites, wait->site);
+        if (wait->cycles > 0 && row->wait_count++ == 0)
+            row->waits = wait;
+        row_of_site(sites, wait->waits_for)->caused += wait->cycles;
+    }
+}
+
+static void drop_empty_rows(struct site_profile *sites) {
+    size_t count = sites->rows.count;
+    sites->rows.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct site_row row = sites->rows.items[i];
+        row.site = (uint32_t)((i + 1) % count);
+        if (row.row.calls || row.row.tallies.count || row.caused)
+            sites->rows.items[sites->rows.count++] = row;
+    }
+}
+
+/* The count that the trace states applies only to the whole run, since a region may be an inner
+ * loop. Otherwise the count inferred from the executions stays. */
+static void choose_iterations(struct site_profile *sites) {
+    const char *described = sites->trace->catalog.description[DESCRIPTION_ITERATIONS];
+    struct text digits = text_of(described ? described : "");
+    uint64_t stated = 0, passes = (uint64_t)sites->iterations;
+    if (passes == 0 || scope_has_cycles(sites->scope)) {
+        sites->iterations = UNKNOWN_COUNT;
+        return;
+    }
+    if (decimal_take_digits(&digits, &stated) && stated > 0 && stated <= INT64_MAX &&
+        sites->scope->regions.count == 0)
+        sites->iterations = (int64_t)stated;
+    sites->iterations_are_inferred = (uint64_t)sites->iterations != stated;
+}
+
+static bool fail_empty_scope(const struct site_profile *sites, struct error *error) {
+    const struct scope *scope = sites->scope;
+    const char *file = sites->trace->source->name;
+    if (scope_has_cycles(scope) || scope_has_cores(scope))
+        return FAIL(error,
+                    "%s has nothing in the cycles, cores and regions asked for; 'qprof summarize "
+                    "--per-core' shows what it has",
+                    file);
+    if (scope->regions.count > 0 && sites->cores == 0)
+        return globs_refuse(&scope->regions, "", error);
+    return FAIL(error, "%s has no slices%s", file, scope->regions.count ? " in those regions" : "");
+}
+
+bool site_scan(struct site_profile *sites, struct trace *trace, const struct profile *profile,
+               const struct scope *scope, const struct load_options *options, struct error *error) {
+    *sites = (struct site_profile){.trace = trace, .profile = profile, .scope = scope};
+    if (!sum_blocks(sites, trace, options, error))
+        return false;
+    attach_waits(sites);
+    drop_empty_rows(sites);
+    choose_iterations(sites);
+    sites->instructions_are_slices = sites->instructions == 0;
+    if (sites->instructions_are_slices)
+        sites->instructions = sites->total.calls;
+    return sites->rows.count > 0 || fail_empty_scope(sites, error);
 }

@@ -4,8 +4,7 @@
 #include <stdio.h>
 
 #include "base/array.h"
-
-enum { MOST_EXPONENT = 9999, MOST_BYTES = 1100 /* any double, written out in full */ };
+#include "base/limits.h"
 
 static const uint64_t POWERS[] = {1,
                                   10,
@@ -114,7 +113,7 @@ static bool read_suffix(struct text text, bool has_decimals, struct decimal *num
     if (text_take(&text, "e") || text_take(&text, "E")) {
         bool negative = take_sign(&text);
         uint64_t exponent;
-        if (!decimal_take_digits(&text, &exponent) || exponent > MOST_EXPONENT)
+        if (!decimal_take_digits(&text, &exponent) || exponent > LIMIT_NUMBER_EXPONENT)
             return false;
         number->exponent += negative ? -(int)exponent : (int)exponent;
         number->shortened |= has_decimals && number->exponent > 0 && number->digits > 0;
@@ -126,7 +125,7 @@ static bool read_suffix(struct text text, bool has_decimals, struct decimal *num
 
 enum decimal_status decimal_parse(struct text text, char mark, struct decimal *number) {
     *number = (struct decimal){0};
-    if (text.size > MOST_BYTES)
+    if (text.size > LIMIT_NUMBER_BYTES)
         return DECIMAL_INVALID;
     number->negative = take_sign(&text);
     const char *first = text.bytes;

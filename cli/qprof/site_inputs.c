@@ -1,5 +1,7 @@
 #include "cli/qprof/site_inputs.h"
 
+#include "analyze/sites/site_scan.h"
+
 bool site_inputs_open(struct inputs *inputs, struct scope *scope, const struct arguments *arguments,
                       struct error *error) {
     return inputs_init(inputs, arguments, error) &&
@@ -10,7 +12,7 @@ bool site_inputs_open(struct inputs *inputs, struct scope *scope, const struct a
 
 bool site_inputs_read(struct inputs *inputs, const struct scope *scope, struct site_profile *sites,
                       struct error *error) {
-    if (!site_profile_read(sites, &inputs->trace, &inputs->described, scope, &inputs->load, error))
+    if (!site_scan(sites, &inputs->trace, &inputs->described, scope, &inputs->load, error))
         return false;
     inputs->described.cores = sites->cores;
     return inputs_note_losses(inputs, error);

@@ -31,16 +31,6 @@ extern const struct chart *const CHARTS[CHART_KINDS];
 /* Sums an open timeline as finely as its chart needs. */
 bool chart_scan(struct timeline *timeline, struct error *error);
 
-/* For the charts themselves: the title, and a caption for each run that says what it is. */
-void chart_heading(struct canvas *canvas, const struct subject *subject, const char *title);
-void chart_caption_run(struct canvas *canvas, const char *role, const struct profile *profile);
-
-/* In these three, the bucket after the last is the unattributed cycles. `used` has a bit for each
- * bucket to name. */
-const char *chart_bucket_name(size_t bucket);
-const char *chart_bucket_colour(size_t bucket);
-void chart_legend(struct canvas *canvas, unsigned used);
-
 /* Bars of unit use beside each region's time. False, with nothing drawn, if there are no pipes. */
 bool chart_pipes(struct canvas *canvas, const struct subject *subject, const struct parts *parts);
 

@@ -10,8 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-
-enum { MOST_PNG_HEIGHT = 16000 }; /* cairo stops at 32,767 pixels */
+#include "base/limits.h"
 
 /* The drivers differ in their units of length and of type size. */
 static const struct {
@@ -43,7 +42,7 @@ bool picture_format_of(const char *path, enum picture_format *format, struct err
 static bool write_script(struct buffer *script, struct canvas *canvas, enum picture_format format,
                          struct error *error) {
     double scale = FORMATS[format].units_per_pixel, height = ceil(canvas->height);
-    if (format == PICTURE_PNG && height > MOST_PNG_HEIGHT)
+    if (format == PICTURE_PNG && height > LIMIT_PNG_HEIGHT)
         return FAIL(error, "the chart has too many rows for a PNG; use .svg or .pdf, or --top");
     buffer_printf(script,
                   "# Draw this with: gnuplot chart.gp > chart.svg\n"

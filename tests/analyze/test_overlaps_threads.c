@@ -1,7 +1,7 @@
 /* Units' busy cycles in profiles, sites and timelines, against a bitmap of every cycle. */
 #include "analyze/import/trace/trace_profile.h"
 #include "analyze/metrics/rates.h"
-#include "analyze/sites/site_profile.h"
+#include "analyze/sites/site_scan.h"
 #include "analyze/timeline/timeline.h"
 #include "tests/support/random.h"
 #include "tests/support/script.h"
@@ -65,7 +65,7 @@ static void check_scope(const struct profile *profile, const struct load_options
     struct timeline timeline;
     assert_ok(source_open(&source, "run.qtr", &error));
     assert_ok(trace_open(&trace, &source, &error));
-    assert_ok(site_profile_read(&sites, &trace, profile, &scope, options, &error));
+    assert_ok(site_scan(&sites, &trace, profile, &scope, options, &error));
     assert_int_equal(tallies_get(&sites.total.tallies, 0), busy);
     assert_ok(timeline_open(&timeline, &trace, profile, &scope, 8, options, &error));
     assert_ok(timeline_scan(&timeline, (struct timeline_shape){CORES, 50, 100}, &error));

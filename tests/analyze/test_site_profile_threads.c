@@ -1,6 +1,6 @@
 /* Site profiles of random runs, against a naive sum, in any scope and at any thread count. */
 #include "analyze/import/trace/trace_profile.h"
-#include "analyze/sites/site_profile.h"
+#include "analyze/sites/site_scan.h"
 #include "tests/support/script.h"
 
 struct naive_site {
@@ -73,7 +73,7 @@ static size_t check(const struct script *script, const struct scope *scope, unsi
     profile_init(&profile);
     assert_ok(source_open(&source, "run.qtr", &error) && trace_open(&trace, &source, &error) &&
               trace_profile_describe(&profile, &trace, &options, &error));
-    bool has_rows = site_profile_read(&sites, &trace, &profile, scope, &options, &error);
+    bool has_rows = site_scan(&sites, &trace, &profile, scope, &options, &error);
     size_t rows = has_rows ? sites.rows.count : 0;
     for (size_t i = 0; i < rows; i++)
         check_row(&sites, &sites.rows.items[i], &sums[sites.rows.items[i].site]);

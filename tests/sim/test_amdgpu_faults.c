@@ -7,6 +7,8 @@
 #include "tests/support/faults.h"
 #include "tests/support/run.h"
 
+#include "analyze/sites/site_scan.h"
+
 struct job {
     struct source source;
     struct machine machine;
@@ -59,7 +61,7 @@ static bool print_views(void *context, struct error *error) {
     rewind(job->file);
     bool ok = trace_open(&trace, &job->source, error) &&
               trace_profile_describe(&profile, &trace, &options, error) &&
-              site_profile_read(&sites, &trace, &profile, &scope, &options, error) &&
+              site_scan(&sites, &trace, &profile, &scope, &options, error) &&
               issue_log_read(&log, &trace, &scope, 0, 3, error) &&
               hotspots_print(&page, &sites, 3, error) && hotspots_json(&stream, &sites, error) &&
               hotspots_csv(&stream, &sites, error) && pipeline_print(&page, &sites, &log, 3, error);

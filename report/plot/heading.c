@@ -1,0 +1,48 @@
+#include "report/plot/heading.h"
+
+#include "report/diff/diff.h"
+#include "report/output/palette.h"
+
+enum { MOST_SETTINGS = 4 }; /* more mean another machine, which its name tells */
+
+void chart_caption_run(struct canvas *canvas, const char *role, const struct profile *profile) {
+    struct buffer line = {0};
+    summary_identify(&line, profile);
+    buffer_append_text(&line, profile->apportioned_stalls ? "; stalls by cause are estimates" : "");
+    canvas_caption(canvas, "%s%s%s", profile->complete ? "" : "INCOMPLETE INPUT. ", role,
+                   buffer_text(&line));
+    buffer_release_part(&canvas->script, &line);
+}
+
+/* Two runs of one machine would otherwise have the same caption. */
+static void caption_settings(struct canvas *canvas, const struct diff *diff) {
+    struct buffer line = {0};
+    diff_name_settings(&line, diff);
+    canvas_caption(canvas, "%s", buffer_text(&line));
+    buffer_release_part(&canvas->script, &line);
+}
+
+void chart_heading(struct canvas *canvas, const struct subject *subject, const char *title) {
+    static const char *const ROLES_OF_RUNS[SIDES] = {"Base: ", "New: "};
+    canvas_title(canvas, title);
+    for (size_t side = 0; side < MIN(subject->count, SIDES); side++)
+        chart_caption_run(canvas, subject->count > 1 ? ROLES_OF_RUNS[side] : "",
+                          &subject->runs[side].profile);
+    if (subject->diff && subject->diff->settings.count > 0 &&
+        subject->diff->settings.count <= MOST_SETTINGS)
+        caption_settings(canvas, subject->diff);
+}
+
+const char *chart_bucket_name(size_t bucket) {
+    return bucket < BUCKETS ? BUCKET_NAMES[bucket] : "unattributed";
+}
+
+const char *chart_bucket_colour(size_t bucket) {
+    return bucket < BUCKETS ? BUCKET_STYLES[bucket].colour : "#DDDDDD";
+}
+
+void chart_legend(struct canvas *canvas, unsigned used) {
+    for (size_t bucket = 0; bucket <= BUCKETS; bucket++)
+        if (used >> bucket & 1)
+            canvas_legend(canvas, chart_bucket_colour(bucket), chart_bucket_name(bucket));
+}
