@@ -1,18 +1,19 @@
-/* The cheapest edit of one sequence into the other (Needleman and Wunsch), searched in a band
- * around the diagonal so that time and memory stay bounded. */
+/* Needleman-Wunsch sequence alignment. Only a band around the diagonal of its matrix is searched,
+ * so that time and memory stay bounded. */
 #include "analyze/diff/alignment.h"
 
 enum {
     SLOTS = 8,
-    SLACK = 256, /* how far regions may shift beyond what the change in their count explains */
-    LEAST_REACH = 8,
+    EXTRA_SHIFT =
+        256, /* how far regions may shift beyond what the change in their count explains */
+    LEAST_HALF_WIDTH = 8,
     MOST_CELLS = 32 << 20,
 };
 
 /* Distances run from 0 to 1, so only very unlike regions count as one removed and one added. */
 static const double UNPAIRED_COST = 0.4;
 
-/* The work that a region does tells more of what it is than its waits, which tuning changes. */
+/* Stalls weigh least: tuning changes them, so they identify a region less well than its work. */
 static const float WEIGHTS[EVENT_KINDS] = {
     [EVENT_EXEC] = 0.5F, [EVENT_STALL] = 0.2F, [EVENT_AMOUNT] = 0.3F};
 
@@ -23,16 +24,16 @@ struct fingerprint {
 
 enum move { MOVE_PAIR, MOVE_SKIP_LONG, MOVE_SKIP_SHORT };
 
-struct strand {
+struct span {
     struct sequence_item *items;
-    struct fingerprint *prints;
+    struct fingerprint *fingerprints;
     size_t count;
 };
 
-/* Cell (i, j) aligns the first i of the longer strand with the first j of the shorter. */
-struct grid {
-    struct strand longer, shorter;
-    size_t reach, width;
+/* Cell (i, j) aligns the first i of the longer span with the first j of the shorter. */
+struct matrix {
+    struct span longer, shorter;
+    size_t half_width, width; /* of the band */
     uint8_t *moves;
 };
 
@@ -40,30 +41,31 @@ static struct fingerprint take_fingerprint(const struct diff *diff, enum side si
                                            uint32_t region) {
     const struct profile *profile = diff->profiles[side];
     const struct row *row = &profile->regions.items[region].row;
-    struct fingerprint print = {0};
-    print.slots[EVENT_EXEC][0] = row->tallies.count ? 0 : (float)MAX(row->core_cycles, 0);
+    struct fingerprint fingerprint = {0};
+    fingerprint.slots[EVENT_EXEC][0] = row->tallies.count ? 0 : (float)MAX(row->core_cycles, 0);
     for (uint32_t i = 0; i < row->tallies.count; i++) {
         struct tally tally = row->tallies.items[i];
         uint32_t in_base =
             side == SIDE_BASE ? tally.measure : diff->counterparts[SIDE_NEW][tally.measure];
         enum event_kind kind = profile->measures.items[tally.measure].kind;
-        print.slots[kind][in_base % SLOTS] += (float)tally.value;
+        fingerprint.slots[kind][in_base % SLOTS] += (float)tally.value;
     }
-    return print;
+    return fingerprint;
 }
 
-/* Bray and Curtis's: 0 for equal, 1 for nothing in common. */
+/* The Bray-Curtis dissimilarity: 0 if equal, 1 if they have nothing in common. */
 static float dissimilarity(const float one[SLOTS], const float other[SLOTS]) {
-    float apart = 0, together = 0;
+    float difference = 0, total = 0;
     for (size_t i = 0; i < SLOTS; i++) {
-        apart += fabsf(one[i] - other[i]);
-        together += one[i] + other[i];
+        difference += fabsf(one[i] - other[i]);
+        total += one[i] + other[i];
     }
-    return apart == 0 ? 0 : apart / together;
+    return difference == 0 ? 0 : difference / total;
 }
 
-static double distance(const struct grid *grid, size_t i, size_t j) {
-    const struct fingerprint *one = &grid->longer.prints[i], *other = &grid->shorter.prints[j];
+static double distance(const struct matrix *matrix, size_t i, size_t j) {
+    const struct fingerprint *one = &matrix->longer.fingerprints[i],
+                             *other = &matrix->shorter.fingerprints[j];
     double sum = 0;
     for (size_t kind = 0; kind < EVENT_KINDS; kind++)
         if (WEIGHTS[kind] > 0)
@@ -72,26 +74,27 @@ static double distance(const struct grid *grid, size_t i, size_t j) {
 }
 
 /* Equal regions at either end need no search. */
-static void join_equal_ends(struct grid *grid) {
-    struct strand *longer = &grid->longer, *shorter = &grid->shorter;
-    for (; shorter->count > 0 && distance(grid, 0, 0) == 0; longer->count--, shorter->count--) {
+static void join_equal_ends(struct matrix *matrix) {
+    struct span *longer = &matrix->longer, *shorter = &matrix->shorter;
+    for (; shorter->count > 0 && distance(matrix, 0, 0) == 0; longer->count--, shorter->count--) {
         sequence_join(longer->items++, shorter->items++);
-        longer->prints++;
-        shorter->prints++;
+        longer->fingerprints++;
+        shorter->fingerprints++;
     }
-    while (shorter->count > 0 && distance(grid, longer->count - 1, shorter->count - 1) == 0)
+    while (shorter->count > 0 && distance(matrix, longer->count - 1, shorter->count - 1) == 0)
         sequence_join(&longer->items[--longer->count], &shorter->items[--shorter->count]);
 }
 
-static size_t first_column(const struct grid *grid, size_t i) {
-    size_t middle = i * grid->shorter.count / grid->longer.count;
-    return middle - MIN(middle, grid->reach);
+static size_t first_column(const struct matrix *matrix, size_t i) {
+    size_t middle = i * matrix->shorter.count / matrix->longer.count;
+    return middle - MIN(middle, matrix->half_width);
 }
 
-/* `costs` holds row i - 1 by column, and is infinite where no row has reached. */
-static void fill_row(struct grid *grid, size_t i, double *costs) {
-    size_t first = first_column(grid, i), end = MIN(first + grid->width, grid->shorter.count + 1);
-    bool shifted = i > 0 && first > first_column(grid, i - 1);
+/* `costs` holds the costs of row i - 1 by column; infinite in columns not yet visited. */
+static void fill_row(struct matrix *matrix, size_t i, double *costs) {
+    size_t first = first_column(matrix, i),
+           end = MIN(first + matrix->width, matrix->shorter.count + 1);
+    bool shifted = i > 0 && first > first_column(matrix, i - 1);
     double diagonal = shifted ? costs[first - 1] : INFINITY, left = INFINITY;
     for (size_t j = first; j < end; j++) {
         double best = i == 0 && j == 0 ? 0 : costs[j] + UNPAIRED_COST;
@@ -100,63 +103,63 @@ static void fill_row(struct grid *grid, size_t i, double *costs) {
             best = left + UNPAIRED_COST;
             move = MOVE_SKIP_SHORT;
         }
-        double paired = diagonal < best ? diagonal + distance(grid, i - 1, j - 1) : INFINITY;
+        double paired = diagonal < best ? diagonal + distance(matrix, i - 1, j - 1) : INFINITY;
         if (paired < best) {
             best = paired;
             move = MOVE_PAIR;
         }
         diagonal = costs[j];
         left = costs[j] = best;
-        grid->moves[i * grid->width + j - first] = (uint8_t)move;
+        matrix->moves[i * matrix->width + j - first] = (uint8_t)move;
     }
 }
 
-static void follow_moves(const struct grid *grid) {
-    for (size_t i = grid->longer.count, j = grid->shorter.count; i > 0 && j > 0;) {
-        enum move move = grid->moves[i * grid->width + j - first_column(grid, i)];
+static void follow_moves(const struct matrix *matrix) {
+    for (size_t i = matrix->longer.count, j = matrix->shorter.count; i > 0 && j > 0;) {
+        enum move move = matrix->moves[i * matrix->width + j - first_column(matrix, i)];
         i -= move != MOVE_SKIP_SHORT;
         j -= move != MOVE_SKIP_LONG;
         if (move == MOVE_PAIR)
-            sequence_join(&grid->longer.items[i], &grid->shorter.items[j]);
+            sequence_join(&matrix->longer.items[i], &matrix->shorter.items[j]);
     }
 }
 
-static bool search(struct grid *grid, struct notes *notes, struct error *error) {
-    size_t rows = grid->longer.count + 1, columns = grid->shorter.count + 1;
-    size_t needed = MIN(rows - columns + LEAST_REACH, columns);
-    grid->reach = MIN(needed + SLACK, MAX(MOST_CELLS / 2 / rows, LEAST_REACH));
-    grid->width = MIN(2 * grid->reach + 1, columns);
+static bool search(struct matrix *matrix, struct notes *notes, struct error *error) {
+    size_t rows = matrix->longer.count + 1, columns = matrix->shorter.count + 1;
+    size_t needed = MIN(rows - columns + LEAST_HALF_WIDTH, columns);
+    matrix->half_width = MIN(needed + EXTRA_SHIFT, MAX(MOST_CELLS / 2 / rows, LEAST_HALF_WIDTH));
+    matrix->width = MIN(2 * matrix->half_width + 1, columns);
     double *costs = allocate(columns, sizeof *costs, error);
-    grid->moves = costs ? allocate(rows, grid->width, error) : NULL;
-    bool ok = grid->moves != NULL;
+    matrix->moves = costs ? allocate(rows, matrix->width, error) : NULL;
+    bool ok = matrix->moves != NULL;
     for (size_t j = 0; ok && j < columns; j++)
         costs[j] = INFINITY;
     for (size_t i = 0; ok && i < rows; i++)
-        fill_row(grid, i, costs);
+        fill_row(matrix, i, costs);
     if (ok)
-        follow_moves(grid);
+        follow_moves(matrix);
     free(costs);
-    free(grid->moves);
-    return ok && (grid->reach >= needed ||
+    free(matrix->moves);
+    return ok && (matrix->half_width >= needed ||
                   notes_add(notes, error,
                             "With so many regions the alignment is approximate: each was sought "
                             "within %zu places of where it was expected.",
-                            grid->reach));
+                            matrix->half_width));
 }
 
 bool alignment_join(struct diff *diff, struct sequence sequences[SIDES], struct error *error) {
     size_t in_base = sequences[SIDE_BASE].count, in_new = sequences[SIDE_NEW].count;
-    struct fingerprint *prints = allocate(in_base + in_new, sizeof *prints, error);
-    if (!prints)
+    struct fingerprint *fingerprints = allocate(in_base + in_new, sizeof *fingerprints, error);
+    if (!fingerprints)
         return false;
-    struct strand strands[SIDES] = {{sequences[SIDE_BASE].items, prints, in_base},
-                                    {sequences[SIDE_NEW].items, prints + in_base, in_new}};
+    struct span spans[SIDES] = {{sequences[SIDE_BASE].items, fingerprints, in_base},
+                                {sequences[SIDE_NEW].items, fingerprints + in_base, in_new}};
     for (enum side side = 0; side < (int)SIDES; side++)
-        for (size_t i = 0; i < strands[side].count; i++)
-            strands[side].prints[i] = take_fingerprint(diff, side, strands[side].items[i].region);
-    struct grid grid = {.longer = strands[in_new > in_base], .shorter = strands[in_new <= in_base]};
-    join_equal_ends(&grid);
-    bool ok = grid.shorter.count == 0 || search(&grid, &diff->notes, error);
-    free(prints);
+        for (size_t i = 0; i < spans[side].count; i++)
+            spans[side].fingerprints[i] = take_fingerprint(diff, side, spans[side].items[i].region);
+    struct matrix matrix = {.longer = spans[in_new > in_base], .shorter = spans[in_new <= in_base]};
+    join_equal_ends(&matrix);
+    bool ok = matrix.shorter.count == 0 || search(&matrix, &diff->notes, error);
+    free(fingerprints);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Aligns two sequences of regions by what they hold, where their names tell nothing. */
+/* Aligns two sequences of regions by their figures, for inputs that only number their regions. */
 #pragma once
 
 #include "analyze/diff/diff.h"
@@ -18,5 +18,5 @@ static inline void sequence_join(struct sequence_item *one, struct sequence_item
     other->partner = one->region;
 }
 
-/* Joins the items that belong together, keeping both orders. */
+/* Pairs the items that are most alike, keeping the order of both sequences. */
 bool alignment_join(struct diff *diff, struct sequence sequences[SIDES], struct error *error);

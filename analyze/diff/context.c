@@ -8,7 +8,7 @@
 
 static const char *const SIDE_WORDS[SIDES] = {"base", "new run"};
 
-/* Durations are rounded, so clocks that follow from them count as equal when this close. */
+/* Durations are rounded, so clocks computed from them are equal within this fraction. */
 static const double IMPLIED_CLOCK_ERROR = 1e-4;
 
 static bool has_cycles(const struct profile *profile) {
@@ -41,7 +41,7 @@ static bool choose_between_clocks(struct diff *diff, struct error *error) {
                      SIDE_WORDS[has_time(base)]);
 }
 
-/* The options of qprof leave alone a machine that a trace embeds with its peaks. */
+/* --set cannot change the machine of a trace that states its peak rates. */
 static const char *clock_remedy(const struct profile *profile) {
     return strcmp(profile->source, TRACE_IMPORTER.source) == 0 &&
                    machine_has_peaks(&profile->machine)

@@ -1,4 +1,4 @@
-/* How the two runs differ apart from their figures, and so what can be compared. */
+/* Compares the runs' clocks, cores, machines and options, and chooses the basis of the diff. */
 #pragma once
 
 #include "analyze/diff/diff.h"

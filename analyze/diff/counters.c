@@ -1,6 +1,6 @@
 #include "analyze/diff/counters.h"
 
-/* Steps through a list of the base's, then one of the new run's. */
+/* Steps through the indexes of a list in the base, and then of one in the new run. */
 static bool next_item(size_t *position, size_t in_base, size_t in_new, enum side *side,
                       uint32_t *index) {
     size_t at = (*position)++;
@@ -48,7 +48,7 @@ bool diff_next_unit(const struct diff *diff, struct row_pair pair, size_t *posit
     return false;
 }
 
-/* A source with no counters of its own has only rates that repeat what its amounts tell. */
+/* Highlights are skipped for an input without counters: they would only repeat its amounts. */
 static size_t count_counters(const struct diff *diff, enum side side) {
     const struct profile *profile = diff->profiles[side];
     if (diff->counter_glob)
@@ -65,7 +65,7 @@ bool diff_next_counter(const struct diff *diff, struct row_pair pair, size_t *po
         counter->highlight = diff->counter_glob ? NULL : &profile->counters.highlights.items[index];
         index = counter->highlight ? counter->highlight->counter : index;
         const struct counter *found = &profile->counters.list.items[index];
-        /* A role's ratio is the use of its units, which are compared by themselves. */
+        /* A role's ratio is skipped, because the table of units shows the same use. */
         if (diff->counter_glob ? !counter_matches(found, diff->counter_glob)
                                : found->rule == COUNTER_ROLE_RATIO)
             continue;

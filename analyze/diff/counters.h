@@ -10,7 +10,7 @@ struct unit_change {
 };
 
 struct counter_change {
-    const char *name;                  /* NULL for a highlight that no source spells */
+    const char *name;                  /* NULL for a highlight that has no name in the input */
     const struct highlight *highlight; /* or NULL */
     double values[SIDES];
 };

@@ -1,77 +1,171 @@
-/* Builds a diff: each row's own change, the rows' ranks, and the sums over those picked. */
 #include "analyze/diff/diff.h"
 
-#include "analyze/diff/context.h"
-#include "analyze/diff/pairing.h"
-#include "analyze/metrics/own_row.h"
-#include "analyze/metrics/rank.h"
+const char *const DIFF_STATUS_NAMES[DIFF_STATUSES] = {"matched", "added", "removed"};
 
-/* Sums of seconds are rounded, so a smaller part of a row than this is no change. */
-static const double ROUNDING = 1e-9;
-
-static bool refuse_overflow(struct error *error) {
-    return FAIL(error, "a change in cycles passes 64 bits");
+enum diff_status diff_status(const struct diff_row *row) {
+    return row->regions[SIDE_BASE] == NO_INDEX  ? DIFF_ADDED
+           : row->regions[SIDE_NEW] == NO_INDEX ? DIFF_REMOVED
+                                                : DIFF_MATCHED;
 }
 
-static bool subtract_from_parents(struct diff *diff, struct error *error) {
-    for (uint32_t i = 0; i < diff->rows.count; i++) {
-        struct diff_row *row = &diff->rows.items[i], *parent = &diff->rows.items[row->parent];
-        struct row_pair pair = diff_pair(diff, i);
-        const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
-        row->own_core_cycles = diff_counts(base->core_cycles, new->core_cycles);
-        double base_cost = diff_cost(diff, base), new_cost = diff_cost(diff, new);
-        row->own_cost = new_cost - base_cost;
-        if (diff_breakdown(diff, pair).unattributed == UNKNOWN_COUNT)
-            return refuse_overflow(error);
-        if (i == WHOLE_RUN)
-            continue;
-        /* A cost that only one run gives is still not the parent's own. */
-        parent->own_cost -= fmax(new_cost, 0) - fmax(base_cost, 0);
-        if (row->own_core_cycles != UNKNOWN_COUNT && parent->own_core_cycles != UNKNOWN_COUNT &&
-            (__builtin_sub_overflow(parent->own_core_cycles, row->own_core_cycles,
-                                    &parent->own_core_cycles) ||
-             parent->own_core_cycles == UNKNOWN_COUNT))
-            return refuse_overflow(error);
+struct row_pair diff_pair(const struct diff *diff, uint32_t row) {
+    static const struct row EMPTY_ROW = {.imbalance = NAN};
+    struct row_pair pair;
+    for (size_t side = 0; side < SIDES; side++) {
+        uint32_t region = diff->rows.items[row].regions[side];
+        pair.rows[side] =
+            region == NO_INDEX ? &EMPTY_ROW : &diff->profiles[side]->regions.items[region].row;
     }
-    return true;
+    return pair;
 }
 
-/* Where only innermost regions are rows, the whole run's own figures are all that they leave. */
-static bool make_own_row(const struct diff *diff, uint32_t row, enum side side, struct row *own,
-                         struct error *error) {
+struct row_pair diff_scope(const struct diff *diff) {
+    return diff->filtered ? (struct row_pair){{&diff->scope[SIDE_BASE], &diff->scope[SIDE_NEW]}}
+                          : diff_pair(diff, WHOLE_RUN);
+}
+
+void diff_path(const struct diff *diff, uint32_t row, struct buffer *path) {
+    const struct diff_row *found = &diff->rows.items[row];
+    enum side side = diff_status(found) == DIFF_ADDED ? SIDE_NEW : SIDE_BASE;
+    profile_path(diff->profiles[side], found->regions[side], path);
+}
+
+double diff_cost(const struct diff *diff, const struct row *row) {
+    return diff->basis == BASIS_CYCLES    ? metrics_real(row->cycles)
+           : diff->basis == BASIS_SECONDS ? row->seconds
+                                          : NAN;
+}
+
+bool diff_lost_cost(const struct diff *diff, uint32_t row) {
+    struct row_pair pair = diff_pair(diff, row);
+    const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+    return (isnan(diff_cost(diff, new)) && !isnan(diff_cost(diff, base))) ||
+           (diff->basis == BASIS_SECONDS && new->untimed > base->untimed);
+}
+
+double diff_growth(const struct diff *diff, struct row_pair pair) {
+    const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+    double change = diff->basis == BASIS_CYCLES
+                        ? metrics_real(diff_counts(base->cycles, new->cycles))
+                        : diff_cost(diff, new) - diff_cost(diff, base);
+    return diff_of_base(change, diff_cost(diff, base));
+}
+
+double diff_speedup(const struct diff *diff, struct row_pair pair) {
+    return diff_cost(diff, pair.rows[SIDE_BASE]) / diff_cost(diff, pair.rows[SIDE_NEW]);
+}
+
+bool diff_is_complete(const struct diff *diff) {
+    return diff->profiles[SIDE_BASE]->complete && diff->profiles[SIDE_NEW]->complete;
+}
+
+/* A measure that a run lacks is 0 if it is an exec or stall category. A missing amount, or a unit
+ * of another format, is unknown: the run may simply not count it. */
+int64_t diff_value(const struct diff *diff, enum side side, const struct row *row,
+                   enum event_kind kind, uint32_t measure) {
+    const struct profile *profile = diff->profiles[side];
+    bool same_source = strcmp(profile->source, diff->profiles[!side]->source) == 0;
+    bool absence_is_zero = kind == EVENT_BUSY ? same_source : kind != EVENT_AMOUNT;
+    bool counted = profile->counts[kind] && (measure != NO_INDEX || absence_is_zero);
+    if (counted && profile->pipes_only && row->core_cycles != 0)
+        counted = measure != NO_INDEX && !isnan(rates_use(profile, row, measure));
+    return counted ? tallies_get(&row->tallies, measure) : UNKNOWN_COUNT;
+}
+
+bool diff_next_change(const struct diff *diff, struct row_pair pair, size_t *position,
+                      struct change *change) {
+    size_t in_base = pair.rows[SIDE_BASE]->tallies.count;
+    while (*position < in_base + pair.rows[SIDE_NEW]->tallies.count) {
+        size_t at = (*position)++;
+        enum side side = at < in_base ? SIDE_BASE : SIDE_NEW;
+        enum side other = at < in_base ? SIDE_NEW : SIDE_BASE;
+        struct tally tally = pair.rows[side]->tallies.items[at < in_base ? at : at - in_base];
+        uint32_t counterpart = diff->counterparts[side][tally.measure];
+        if (side == SIDE_NEW && tallies_find(&pair.rows[other]->tallies, counterpart))
+            continue;
+        change->measure = &diff->profiles[side]->measures.items[tally.measure];
+        change->values[side] = tally.value;
+        change->values[other] =
+            diff_value(diff, other, pair.rows[other], change->measure->kind, counterpart);
+        change->delta = diff_counts(change->values[SIDE_BASE], change->values[SIDE_NEW]);
+        return true;
+    }
+    return false;
+}
+
+struct breakdown diff_breakdown(const struct diff *diff, struct row_pair pair) {
+    struct breakdown base = metrics_breakdown(diff->profiles[SIDE_BASE], pair.rows[SIDE_BASE]);
+    struct breakdown new = metrics_breakdown(diff->profiles[SIDE_NEW], pair.rows[SIDE_NEW]);
+    if (!base.known || !new.known)
+        return (struct breakdown){0};
+    struct breakdown delta = {.known = true,
+                              .core_cycles = new.core_cycles - base.core_cycles,
+                              .exec = new.exec - base.exec,
+                              .stall = new.stall - base.stall};
+    /* Only this figure can be negative in a run, and so change by more than 64 bits hold. */
+    if (__builtin_sub_overflow(new.unattributed, base.unattributed, &delta.unattributed))
+        delta.unattributed = UNKNOWN_COUNT;
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+        delta.buckets[bucket] = new.buckets[bucket] - base.buckets[bucket];
+    return delta;
+}
+
+/* Keeps the candidate if it is larger and does not go against `direction`. */
+static void keep_larger_cause(struct cause *cause, struct cause candidate, int direction) {
+    if (candidate.delta != UNKNOWN_COUNT && direction * COMPARE(candidate.delta, 0) >= 0 &&
+        llabs(candidate.delta) > llabs(cause->delta))
+        *cause = candidate;
+}
+
+/* Units work in parallel, so their busy cycles do not add up to a change. They are used only if the
+ * inputs have no exec and stall cycles. */
+struct cause diff_cause(const struct diff *diff, struct row_pair pair) {
+    struct breakdown delta = diff_breakdown(diff, pair);
+    double growth = diff_growth(diff, pair);
+    int direction = delta.known ? COMPARE(delta.core_cycles, 0) : COMPARE(growth, 0);
+    struct cause cause = {0};
+    struct change change;
+    for (size_t position = 0; diff_next_change(diff, pair, &position, &change);)
+        if (delta.known ? change.measure->kind <= EVENT_STALL : change.measure->kind == EVENT_BUSY)
+            keep_larger_cause(&cause, (struct cause){change.measure, change.delta}, direction);
+    keep_larger_cause(&cause, (struct cause){NULL, delta.unattributed}, direction);
+    return cause;
+}
+
+void diff_rank_buckets(const struct breakdown *delta, enum bucket order[BUCKETS]) {
+    for (enum bucket bucket = 0; bucket < (int)BUCKETS; bucket++) {
+        size_t at = bucket;
+        for (; at > 0 && llabs(delta->buckets[order[at - 1]]) < llabs(delta->buckets[bucket]); at--)
+            order[at] = order[at - 1];
+        order[at] = bucket;
+    }
+}
+
+struct own_change diff_sum_ranked(const struct diff *diff, size_t first) {
+    struct own_change sum = {0};
+    /* A partial sum may overflow though the final sum fits, so overflows are counted. */
+    int wraps = 0;
+    for (size_t i = first; i < diff->ranked.count; i++) {
+        const struct diff_row *row = &diff->rows.items[diff->ranked.items[i]];
+        sum.cost = counter_add_known(sum.cost, row->own_cost);
+        if (row->own_core_cycles != UNKNOWN_COUNT &&
+            __builtin_add_overflow(sum.core_cycles, row->own_core_cycles, &sum.core_cycles))
+            wraps += COMPARE(row->own_core_cycles, 0);
+    }
+    sum.core_cycles = wraps ? UNKNOWN_COUNT : sum.core_cycles;
+    return sum;
+}
+
+bool diff_is_rebalanced(const struct diff *diff, struct row_pair pair) {
+    const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+    double work = metrics_real(diff_counts(base->core_cycles, new->core_cycles));
+    double cycles = metrics_real(diff_counts(base->cycles, new->cycles));
+    return diff->by_core_cycles && cycles != 0 && work / cycles < 0.5;
+}
+
+size_t diff_cores(const struct diff *diff, uint32_t row, enum side side) {
     uint32_t region = diff->rows.items[row].regions[side];
-    if (diff->match == MATCH_NAME && region != NO_INDEX)
-        return own_row_of_region(own, diff->profiles[side], region, error);
-    if (!own_row_start(own, diff_pair(diff, row).rows[side], error))
-        return false;
-    for (uint32_t i = WHOLE_RUN + 1; row == WHOLE_RUN && i < diff->rows.count; i++)
-        own_row_subtract(own, diff_pair(diff, i).rows[side]);
-    return true;
-}
-
-static bool find_causes(struct diff *diff, struct error *error) {
-    struct row own[SIDES] = {{0}};
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
-        struct diff_row *row = &diff->rows.items[i];
-        struct row_pair pair = diff_pair(diff, i);
-        if (diff->basis == BASIS_SECONDS &&
-            fabs(row->own_cost) <=
-                ROUNDING * fmax(pair.rows[SIDE_BASE]->seconds, pair.rows[SIDE_NEW]->seconds))
-            row->own_cost = 0;
-        /* Pipes' cycles are rounded, and what tasks leave of their sum is only that. */
-        if (row->has_children && !diff_breakdown(diff, pair).known)
-            continue;
-        for (enum side side = 0; ok && row->has_children && side < (int)SIDES; side++) {
-            ok = make_own_row(diff, i, side, &own[side], error);
-            pair.rows[side] = &own[side];
-        }
-        if (ok)
-            row->cause = diff_cause(diff, pair);
-    }
-    free(own[SIDE_BASE].tallies.items);
-    free(own[SIDE_NEW].tallies.items);
-    return ok;
+    return region == NO_INDEX ? 0 : diff->profiles[side]->regions.items[region].cores.count;
 }
 
 bool diff_pick(const struct diff *diff, const struct globs *globs, bool *picked,
@@ -89,101 +183,6 @@ bool diff_pick(const struct diff *diff, const struct globs *globs, bool *picked,
     }
     picked[WHOLE_RUN] = globs->count == 0;
     return ok;
-}
-
-/* The sum is unknown only while all its terms are. */
-static bool add_count(int64_t *sum, int64_t count, struct error *error) {
-    if (count == UNKNOWN_COUNT)
-        return true;
-    *sum = MAX(*sum, 0);
-    return sum_add(sum, (uint64_t)count, error);
-}
-
-static bool add_to_scope(struct diff *diff, struct row_pair pair, struct error *error) {
-    for (size_t side = 0; side < SIDES; side++) {
-        const struct profile *profile = diff->profiles[side];
-        const struct row *row = pair.rows[side], *whole = profile_total(profile);
-        struct row *sum = &diff->scope[side];
-        sum->seconds = isnan(whole->seconds) ? NAN : counter_add_known(sum->seconds, row->seconds);
-        sum->outlived |= row->outlived;
-        if ((whole->cycles != UNKNOWN_COUNT && !add_count(&sum->cycles, row->cycles, error)) ||
-            (whole->core_cycles != UNKNOWN_COUNT &&
-             !add_count(&sum->core_cycles, row->core_cycles, error)) ||
-            !tallies_add_all(&sum->tallies, &row->tallies, error) ||
-            !counter_values_add(&profile->counters, &sum->counters, &row->counters, error))
-            return false;
-    }
-    return true;
-}
-
-static bool pick_rows(struct diff *diff, const struct globs *globs, struct error *error) {
-    diff->scope[SIDE_BASE] = diff->scope[SIDE_NEW] = (struct row){
-        .cycles = UNKNOWN_COUNT, .core_cycles = UNKNOWN_COUNT, .seconds = NAN, .imbalance = NAN};
-    bool *picked = allocate(diff->rows.count, sizeof *picked, error);
-    bool ok = picked && diff_pick(diff, globs, picked, error);
-    for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
-        diff->rows.items[i].picked = picked[i];
-        if (picked[i] && !picked[diff->rows.items[i].parent])
-            ok = add_to_scope(diff, diff_pair(diff, i), error);
-    }
-    free(picked);
-    return ok;
-}
-
-/* The slowest core differs from region to region, so a parent's own cycles are not exact. Where
- * core cycles tell the change, they alone are no sign of one. */
-static bool has_changed(const struct diff *diff, uint32_t index) {
-    const struct diff_row *row = &diff->rows.items[index];
-    bool cost_tells = !row->has_children || !diff->by_core_cycles;
-    bool core_cycles_tell =
-        !row->has_children || diff_breakdown(diff, diff_pair(diff, index)).known;
-    return diff_status(row) != DIFF_MATCHED || row->cause.delta != 0 ||
-           (core_cycles_tell && fabs(metrics_real(row->own_core_cycles)) > 0) ||
-           (cost_tells && fabs(row->own_cost) > 0) || diff_lost_cost(diff, index);
-}
-
-static bool rank_rows(struct diff *diff, struct error *error) {
-    ARRAY(struct rank) ranks = {0};
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
-        const struct diff_row *row = &diff->rows.items[i];
-        double size = diff->by_core_cycles ? metrics_real(row->own_core_cycles) : row->own_cost;
-        if (row->picked && has_changed(diff, i))
-            ok = ARRAY_PUSH(&ranks, error, (struct rank){fmax(fabs(size), 0), i});
-    }
-    ARRAY_SORT(&ranks, rank_compare);
-    for (size_t i = 0; ok && i < ranks.count; i++)
-        ok = ARRAY_PUSH(&diff->ranked, error, ranks.items[i].index);
-    free(ranks.items);
-    return ok;
-}
-
-static int compare_changes(const void *left, const void *right) {
-    const struct change *a = left, *b = right;
-    int64_t size_a = a->delta == UNKNOWN_COUNT ? -1 : llabs(a->delta);
-    int64_t size_b = b->delta == UNKNOWN_COUNT ? -1 : llabs(b->delta);
-    int by_name = strcmp(a->measure->name, b->measure->name);
-    return size_a != size_b ? COMPARE(size_b, size_a)
-           : by_name        ? by_name
-                            : COMPARE(a->measure->kind, b->measure->kind);
-}
-
-static bool rank_changes(struct diff *diff, struct error *error) {
-    struct change change;
-    for (size_t position = 0; diff_next_change(diff, diff_scope(diff), &position, &change);)
-        if (!ARRAY_PUSH(&diff->changes, error, change))
-            return false;
-    ARRAY_SORT(&diff->changes, compare_changes);
-    return diff_breakdown(diff, diff_scope(diff)).unattributed != UNKNOWN_COUNT ||
-           refuse_overflow(error);
-}
-
-bool diff_init(struct diff *diff, const struct profile *base, const struct profile *new,
-               enum diff_match match, const struct globs *globs, struct error *error) {
-    *diff = (struct diff){.profiles = {base, new}, .match = match, .filtered = globs->count > 0};
-    return context_compare(diff, error) && pairing_make_rows(diff, error) &&
-           subtract_from_parents(diff, error) && find_causes(diff, error) &&
-           pick_rows(diff, globs, error) && rank_rows(diff, error) && rank_changes(diff, error);
 }
 
 void diff_release(struct diff *diff) {

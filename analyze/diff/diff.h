@@ -1,5 +1,5 @@
-/* What changed between two runs of any formats. Every change is new minus base. docs/diff.md says
- * how regions pair, and what adds up. */
+/* The differences between two runs of any formats, and queries on them. compare.h builds a diff.
+ * Every change is new minus base. docs/diff.md says how regions are paired. */
 #pragma once
 
 #include "analyze/metrics/metrics.h"
@@ -8,11 +8,11 @@
 enum side { SIDE_BASE, SIDE_NEW };
 enum { SIDES = SIDE_NEW + 1 };
 
-/* The first two are the choices of --match. Numbered regions whose count has changed go by content
- * in place of name. */
+/* The first two are the choices of --match. MATCH_CONTENT replaces MATCH_NAME if regions are named
+ * only by their position and their count has changed. */
 enum diff_match { MATCH_NAME, MATCH_ORDER, MATCH_CONTENT };
 
-/* What the headline and the gate compare: a row's "cost". */
+/* The figure that the headline and the gate compare. It is called a row's cost. */
 enum diff_basis { BASIS_CYCLES, BASIS_SECONDS, BASIS_NONE };
 
 enum diff_status { DIFF_MATCHED, DIFF_ADDED, DIFF_REMOVED };
@@ -31,19 +31,20 @@ struct change {
     int64_t delta; /* UNKNOWN_COUNT, as is one of the values, if a run does not count it */
 };
 
-/* What moved most in the direction of a change. Its delta is 0 if nothing did. */
+/* The measure that changed most in the same direction as its row. `delta` is 0 if none did. */
 struct cause {
     const struct measure *measure; /* NULL for unattributed cycles */
     int64_t delta;
 };
 
-/* "Own" figures leave out the rows inside this one. Over all rows they add up to the run's. */
+/* A region paired across both runs. Its "own" changes exclude the rows inside it, so over all rows
+ * they add up to the change of the whole run. */
 struct diff_row {
     uint32_t regions[SIDES]; /* NO_INDEX in a run that lacks it */
     uint32_t parent;         /* a row, which comes earlier */
     bool picked, has_children;
-    int64_t own_core_cycles; /* the change, or UNKNOWN_COUNT */
-    double own_cost;         /* likewise, or NaN */
+    int64_t own_core_cycles; /* or UNKNOWN_COUNT */
+    double own_cost;         /* or NaN */
     struct cause cause;      /* of the own change */
 };
 
@@ -56,7 +57,7 @@ struct setting_change {
 struct setting_changes {
     struct setting_change *items;
     size_t count, capacity;
-    json_t *flat[SIDES]; /* holds the texts */
+    json_t *flat[SIDES]; /* owns the keys and values */
 };
 
 struct diff {
@@ -64,26 +65,23 @@ struct diff {
     enum diff_match match;
     enum diff_basis basis;
     bool filtered; /* by globs */
-    /* Whether own_core_cycles tells what own_cost does, as it does at equal clocks and cores. */
+    /* Whether rows are ranked by core cycles, not cost. True if clocks and core counts are equal.
+     */
     bool by_core_cycles;
 
-    /* WHOLE_RUN, whose own figures are those outside any other row; then the base's regions in
-     * their order; then those added. */
+    /* First WHOLE_RUN, then the base's regions in their order, then the added regions. */
     ARRAY(struct diff_row) rows;
-    ARRAY(uint32_t) ranked; /* the picked rows that changed at all, the largest own change first */
+    ARRAY(uint32_t) ranked; /* picked rows that changed, the largest own change first */
 
     struct row scope[SIDES];      /* for diff_scope */
-    ARRAY(struct change) changes; /* of the scope, the largest first; the unchanged too */
+    ARRAY(struct change) changes; /* every measure of the scope, the largest change first */
     struct setting_changes settings, options;
     const char *counter_glob; /* the counters to compare, which the caller may set; or NULL */
     struct notes notes;       /* whole sentences on how the runs were compared */
 
-    uint32_t *counterparts[SIDES]; /* by measure: the other run's, or NO_INDEX */
+    uint32_t *counterparts[SIDES]; /* each measure's index in the other run, or NO_INDEX */
 };
 
-/* The profiles must outlive the diff. Release it whatever the result. */
-bool diff_init(struct diff *diff, const struct profile *base, const struct profile *new,
-               enum diff_match match, const struct globs *globs, struct error *error);
 void diff_release(struct diff *diff);
 
 /* Sets `picked[row]` for the rows whose region in either run is picked by the globs. */
@@ -120,7 +118,7 @@ struct own_change diff_sum_ranked(const struct diff *diff, size_t first);
 
 bool diff_is_complete(const struct diff *diff);
 
-/* A measure of one run, which may lack it (NO_INDEX); UNKNOWN_COUNT if it is not counted. */
+/* A measure's value in one run's row, or UNKNOWN_COUNT. `measure` may be NO_INDEX. */
 int64_t diff_value(const struct diff *diff, enum side side, const struct row *row,
                    enum event_kind kind, uint32_t measure);
 
@@ -136,8 +134,8 @@ void diff_rank_buckets(const struct breakdown *delta, enum bucket order[BUCKETS]
 
 struct cause diff_cause(const struct diff *diff, struct row_pair pair);
 
-/* Whether the core cycles explain under half of the change in cycles, as work went between cores.
- */
+/* Whether work mainly moved between cores: core cycles changed by less than half as much as cycles
+ * did. */
 bool diff_is_rebalanced(const struct diff *diff, struct row_pair pair);
 
 /* How many cores enter the row's region. */
@@ -146,11 +144,6 @@ size_t diff_cores(const struct diff *diff, uint32_t row, enum side side);
 /* A change as a fraction of the base's size: infinite for growth from nothing. */
 static inline double diff_of_base(double change, double base) {
     return change == 0 ? 0 : change / fabs(base);
-}
-
-/* The change in a share, in percentage points. */
-static inline double diff_points(double base, double new) {
-    return 100 * (new - base);
 }
 
 /* For counts that are not negative. */

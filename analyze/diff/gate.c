@@ -2,30 +2,29 @@
 
 #include "analyze/metrics/own_row.h"
 
-enum mark { UNCHECKED, WITHIN, BEYOND };
+enum row_result { ROW_UNCHECKED, ROW_PASSED, ROW_FAILED };
 
 struct check {
     const struct diff *diff;
     double percent;
-    uint8_t *marks; /* an enum mark for each row */
-    bool *picked;   /* by the glob in hand */
+    uint8_t *results; /* an enum row_result for each row */
+    bool *picked;     /* by the glob that is being checked */
 };
 
-/* Growth of just the allowed percentage passes, however that was rounded. What has no cost to
- * compare does not. */
-static enum mark judge(const struct check *check, double growth) {
-    double slack = check->diff->basis == BASIS_SECONDS ? 1e-9 : 1e-15 * check->percent;
-    return 100 * growth <= check->percent + slack ? WITHIN : BEYOND;
+/* Growth of exactly the allowed percentage passes, despite rounding. NaN fails. */
+static enum row_result check_growth(const struct check *check, double growth) {
+    double tolerance = check->diff->basis == BASIS_SECONDS ? 1e-9 : 1e-15 * check->percent;
+    return 100 * growth <= check->percent + tolerance ? ROW_PASSED : ROW_FAILED;
 }
 
-static enum mark judge_row(const struct check *check, uint32_t row) {
+static enum row_result check_row(const struct check *check, uint32_t row) {
     return diff_lost_cost(check->diff, row)
-               ? BEYOND
-               : judge(check, diff_growth(check->diff, diff_pair(check->diff, row)));
+               ? ROW_FAILED
+               : check_growth(check, diff_growth(check->diff, diff_pair(check->diff, row)));
 }
 
-static bool is_named(const struct diff *diff, const struct diff_row *row,
-                     const struct globs *glob) {
+static bool name_matches(const struct diff *diff, const struct diff_row *row,
+                         const struct globs *glob) {
     for (size_t side = 0; side < SIDES; side++)
         if (row->regions[side] != NO_INDEX &&
             globs_match(glob, diff->profiles[side]->regions.items[row->regions[side]].name))
@@ -33,19 +32,19 @@ static bool is_named(const struct diff *diff, const struct diff_row *row,
     return false;
 }
 
-/* A picked region's gain must not hide the loss of one inside it that the glob names too. One that
- * came or went with its parent is counted there. */
+/* The outermost picked regions are checked. So is an inner one whose own name matches, so that its
+ * parent cannot hide its growth, unless that parent was added or removed. */
 static bool is_gated(const struct check *check, uint32_t index, const struct globs *glob) {
     const struct diff_row *rows = check->diff->rows.items, *row = &rows[index];
     return check->picked[index] &&
-           (!check->picked[row->parent] ||
-            (diff_status(&rows[row->parent]) == DIFF_MATCHED && is_named(check->diff, row, glob)));
+           (!check->picked[row->parent] || (diff_status(&rows[row->parent]) == DIFF_MATCHED &&
+                                            name_matches(check->diff, row, glob)));
 }
 
-/* The regions that were added are held, together, to those that were removed: they may be the same
- * work, renamed, fused or split. A glob whose regions are all gone would pass for ever, so it
- * fails. */
-static bool mark_glob(const struct check *check, const struct globs *glob, struct error *error) {
+/* The sum of the added regions is compared with the sum of the removed ones, since they may be the
+ * same work renamed, fused or split. A glob whose regions are all gone fails; otherwise it would
+ * pass forever. */
+static bool check_glob(const struct check *check, const struct globs *glob, struct error *error) {
     const struct diff *diff = check->diff;
     size_t counts[DIFF_STATUSES] = {0};
     double costs[DIFF_STATUSES] = {0};
@@ -62,31 +61,32 @@ static bool mark_glob(const struct check *check, const struct globs *glob, struc
         return FAIL(error, "no region's name or path matches '%s', so the gate cannot check it",
                     glob->items[0]);
     double change = costs[DIFF_ADDED] - costs[DIFF_REMOVED];
-    const enum mark unpaired[DIFF_STATUSES] = {
-        [DIFF_ADDED] = judge(check, diff_of_base(change, costs[DIFF_REMOVED])),
-        [DIFF_REMOVED] = any_left ? WITHIN : BEYOND};
+    const enum row_result unpaired[DIFF_STATUSES] = {
+        [DIFF_ADDED] = check_growth(check, diff_of_base(change, costs[DIFF_REMOVED])),
+        [DIFF_REMOVED] = any_left ? ROW_PASSED : ROW_FAILED};
     for (uint32_t i = 0; i < diff->rows.count; i++) {
         if (!is_gated(check, i, glob))
             continue;
         enum diff_status status = diff_status(&diff->rows.items[i]);
-        enum mark mark = status == DIFF_MATCHED ? judge_row(check, i) : unpaired[status];
-        check->marks[i] = (uint8_t)MAX(check->marks[i], mark);
+        enum row_result result = status == DIFF_MATCHED ? check_row(check, i) : unpaired[status];
+        check->results[i] = (uint8_t)MAX(check->results[i], result);
     }
     return true;
 }
 
-/* The time of a list of tasks is their sum, so one that lost its duration would pass for a gain. */
-static void mark_run(const struct check *check) {
+/* If a run's time is the sum of its tasks, a task that lost its duration would look like a gain.
+ * Such a task fails. */
+static void check_whole_run(const struct check *check) {
     const struct diff *diff = check->diff;
-    check->marks[WHOLE_RUN] = (uint8_t)judge_row(check, WHOLE_RUN);
+    check->results[WHOLE_RUN] = (uint8_t)check_row(check, WHOLE_RUN);
     for (uint32_t i = 0; diff->profiles[SIDE_NEW]->pipes_only && i < diff->rows.count; i++)
         if (diff_lost_cost(diff, i))
-            check->marks[i] = BEYOND;
+            check->results[i] = ROW_FAILED;
 }
 
-/* By order only the innermost regions pair, so growth beside them would go unseen. */
-static bool check_all_pairs(const struct profile *profile, const struct globs *globs,
-                            struct error *error) {
+/* --match order pairs only innermost regions, so it would miss growth in a parent's own cycles. */
+static bool refuse_unpaired_cycles(const struct profile *profile, const struct globs *globs,
+                                   struct error *error) {
     struct selection selection;
     struct row own = {0};
     bool ok = selection_init(&selection, profile, globs, error);
@@ -103,16 +103,16 @@ static bool check_all_pairs(const struct profile *profile, const struct globs *g
     return ok;
 }
 
-static bool mark_rows(const struct check *check, const struct globs *globs, struct error *error) {
+static bool check_rows(const struct check *check, const struct globs *globs, struct error *error) {
     if (globs->count == 0)
-        mark_run(check);
+        check_whole_run(check);
     else if (check->diff->match == MATCH_ORDER)
         for (size_t side = 0; side < SIDES; side++)
-            if (!check_all_pairs(check->diff->profiles[side], globs, error))
+            if (!refuse_unpaired_cycles(check->diff->profiles[side], globs, error))
                 return false;
     for (size_t i = 0; i < globs->count; i++) {
         struct globs one = {&globs->items[i], 1, 1};
-        if (!diff_pick(check->diff, &one, check->picked, error) || !mark_glob(check, &one, error))
+        if (!diff_pick(check->diff, &one, check->picked, error) || !check_glob(check, &one, error))
             return false;
     }
     return true;
@@ -129,16 +129,16 @@ bool gate_check(struct gate *gate, const struct diff *diff, const struct globs *
         diff_cost(diff, profile_total(diff->profiles[SIDE_BASE])) > 0)
         return FAIL(error, "%s holds no work at all, so the gate cannot pass it", new->file);
     struct check check = {.diff = diff, .percent = percent};
-    bool ok = (check.marks = allocate(diff->rows.count, sizeof *check.marks, error)) &&
+    bool ok = (check.results = allocate(diff->rows.count, sizeof *check.results, error)) &&
               (check.picked = allocate(diff->rows.count, sizeof *check.picked, error)) &&
-              mark_rows(&check, globs, error);
+              check_rows(&check, globs, error);
     for (uint32_t i = 0; ok && i < diff->rows.count; i++) {
-        gate->checked += check.marks[i] != UNCHECKED;
+        gate->checked += check.results[i] != ROW_UNCHECKED;
         gate->unpaired +=
-            check.marks[i] == WITHIN && diff_status(&diff->rows.items[i]) != DIFF_MATCHED;
-        ok = check.marks[i] != BEYOND || ARRAY_PUSH(&gate->failures, error, i);
+            check.results[i] == ROW_PASSED && diff_status(&diff->rows.items[i]) != DIFF_MATCHED;
+        ok = check.results[i] != ROW_FAILED || ARRAY_PUSH(&gate->failures, error, i);
     }
-    free(check.marks);
+    free(check.results);
     free(check.picked);
     gate->verdict = !diff_is_complete(diff) ? GATE_INCOMPLETE
                     : gate->failures.count  ? GATE_FAILED

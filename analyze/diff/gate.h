@@ -14,6 +14,6 @@ struct gate {
 };
 
 /* Gates the whole run or, with globs, the rows that each picks. A glob that picks nothing is an
- * error. Give the gate back with free(gate.failures.items), whatever the result. */
+ * error. Free gate.failures.items whatever the result. */
 bool gate_check(struct gate *gate, const struct diff *diff, const struct globs *globs,
                 double percent, struct error *error);

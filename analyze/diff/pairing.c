@@ -15,7 +15,7 @@ static bool add_row(struct diff *diff, uint32_t base, uint32_t new, uint32_t par
 }
 
 /* Most runs have the same regions in the same order, and those need no search. */
-static bool add_common_start(struct diff *diff, struct error *error) {
+static bool add_common_prefix(struct diff *diff, struct error *error) {
     const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
     for (uint32_t i = WHOLE_RUN + 1; i < MIN(base->regions.count, new->regions.count); i++) {
         const struct region *one = &base->regions.items[i], *other = &new->regions.items[i];
@@ -45,9 +45,9 @@ static bool stable_name(const char *name, struct names *groups, struct buffer *s
     return buffer_check(stable, error);
 }
 
-/* A region's identity is its name under its parent's row, so a '/' in a name means nothing. The
- * set numbers the identities as the rows from `first` on are numbered. */
-static bool add_named(struct diff *diff, enum side side, uint32_t first, struct names *identities,
+/* Adds one run's regions from index `first` on. A region's key is its name and its parent's row,
+ * not its path, because a name may hold a '/'. Key number i belongs to row `first` + i. */
+static bool add_named(struct diff *diff, enum side side, uint32_t first, struct names *keys,
                       struct error *error) {
     const struct profile *profile = diff->profiles[side];
     uint32_t *rows = allocate(profile->regions.count, sizeof *rows, error);
@@ -62,7 +62,7 @@ static bool add_named(struct diff *diff, enum side side, uint32_t first, struct 
         if (!ok || i < first)
             continue;
         uint32_t parent = region->parent < first ? region->parent : rows[region->parent];
-        ok = names_add(identities, parent, name.bytes, name.size, &rows[i], error);
+        ok = names_add(keys, parent, name.bytes, name.size, &rows[i], error);
         rows[i] += first;
         ok = ok && (rows[i] < diff->rows.count || add_row(diff, NO_INDEX, NO_INDEX, parent, error));
         if (ok)
@@ -75,12 +75,12 @@ static bool add_named(struct diff *diff, enum side side, uint32_t first, struct 
 }
 
 static bool pair_by_name(struct diff *diff, struct error *error) {
-    struct names identities = {0};
-    bool ok = add_common_start(diff, error);
+    struct names keys = {0};
+    bool ok = add_common_prefix(diff, error);
     uint32_t first = (uint32_t)diff->rows.count;
-    ok = ok && add_named(diff, SIDE_BASE, first, &identities, error) &&
-         add_named(diff, SIDE_NEW, first, &identities, error);
-    names_release(&identities);
+    ok = ok && add_named(diff, SIDE_BASE, first, &keys, error) &&
+         add_named(diff, SIDE_NEW, first, &keys, error);
+    names_release(&keys);
     size_t in_base = diff->profiles[SIDE_BASE]->regions.count - 1;
     size_t in_new = diff->profiles[SIDE_NEW]->regions.count - 1;
     if (!ok || in_base == 0 || in_new == 0 || diff->rows.count - 1 < in_base + in_new)

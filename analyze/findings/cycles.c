@@ -1,19 +1,20 @@
-/* What exec, stall and busy cycles tell. Stakes are shares of the run's cycles on all its cores.
- *
- * Ending a wait on one core also ends the other cores' waits for that one, so the run can gain more
- * than the stake: up to the idle cycles around the region as well, but never more than the whole
- * wait, which is its gain if all of it lies on the critical path. */
-#include "analyze/findings/survey.h"
+/* Removing a wait on one core also ends the other cores' waits for that core. The run can therefore
+ * gain more than the loss itself: also the idle cycles around the region. It never gains more than
+ * if the whole wait lay on the critical path. */
+#include "analyze/findings/cycles.h"
+
 #include "analyze/metrics/own_row.h"
+#include "analyze/metrics/roofline.h"
 #include "analyze/metrics/verdict.h"
 
 /* Transfers count as not overlapped when the core waits for this much of their time. */
-static const double EXPOSED = 0.5;
+static const double LEAST_EXPOSED_PART = 0.5;
 
 struct visit {
     struct survey *survey;
-    double run;     /* the core cycles that a stake of 1 stands for */
-    double *slacks; /* by region: the idle share that a change inside it can take away */
+    double run_cycles; /* the run's cycles times its cores */
+    double
+        *removable_idle; /* by region: the idle share of the run that a change there can remove */
     uint32_t region;
     const struct row *own;
     struct roofline_point point;
@@ -29,9 +30,9 @@ static double idle_cycles(const struct region *region) {
     return idle;
 }
 
-/* Whether all cores leave the region together, so that what happens inside it moves them all
- * alike: they take equally long, and either meet at a barrier or behave the same. */
-static bool runs_in_step(const struct survey *survey, const struct region *region) {
+/* Whether all cores leave the region together, so that a change inside it affects them equally:
+ * they take equally long, and either meet at a barrier or stall equally. */
+static bool cores_leave_together(const struct survey *survey, const struct region *region) {
     bool meet = false, alike = true;
     for (size_t i = 0; i < region->cores.count; i++) {
         const struct core_part *part = &region->cores.items[i];
@@ -44,17 +45,18 @@ static bool runs_in_step(const struct survey *survey, const struct region *regio
 }
 
 static struct loss loss_of(const struct visit *visit, double cycles, double figure, double whole) {
-    double stake = cycles / visit->run;
+    double lost = cycles / visit->run_cycles;
     return (struct loss){
-        .stake = stake,
-        .saving = fmin(stake * visit->survey->cores, stake + visit->slacks[visit->region]),
-        .figure = figure / visit->run,
-        .whole = whole / visit->run};
+        .lost = lost,
+        .saving = fmin(lost * visit->survey->cores, lost + visit->removable_idle[visit->region]),
+        .figure = figure / visit->run_cycles,
+        .whole = whole / visit->run_cycles};
 }
 
-/* The stall by which the region waits for a bandwidth that binds it, or NO_INDEX. A map does not
- * tell loads from stores, so it is the longest in that memory's bucket. */
-static uint32_t find_saturated(const struct visit *visit) {
+/* If a memory's bandwidth limits the region, the stall that waits for it; otherwise NO_INDEX. A
+ * bucket map does not tell loads from stores, so this is the longest stall in that memory's bucket.
+ */
+static uint32_t find_bandwidth_stall(const struct visit *visit) {
     enum resource busiest = visit->point.busiest;
     if (visit->point.bound != BOUND_BY_BUSIEST || busiest == RESOURCE_MAC ||
         busiest == RESOURCE_VECTOR)
@@ -71,10 +73,11 @@ static uint32_t find_saturated(const struct visit *visit) {
     return longest.measure;
 }
 
-/* A wait for the MAC array is its work, and a wait for other cores is imbalance. */
+/* Skips waits for the MAC array, which count as its work, and waits for other cores, which count as
+ * imbalance. */
 static void survey_stalls(const struct visit *visit) {
     const struct row *own = visit->own;
-    uint32_t saturated = find_saturated(visit);
+    uint32_t bandwidth_stall = find_bandwidth_stall(visit);
     for (uint32_t i = 0; i < own->tallies.count; i++) {
         struct tally tally = own->tallies.items[i];
         const struct measure *measure = &visit->survey->profile->measures.items[tally.measure];
@@ -83,8 +86,8 @@ static void survey_stalls(const struct visit *visit) {
             continue;
         double cycles = (double)tally.value;
         struct loss loss = loss_of(visit, cycles, cycles, fmax((double)own->core_cycles, cycles));
-        loss.detail = tally.measure == saturated ? loss.figure : 0;
-        pool_add(&visit->survey->by_measure[tally.measure], visit->region, loss);
+        loss.detail = tally.measure == bandwidth_stall ? loss.figure : 0;
+        losses_add(&visit->survey->by_measure[tally.measure], visit->region, loss);
     }
 }
 
@@ -102,13 +105,14 @@ static void survey_overlap(const struct visit *visit) {
     }
     double in = roofline_link_cycles(profile, own, RESOURCE_READ);
     double out = roofline_link_cycles(profile, own, RESOURCE_WRITE);
-    double moving = counter_add_known(in, out);
-    if (moving > 0 && waits >= EXPOSED * moving)
-        pool_add(&visit->survey->by_kind[FINDING_OVERLAP], visit->region,
-                 loss_of(visit, fmin(waits, working - fmax(in, out)), fmin(waits, moving), moving));
+    double transfer_cycles = counter_add_known(in, out);
+    if (transfer_cycles > 0 && waits >= LEAST_EXPOSED_PART * transfer_cycles)
+        losses_add(&visit->survey->by_kind[FINDING_OVERLAP], visit->region,
+                   loss_of(visit, fmin(waits, working - fmax(in, out)),
+                           fmin(waits, transfer_cycles), transfer_cycles));
 }
 
-/* Without the machine's peaks, the roof is an array that never rests. */
+/* If the machine's peaks are unknown, the best case is an array that is never idle. */
 static void survey_mac_use(const struct visit *visit) {
     const struct profile *profile = visit->survey->profile;
     struct roofline_point point = visit->point;
@@ -119,15 +123,16 @@ static void survey_mac_use(const struct visit *visit) {
     if (!(least > 0 && least < ROOFLINE_BINDS * whole))
         return;
     struct loss loss = loss_of(visit, whole - least, working, whole);
-    /* The stake holds the region's own idle cycles already. */
-    double idle = idle_cycles(&profile->regions.items[visit->region]) / visit->run;
-    loss.saving = fmin(loss.saving, loss.stake + fmax(visit->slacks[visit->region] - idle, 0));
+    /* The loss already includes the region's own idle cycles. */
+    double idle = idle_cycles(&profile->regions.items[visit->region]) / visit->run_cycles;
+    loss.saving =
+        fmin(loss.saving, loss.lost + fmax(visit->removable_idle[visit->region] - idle, 0));
     loss.detail = has_roof && !point.estimated ? point.use[RESOURCE_MAC] * loss.whole : NAN;
-    pool_add(&visit->survey->by_kind[FINDING_MAC_USE], visit->region, loss);
+    losses_add(&visit->survey->by_kind[FINDING_MAC_USE], visit->region, loss);
 }
 
 /* A region that is bound by compute, and whose vector array works for longer than its MAC array.
- * All of it but its MACs is at stake. */
+ * Everything but its MAC time counts as lost. */
 static void survey_vector_work(const struct visit *visit) {
     const struct profile *profile = visit->survey->profile;
     const struct row *own = visit->own;
@@ -140,8 +145,8 @@ static void survey_vector_work(const struct visit *visit) {
                          ? visit->point.array == RESOURCE_VECTOR && visit->point.operations > 0
                          : vector > macs;
     if (dominates)
-        pool_add(&visit->survey->by_kind[FINDING_VECTOR], visit->region,
-                 loss_of(visit, whole - macs, whole, whole));
+        losses_add(&visit->survey->by_kind[FINDING_VECTOR], visit->region,
+                   loss_of(visit, whole - macs, whole, whole));
 }
 
 /* Idle cycles belong to the innermost region that has them. */
@@ -153,8 +158,8 @@ static void survey_imbalance(const struct visit *visit) {
         idle -= idle_cycles(&regions[child]);
     struct loss loss =
         loss_of(visit, idle, idle, (double)region->row.cycles * (double)region->cores.count);
-    loss.saving = visit->slacks[visit->region];
-    pool_add(&visit->survey->by_kind[FINDING_IMBALANCE], visit->region, loss);
+    loss.saving = visit->removable_idle[visit->region];
+    losses_add(&visit->survey->by_kind[FINDING_IMBALANCE], visit->region, loss);
 }
 
 static void survey_region(const struct visit *visit) {
@@ -162,11 +167,11 @@ static void survey_region(const struct visit *visit) {
     const struct region *region = &visit->survey->profile->regions.items[visit->region];
     if (selection->filtered ? selection->picks[visit->region] == PICK_MATCHED
                             : visit->region == WHOLE_RUN)
-        visit->survey->span +=
-            (double)region->row.cycles * (double)region->cores.count / visit->run;
-    visit->survey->scope += (double)visit->own->core_cycles / visit->run;
+        visit->survey->surveyed_and_idle +=
+            (double)region->row.cycles * (double)region->cores.count / visit->run_cycles;
+    visit->survey->surveyed += (double)visit->own->core_cycles / visit->run_cycles;
     survey_stalls(visit);
-    if (visit->survey->slack > 0)
+    if (visit->survey->idle > 0)
         survey_imbalance(visit);
     if (visit->own->outlived)
         return;
@@ -183,16 +188,18 @@ bool survey_cycles(struct survey *survey, struct error *error) {
     const struct region *regions = profile->regions.items;
     survey->cores = (double)regions[WHOLE_RUN].cores.count;
     struct visit visit = {.survey = survey,
-                          .run = metrics_real(regions[WHOLE_RUN].row.cycles) * survey->cores};
-    if (!(visit.run > 0))
+                          .run_cycles =
+                              metrics_real(regions[WHOLE_RUN].row.cycles) * survey->cores};
+    if (!(visit.run_cycles > 0))
         return true;
-    survey->slack = idle_cycles(&regions[WHOLE_RUN]) / visit.run;
+    survey->idle = idle_cycles(&regions[WHOLE_RUN]) / visit.run_cycles;
     struct row own = {0};
-    bool ok = (visit.slacks = allocate(profile->regions.count, sizeof *visit.slacks, error));
+    bool ok = (visit.removable_idle =
+                   allocate(profile->regions.count, sizeof *visit.removable_idle, error));
     for (uint32_t i = 0; ok && i < profile->regions.count; i++) {
-        visit.slacks[i] = i == WHOLE_RUN || runs_in_step(survey, &regions[i])
-                              ? idle_cycles(&regions[i]) / visit.run
-                              : visit.slacks[regions[i].parent];
+        visit.removable_idle[i] = i == WHOLE_RUN || cores_leave_together(survey, &regions[i])
+                                      ? idle_cycles(&regions[i]) / visit.run_cycles
+                                      : visit.removable_idle[regions[i].parent];
         if (!survey_covers(survey, i) || regions[i].row.core_cycles == UNKNOWN_COUNT)
             continue;
         visit.region = i;
@@ -203,6 +210,6 @@ bool survey_cycles(struct survey *survey, struct error *error) {
             survey_region(&visit);
     }
     free(own.tallies.items);
-    free(visit.slacks);
+    free(visit.removable_idle);
     return ok;
 }

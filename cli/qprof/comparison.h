@@ -1,7 +1,7 @@
 /* What the commands that compare two runs share. */
 #pragma once
 
-#include "analyze/diff/diff.h"
+#include "analyze/diff/compare.h"
 #include "cli/qprof/inputs.h"
 
 extern const struct option_spec MATCH_OPTION;

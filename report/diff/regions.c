@@ -1,5 +1,6 @@
-/* A diff's table of regions. */
-#include "report/diff/diff.h"
+#include "report/diff/regions.h"
+
+#include "report/diff/labels.h"
 #include "report/output/table.h"
 
 enum { MOST_LISTED = 10 };
@@ -114,7 +115,7 @@ static void put_sums(struct listing *listing, size_t shown) {
     table_end_row(&listing->table);
 }
 
-/* Regions inside one that is listed go without saying. */
+/* Lists the added or removed regions, without those inside a listed one. */
 static void list_unpaired(struct page *page, struct listing *listing, enum diff_status status) {
     const struct diff *diff = listing->diff;
     size_t count = 0;

@@ -1,6 +1,7 @@
-/* The tables of a diff, but for that of regions. */
+#include "report/diff/tables.h"
+
 #include "analyze/diff/counters.h"
-#include "report/diff/diff.h"
+#include "report/diff/regions.h"
 #include "report/output/table.h"
 
 enum { MOST_CATEGORIES = 16, MOST_UNITS = 32 };
@@ -28,8 +29,8 @@ static void put_count_row(struct table *table, const char *name, int64_t base, i
     put_counts(table, base, new, diff_counts(base, new));
 }
 
-/* That the work and the traffic are the same tells as much as a change in them would. */
-static bool is_telling_amount(const struct change *change) {
+/* An amount is shown if it changed. MACs and external bytes are shown even if they did not. */
+static bool is_shown_amount(const struct change *change) {
     static const char ALWAYS[] = AMOUNT_MACS "|" AMOUNT_EXT_LOAD_BYTES "|" AMOUNT_EXT_STORE_BYTES;
     return change->measure->kind == EVENT_AMOUNT && change->delta != UNKNOWN_COUNT &&
            (change->delta != 0 || text_match(text_of(change->measure->name), ALWAYS));
@@ -55,7 +56,7 @@ static void put_totals(struct page *page, const struct diff *diff) {
     size_t amounts = 0;
     for (size_t i = 0; i < diff->changes.count; i++) {
         const struct change *change = &diff->changes.items[i];
-        if (!is_telling_amount(change) || amounts++ >= MOST_CATEGORIES)
+        if (!is_shown_amount(change) || amounts++ >= MOST_CATEGORIES)
             continue;
         put_count_row(&table, change->measure->name, change->values[SIDE_BASE],
                       change->values[SIDE_NEW]);
@@ -74,7 +75,7 @@ static void add_share_columns(struct table *table, const char *base, const char 
 static void put_shares(struct table *table, double base, double new) {
     table_percent(table, base);
     table_percent(table, new);
-    double points = round(10 * diff_points(base, new)) / 10; /* so that 0.0 has no sign */
+    double points = round(10 * (100 * (new - base))) / 10; /* so that 0.0 has no sign */
     table_number(table, number_signed(points, number_fixed(fabs(points), 1)).text, points);
 }
 
@@ -181,7 +182,7 @@ static void put_units(struct page *page, const struct diff *diff) {
         page_line(page, "… and %zu more; --json lists them all.", changed - MOST_UNITS);
 }
 
-/* A counter that was asked for is given in full, and a highlight as far as it is worth reading. */
+/* A counter chosen by --counters is printed in full; a highlight is rounded. */
 static struct number_text counter_text(const struct counter_change *counter, double value) {
     if (!counter->highlight || (counter->highlight->to_percent == 0 && value == trunc(value)))
         return number_figure(value);
@@ -190,7 +191,7 @@ static struct number_text counter_text(const struct counter_change *counter, dou
                : number_percent(value * counter->highlight->to_percent / 100);
 }
 
-static bool is_worth_a_row(const struct counter_change *counter) {
+static bool is_shown_counter(const struct counter_change *counter) {
     double base = counter->values[SIDE_BASE], new = counter->values[SIDE_NEW];
     if (!counter->highlight)
         return fabs(base) > 0 || fabs(new) > 0;
@@ -220,7 +221,7 @@ static void put_counters(struct page *page, const struct diff *diff) {
     struct counter_change counter;
     size_t same = 0;
     for (size_t position = 0; diff_next_counter(diff, diff_scope(diff), &position, &counter);) {
-        if (is_worth_a_row(&counter))
+        if (is_shown_counter(&counter))
             put_counter(&table, &counter);
         else
             same++;

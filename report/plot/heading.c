@@ -1,6 +1,6 @@
 #include "report/plot/heading.h"
 
-#include "report/diff/diff.h"
+#include "report/diff/labels.h"
 #include "report/output/palette.h"
 
 enum { MOST_SETTINGS = 4 }; /* more mean another machine, which its name tells */

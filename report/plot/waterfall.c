@@ -1,6 +1,6 @@
 /* From the base to the new run in steps: by bucket, then again by region. The axis shows only the
  * change, so that a small one is as legible as a large one. */
-#include "report/diff/diff.h"
+#include "report/diff/labels.h"
 #include "report/plot/heading.h"
 #include "report/plot/rows.h"
 

@@ -1,5 +1,5 @@
 /* What holds for the diff of any two runs. */
-#include "analyze/diff/diff.h"
+#include "analyze/diff/compare.h"
 #include "tests/support/script.h"
 
 enum { SEEDS = 40, EVENTS = 400 };

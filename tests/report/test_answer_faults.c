@@ -1,4 +1,5 @@
 /* Each allocation of a diff, a roofline and the findings fails in turn. */
+#include "analyze/diff/compare.h"
 #include "report/diff/diff.h"
 #include "report/roofline/roofline.h"
 #include "report/summarize/findings.h"

@@ -1,0 +1,62 @@
+#include "report/diff/labels.h"
+
+enum { MOST_SETTINGS = 12 };
+
+struct number_text diff_cost_text(const struct diff *diff, const struct row *row) {
+    return diff->basis == BASIS_CYCLES && row->cycles != UNKNOWN_COUNT
+               ? number_grouped(row->cycles)
+               : number_seconds(diff_cost(diff, row));
+}
+
+void diff_name_cause(struct buffer *out, struct cause cause) {
+    if (cause.measure)
+        buffer_printf(out, "%s %s", cause.measure->name, EVENT_KIND_NAMES[cause.measure->kind]);
+    else
+        buffer_append_text(out, "unattributed");
+}
+
+/* Shortens a name that only gives a position to "#3". */
+static void append_position(struct buffer *out, const char *name) {
+    const char *digits = name + strcspn(name, "0123456789");
+    buffer_printf(out, "#%.*s", (int)strspn(digits, "0123456789"), digits);
+}
+
+/* A pair of names is long, so a name that only gives a position is shortened. */
+void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row) {
+    const struct diff_row *found = &diff->rows.items[row];
+    const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
+    if (diff->match == MATCH_NAME || diff_status(found) != DIFF_MATCHED) {
+        diff_path(diff, row, out);
+        return;
+    }
+    const char *old_name = base->regions.items[found->regions[SIDE_BASE]].name;
+    const char *new_name = new->regions.items[found->regions[SIDE_NEW]].name;
+    if (base->numbered && !new->numbered)
+        append_position(out, old_name);
+    else
+        diff_path(diff, row, out);
+    if (strcmp(old_name, new_name) == 0)
+        return;
+    buffer_append_text(out, " → ");
+    if (new->numbered)
+        append_position(out, new_name);
+    else
+        buffer_append_text(out, new_name);
+}
+
+static void append_changes(struct buffer *line, const char *title,
+                           const struct setting_changes *changes) {
+    for (size_t i = 0; i < MIN(changes->count, MOST_SETTINGS); i++) {
+        const struct setting_change *setting = &changes->items[i];
+        const char *base = setting->values[SIDE_BASE], *new = setting->values[SIDE_NEW];
+        buffer_printf(line, "%s %s %s → %s", i == 0 ? title : ",", setting->key,
+                      base ? base : NUMBER_UNKNOWN, new ? new : NUMBER_UNKNOWN);
+    }
+    if (changes->count > MOST_SETTINGS)
+        buffer_printf(line, ", and %zu more that --json lists", changes->count - MOST_SETTINGS);
+}
+
+void diff_name_settings(struct buffer *line, const struct diff *diff) {
+    append_changes(line, "Options:", &diff->options);
+    append_changes(line, diff->options.count ? "; settings:" : "Settings:", &diff->settings);
+}
