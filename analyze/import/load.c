@@ -1,9 +1,8 @@
 #include "analyze/import/load.h"
 
-#include <math.h>
-
 #include "analyze/import/importers.h"
 #include "analyze/import/trace/trace_profile.h"
+#include "analyze/metrics/rates.h"
 #include "analyze/model/builder.h"
 #include "base/text/csv_reader.h"
 #include "base/text/json_file.h"
@@ -30,9 +29,10 @@ static bool settle_machine(struct profile *profile, const struct machine *given,
     if (embedded && !machine_parse(machine, embedded, "its machine", false, error) &&
         !set_aside(profile, "--machine", error))
         return false;
+    profile->fixed_machine = machine_has_peaks(machine);
     if (!given || !given->json)
         return true;
-    if (machine_has_peaks(machine))
+    if (profile->fixed_machine)
         return notes_add(&profile->notes, error,
                          "the trace embeds its machine, so --machine and --set do not apply to it");
     json_t *merged = json_copy(given->json);
@@ -155,5 +155,6 @@ bool profile_load(struct profile *profile, const struct source *source,
         return false;
     if (options->by_type && !profile->by_type)
         return FAIL(error, "%s has no operator types to group by", source->name);
-    return builder_finish(profile, error) || FAIL_AT(error, "%s", source->name);
+    return (builder_finish(profile, error) && rates_define(profile, error)) ||
+           FAIL_AT(error, "%s", source->name);
 }

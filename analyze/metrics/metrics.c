@@ -20,16 +20,22 @@ struct breakdown metrics_breakdown(const struct profile *profile, const struct r
     return breakdown;
 }
 
+double metrics_pipe_bound(const struct profile *profile, const struct row *row,
+                          uint32_t core_type) {
+    double inbound = units_role_busy(profile, row, ROLE_INBOUND, core_type);
+    double mac = units_role_busy(profile, row, ROLE_MAC, core_type);
+    double vector = units_role_busy(profile, row, ROLE_VECTOR, core_type);
+    return row->outlived ? NAN : inbound / fmax(mac, vector);
+}
+
 struct memory_bound metrics_memory_bound(const struct profile *profile, const struct row *row) {
-    double inbound = rates_role_busy(profile, row, ROLE_INBOUND);
-    double mac = rates_role_busy(profile, row, ROLE_MAC);
-    double vector = rates_role_busy(profile, row, ROLE_VECTOR);
     struct breakdown breakdown = metrics_breakdown(profile, row);
     const int64_t *buckets = breakdown.buckets;
     double memory = (double)(buckets[BUCKET_DATA_OCM] + buckets[BUCKET_DATA_EXTERNAL]);
     double compute = (double)MAX(buckets[BUCKET_MAC], buckets[BUCKET_COMPUTE]);
-    return (struct memory_bound){.pipes = row->outlived ? NAN : inbound / fmax(mac, vector),
-                                 .buckets = profile->unexplained_stalls ? NAN : memory / compute};
+    return (struct memory_bound){
+        .pipes = metrics_pipe_bound(profile, row, row->core_kind - 1U),
+        .buckets = profile->stall_causes == CAUSES_UNKNOWN ? NAN : memory / compute};
 }
 
 enum bucket metrics_largest_bucket(const struct breakdown *breakdown) {
@@ -43,7 +49,8 @@ enum bucket metrics_largest_bucket(const struct breakdown *breakdown) {
 uint32_t metrics_busiest_pipe(const struct profile *profile, const struct row *row) {
     uint32_t busiest = NO_INDEX;
     double most = -1;
-    for (uint32_t pipe = 0; pipe < profile->measures.count; pipe++) {
+    for (size_t i = 0; i < profile->units.count; i++) {
+        uint32_t pipe = profile->units.items[i].measure;
         double use = rates_use(profile, row, pipe);
         if (use > most) {
             most = use;

@@ -1,8 +1,6 @@
 /* The figures that follow from a row. docs/metrics.md defines them. */
 #pragma once
 
-#include <math.h>
-
 #include "analyze/metrics/rates.h"
 
 /* Where a row's core cycles went: exec + stall + unattributed = core cycles. */
@@ -22,9 +20,12 @@ struct memory_bound {
 struct breakdown metrics_breakdown(const struct profile *profile, const struct row *row);
 struct memory_bound metrics_memory_bound(const struct profile *profile, const struct row *row);
 
+/* The `pipes` of that, on one type of core or on ALL_CORE_TYPES. */
+double metrics_pipe_bound(const struct profile *profile, const struct row *row, uint32_t core_type);
+
 enum bucket metrics_largest_bucket(const struct breakdown *breakdown);
 
-/* In a profile that is `pipes_only`, the measure with the highest use; NO_INDEX if none has any. */
+/* Of the pipes whose ratios the input states, the busiest over all types of core; or NO_INDEX. */
 uint32_t metrics_busiest_pipe(const struct profile *profile, const struct row *row);
 
 static inline double metrics_seconds_per_call(const struct row *row) {

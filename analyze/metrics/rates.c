@@ -1,16 +1,15 @@
 #include "analyze/metrics/rates.h"
 
-#include <math.h>
 #include <stdio.h>
 
 #include "base/limits.h"
 
 static double sum_value(const struct profile *profile, const struct row *row,
-                        const struct counter_sum *sum) {
+                        const struct counter_sum *sum, uint32_t core_type) {
     double total = NAN;
     for (uint32_t i = 0; i < sum->count; i++)
-        total =
-            counter_add_known(total, sum->weights[i] * rates_counter(profile, row, sum->terms[i]));
+        total = counter_add_known(
+            total, sum->weights[i] * rates_counter_on(profile, row, sum->terms[i], core_type));
     return total;
 }
 
@@ -28,22 +27,22 @@ static double per_core_cycle(const struct row *row, double count) {
     return row->core_cycles > 0 ? count / (double)row->core_cycles : NAN;
 }
 
-static double compute(const struct profile *profile, const struct row *row, uint32_t index) {
+static double compute(const struct profile *profile, const struct row *row, uint32_t index,
+                      uint32_t core_type) {
     const struct counter *counter = &profile->counters.list.items[index];
-    if (row->core_kind != ALL_KINDS && counter->core_kind != ALL_KINDS &&
-        counter->core_kind != row->core_kind)
+    if (!core_type_matches(core_type, counter->core_type))
         return NAN;
     switch (counter->rule) {
     case COUNTER_FORMULA:
-        return sum_value(profile, row, &counter->over) /
-               (counter->under.count ? sum_value(profile, row, &counter->under) : 1);
+        return sum_value(profile, row, &counter->over, core_type) /
+               (counter->under.count ? sum_value(profile, row, &counter->under, core_type) : 1);
     case COUNTER_DEVIATION:
         return deviation(profile, row, counter->over.terms);
     case COUNTER_AMOUNT_RATE:
         return per_core_cycle(row, (double)tallies_get(&row->tallies, counter->subject));
     case COUNTER_IN_FLIGHT:
         return rates_use(profile, row, counter->subject) +
-               per_core_cycle(row, fmax(sum_value(profile, row, &counter->over), 0));
+               per_core_cycle(row, fmax(sum_value(profile, row, &counter->over, core_type), 0));
     case COUNTER_ROLE_RATIO:
         return row->outlived ? NAN
                              : per_core_cycle(row, rates_role_busy(profile, row, counter->subject));
@@ -52,62 +51,15 @@ static double compute(const struct profile *profile, const struct row *row, uint
     }
 }
 
-double rates_counter(const struct profile *profile, const struct row *row, uint32_t counter) {
-    double value = compute(profile, row, counter);
+double rates_counter_on(const struct profile *profile, const struct row *row, uint32_t counter,
+                        uint32_t core_type) {
+    double value = compute(profile, row, counter, core_type);
     return isfinite(value) ? value : NAN;
 }
 
 double rates_by_key(const struct profile *profile, const struct row *row, const char *key) {
     uint32_t counter = counters_find(&profile->counters, key);
     return counter == NO_INDEX ? NAN : rates_counter(profile, row, counter);
-}
-
-double rates_use(const struct profile *profile, const struct row *row, uint32_t measure) {
-    if (profile->pipes_only)
-        return rates_counter(profile, row, profile->measures.items[measure].ratio);
-    return row->outlived ? NAN : per_core_cycle(row, (double)tallies_get(&row->tallies, measure));
-}
-
-struct row rates_kind_row(const struct row *row, unsigned kind) {
-    struct row view = *row;
-    view.core_kind = (uint8_t)kind;
-    return view;
-}
-
-double rates_kind_share(const struct profile *profile, const struct row *row, unsigned kind) {
-    struct row view = rates_kind_row(row, kind);
-    return rates_counter(profile, &view, profile->weight) /
-           rates_counter(profile, row, profile->weight);
-}
-
-/* From ratios and not from sums of busy cycles, in which a task's N/A would count as 0. */
-static double pipes_busy(const struct profile *profile, const struct row *row,
-                         enum unit_role role) {
-    double busy = NAN;
-    for (unsigned kind = 1; kind <= MOST_CORE_KINDS; kind++) {
-        struct row view = rates_kind_row(row, kind);
-        double weight = rates_counter(profile, &view, profile->weight);
-        if (isnan(weight) || (row->core_kind != ALL_KINDS && row->core_kind != kind))
-            continue;
-        for (uint32_t pipe = 0; pipe < profile->measures.count; pipe++)
-            if (profile->measures.items[pipe].meaning.role == role)
-                busy = counter_add_known(busy, weight * rates_use(profile, &view, pipe));
-    }
-    return busy;
-}
-
-double rates_role_busy(const struct profile *profile, const struct row *row, enum unit_role role) {
-    const struct measure *measures = profile->measures.items;
-    if (profile->pipes_only)
-        return pipes_busy(profile, row, role);
-    double busy = profile->has_role[role] ? 0 : NAN;
-    for (uint32_t i = 0; i < row->tallies.count; i++) {
-        struct tally tally = row->tallies.items[i];
-        if (measures[tally.measure].kind == EVENT_BUSY &&
-            measures[tally.measure].meaning.role == role)
-            busy += (double)tally.value;
-    }
-    return busy;
 }
 
 static bool define(struct counters *counters, const char *name, enum counter_rule rule,
@@ -153,7 +105,8 @@ bool rates_define(struct profile *profile, struct error *error) {
                                           amount, highlight, error))
             return false;
     }
-    for (uint32_t role = 0; role < COUNT_OF(RATIOS) && !profile->pipes_only; role++) {
+    /* An input that states pipe ratios has its own counters for them. */
+    for (uint32_t role = 0; role < COUNT_OF(RATIOS) && profile->units.count == 0; role++) {
         struct highlight highlight = {
             .group = "Pipe ratios", .label = ROLE_NAMES[role], .to_percent = 100};
         if (profile->has_role[role] &&

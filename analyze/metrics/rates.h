@@ -2,26 +2,41 @@
  * same way whatever the source. Each is NaN where the row cannot give it. */
 #pragma once
 
-#include "analyze/model/profile.h"
+#include "analyze/metrics/units.h"
 
-/* The value of one of `profile->counters`. */
-double rates_counter(const struct profile *profile, const struct row *row, uint32_t counter);
+/* The value of one of `profile->counters`, from what was measured on one type of core. */
+double rates_counter_on(const struct profile *profile, const struct row *row, uint32_t counter,
+                        uint32_t core_type);
+
+/* The same over all types. */
+static inline double rates_counter(const struct profile *profile, const struct row *row,
+                                   uint32_t counter) {
+    return rates_counter_on(profile, row, counter, row->core_kind - 1U);
+}
 
 /* The same by its key, which the profile may lack. */
 double rates_by_key(const struct profile *profile, const struct row *row, const char *key);
 
-/* The share of its cores' cycles in which a unit or pipe, an EVENT_BUSY measure, was busy. Units
- * overlap: show their shares side by side, never stacked. */
-double rates_use(const struct profile *profile, const struct row *row, uint32_t measure);
+/* The use of a unit, and the busy cycles of a role, over all types of core. */
+static inline double rates_use(const struct profile *profile, const struct row *row,
+                               uint32_t measure) {
+    return units_use_on(profile, row, measure, ALL_CORE_TYPES);
+}
+static inline double rates_role_busy(const struct profile *profile, const struct row *row,
+                                     enum unit_role role) {
+    return units_role_busy(profile, row, role, ALL_CORE_TYPES);
+}
 
-/* In a profile that is `pipes_only`: a view of the row whose rates are those of one kind of core,
- * and that kind's share of the row's cycles. */
-struct row rates_kind_row(const struct row *row, unsigned kind);
-double rates_kind_share(const struct profile *profile, const struct row *row, unsigned kind);
-
-/* The busy cycles of the units in a role. A source that gives only ratios leaves their scale open,
- * so compare these only with each other. */
-double rates_role_busy(const struct profile *profile, const struct row *row, enum unit_role role);
+/* OLD { */
+static inline struct row rates_kind_row(const struct row *row, unsigned kind) {
+    struct row view = *row;
+    view.core_kind = (uint8_t)kind;
+    return view;
+}
+static inline double rates_kind_share(const struct profile *p, const struct row *row, unsigned k) {
+    return k > p->core_types.count ? NAN : units_type_share(p, row, k - 1);
+}
+/* } OLD */
 
 /* Gives a unit the counter in_flight.NAME, the mean number of its slices in flight. `overlap` is
  * the stored counter of the cycles by which their lengths exceed its busy cycles. */

@@ -32,11 +32,11 @@ static struct verdict limited_by(enum bucket limit, enum verdict_basis basis) {
 }
 
 static struct verdict judge_pipes(const struct profile *profile, const struct row *row) {
-    double inbound_ratio = metrics_memory_bound(profile, row).pipes;
-    /* The pipes of a run's lesser part do not speak for the run. */
+    double inbound_ratio = metrics_pipe_bound(profile, row, ALL_CORE_TYPES);
+    /* No verdict if tasks without counters take most of the time. */
     if (isnan(inbound_ratio) || (row == profile_total(profile) && profile->uncounted > 0.5))
         return (struct verdict){0};
-    uint32_t busiest = profile->pipes_only ? metrics_busiest_pipe(profile, row) : NO_INDEX;
+    uint32_t busiest = metrics_busiest_pipe(profile, row);
     if (busiest != NO_INDEX) {
         const struct measure *pipe = &profile->measures.items[busiest];
         struct verdict verdict = limited_by(ROLE_LIMITS[pipe->meaning.role], VERDICT_PIPES);
@@ -58,7 +58,7 @@ struct verdict verdict_of(const struct profile *profile, const struct region *re
         return limited_by(RESOURCE_LIMITS[point.busiest], VERDICT_PEAK);
     struct breakdown breakdown = metrics_breakdown(profile, row);
     enum bucket largest = metrics_largest_bucket(&breakdown);
-    if (breakdown.buckets[largest] <= 0 || profile->unexplained_stalls)
+    if (breakdown.buckets[largest] <= 0 || profile->stall_causes == CAUSES_UNKNOWN)
         return judge_pipes(profile, row);
     bool dominates = metrics_ratio(breakdown.buckets[largest], breakdown.core_cycles) >= DOMINATES;
     return limited_by(largest, dominates ? VERDICT_CYCLES : VERDICT_MIXED);

@@ -1,9 +1,7 @@
 #include "analyze/model/builder.h"
 
-#include <math.h>
-
-#include "analyze/metrics/rates.h"
 #include "base/limits.h"
+#include "base/text/number.h"
 
 enum { MOST_NAMED = 8 };
 
@@ -24,7 +22,8 @@ static bool add_region(struct profile *profile, uint32_t parent, int32_t depth, 
         .name = profile->region_names.list.items[*region].text,
         .parent = parent,
         .depth = depth,
-        .row = {.cycles = UNKNOWN_COUNT,
+        .row = {.calls = parent == NO_INDEX, /* the whole run happens once */
+                .cycles = UNKNOWN_COUNT,
                 .core_cycles = UNKNOWN_COUNT,
                 .seconds = NAN,
                 .imbalance = NAN},
@@ -55,8 +54,7 @@ bool builder_measure(struct profile *profile, enum event_kind kind, struct text 
         return FAIL(error, "there are more than %d categories, units and amounts, the limit",
                     2 * LIMIT_CATEGORIES);
     const char *text = profile->measure_names.list.items[*measure].text;
-    struct measure added = {text, kind, bucket_map_find(&profile->buckets, kind, text), NO_INDEX,
-                            NO_INDEX};
+    struct measure added = {text, kind, bucket_map_find(&profile->buckets, kind, text), NO_INDEX};
     profile->has_role[added.meaning.role] |= kind == EVENT_BUSY;
     profile->times_macs |= added.meaning.times_macs;
     return ARRAY_PUSH(&profile->measures, error, added);
@@ -99,6 +97,93 @@ bool builder_core(struct profile *profile, struct text name, uint32_t *core, str
            names_add(&profile->core_names, 0, name.bytes, name.size, core, error) &&
            (*core < LIMIT_CORES ||
             FAIL(error, "there are more than %d cores, the limit", LIMIT_CORES));
+}
+
+bool builder_core_type(struct profile *profile, const char *name, uint32_t *type,
+                       struct error *error) {
+    struct core_type added = {.name = name};
+    *type = (uint32_t)profile->core_types.count;
+    profile->core_kinds[*type + 1] = name; /* OLD */
+    return counters_define(&profile->counters, name, NULL, &added.time, error) &&
+           ARRAY_PUSH(&profile->core_types, error, added);
+}
+
+bool builder_unit(struct profile *profile, struct text name, struct timed_unit unit,
+                  struct error *error) {
+    return builder_measure(profile, EVENT_BUSY, name, &unit.measure, error) &&
+           ARRAY_PUSH(&profile->units, error, unit);
+}
+
+/* Until builder_sum_tasks(), rows' `seconds` and the profile's `uncounted` hold nanoseconds. */
+struct counter_values *builder_add_tasks(struct profile *profile, uint32_t region, int64_t calls,
+                                         double nanoseconds, bool have_counters) {
+    struct row *row = &profile->regions.items[region].row;
+    row->calls += calls;
+    row->untimed += isnan(nanoseconds) ? (uint32_t)calls : 0;
+    row->seconds = counter_add_known(row->seconds, nanoseconds);
+    if (!have_counters)
+        profile->uncounted = counter_add_known(profile->uncounted, nanoseconds);
+    return &row->counters;
+}
+
+bool builder_sum_tasks(struct profile *profile, struct error *error) {
+    struct row *whole = &profile->regions.items[WHOLE_RUN].row;
+    int64_t untimed = 0;
+    for (size_t i = profile->regions.count - 1; i > WHOLE_RUN; i--) {
+        struct row *row = &profile->regions.items[i].row;
+        untimed += row->untimed;
+        whole->seconds = counter_add_known(whole->seconds, row->seconds);
+        row->seconds /= 1e9;
+        if (!counter_values_add(&profile->counters, &whole->counters, &row->counters, error))
+            return false;
+    }
+    whole->seconds /= 1e9;
+    profile->uncounted = whole->seconds > 0 ? profile->uncounted / 1e9 / whole->seconds : 0;
+    profile->cores = UNKNOWN_COUNT;
+    profile->total_is_sum = true;
+    return untimed == 0 ||
+           notes_add(&profile->notes, error, "no duration is given for %s of the tasks",
+                     number_grouped(untimed).text);
+}
+
+static bool round_cycles(double value, int64_t *cycles, struct error *error) {
+    if (value >= 0x1p63)
+        return FAIL(error, "a sum of cycles passes 64 bits");
+    *cycles = isnan(value) ? UNKNOWN_COUNT : llround(value);
+    return true;
+}
+
+static bool count_cycles(const struct profile *profile, const struct counter_values *values,
+                         int64_t *core_cycles, struct tallies *tallies, struct error *error) {
+    const struct timed_unit *units = profile->units.items;
+    for (size_t i = 0; i < profile->units.count;) {
+        uint32_t measure = units[i].measure;
+        double sum = 0;
+        int64_t busy;
+        for (; i < profile->units.count && units[i].measure == measure; i++)
+            sum = counter_add_known(sum, 1 / UNIT_BUSY_SCALE *
+                                             counter_values_get(values, units[i].busy));
+        if (!round_cycles(sum, &busy, error) ||
+            !tallies_add(tallies, measure, (uint64_t)busy, error))
+            return false;
+    }
+    return round_cycles(profile_core_time(profile, values), core_cycles, error);
+}
+
+bool builder_count_cycles(struct profile *profile, struct error *error) {
+    profile->counts[EVENT_BUSY] = profile->units.count > 0;
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        struct region *region = &profile->regions.items[i];
+        struct row *row = &region->row;
+        if (!count_cycles(profile, &row->counters, &row->core_cycles, &row->tallies, error))
+            return false;
+        for (size_t k = 0; k < region->cores.count; k++) {
+            struct core_part *part = &region->cores.items[k];
+            if (!count_cycles(profile, &part->counters, &part->cycles, &part->tallies, error))
+                return false;
+        }
+    }
+    return true;
 }
 
 bool builder_roll_up(struct profile *profile, struct error *error) {
@@ -267,7 +352,7 @@ bool builder_finish(struct profile *profile, struct error *error) {
         for (uint32_t k = 0; k < region->row.tallies.count; k++)
             used[region->row.tallies.items[k].measure] = true;
     }
-    ok = ok && note_unmapped(profile, used, error) && rates_define(profile, error);
+    ok = ok && note_unmapped(profile, used, error);
     free(used);
     if (profile->cores == 0)
         profile->cores = (int64_t)whole->cores.count;

@@ -23,6 +23,25 @@ bool builder_core(struct profile *profile, struct text name, uint32_t *core, str
 bool builder_add(struct profile *profile, uint32_t region, struct core_part *part, uint32_t measure,
                  uint64_t value, struct error *error);
 
+/* Adds a type of core, whose name must outlive the profile, and defines its counter of time. */
+bool builder_core_type(struct profile *profile, const char *name, uint32_t *type,
+                       struct error *error);
+
+/* Adds a unit, and gives it the measure of that name. Add those of one name one after another. */
+bool builder_unit(struct profile *profile, struct text name, struct timed_unit unit,
+                  struct error *error);
+
+/* For an input that lists tasks: adds some to a top-level region, and returns the counters to which
+ * theirs belong. `nanoseconds` is their sum, or NaN. After the last, call builder_sum_tasks(),
+ * which makes the whole run the sum of the regions. */
+struct counter_values *builder_add_tasks(struct profile *profile, uint32_t region, int64_t calls,
+                                         double nanoseconds, bool have_counters);
+bool builder_sum_tasks(struct profile *profile, struct error *error);
+
+/* If the core types' time is in cycles: gives every row and core part its core cycles and, rounded,
+ * its units' busy cycles. */
+bool builder_count_cycles(struct profile *profile, struct error *error);
+
 /* For a reader that gave each region only its own figures: adds them, with the cores' cycles, to
  * the regions around it and to the whole run. */
 bool builder_roll_up(struct profile *profile, struct error *error);
@@ -40,5 +59,5 @@ void builder_renumber_cores(struct profile *profile, const uint32_t *numbers);
 bool builder_arrange(struct profile *profile, const uint32_t *order, struct error *error);
 
 /* Arranges the regions if that is still to do, gives each row with core parts its calls, cycles,
- * time and imbalance, notes the categories that no map names, and defines the rates. */
+ * time and imbalance, and notes the categories that no map names. */
 bool builder_finish(struct profile *profile, struct error *error);

@@ -21,7 +21,8 @@ bool counters_define(struct counters *counters, const char *key, const char *nam
         !names_add(&counters->keys, 0, key, strlen(key), index, error))
         return false;
     struct counter counter = {.name = name ? counters->spellings.list.items[spelling].text : NULL,
-                              .key = counters->keys.list.items[*index].text};
+                              .key = counters->keys.list.items[*index].text,
+                              .core_type = ALL_CORE_TYPES};
     return ARRAY_PUSH(&counters->list, error, counter);
 }
 

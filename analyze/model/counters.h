@@ -23,8 +23,12 @@ enum counter_rule {
 
 enum { COUNTER_TERMS = 3 };
 
-/* A source may have several kinds of core, each with its own pipes. They are numbered from 1. */
-enum { ALL_KINDS = 0, MOST_CORE_KINDS = 3 };
+#define ALL_CORE_TYPES NO_INDEX
+enum { MOST_CORE_KINDS = 3 }; /* OLD */
+
+static inline bool core_type_matches(uint32_t one, uint32_t other) {
+    return one == other || one == ALL_CORE_TYPES || other == ALL_CORE_TYPES;
+}
 
 /* A weighted sum of counters. Those that a row lacks are left out; if it lacks all, it is NaN. */
 struct counter_sum {
@@ -39,7 +43,7 @@ struct counter {
     enum counter_rule rule;
     struct counter_sum over, under;
     uint32_t subject;
-    uint32_t core_kind; /* the one kind of core that it is measured on, or ALL_KINDS */
+    uint32_t core_type; /* that it is measured on, or ALL_CORE_TYPES */
 };
 
 /* A counter that reports show unasked. Those of one group are neighbours. */

@@ -1,6 +1,5 @@
 #include "analyze/model/profile.h"
 
-#include <math.h>
 #include <string.h>
 
 void profile_init(struct profile *profile) {
@@ -21,6 +20,8 @@ void profile_release(struct profile *profile) {
     }
     free(profile->regions.items);
     free(profile->measures.items);
+    free(profile->core_types.items);
+    free(profile->units.items);
     free(profile->workload);
     json_decref(profile->options);
     machine_release(&profile->machine);
@@ -49,6 +50,14 @@ void profile_path(const struct profile *profile, uint32_t region, struct buffer 
 
 double profile_seconds(const struct profile *profile, int64_t cycles) {
     return cycles == UNKNOWN_COUNT ? NAN : (double)cycles / (profile->machine.clock_ghz * 1e9);
+}
+
+double profile_core_time(const struct profile *profile, const struct counter_values *values) {
+    double time = NAN;
+    for (size_t i = 0; i < profile->core_types.count; i++)
+        time =
+            counter_add_known(time, counter_values_get(values, profile->core_types.items[i].time));
+    return time;
 }
 
 struct bandwidth profile_bandwidth(const struct profile *profile) {

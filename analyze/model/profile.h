@@ -18,7 +18,30 @@ struct measure {
     const char *name;
     enum event_kind kind;
     struct meaning meaning;
-    uint32_t ratio, busy; /* in a profile that is `pipes_only`, the counters of this pipe */
+    uint32_t ratio; /* OLD */
+};
+
+/* Cores of one design, such as cube cores. */
+struct core_type {
+    const char *name;
+    uint32_t time; /* the counter of their cycles or, in an input without cycles, of their time */
+};
+
+/* A pipe on one type of core, for which the input states how long it was busy and observed. In a
+ * profile without these, a unit's busy cycles are a tally, and it is observed in all core cycles.
+ * analyze/metrics/units.h reads both alike. */
+struct timed_unit {
+    uint32_t measure, core_type;
+    uint32_t busy, observed; /* counters, on the scale of the core type's time */
+};
+
+/* The counter `busy` is multiplied by this, which keeps the sums of printed ratios exact. */
+#define UNIT_BUSY_SCALE 1e6
+
+enum stall_causes {
+    CAUSES_COUNTED,
+    CAUSES_APPORTIONED, /* the sum of the stalls is counted, and their shares are estimated */
+    CAUSES_UNKNOWN,     /* the sum is counted, but the input cannot tell waits for memory */
 };
 
 /* The figures of a region, its children included, on all cores or on one. */
@@ -31,7 +54,7 @@ struct row {
     struct counter_values counters;
     uint32_t untimed;  /* calls for which the source gives no duration */
     bool outlived;     /* a unit's work that counts here lies partly outside the region */
-    uint8_t core_kind; /* in a view from rates_kind_row(), the kind that its counters are of */
+    uint8_t core_kind; /* OLD */
 };
 
 /* One core's part in a region. */
@@ -65,26 +88,31 @@ struct profile {
     char *workload;     /* what ran, or NULL */
     json_t *options;    /* an object of what shaped the workload, or NULL */
     bool complete;
-    bool per_core;
-    bool unexplained_stalls; /* the source counts stalls, but cannot tell waits for memory */
-    bool apportioned_stalls; /* their sum is counted, and their shares are estimated */
-    bool by_type;            /* regions are operator types, as the options asked */
-    bool numbered; /* regions' names give only their position, and change when one is added */
-    /* The source tells only how long tasks took and how busy pipes were. Its regions do not nest,
-     * and its measures are its pipes, if it has any. Their tallies are rounded, or missing where
-     * the source counts no cycles, so take their figures from analyze/metrics/rates.h. */
-    bool pipes_only;
-    const char *const *core_kinds; /* and then, the name of each kind of core by its number, */
-    uint32_t weight;               /* and the counter of what ratios are weighted by */
-    bool counts[EVENT_KINDS]; /* whether the source counts exec, stall, busy and amounts at all */
-    bool has_role[ROLES];     /* whether any of its units has the role */
-    bool times_macs;          /* whether any of its stalls times the MAC array */
-    int64_t cores;            /* or UNKNOWN_COUNT */
-    double uncounted;         /* the share of the time taken by tasks that have no counters */
+    bool per_core; /* core parts have tallies and counters */
+
+    /* What the input gives. Each fact is independent of the others, and of the vendor. */
+    bool counts[EVENT_KINDS]; /* whether it counts exec, stall, busy cycles and amounts at all */
+    enum stall_causes stall_causes;
+    bool has_events;        /* a timeline can be made from it */
+    bool measures_time;     /* rows' seconds are measured, not worked out from cycles and a clock */
+    bool total_is_sum;      /* the whole run is the sum of its regions, with nothing between them */
+    bool regions_unordered; /* regions are groups of tasks, whose order tells nothing */
+    bool positional_names;  /* regions are named by position, so names change when one is added */
+    bool by_type;           /* regions are operator types */
+    bool fixed_machine;     /* it embeds a machine with peaks, which options cannot change */
+    bool has_role[ROLES];   /* whether any of its units has the role */
+    bool times_macs;        /* whether any of its stalls lasts as long as the MAC array works */
+    bool pipes_only, numbered, apportioned_stalls; /* OLD */
+    const char *core_kinds[4];                     /* OLD */
+
+    int64_t cores;    /* or UNKNOWN_COUNT */
+    double uncounted; /* the share of the time taken by tasks that have no counters */
     struct machine machine;
     struct notes notes;
 
     ARRAY(struct measure) measures;
+    ARRAY(struct core_type) core_types;
+    ARRAY(struct timed_unit) units;
     struct counters counters;
     /* WHOLE_RUN, then each region before those inside it, in order of first appearance. */
     ARRAY(struct region) regions;
@@ -99,6 +127,18 @@ void profile_release(struct profile *profile);
 
 static inline const struct row *profile_total(const struct profile *profile) {
     return &profile->regions.items[WHOLE_RUN].row;
+}
+
+static inline bool profile_has_cycles(const struct profile *profile) {
+    return profile_total(profile)->cycles != UNKNOWN_COUNT;
+}
+
+static inline bool profile_has_time(const struct profile *profile) {
+    return !isnan(profile_total(profile)->seconds);
+}
+
+static inline bool profile_has_units(const struct profile *profile) {
+    return profile->counts[EVENT_BUSY] || profile->units.count > 0;
 }
 
 static inline bool region_is_innermost(const struct profile *profile, uint32_t region) {
@@ -119,6 +159,9 @@ void profile_path(const struct profile *profile, uint32_t region, struct buffer 
 
 /* NaN without a clock. */
 double profile_seconds(const struct profile *profile, int64_t cycles);
+
+/* The time of all types of core together, from a row's counters; or NaN. */
+double profile_core_time(const struct profile *profile, const struct counter_values *values);
 
 /* The external bandwidth of all the machine's cores together, in GB/s; or NaN. */
 struct bandwidth {

@@ -3,9 +3,7 @@
 #include "analyze/import/ascend/ascend_extras.h"
 #include "analyze/import/importers.h"
 #include "analyze/import/troubles.h"
-#include "analyze/metrics/rates.h"
 #include "analyze/model/builder.h"
-#include "base/text/number.h"
 
 static const char UNIT_ROLES[] =
     "{\"Units\": {\"vec\": \"vector\", \"mac\": \"mac\", "
@@ -21,7 +19,6 @@ struct import {
     struct buffer core_name;
     struct names devices;
     uint64_t rows;
-    double uncounted; /* nanoseconds */
     struct troubles broken, damaged, summaries;
 };
 
@@ -50,22 +47,17 @@ static bool add_counters(struct import *import, const struct ascend_row *row,
            ascend_extras_add(&import->extras, &import->reader, row, values, error);
 }
 
-/* Until the file is read, a row's `seconds` holds nanoseconds. */
 static bool add_task(struct import *import, const struct ascend_row *task, struct error *error) {
     uint32_t region;
     if (!builder_region(import->profile, WHOLE_RUN, task_name(import), &region, error) ||
         !add_device(import, error))
         return false;
-    struct row *row = &import->profile->regions.items[region].row;
     bool counted = false;
     for (size_t side = 0; side < ASCEND_SIDES; side++)
         counted |= task->sides[side].weight > 0;
-    if (!counted)
-        import->uncounted = counter_add_known(import->uncounted, task->nanoseconds);
-    row->calls += task->calls;
-    row->untimed += isnan(task->nanoseconds) ? (uint32_t)task->calls : 0;
-    row->seconds = counter_add_known(row->seconds, task->nanoseconds);
-    return add_counters(import, task, &row->counters, error);
+    return add_counters(
+        import, task,
+        builder_add_tasks(import->profile, region, task->calls, task->nanoseconds, counted), error);
 }
 
 static bool name_core(struct import *import, struct error *error) {
@@ -89,6 +81,7 @@ static bool add_core(struct import *import, const struct ascend_row *row, struct
     if (part->calls++ > 0)
         return FAIL(error, "core %s comes twice; give each run its own file",
                     buffer_text(&import->core_name));
+    part->cycles = UNKNOWN_COUNT;
     for (size_t side = 0; side < ASCEND_SIDES; side++)
         if (row->sides[side].weight > 0 &&
             csv_reader_has(&import->reader, ascend_column(side, ASCEND_TIME)))
@@ -155,58 +148,13 @@ static bool read_row(struct import *import, struct error *error) {
     return false;
 }
 
-static bool to_count(double value, int64_t *count, struct error *error) {
-    if (value >= 0x1p63)
-        return FAIL(error, "a sum of cycles passes 64 bits");
-    *count = isnan(value) ? UNKNOWN_COUNT : llround(value);
-    return true;
-}
-
-/* Gives the row its core cycles and, rounded, each pipe's busy cycles. */
-static bool count_cycles(struct profile *profile, struct row *row, struct error *error) {
-    uint32_t cycles = counters_find(&profile->counters, "total_cycles");
-    if (cycles == NO_INDEX)
-        return true;
-    profile->counts[EVENT_BUSY] = profile->measures.count > 0;
-    if (!to_count(rates_counter(profile, row, cycles), &row->core_cycles, error))
-        return false;
-    for (uint32_t i = 0; i < profile->measures.count; i++) {
-        int64_t busy;
-        if (!to_count(rates_counter(profile, row, profile->measures.items[i].busy), &busy, error) ||
-            (busy > 0 && !tallies_add(&row->tallies, i, (uint64_t)busy, error)))
-            return false;
-    }
-    return true;
-}
-
 static bool finish_tasks(const struct import *import, struct error *error) {
     struct profile *profile = import->profile;
-    struct row *whole = &profile->regions.items[WHOLE_RUN].row;
-    profile->cores = UNKNOWN_COUNT;
-    whole->calls = 1;
-    int64_t untimed = 0;
-    /* The whole run comes last. */
-    for (size_t i = profile->regions.count; i-- > 0;) {
-        struct row *row = &profile->regions.items[i].row;
-        if (row != whole) {
-            untimed += row->untimed;
-            whole->seconds = counter_add_known(whole->seconds, row->seconds);
-            if (!counter_values_add(&profile->counters, &whole->counters, &row->counters, error))
-                return false;
-        }
-        row->seconds /= 1e9;
-        if (!count_cycles(profile, row, error))
-            return false;
-    }
-    if (untimed > 0 &&
-        !notes_add(&profile->notes, error, "no duration is given for %s of the tasks",
-                   number_grouped(untimed).text))
+    if (!builder_sum_tasks(profile, error))
         return false;
     if (import->devices.list.count > 1 &&
         !notes_add(&profile->notes, error, "the tasks of several devices are added together"))
         return false;
-    if (whole->seconds > 0)
-        profile->uncounted = import->uncounted / 1e9 / whole->seconds;
     return import->rows == 1 ||
            notes_add(
                &profile->notes, error,
@@ -216,21 +164,15 @@ static bool finish_tasks(const struct import *import, struct error *error) {
 static bool finish_cores(const struct import *import, struct error *error) {
     struct profile *profile = import->profile;
     struct region *whole = &profile->regions.items[WHOLE_RUN];
-    whole->row.calls = 1;
     for (size_t i = 0; i < whole->cores.count; i++) {
         struct core_part *part = &whole->cores.items[i];
-        struct row row = {.core_cycles = UNKNOWN_COUNT, .counters = part->counters};
-        bool ok = count_cycles(profile, &row, error);
-        part->cycles = row.core_cycles;
-        part->tallies = row.tallies;
         whole->row.seconds = fmax(whole->row.seconds, part->seconds);
-        if (!ok ||
-            !counter_values_add(&profile->counters, &whole->row.counters, &part->counters, error))
+        if (!counter_values_add(&profile->counters, &whole->row.counters, &part->counters, error))
             return false;
     }
     /* The cores are all that such a table has to show. */
     profile->per_core = true;
-    return count_cycles(profile, &whole->row, error);
+    return true;
 }
 
 static bool read_rows(struct import *import, struct error *error) {
@@ -248,7 +190,8 @@ static bool read_rows(struct import *import, struct error *error) {
             troubles_finish(&import->summaries, profile, "rows are totals, or have no name",
                             error) &&
             troubles_finish(&import->damaged, profile, "rows are left out", error) &&
-            (import->plan.table == ASCEND_TASKS ? finish_tasks : finish_cores)(import, error)) ||
+            (import->plan.table == ASCEND_TASKS ? finish_tasks : finish_cores)(import, error) &&
+            (!import->plan.by_cycles || builder_count_cycles(profile, error))) ||
            FAIL_AT(error, "%s", profile->file);
 }
 
@@ -261,7 +204,8 @@ static bool start(struct import *import, const struct load_options *options, str
     import->reader.lines.progress = options->progress;
     import->group_by = options->by_type ? ASCEND_TYPE : ASCEND_NAME;
     profile->format = FORMATS[import->plan.table];
-    profile->pipes_only = true;
+    profile->pipes_only = true; /* OLD */
+    profile->measures_time = profile->regions_unordered = true;
     profile->by_type = (options->by_type || import->plan.sums_calls) &&
                        import->plan.table == ASCEND_TASKS &&
                        csv_reader_has(&import->reader, ASCEND_TYPE);

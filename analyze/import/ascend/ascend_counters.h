@@ -8,11 +8,11 @@
 struct ascend_counters {
     /* The sum of each figure. For a mean, the next counter is the sum of its weights. */
     uint32_t sums[ASCEND_SIDES][ASCEND_FIGURES];
-    uint32_t weights[ASCEND_SIDES]; /* of all rows, whichever figures they have */
+    uint32_t weights[ASCEND_SIDES]; /* the time of each side's type of core */
     size_t stored;                  /* how many counters a row stores */
 };
 
-/* Defines the counters, and a measure for each pipe, that the file's columns allow. */
+/* Defines the counters, core types and units that the file's columns allow. */
 bool ascend_counters_define(struct ascend_counters *own, struct profile *profile,
                             const struct ascend_plan *plan, struct error *error);
 

@@ -59,7 +59,6 @@ static bool define_stored(struct counters *counters, const struct ascend_extra *
     if (!counters_define(counters, key, NULL, index, error))
         return false;
     counters->list.items[*index].rule = extra->rule;
-    counters->list.items[*index].core_kind = (uint32_t)extra->side + 1;
     return true;
 }
 

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "analyze/import/ascend/ascend_columns.h"
+#include "analyze/model/profile.h"
 
 /* Means are kept in millionths and times in nanoseconds. As msprof prints them they are then whole
  * numbers, whose sums are exact. */
-#define ASCEND_RATIO_UNIT 1e6
+#define ASCEND_RATIO_UNIT UNIT_BUSY_SCALE
 #define ASCEND_TIME_UNIT 1e3
 
 /* Which columns a file has, so that a row costs only those. */

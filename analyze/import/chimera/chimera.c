@@ -86,9 +86,10 @@ bool chimera_finish(struct profile *profile, unsigned doubts, struct error *erro
     };
     profile->counts[EVENT_EXEC] = profile->counts[EVENT_STALL] = true;
     profile->complete &= !(doubts & (1U << DOUBT_SUMMED | 1U << DOUBT_TOO_LONG));
-    profile->numbered = profile->regions.count > 1;
+    profile->positional_names = profile->regions.count > 1;
     for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++)
-        profile->numbered &= chimera_region_count(profile->regions.items[i].name) > 0;
+        profile->positional_names &= chimera_region_count(profile->regions.items[i].name) > 0;
+    profile->numbered = profile->positional_names; /* OLD */
     for (size_t i = 0; i < COUNT_OF(NOTES); i++)
         if (doubts >> i & 1 && !notes_add(&profile->notes, error, "%s", NOTES[i]))
             return false;

@@ -210,7 +210,7 @@ static bool close_last_entries(struct log *log, struct error *error) {
 
 /* The compiler's numbered regions run on every core, and their names tell how many there are. */
 static bool note_missing_regions(struct profile *profile, size_t cores, struct error *error) {
-    if (!profile->numbered)
+    if (!profile->positional_names)
         return true;
     uint64_t entries = 0, regions = chimera_region_count(profile->regions.items[1].name);
     for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++)

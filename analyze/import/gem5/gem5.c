@@ -33,7 +33,7 @@ struct roles {
 };
 
 /* One compute unit in one dump. */
-struct unit {
+struct unit_dump {
     struct profile *profile;
     const struct roles *roles;
     uint32_t region;
@@ -57,7 +57,7 @@ static struct roles find_roles(const struct counters *counters) {
 }
 
 /* 0 if the unit lacks the counter. */
-static bool read_count(const struct unit *unit, uint32_t counter, uint64_t *count,
+static bool read_count(const struct unit_dump *unit, uint32_t counter, uint64_t *count,
                        struct error *error) {
     double value = counter_values_get(&unit->part->counters, counter);
     if (value < 0 || value >= 0x1p60)
@@ -67,15 +67,15 @@ static bool read_count(const struct unit *unit, uint32_t counter, uint64_t *coun
     return true;
 }
 
-static bool add(const struct unit *unit, enum event_kind kind, const char *name, uint64_t value,
-                struct error *error) {
+static bool add(const struct unit_dump *unit, enum event_kind kind, const char *name,
+                uint64_t value, struct error *error) {
     uint32_t measure;
     unit->profile->counts[kind] = true;
     return builder_measure(unit->profile, kind, text_of(name), &measure, error) &&
            builder_add(unit->profile, unit->region, unit->part, measure, value, error);
 }
 
-static bool add_counter(const struct unit *unit, enum event_kind kind, const char *name,
+static bool add_counter(const struct unit_dump *unit, enum event_kind kind, const char *name,
                         uint32_t counter, struct error *error) {
     uint64_t count;
     return counter == NO_INDEX ||
@@ -84,7 +84,7 @@ static bool add_counter(const struct unit *unit, enum event_kind kind, const cha
 
 /* Shares the cycles without an issue among the reasons for which waves stalled. Each gets its
  * share rounded down, and the largest remainders get the cycles that are left. */
-static bool add_stalls(const struct unit *unit, struct error *error) {
+static bool add_stalls(const struct unit_dump *unit, struct error *error) {
     uint64_t idle, slots[COUNT_OF(REASONS)], shares[COUNT_OF(REASONS)], all = 0;
     if (!read_count(unit, unit->roles->no_issue, &idle, error))
         return false;
@@ -109,7 +109,7 @@ static bool add_stalls(const struct unit *unit, struct error *error) {
 }
 
 /* An execution resource is busy in the cycles in which it is issued to. */
-static bool add_resources(const struct unit *unit, struct error *error) {
+static bool add_resources(const struct unit_dump *unit, struct error *error) {
     static const char PREFIX[] = "execstage.numcycleswithinstrtypeissued::";
     const struct counters *counters = &unit->profile->counters;
     for (uint32_t i = 0; i < counters->list.count; i++) {
@@ -121,7 +121,7 @@ static bool add_resources(const struct unit *unit, struct error *error) {
     return true;
 }
 
-static bool add_unit(const struct unit *unit, struct error *error) {
+static bool add_unit(const struct unit_dump *unit, struct error *error) {
     const struct roles *roles = unit->roles;
     uint64_t cycles;
     if (!read_count(unit, roles->cycles, &cycles, error))
@@ -136,7 +136,7 @@ static bool add_unit(const struct unit *unit, struct error *error) {
 
 static bool add_dump(struct profile *profile, struct gem5_dumps *dumps, struct error *error) {
     struct roles roles = find_roles(&profile->counters);
-    struct unit unit = {.profile = profile, .roles = &roles};
+    struct unit_dump unit = {.profile = profile, .roles = &roles};
     char name[GEM5_NAME_BYTES];
     snprintf(name, sizeof name, "dump %" PRIu64 "%s%s", dumps->number,
              dumps->message.size ? ": " : "",
@@ -172,8 +172,8 @@ static bool add_dump(struct profile *profile, struct gem5_dumps *dumps, struct e
 static bool add_notes(struct profile *profile, const struct gem5_dumps *dumps, bool not_reset,
                       struct error *error) {
     bool apportioned = profile_find_measure(profile, EVENT_STALL, REASONS[0]) != NO_INDEX;
-    profile->apportioned_stalls = apportioned;
-    profile->unexplained_stalls = !apportioned;
+    profile->apportioned_stalls = apportioned; /* OLD */
+    profile->stall_causes = apportioned ? CAUSES_APPORTIONED : CAUSES_UNKNOWN;
     const struct {
         bool applies;
         const char *text;
