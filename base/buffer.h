@@ -1,4 +1,4 @@
-/* Growing bytes or text. A failed allocation sticks, so a caller checks once, at the end. */
+/* Growing bytes or text. It remembers a failed allocation, so callers check once, at the end. */
 #pragma once
 
 #include <stddef.h>
@@ -45,10 +45,10 @@ void buffer_printf_item(struct buffer *list, const char *format, ...) PRINTF_LIK
 /* The content as a C string, valid until the buffer changes. Never NULL. */
 const char *buffer_text(struct buffer *buffer);
 
-/* False if anything was lost for want of memory. */
+/* False if any allocation failed. */
 bool buffer_check(const struct buffer *buffer, struct error *error);
 
 void buffer_release(struct buffer *buffer);
 
-/* Releases a buffer in which a part of `whole` was composed. What it lost, the whole has lost. */
+/* Releases a temporary buffer. If an allocation failed in it, marks `whole` as failed too. */
 void buffer_release_part(struct buffer *whole, struct buffer *part);

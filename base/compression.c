@@ -10,7 +10,8 @@
 
 enum { CHUNK_BYTES = 128 << 10 };
 
-/* A trace that has lost its first bytes may also start with a frame, but a record follows that. */
+/* A trace that has lost its first bytes may also start with a zstd frame, but a record marker
+ * follows it. */
 static bool is_zstd(const char *head, size_t size) {
     uint64_t magic = size >= 4 ? bytes_load(head, 4) : 0;
     if (magic != ZSTD_MAGICNUMBER &&
@@ -23,23 +24,24 @@ static bool is_zstd(const char *head, size_t size) {
     return size < RECORD_MARKER_BYTES || memcmp(head, RECORD_MARKER, RECORD_MARKER_BYTES) != 0;
 }
 
-static bool expand_zstd(const struct source *source, int output, bool *cut, struct error *error) {
+static bool expand_zstd(int input, uint64_t size, const char *name, int output, bool *cut,
+                        struct error *error) {
     ZSTD_DCtx *context = ZSTD_createDCtx();
     char *bytes = allocate(2, CHUNK_BYTES, error);
     bool ok = (context && bytes) || FAIL_MEMORY(error);
     if (ok) /* for files made with --long */
         ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax,
                                ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-    for (uint64_t offset = 0; ok && offset < source->size; offset += CHUNK_BYTES) {
-        ZSTD_inBuffer in = {bytes, (size_t)MIN(source->size - offset, CHUNK_BYTES), 0};
-        ok = source_read(source, offset, bytes, in.size, error);
+    for (uint64_t offset = 0; ok && offset < size; offset += CHUNK_BYTES) {
+        ZSTD_inBuffer in = {bytes, (size_t)MIN(size - offset, CHUNK_BYTES), 0};
+        ok = file_read_at(input, name, offset, bytes, in.size, error);
         for (bool more = true; ok && more;) {
             ZSTD_outBuffer out = {bytes + CHUNK_BYTES, CHUNK_BYTES, 0};
             size_t left = ZSTD_decompressStream(context, &out, &in);
-            ok = (!ZSTD_isError(left) || FAIL(error, "cannot decompress %s with zstd: %s",
-                                              source->name, ZSTD_getErrorName(left))) &&
+            ok = (!ZSTD_isError(left) || FAIL(error, "cannot decompress %s with zstd: %s", name,
+                                              ZSTD_getErrorName(left))) &&
                  (file_write(output, out.dst, out.pos) ||
-                  FAIL_SYSTEM(error, "cannot decompress %s into $TMPDIR", source->name));
+                  FAIL_SYSTEM(error, "cannot decompress %s into $TMPDIR", name));
             *cut = left != 0;
             more = in.pos < in.size || (*cut && out.pos == out.size);
         }
@@ -53,9 +55,9 @@ static const struct compression COMPRESSIONS[] = {
     {"zstd", is_zstd, expand_zstd},
 };
 
-const struct compression *compression_of(const struct source *source) {
+const struct compression *compression_of(const char *head, size_t size) {
     for (size_t i = 0; i < COUNT_OF(COMPRESSIONS); i++)
-        if (COMPRESSIONS[i].recognise(source->head, source->head_size))
+        if (COMPRESSIONS[i].recognise(head, size))
             return &COMPRESSIONS[i];
     return NULL;
 }

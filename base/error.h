@@ -14,13 +14,13 @@ struct error {
 void error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_set_list(struct error *error, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
-/* Adds ": " and the system's words for errno. */
+/* Adds ": " and strerror(errno). */
 void error_set_system(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Puts a place, such as "net.csv:7", and ": " before the message. */
 void error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Whether the cause was FAIL_MEMORY, and so no fault of the input. */
+/* Whether the error came from FAIL_MEMORY, and not from bad input. */
 bool error_is_memory(const struct error *error);
 
 /* For `return FAIL(error, ...)`. Macros, so that static analysis sees the false. */

@@ -19,7 +19,7 @@ const char *file_last_name(const char *path) {
 bool file_write(int descriptor, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
-        if (written < 0 && errno == EAGAIN) /* a pipe that its other user made non-blocking */
+        if (written < 0 && errno == EAGAIN) /* another process made the pipe non-blocking */
             poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
         else if (written < 0 && errno != EINTR)
             return false;
@@ -34,6 +34,19 @@ ssize_t file_read(int descriptor, void *bytes, size_t size) {
         if (poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, -1) < 0)
             break;
     return got;
+}
+
+bool file_read_at(int descriptor, const char *name, uint64_t offset, void *bytes, size_t size,
+                  struct error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return FAIL(error, "%s shrank while it was being read", name);
+        if (got < 0 && errno != EINTR)
+            return FAIL_SYSTEM(error, "cannot read %s", name);
+        done += (size_t)MAX(got, 0);
+    }
+    return true;
 }
 
 bool file_sync(int descriptor) {
@@ -51,13 +64,13 @@ bool file_sync_folder(const char *path) {
     return synced;
 }
 
-bool file_claim(int descriptor) {
-    bool claimed = flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+bool file_lock(int descriptor) {
+    bool locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
     errno = EBUSY;
-    return claimed;
+    return locked;
 }
 
-bool file_close_claimed(int descriptor) {
+bool file_close_locked(int descriptor) {
     flock(descriptor, LOCK_UN);
     return close(descriptor) == 0;
 }

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/map.h"
 
-/* The same text under another tag, such as a kind or a parent, is another name. */
+/* The tag, such as a kind or a parent, is part of the name: equal texts with other tags differ. */
 struct name {
     char *text; /* ends in NUL, and never moves */
     uint32_t size, tag;
@@ -21,8 +21,8 @@ struct names {
 /* The name's number, or NO_INDEX. */
 uint32_t names_find(const struct names *names, uint32_t tag, const char *text, size_t size);
 
-/* Whether the name with this number, which may be any, is this text. A reader whose names come in
- * the same order time after time saves hashing them by guessing. */
+/* Whether name number `index` exists and equals the text. A reader whose names repeat in the same
+ * order can guess the index, and so avoid hashing. */
 static inline bool names_are(const struct names *names, uint32_t index, const char *text,
                              size_t size) {
     return index < names->list.count && names->list.items[index].size == size &&

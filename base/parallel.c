@@ -28,16 +28,16 @@ static void run_worker(void *argument) {
 }
 
 void parallel_run(unsigned workers, void (*work)(void *context, unsigned worker), void *context) {
-    struct worker team[LIMIT_THREADS];
+    struct worker all[LIMIT_THREADS];
     for (unsigned i = 0; i < workers; i++) {
-        team[i] = (struct worker){.work = work, .context = context, .index = i};
-        team[i].started =
-            i > 0 && thread_start(&team[i].thread, STACK_BYTES, run_worker, &team[i]) == 0;
+        all[i] = (struct worker){.work = work, .context = context, .index = i};
+        all[i].started =
+            i > 0 && thread_start(&all[i].thread, STACK_BYTES, run_worker, &all[i]) == 0;
     }
     for (unsigned i = 0; i < workers; i++) {
-        if (team[i].started)
-            thread_join(&team[i].thread);
+        if (all[i].started)
+            thread_join(&all[i].thread);
         else
-            run_worker(&team[i]);
+            run_worker(&all[i]);
     }
 }

@@ -7,7 +7,7 @@
 unsigned parallel_processors(void);
 
 /* Calls `work` once for each worker below `workers` (at most LIMIT_THREADS), and waits for them
- * all. A worker has 512 KiB of stack. Worker 0 is the caller. Where the system refuses a thread,
- * that worker's turn comes after worker 0's, so a worker may wait only for work that another has
- * already taken up. */
+ * all. A worker has 512 KiB of stack. Worker 0 is the caller. If a thread cannot be started, its
+ * worker runs on the caller's thread after worker 0. So a worker may wait only for work that
+ * another has already begun. */
 void parallel_run(unsigned workers, void (*work)(void *context, unsigned worker), void *context);

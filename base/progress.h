@@ -1,4 +1,4 @@
-/* How long work tells its caller how far it is. */
+/* A callback through which a long job reports its progress. */
 #pragma once
 
 struct progress {

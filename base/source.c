@@ -17,13 +17,13 @@
 enum { LEAST_HEAD_BYTES = 64 };
 
 struct pipe_reader {
-    struct buffer kept; /* the first bytes */
-    uint64_t passed;    /* all that were read */
+    struct buffer start; /* the first LIMIT_PIPE_REWIND_BYTES or so */
+    uint64_t bytes_read; /* from the pipe so far */
 };
 
 static void release_pipe(struct source *source) {
     if (source->pipe)
-        buffer_release(&source->pipe->kept);
+        buffer_release(&source->pipe->start);
     free(source->pipe);
     source->pipe = NULL;
 }
@@ -34,8 +34,8 @@ static bool load_head(struct source *source, struct error *error) {
     return source_read(source, 0, source->head, source->head_size, error);
 }
 
-/* Puts a scratch file that has just been written in the place of the input. */
-static void adopt(struct source *source, int scratch) {
+/* Replaces the input with a scratch file that has just been written. */
+static void switch_to_scratch(struct source *source, int scratch) {
     close(source->descriptor);
     release_pipe(source);
     source->descriptor = scratch;
@@ -43,7 +43,7 @@ static void adopt(struct source *source, int scratch) {
 }
 
 /* Copies the head and the rest of the stream to a scratch file. */
-static bool spool(struct source *source, struct error *error) {
+static bool copy_to_scratch(struct source *source, struct error *error) {
     int copy = file_open_scratch(error);
     if (copy < 0)
         return false;
@@ -56,22 +56,23 @@ static bool spool(struct source *source, struct error *error) {
             ok = file_write(copy, source->head, (size_t)size) ||
                  FAIL_SYSTEM(error, "cannot keep a copy of %s in $TMPDIR", source->name);
     } while (ok && (size = file_read(source->descriptor, source->head, SOURCE_HEAD_BYTES)) != 0);
-    adopt(source, copy);
+    switch_to_scratch(source, copy);
     return ok && load_head(source, error);
 }
 
 static bool expand(struct source *source, bool once, struct error *error) {
-    const struct compression *compression = compression_of(source);
+    const struct compression *compression = compression_of(source->head, source->head_size);
     if (!compression)
         return true;
-    int content = !source->pipe || spool(source, error) ? file_open_scratch(error) : -1;
+    int content = !source->pipe || copy_to_scratch(source, error) ? file_open_scratch(error) : -1;
     if (content < 0)
         return false;
-    bool ok = compression->expand(source, content, &source->cut, error);
-    adopt(source, content);
+    bool ok = compression->expand(source->descriptor, source->size, source->name, content,
+                                  &source->cut, error);
+    switch_to_scratch(source, content);
     if (!ok || !load_head(source, error))
         return false;
-    /* A trace shows by itself what it lacks. Text that is cut could pass for whole. */
+    /* A truncated trace reports its own losses, but truncated text could be taken for complete. */
     bool is_trace = source->head_size >= RECORD_MARKER_BYTES &&
                     memcmp(source->head, RECORD_MARKER, RECORD_MARKER_BYTES) == 0;
     return !source->cut || once || is_trace ||
@@ -81,12 +82,12 @@ static bool expand(struct source *source, bool once, struct error *error) {
 static bool read_pipe(const struct source *source, uint64_t offset, void *bytes, size_t *size,
                       struct error *error) {
     struct pipe_reader *pipe = source->pipe;
-    if (offset < pipe->kept.size) {
-        *size = MIN(*size, pipe->kept.size - (size_t)offset);
-        memcpy(bytes, pipe->kept.bytes + offset, *size);
+    if (offset < pipe->start.size) {
+        *size = MIN(*size, pipe->start.size - (size_t)offset);
+        memcpy(bytes, pipe->start.bytes + offset, *size);
         return true;
     }
-    if (offset != pipe->passed)
+    if (offset != pipe->bytes_read)
         return FAIL(error, "the first rows of %s are too long for a pipe; give a file",
                     source->name);
     ssize_t got;
@@ -96,10 +97,10 @@ static bool read_pipe(const struct source *source, uint64_t offset, void *bytes,
     if (got < 0)
         return FAIL_SYSTEM(error, "cannot read %s", source->name);
     *size = (size_t)got;
-    pipe->passed += *size;
+    pipe->bytes_read += *size;
     if (offset < LIMIT_PIPE_REWIND_BYTES)
-        buffer_append(&pipe->kept, bytes, *size);
-    return buffer_check(&pipe->kept, error);
+        buffer_append(&pipe->start, bytes, *size);
+    return buffer_check(&pipe->start, error);
 }
 
 static bool open_pipe(struct source *source, struct error *error) {
@@ -119,7 +120,7 @@ static bool read_head(struct source *source, bool once, struct error *error) {
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
         return FAIL_SYSTEM(error, "cannot open %s", source->name);
     if (!S_ISREG(status.st_mode) || lseek(source->descriptor, 0, SEEK_CUR) != 0)
-        return once ? open_pipe(source, error) : spool(source, error);
+        return once ? open_pipe(source, error) : copy_to_scratch(source, error);
     source->size = (uint64_t)status.st_size;
     return load_head(source, error);
 }
@@ -156,16 +157,7 @@ bool source_read_some(const struct source *source, uint64_t offset, void *bytes,
 
 bool source_read(const struct source *source, uint64_t offset, void *bytes, size_t size,
                  struct error *error) {
-    for (size_t done = 0; done < size;) {
-        ssize_t got =
-            pread(source->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
-        if (got == 0)
-            return FAIL(error, "%s shrank while it was being read", source->name);
-        if (got < 0 && errno != EINTR)
-            return FAIL_SYSTEM(error, "cannot read %s", source->name);
-        done += (size_t)MAX(got, 0);
-    }
-    return true;
+    return file_read_at(source->descriptor, source->name, offset, bytes, size, error);
 }
 
 void source_close(struct source *source) {

@@ -12,7 +12,7 @@ enum { SOURCE_HEAD_BYTES = 256 << 10 };
 struct source {
     const char *name; /* the path, or "standard input" */
     uint64_t size;    /* when it was opened: a file that still grows is read this far */
-    char *head;       /* the first SOURCE_HEAD_BYTES at most, and a NUL, to tell the format by */
+    char *head;       /* up to SOURCE_HEAD_BYTES and a NUL, for recognising the format */
     size_t head_size;
     int descriptor;
     bool cut;                 /* it was compressed, and the compressed data ends early */
@@ -27,11 +27,11 @@ bool source_open(struct source *source, const char *path, struct error *error);
 
 /* For a reader that goes through its input once. A pipe is then read as it comes, and not copied:
  * its `size` stays 0, its head may be short, and only source_read_some reads it. The caller must
- * heed `cut`. */
+ * check `cut`. */
 bool source_open_once(struct source *source, const char *path, struct error *error);
 
 /* Reads at most `*size` bytes and sets it to their count, which is 0 only at the end. In a pipe,
- * `offset` may go back only within the first megabytes. */
+ * `offset` may go back only within the first LIMIT_PIPE_REWIND_BYTES. */
 bool source_read_some(const struct source *source, uint64_t offset, void *bytes, size_t *size,
                       struct error *error);
 

@@ -4,14 +4,14 @@
 
 static void *run(void *argument) {
     struct thread *thread = argument;
-    if (thread->started_apart)
+    if (thread->has_affinity)
         sched_setaffinity(0, sizeof thread->allowed, &thread->allowed);
     thread->work(thread->argument);
     return NULL;
 }
 
 /* False if the caller may use no processor but this one. */
-static bool find_others(int processor, cpu_set_t *allowed, cpu_set_t *others) {
+static bool find_other_processors(int processor, cpu_set_t *allowed, cpu_set_t *others) {
     if (processor < 0 || sched_getaffinity(0, sizeof *allowed, allowed) != 0)
         return false;
     *others = *allowed;
@@ -27,15 +27,15 @@ int thread_start(struct thread *thread, size_t stack_bytes, void (*work)(void *a
     if (stack_bytes)
         pthread_attr_setstacksize(&attributes, stack_bytes);
     cpu_set_t others;
-    thread->started_apart = find_others(sched_getcpu(), &thread->allowed, &others) &&
-                            pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0;
-    int refusal = pthread_create(&thread->handle, &attributes, run, thread);
+    thread->has_affinity = find_other_processors(sched_getcpu(), &thread->allowed, &others) &&
+                           pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0;
+    int cause = pthread_create(&thread->handle, &attributes, run, thread);
     pthread_attr_destroy(&attributes);
-    if (refusal && refusal != EAGAIN && thread->started_apart) { /* a sandbox may forbid placing */
-        thread->started_apart = false;
-        refusal = pthread_create(&thread->handle, NULL, run, thread);
+    if (cause && cause != EAGAIN && thread->has_affinity) { /* a sandbox may forbid affinity */
+        thread->has_affinity = false;
+        cause = pthread_create(&thread->handle, NULL, run, thread);
     }
-    return refusal;
+    return cause;
 }
 
 void thread_join(struct thread *thread) {
@@ -44,7 +44,7 @@ void thread_join(struct thread *thread) {
 
 void thread_leave(int processor) {
     cpu_set_t allowed, others;
-    if (sched_getcpu() == processor && find_others(processor, &allowed, &others) &&
+    if (sched_getcpu() == processor && find_other_processors(processor, &allowed, &others) &&
         sched_setaffinity(0, sizeof others, &others) == 0)
         sched_setaffinity(0, sizeof allowed, &allowed);
 }

@@ -1,22 +1,22 @@
-/* Threads that work beside a busy one. Linux often starts or wakes them on that one's processor
- * while another is idle, which cost a two-thread scan a quarter of its speed and a recording a
- * third. So they are nudged elsewhere, and are then free to move. */
+/* Threads that start on another processor than their creator's. Linux often starts or wakes a
+ * thread on a busy processor while another is idle, which cost a two-thread scan a quarter of its
+ * speed and a recording a third. So they are moved away once, and may then run anywhere. */
 #pragma once
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
 
-/* It must not move until it is joined. */
+/* The struct must stay at the same address until thread_join. */
 struct thread {
     pthread_t handle;
     void (*work)(void *argument);
     void *argument;
     cpu_set_t allowed;
-    bool started_apart;
+    bool has_affinity;
 };
 
-/* `stack_bytes` may be 0, for the system's usual size. Returns 0, or the errno of the refusal. */
+/* `stack_bytes` may be 0, for the system's usual size. Returns 0, or an errno. */
 int thread_start(struct thread *thread, size_t stack_bytes, void (*work)(void *argument),
                  void *argument);
 void thread_join(struct thread *thread);

@@ -1,4 +1,4 @@
-/* A core's blocks: starting one, and handing it over. */
+/* Starts a core's blocks, and submits them for writing. */
 #include <inttypes.h>
 
 #include "capture/writer.h"
@@ -7,18 +7,18 @@
  * is small, since the number of cores may not be known yet. */
 enum { SHARED_ROWS = 1 << 21, LEAST_ROWS = 512, FIRST_ROWS = 4096 };
 
-void core_settle_busy(qtrace_core *core) {
-    extent_cover(&core->block, core->busy.first, core->busy.last);
+void core_merge_busy(qtrace_core *core) {
+    cycle_range_extend(&core->block, core->busy.first, core->busy.last);
     if (core->frames.count > 0)
-        extent_cover(&core->frames.items[core->frames.count - 1].busy, core->busy.first,
-                     core->busy.last);
-    core->busy = EXTENT_EMPTY;
+        cycle_range_extend(&core->frames.items[core->frames.count - 1].busy, core->busy.first,
+                           core->busy.last);
+    core->busy = CYCLE_RANGE_EMPTY;
 }
 
 void core_submit(qtrace_core *core) {
     if (!core->staging)
         return;
-    core_settle_busy(core);
+    core_merge_busy(core);
     core->staging->block.summary = (struct block_summary){
         .core = core->index,
         .sequence = core->sequence++,
@@ -28,7 +28,7 @@ void core_submit(qtrace_core *core) {
         .steps = core->steps,
         .amounts = core->amounts,
     };
-    pool_submit(&core->writer->pool, core->staging);
+    write_queue_submit(&core->writer->queue, core->staging);
     core->staging = NULL;
     core->capacity = 0;
 }
@@ -40,14 +40,14 @@ static uint32_t choose_capacity(const qtrace_core *core) {
     return capacity;
 }
 
-bool core_make_room(qtrace_core *core) {
-    if (writer_is_inherited(core->writer))
+bool core_start_block(qtrace_core *core) {
+    if (writer_is_in_forked_child(core->writer))
         return false;
     core_submit(core);
     if (core->writer->failure.happened)
         return false;
     struct error ignored;
-    struct staging *staging = pool_take_staging(&core->writer->pool, choose_capacity(core));
+    struct staging *staging = write_queue_take_staging(&core->writer->queue, choose_capacity(core));
     if (!staging || !ARRAY_RESERVE(&staging->open, core->frames.count, &ignored)) {
         staging_free(staging);
         failure_note_memory(&core->writer->failure);
@@ -64,18 +64,19 @@ bool core_make_room(qtrace_core *core) {
     core->staging = staging;
     core->bytes = staging->bytes;
     core->stride = staging->stride;
-    core->aged = false;
+    core->seen_by_timer = false;
     core->capacity = staging->capacity;
     core->last_code = &staging->block.lead;
     core->steps = core->amounts = 0;
     core->narrow_sites[0] = core->narrow_sites[1] = 0;
-    /* Inside a region, a core's blocks leave no cycle uncovered, so any window meets one. */
-    core->block = core->frames.count ? (struct extent){core->clock, core->clock} : EXTENT_EMPTY;
+    /* Inside a region, a block starts where the last ended, so every window overlaps some block. */
+    core->block =
+        core->frames.count ? (struct cycle_range){core->clock, core->clock} : CYCLE_RANGE_EMPTY;
     return true;
 }
 
-void core_misused(qtrace_core *core, const char *format, ...) {
-    if (writer_is_inherited(core->writer) || core->writer->refused_events++ > 0)
+void core_note_misuse(qtrace_core *core, const char *format, ...) {
+    if (writer_is_in_forked_child(core->writer) || core->writer->refused_events++ > 0)
         return;
     struct error error;
     va_list arguments;

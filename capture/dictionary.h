@@ -8,7 +8,8 @@
 #include "capture/failure.h"
 #include "format/trace/catalog.h"
 
-/* An id is its name's number plus the first id of its space. A slice's id is its operation. */
+/* An id is its name's number plus the first id of its space. A slice's id is also its operation
+ * code in a block. */
 enum {
     FIRST_SLICE_ID = OPERATION_FIRST_SLICE,
     SLICE_ID_END = FIRST_SLICE_ID + LIMIT_CATEGORIES,

@@ -9,9 +9,9 @@
 
 static __attribute__((noinline)) void put_wide_row(qtrace_core *core, enum column first, size_t row,
                                                    uint64_t code, uint64_t value, uint64_t offset) {
-    staging_put_wide(core->staging, first, row, EAGER_CODE, code);
-    staging_put_wide(core->staging, first + COLUMN_VALUE, row, EAGER_VALUE, value);
-    staging_put_wide(core->staging, first + COLUMN_OFFSET, row, EAGER_OFFSET, offset);
+    staging_put_wide(core->staging, first, row, FAST_CODE_BYTES, code);
+    staging_put_wide(core->staging, first + COLUMN_VALUE, row, FAST_VALUE_BYTES, value);
+    staging_put_wide(core->staging, first + COLUMN_OFFSET, row, FAST_OFFSET_BYTES, offset);
 }
 
 /* Writes a row of the table whose code column is `first`. */
@@ -23,25 +23,26 @@ HOT void put_row(qtrace_core *core, enum column first, size_t row, uint64_t code
     bytes[PLANE(COLUMN_VALUE, 0) * stride] = (uint8_t)value;
     bytes[PLANE(COLUMN_VALUE, 1) * stride] = (uint8_t)(value >> 8);
     bytes[PLANE(COLUMN_OFFSET, 0) * stride] = (uint8_t)offset;
-    if (UNLIKELY(code >> 8 * EAGER_CODE | value >> 8 * EAGER_VALUE | offset >> 8 * EAGER_OFFSET))
+    if (UNLIKELY(code >> 8 * FAST_CODE_BYTES | value >> 8 * FAST_VALUE_BYTES |
+                 offset >> 8 * FAST_OFFSET_BYTES))
         put_wide_row(core, first, row, code, value, offset);
 }
 
 static __attribute__((cold)) void refuse_id(qtrace_core *core, qtrace_id id, const char *wanted) {
-    core_misused(core, "%" PRIu32 " is not the id of %s; use one that qtrace_define gave", id,
-                 wanted);
+    core_note_misuse(core, "%" PRIu32 " is not the id of %s; use one that qtrace_define gave", id,
+                     wanted);
 }
 
 static __attribute__((cold)) void refuse_cycle(qtrace_core *core, enum event_kind kind,
                                                uint32_t name, uint64_t cycle) {
-    if (writer_is_inherited(core->writer))
+    if (writer_is_in_forked_child(core->writer))
         return;
-    core_misused(core,
-                 "%s '%s' is at cycle %" PRIu64 ", but the core has reached cycle %" PRIu64
-                 "; regions and exec and stall slices must come in order, and not overlap",
-                 EVENT_KIND_NAMES[kind],
-                 dictionary_text(&core->writer->dictionary, event_space(kind), name), cycle,
-                 core->clock);
+    core_note_misuse(core,
+                     "%s '%s' is at cycle %" PRIu64 ", but the core has reached cycle %" PRIu64
+                     "; regions and exec and stall slices must come in order, and not overlap",
+                     EVENT_KIND_NAMES[kind],
+                     dictionary_text(&core->writer->dictionary, event_space(kind), name), cycle,
+                     core->clock);
 }
 
 static __attribute__((cold, noinline)) void refuse_slice(qtrace_core *core, qtrace_id id,
@@ -50,13 +51,14 @@ static __attribute__((cold, noinline)) void refuse_slice(qtrace_core *core, qtra
     if (!kind)
         refuse_id(core, id, "an exec category, a stall category or a unit");
     else if (start + cycles < start)
-        core_misused(core, "a slice of %" PRIu64 " cycles from cycle %" PRIu64 " passes 64 bits",
-                     cycles, start);
+        core_note_misuse(core,
+                         "a slice of %" PRIu64 " cycles from cycle %" PRIu64 " passes 64 bits",
+                         cycles, start);
     else
         refuse_cycle(core, kind, id - FIRST_SLICE_ID, start);
 }
 
-HOT bool slice_is_sound(const qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles) {
+HOT bool slice_is_valid(const qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles) {
     if (UNLIKELY(id >= SLICE_ID_END))
         return false;
     enum event_kind kind = core->dictionary->slice_kinds[id];
@@ -67,7 +69,7 @@ HOT void put_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cyc
     uint64_t offset = start - core->clock;
     if (core->dictionary->slice_kinds[id] == EVENT_BUSY) {
         offset = zigzag(offset);
-        extent_cover(&core->busy, start, start + cycles);
+        cycle_range_extend(&core->busy, start, start + cycles);
     } else {
         core->clock = start + cycles;
         if (UNLIKELY(start < core->block.first))
@@ -77,21 +79,21 @@ HOT void put_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cyc
     put_row(core, COLUMN_CODE, core->steps++, id << STEP_SHIFT, cycles, offset);
 }
 
-HOT bool site_is_sound(const qtrace_core *core, qtrace_id site) {
+HOT bool site_is_valid(const qtrace_core *core, qtrace_id site) {
     return site == 0 || site - FIRST_SITE_ID < dictionary_count(core->dictionary, SPACE_SITE);
 }
 
-/* Any slice: one that is refused, starts a block, or needs wider planes for its sites. */
-static __attribute__((noinline)) void put_any_slice(qtrace_core *core, qtrace_id id, uint64_t start,
-                                                    uint64_t cycles, qtrace_id site,
-                                                    qtrace_id waits_for) {
+/* The slow path, for a slice that is invalid, starts a block, or has wide site numbers. */
+static __attribute__((noinline)) void put_slice_slowly(qtrace_core *core, qtrace_id id,
+                                                       uint64_t start, uint64_t cycles,
+                                                       qtrace_id site, qtrace_id waits_for) {
     if (!core)
         return;
-    if (!slice_is_sound(core, id, start, cycles)) {
+    if (!slice_is_valid(core, id, start, cycles)) {
         refuse_slice(core, id, start, cycles);
-    } else if (!site_is_sound(core, site) || !site_is_sound(core, waits_for)) {
-        refuse_id(core, site_is_sound(core, site) ? waits_for : site, "a site");
-    } else if (core_has_room(core, core->steps) || core_make_room(core)) {
+    } else if (!site_is_valid(core, site) || !site_is_valid(core, waits_for)) {
+        refuse_id(core, site_is_valid(core, site) ? waits_for : site, "a site");
+    } else if (core_has_room(core, core->steps) || core_start_block(core)) {
         const qtrace_id sites[] = {site, waits_for};
         for (unsigned i = 0; i < COUNT_OF(sites); i++) {
             if (sites[i] == 0)
@@ -118,8 +120,8 @@ void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t c
                      qtrace_id site, qtrace_id waits_for) {
     if (UNLIKELY(!core || site - FIRST_SITE_ID >= core->narrow_sites[0] ||
                  (waits_for && waits_for - FIRST_SITE_ID >= core->narrow_sites[1]) ||
-                 !core_has_room(core, core->steps) || !slice_is_sound(core, id, start, cycles))) {
-        put_any_slice(core, id, start, cycles, site, waits_for);
+                 !core_has_room(core, core->steps) || !slice_is_valid(core, id, start, cycles))) {
+        put_slice_slowly(core, id, start, cycles, site, waits_for);
         return;
     }
     put_narrow_site(core, COLUMN_SITE, site);
@@ -129,9 +131,9 @@ void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t c
 }
 
 void qtrace_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles) {
-    if (UNLIKELY(!core || !slice_is_sound(core, id, start, cycles) ||
+    if (UNLIKELY(!core || !slice_is_valid(core, id, start, cycles) ||
                  !core_has_room(core, core->steps)))
-        put_any_slice(core, id, start, cycles, 0, 0);
+        put_slice_slowly(core, id, start, cycles, 0, 0);
     else
         put_slice(core, id, start, cycles);
 }
@@ -139,7 +141,7 @@ void qtrace_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycl
 HOT void put_amount(qtrace_core *core, uint32_t name, uint64_t cycle, uint64_t quantity) {
     bool from_step = (cycle == core->step_cycle) & (cycle != core->clock);
     uint64_t offset = from_step ? 0 : zigzag(cycle - core->clock);
-    extent_cover(&core->block, cycle, cycle);
+    cycle_range_extend(&core->block, cycle, cycle);
     *core->last_code |= CODE_AMOUNT_FOLLOWS;
     put_row(core, COLUMN_AMOUNT_CODE, core->amounts++,
             name << AMOUNT_SHIFT | (from_step ? CODE_FROM_STEP : 0), quantity, offset);
@@ -147,7 +149,7 @@ HOT void put_amount(qtrace_core *core, uint32_t name, uint64_t cycle, uint64_t q
 
 static __attribute__((noinline)) void put_amount_in_new_block(qtrace_core *core, uint32_t name,
                                                               uint64_t cycle, uint64_t quantity) {
-    if (core_make_room(core))
+    if (core_start_block(core))
         put_amount(core, name, cycle, quantity);
 }
 
@@ -172,7 +174,7 @@ static void put_region(qtrace_core *core, unsigned operation, uint64_t cycle, ui
 
 /* A begin or end that comes too early is moved up to the clock. To drop it would put the events
  * after it in the wrong region. */
-static uint64_t place_boundary(qtrace_core *core, enum event_kind kind, uint32_t name,
+static uint64_t clamp_to_clock(qtrace_core *core, enum event_kind kind, uint32_t name,
                                uint64_t cycle) {
     if (UNLIKELY(cycle < core->clock))
         refuse_cycle(core, kind, name, cycle);
@@ -188,17 +190,17 @@ void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle) {
         refuse_id(core, region, "a region");
         core->refused_begins++;
     } else if (core->frames.count == LIMIT_NESTING) {
-        core_misused(core, "regions are nested more than %d deep; is an end missing?",
-                     LIMIT_NESTING);
+        core_note_misuse(core, "regions are nested more than %d deep; is an end missing?",
+                         LIMIT_NESTING);
         core->refused_begins++;
     } else if (!ARRAY_RESERVE(&core->frames, core->frames.count + 1, &error)) {
         failure_note_memory(&core->writer->failure);
         core->capacity = 0;
-    } else if (core_has_room(core, core->steps) || core_make_room(core)) {
-        cycle = place_boundary(core, EVENT_BEGIN, name, cycle);
-        core_settle_busy(core);
+    } else if (core_has_room(core, core->steps) || core_start_block(core)) {
+        cycle = clamp_to_clock(core, EVENT_BEGIN, name, cycle);
+        core_merge_busy(core);
         core->frames.items[core->frames.count++] =
-            (struct region_frame){{cycle, name}, core->refused_begins, EXTENT_EMPTY};
+            (struct region_frame){{cycle, name}, core->refused_begins, CYCLE_RANGE_EMPTY};
         core->refused_begins = 0;
         core->region_bits |= region_bit(name);
         put_region(core, OPERATION_BEGIN, cycle, name);
@@ -213,18 +215,18 @@ void qtrace_end(qtrace_core *core, uint64_t cycle) {
         return;
     }
     if (core->frames.count == 0) {
-        core_misused(core, "a region ends at cycle %" PRIu64 ", but none is open", cycle);
+        core_note_misuse(core, "a region ends at cycle %" PRIu64 ", but none is open", cycle);
         return;
     }
     const struct region_frame *frame = &core->frames.items[core->frames.count - 1];
-    if (core_has_room(core, core->steps) || core_make_room(core)) {
-        cycle = place_boundary(core, EVENT_END, frame->region.name, cycle);
+    if (core_has_room(core, core->steps) || core_start_block(core)) {
+        cycle = clamp_to_clock(core, EVENT_END, frame->region.name, cycle);
         core->refused_begins = frame->refused_begins;
-        core_settle_busy(core);
+        core_merge_busy(core);
         bool outlived = frame->busy.first < frame->region.begin || frame->busy.last > cycle;
         if (--core->frames.count > 0)
-            extent_cover(&core->frames.items[core->frames.count - 1].busy, frame->busy.first,
-                         frame->busy.last);
+            cycle_range_extend(&core->frames.items[core->frames.count - 1].busy, frame->busy.first,
+                               frame->busy.last);
         put_region(core, OPERATION_END, cycle, outlived);
     }
 }

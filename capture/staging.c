@@ -4,10 +4,10 @@
 
 enum { CACHE_LINE = 64 };
 
-static const unsigned EAGER_WIDTHS[COLUMNS] = {
-    [COLUMN_CODE] = EAGER_CODE,          [COLUMN_VALUE] = EAGER_VALUE,
-    [COLUMN_OFFSET] = EAGER_OFFSET,      [COLUMN_AMOUNT_CODE] = EAGER_CODE,
-    [COLUMN_AMOUNT_VALUE] = EAGER_VALUE, [COLUMN_AMOUNT_OFFSET] = EAGER_OFFSET,
+static const unsigned FAST_WIDTHS[COLUMNS] = {
+    [COLUMN_CODE] = FAST_CODE_BYTES,          [COLUMN_VALUE] = FAST_VALUE_BYTES,
+    [COLUMN_OFFSET] = FAST_OFFSET_BYTES,      [COLUMN_AMOUNT_CODE] = FAST_CODE_BYTES,
+    [COLUMN_AMOUNT_VALUE] = FAST_VALUE_BYTES, [COLUMN_AMOUNT_OFFSET] = FAST_OFFSET_BYTES,
 };
 
 struct staging *staging_new(uint32_t capacity) {
@@ -15,8 +15,7 @@ struct staging *staging_new(uint32_t capacity) {
     if (!staging)
         return NULL;
     staging->capacity = capacity;
-    staging->stride =
-        capacity + CACHE_LINE; /* so that a row's bytes fall in different cache sets */
+    staging->stride = capacity + CACHE_LINE; /* puts a row's bytes in different cache sets */
     size_t size = PLANES * staging->stride;
     staging->bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -45,7 +44,7 @@ void staging_clear(struct staging *staging) {
         for (unsigned byte = 0; byte < block->widths[column]; byte++)
             memset(staging->bytes + PLANE(column, byte) * staging->stride, 0,
                    block_rows(&block->summary, column));
-        block->widths[column] = EAGER_WIDTHS[column];
+        block->widths[column] = FAST_WIDTHS[column];
     }
     block->lead = 0;
 }

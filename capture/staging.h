@@ -4,8 +4,8 @@
 #include "base/array.h"
 #include "format/trace/block.h"
 
-/* The planes that every event writes. Wider numbers are rare, and take a slower path. */
-enum { EAGER_CODE = 1, EAGER_VALUE = 2, EAGER_OFFSET = 1 };
+/* The bytes (one plane each) that every event writes. Wider numbers take a slower path. */
+enum { FAST_CODE_BYTES = 1, FAST_VALUE_BYTES = 2, FAST_OFFSET_BYTES = 1 };
 
 struct staging {
     struct block block; /* its planes lie in `bytes`, `stride` apart */
@@ -16,12 +16,13 @@ struct staging {
     struct staging *next; /* in a queue */
 };
 
-/* Only the pages that events reach take memory, so unused planes are free. NULL if none is left. */
+/* NULL if memory runs out. Unused planes cost nothing, since their pages are never touched. */
 struct staging *staging_new(uint32_t capacity);
 void staging_free(struct staging *staging);
 
-/* Zeroes what the last block wrote. The recording thread does it, eager planes too, as that takes
- * their cache lines back in bulk: one by one, from a distant processor, costs 2 ns an event. */
+/* Zeroes what the last block wrote. The recording thread calls this, even for planes that it will
+ * overwrite, to fetch their cache lines in bulk. Fetching them one by one from the processor that
+ * compressed them costs 2 ns an event. */
 void staging_clear(struct staging *staging);
 
 /* Writes the bytes of `value` from `byte` up. */

@@ -1,4 +1,4 @@
-/* A writer's life: open, define, flush and close. */
+/* The public calls that open, flush and close a writer, and that define names and cores. */
 #include "capture/writer.h"
 
 #include <errno.h>
@@ -9,25 +9,10 @@
 
 enum { DEFAULT_MOST_THREADS = 4 };
 
-/* A slow run may hand over this many part-filled blocks a second, which bounds their cost. */
+/* The most part-filled blocks that the timer makes a slow run write each second. */
 enum { EARLY_BLOCKS_PER_SECOND = 16 };
 
-/* How many forks lie behind this process. A fork handler can reach nothing but a global. */
-static atomic_uint forks;
-
-static void count_fork(void) {
-    forks++;
-}
-
-static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, count_fork);
-}
-
-bool writer_is_inherited(const qtrace_writer *writer) {
-    return writer->forks != forks;
-}
-
-static bool refuse(qtrace_error *error, const char *message, int system_error) {
+static bool set_error(qtrace_error *error, const char *message, int system_error) {
     if (error) {
         snprintf(error->message, sizeof error->message, "%s", message);
         error->system_error = system_error;
@@ -35,17 +20,17 @@ static bool refuse(qtrace_error *error, const char *message, int system_error) {
     return false;
 }
 
-static bool report(const qtrace_writer *writer, qtrace_error *error) {
-    if (writer_is_inherited(writer))
-        return refuse(error,
-                      "a forked child cannot use its parent's writer; open one after the fork", 0);
+static bool check_writer(const qtrace_writer *writer, qtrace_error *error) {
+    if (writer_is_in_forked_child(writer))
+        return set_error(
+            error, "a forked child cannot use its parent's writer; open one after the fork", 0);
     const struct failure *first = writer->failure.happened ? &writer->failure : &writer->misuse;
-    return !first->happened || refuse(error, first->error.message, first->system_error);
+    return !first->happened || set_error(error, first->error.message, first->system_error);
 }
 
-static bool finish(qtrace_writer *writer, qtrace_error *error) {
-    sink_close(&writer->sink);
-    bool ok = report(writer, error);
+static bool free_writer(qtrace_writer *writer, qtrace_error *error) {
+    trace_file_close(&writer->file);
+    bool ok = check_writer(writer, error);
     for (size_t i = 0; i < writer->cores.count; i++) {
         if (writer->cores.items[i])
             free(writer->cores.items[i]->frames.items);
@@ -57,17 +42,17 @@ static bool finish(qtrace_writer *writer, qtrace_error *error) {
     return ok;
 }
 
-/* A slow simulator could take hours to fill a block, and a crash would lose it all. So a core whose
- * block has lasted a whole period is made to hand it over at its next event. */
-static void age_blocks(void *context, uint64_t ticks) {
+/* A slow simulator could take hours to fill a block, and a crash would lose it all. So if the timer
+ * finds the same block twice in a row, that core submits it at its next event. */
+static void expire_old_blocks(void *context, uint64_t ticks) {
     qtrace_writer *writer = context;
     uint32_t period = 1 + writer->core_count / EARLY_BLOCKS_PER_SECOND;
-    /* A flush holds this lock while it waits for the thread that runs this. */
+    /* Only try the lock: a flush may hold it while waiting for this thread. */
     if (ticks % period != 0 || pthread_mutex_trylock(&writer->cores_lock) != 0)
         return;
     for (size_t i = 0; i < writer->cores.count; i++) {
         qtrace_core *core = writer->cores.items[i];
-        if (core && atomic_exchange(&core->aged, true))
+        if (core && atomic_exchange(&core->seen_by_timer, true))
             core->capacity = 0;
     }
     pthread_mutex_unlock(&writer->cores_lock);
@@ -84,15 +69,13 @@ qtrace_writer *qtrace_open_annotated(const char *path, const qtrace_options *opt
     options = options ? options : &DEFAULTS;
     qtrace_writer *writer = calloc(1, sizeof *writer);
     if (!writer) {
-        refuse(error, "out of memory", ENOMEM);
+        set_error(error, "out of memory", ENOMEM);
         return NULL;
     }
     pthread_mutex_init(&writer->dictionary.lock, NULL);
     pthread_mutex_init(&writer->failure.lock, NULL);
     pthread_mutex_init(&writer->misuse.lock, NULL);
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-    writer->forks = forks;
+    writer->forks = forks_count();
     pthread_mutex_init(&writer->cores_lock, NULL);
     char iterations[24];
     snprintf(iterations, sizeof iterations, "%" PRIu64, options->iterations);
@@ -106,21 +89,22 @@ qtrace_writer *qtrace_open_annotated(const char *path, const qtrace_options *opt
         [DESCRIPTION_OPTIONS] = workload_options,
         [DESCRIPTION_NOTES] = notes,
     };
-    if (sink_open(&writer->sink, path, description, &writer->dictionary, &writer->failure)) {
+    if (trace_file_open(&writer->file, path, description, &writer->dictionary, &writer->failure)) {
         unsigned threads =
             options->threads ? options->threads : MIN(parallel_processors(), DEFAULT_MOST_THREADS);
-        pool_start(&writer->pool, &writer->sink, threads, (struct pool_timer){age_blocks, writer});
-        pool_drain(&writer->pool);
+        write_queue_start(&writer->queue, &writer->file, threads,
+                          (struct write_queue_timer){expire_old_blocks, writer});
+        write_queue_drain(&writer->queue);
         if (!writer->failure.happened)
             return writer;
-        pool_stop(&writer->pool, ENDING_FAILED);
+        write_queue_stop(&writer->queue, ENDING_FAILED);
     }
-    finish(writer, error);
+    free_writer(writer, error);
     return NULL;
 }
 
 qtrace_id qtrace_define(qtrace_writer *writer, qtrace_kind kind, const char *name) {
-    return writer && !writer_is_inherited(writer)
+    return writer && !writer_is_in_forked_child(writer)
                ? dictionary_define(&writer->dictionary, kind, name, &writer->misuse)
                : 0;
 }
@@ -133,7 +117,7 @@ static qtrace_core *find_or_add_core(qtrace_writer *writer, uint32_t index) {
     qtrace_core **core = &writer->cores.items[index];
     if (!*core && (*core = aligned_alloc(_Alignof(qtrace_core), sizeof(qtrace_core)))) {
         **core = (qtrace_core){.dictionary = &writer->dictionary,
-                               .busy = EXTENT_EMPTY,
+                               .busy = CYCLE_RANGE_EMPTY,
                                .writer = writer,
                                .index = index};
         writer->core_count++;
@@ -142,7 +126,7 @@ static qtrace_core *find_or_add_core(qtrace_writer *writer, uint32_t index) {
 }
 
 qtrace_core *qtrace_get_core(qtrace_writer *writer, uint32_t index) {
-    if (!writer || writer_is_inherited(writer))
+    if (!writer || writer_is_in_forked_child(writer))
         return NULL;
     if (index >= LIMIT_CORES) {
         failure_note(&writer->misuse, 0, "core %" PRIu32 " is past the limit of %d cores", index,
@@ -158,7 +142,7 @@ qtrace_core *qtrace_get_core(qtrace_writer *writer, uint32_t index) {
 }
 
 bool qtrace_failed(const qtrace_writer *writer) {
-    return !writer || !report(writer, NULL);
+    return !writer || !check_writer(writer, NULL);
 }
 
 static void for_each_core(qtrace_writer *writer, void (*action)(qtrace_core *core)) {
@@ -172,21 +156,21 @@ static void for_each_core(qtrace_writer *writer, void (*action)(qtrace_core *cor
 bool qtrace_flush(qtrace_writer *writer, qtrace_error *error) {
     if (!writer)
         return false;
-    if (writer_is_inherited(writer))
-        return report(writer, error);
+    if (writer_is_in_forked_child(writer))
+        return check_writer(writer, error);
     for_each_core(writer, core_submit);
-    pool_drain(&writer->pool);
-    return report(writer, error);
+    write_queue_drain(&writer->queue);
+    return check_writer(writer, error);
 }
 
 bool qtrace_flush_core(qtrace_core *core, qtrace_error *error) {
     if (!core)
         return false;
-    if (writer_is_inherited(core->writer))
-        return report(core->writer, error);
+    if (writer_is_in_forked_child(core->writer))
+        return check_writer(core->writer, error);
     core_submit(core);
-    pool_drain(&core->writer->pool);
-    return report(core->writer, error);
+    write_queue_drain(&core->writer->queue);
+    return check_writer(core->writer, error);
 }
 
 static void refuse_open_regions(qtrace_core *core) {
@@ -209,16 +193,16 @@ static void end_open_regions(qtrace_core *core) {
 static bool close_as(qtrace_writer *writer, enum trace_ending ending, qtrace_error *error) {
     if (!writer)
         return false;
-    if (writer_is_inherited(writer))
-        return report(writer, error);
+    if (writer_is_in_forked_child(writer))
+        return check_writer(writer, error);
     for_each_core(writer, ending == ENDING_WHOLE ? refuse_open_regions : end_open_regions);
     for_each_core(writer, core_submit);
     if (writer->misuse.happened) {
-        writer->sink.misuse = writer->misuse.error.message;
-        writer->sink.refused_events = writer->refused_events;
+        writer->file.misuse = writer->misuse.error.message;
+        writer->file.refused_events = writer->refused_events;
     }
-    pool_stop(&writer->pool, qtrace_failed(writer) ? ENDING_FAILED : ending);
-    return finish(writer, error);
+    write_queue_stop(&writer->queue, qtrace_failed(writer) ? ENDING_FAILED : ending);
+    return free_writer(writer, error);
 }
 
 bool qtrace_close(qtrace_writer *writer, qtrace_error *error) {

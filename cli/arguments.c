@@ -31,7 +31,7 @@ static int value_kind(const struct option_spec *spec) {
                                    : required_argument;
 }
 
-/* getopt gives an optional value only after '='. */
+/* getopt finds an optional value only after '='. This also takes it from the next word. */
 static const char *take_optional_value(int count, char **words) {
     const char *word = optind < count ? words[optind] : "-";
     if (word[0] == '-' || strchr(word, '/') || access(word, F_OK) == 0)
@@ -93,7 +93,7 @@ const char *arguments_text(const struct arguments *arguments, const struct optio
     return given && given->value ? given->value : otherwise;
 }
 
-/* Of all that a spreadsheet may write, an option takes only digits and commas between thousands. */
+/* Stricter than a CSV cell: only digits, with optional commas between thousands. */
 static bool parse_count(const char *text, uint64_t *value) {
     struct decimal number;
     if (text[strspn(text, "0123456789,")] ||

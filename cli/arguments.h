@@ -8,8 +8,8 @@
 struct option_spec {
     const char *name; /* without the dashes */
     char letter;      /* or 0 */
-    /* What it takes, as in the help: "FILE", "name|order"; NULL for a flag. One in brackets may be
-     * left out, and is then NULL; it does not take a path or an existing file for its value. */
+    /* What it takes, as in the help: "FILE", "name|order"; NULL for a flag. A value in brackets is
+     * optional. A path or an existing file after it is taken as an operand. */
     const char *value;
     const char *help;
 };

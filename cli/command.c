@@ -88,10 +88,10 @@ static enum exit_status dispatch(const struct executable *program, int count, ch
 
 static void prepare_process(void) {
     setlocale(LC_CTYPE, "C.UTF-8");
-    /* A closed pipe and a file size limit show as the result of a write. */
+    /* A closed pipe or a file size limit then makes a write fail, instead of killing us. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    /* A closed standard stream stays unusable, but no file of ours may take its number. */
+    /* Fill a closed standard descriptor with an unusable one, so that no file takes its number. */
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);

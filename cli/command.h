@@ -21,8 +21,7 @@ struct command {
     const char *description; /* paragraphs, one to a line; they are wrapped when printed */
     const struct option_spec *const *options; /* ends with NULL */
     const char *examples;                     /* command lines, one to a line */
-    /* Fills `error` when it returns STATUS_FAILED. The caller flushes and checks standard output.
-     */
+    /* Fills `error` if it returns STATUS_FAILED. The caller flushes standard output. */
     enum exit_status (*run)(const struct arguments *arguments, struct error *error);
 };
 

@@ -14,6 +14,6 @@ bool machine_options_load(struct machine *machine, const struct arguments *argum
 /* The JSON of the map that --buckets names, checked; NULL if there is none. Free it. */
 bool machine_options_buckets(char **text, const struct arguments *arguments, struct error *error);
 
-/* --threads, or else the processors that there are, up to 16. */
+/* --threads, or else the number of processors, up to 16. */
 bool machine_options_threads(unsigned *threads, const struct arguments *arguments,
                              struct error *error);

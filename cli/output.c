@@ -10,7 +10,7 @@
 #include "cli/machine_options.h"
 #include "format/trace/trace.h"
 
-/* A signal handler can reach nothing but a global. */
+/* Global, because a signal handler takes no argument of ours. */
 static const char *_Atomic unfinished;
 
 static void remove_unfinished(int number) {
@@ -33,15 +33,15 @@ static void remove_on_signals(const char *path) {
     }
 }
 
-/* "-" is the standard stream given. */
+/* The path "-" stands for the descriptor `standard`. */
 static bool is_same_file(const char *path, int standard, const struct stat *file) {
     struct stat other;
     return (strcmp(path, "-") == 0 ? fstat(standard, &other) : stat(path, &other)) == 0 &&
            other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
-bool output_spares_inputs(const char *path, const struct arguments *arguments,
-                          struct error *error) {
+bool output_check_not_input(const char *path, const struct arguments *arguments,
+                            struct error *error) {
     struct stat file;
     if (stat(path, &file) != 0)
         return true;
@@ -56,8 +56,8 @@ bool output_spares_inputs(const char *path, const struct arguments *arguments,
     return !is_input || FAIL(error, "%s is an input of this command; give -o another name", path);
 }
 
-/* A file that cannot be read might be a trace too. */
-static bool spares_traces(const char *path, struct error *error) {
+/* Fails if the file is a trace, or cannot be read and so might be one. */
+static bool check_not_trace(const char *path, struct error *error) {
     struct source source;
     if (access(path, F_OK) != 0)
         return true;
@@ -75,9 +75,10 @@ bool output_resolve(char resolved[PATH_MAX], bool *is_file, const char *path,
     *is_file = !standard && (!exists || S_ISREG(old.st_mode));
     if (!*path || strlen(path) >= PATH_MAX - 32)
         return FAIL(error, "the output's name is %s", *path ? "too long" : "empty");
-    if (exists && *is_file && !output_spares_inputs(path, arguments, error))
+    if (exists && *is_file && !output_check_not_input(path, arguments, error))
         return false;
-    /* As /dev/stdout is when the shell has sent it to a file, which is not ours to replace. */
+    /* A name such as /dev/stdout may lead to the file that the shell redirected output to. Write to
+     * it as standard output, instead of replacing it. */
     if (exists && is_same_file("-", STDOUT_FILENO, &old)) {
         path = "-";
         *is_file = false;
@@ -89,9 +90,8 @@ bool output_resolve(char resolved[PATH_MAX], bool *is_file, const char *path,
 
 /* The new file gets the old one's permissions, or those that any new file would. */
 static FILE *open_temporary(struct output *output) {
-    const char *slash = strrchr(output->path, '/');
     snprintf(output->temporary, sizeof output->temporary, "%.*s.qtrace-XXXXXX",
-             slash ? (int)(slash + 1 - output->path) : 0, output->path);
+             (int)(file_last_name(output->path) - output->path), output->path);
     int descriptor = mkostemp(output->temporary, O_CLOEXEC);
     if (descriptor < 0)
         return NULL;
@@ -113,7 +113,7 @@ bool output_open(struct output *output, const char *path, const struct arguments
                  struct error *error) {
     bool is_file;
     if (!output_resolve(output->path, &is_file, path, arguments, error) ||
-        (is_file && !spares_traces(path, error)))
+        (is_file && !check_not_trace(path, error)))
         return false;
     bool standard = strcmp(output->path, "-") == 0;
     output->name = standard ? "standard output" : path;

@@ -15,7 +15,8 @@ struct output {
 };
 
 /* Fails if `path` is, under any name, a file that the command reads. */
-bool output_spares_inputs(const char *path, const struct arguments *arguments, struct error *error);
+bool output_check_not_input(const char *path, const struct arguments *arguments,
+                            struct error *error);
 
 /* Follows links, and refuses to replace one of the command's inputs. Tells whether `path` is a
  * regular file or none yet, as against a device or a pipe. Any name for standard output becomes

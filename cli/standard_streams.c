@@ -5,28 +5,28 @@
 
 #include "base/file.h"
 
-/* Globals, as the streams that they stand behind are. */
-static struct channel {
+/* Global, like stdout and stderr themselves. */
+static struct standard_file {
     int descriptor;
     atomic_bool abandoned;
 } output = {.descriptor = STDOUT_FILENO}, errors = {.descriptor = STDERR_FILENO};
 
-static ssize_t write_channel(void *cookie, const char *bytes, size_t size) {
-    struct channel *channel = cookie;
-    if (!channel->abandoned && !file_write(channel->descriptor, bytes, size)) {
+static ssize_t write_standard(void *cookie, const char *bytes, size_t size) {
+    struct standard_file *standard = cookie;
+    if (!standard->abandoned && !file_write(standard->descriptor, bytes, size)) {
         if (errno != EPIPE)
             return 0;
-        channel->abandoned = true;
+        standard->abandoned = true;
     }
     return (ssize_t)size;
 }
 
-static bool replace(FILE **stream, struct channel *channel, int buffering) {
-    FILE *file = fopencookie(channel, "w", (cookie_io_functions_t){.write = write_channel});
+static bool replace(FILE **stream, struct standard_file *standard, int buffering) {
+    FILE *file = fopencookie(standard, "w", (cookie_io_functions_t){.write = write_standard});
     if (!file)
         return false;
     setvbuf(file, NULL, buffering, 0);
-    channel->abandoned = false;
+    standard->abandoned = false;
     *stream = file;
     return true;
 }

@@ -10,7 +10,7 @@ struct standard_streams {
     FILE *output, *errors; /* the C library's own, to be put back */
 };
 
-/* Replaces stdout and stderr, until they are restored. False for want of memory. */
+/* Replaces stdout and stderr, until they are restored. False if memory runs out. */
 bool standard_streams_replace(struct standard_streams *saved);
 void standard_streams_restore(const struct standard_streams *saved);
 

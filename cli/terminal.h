@@ -7,10 +7,10 @@
 /* A text page with the width and colour that the stream's file allows. */
 struct page terminal_page(struct stream *stream);
 
-/* One line on standard error. Users' text in it is made harmless. */
+/* One line on standard error. Control characters in it are escaped. */
 void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Says each note, about `file` unless that is NULL. */
+/* Prints each note, prefixed with `file` unless that is NULL. */
 void terminal_notes(const char *file, const struct notes *notes);
 
 /* Whether the descriptor is a terminal that can move its cursor. */

@@ -48,39 +48,41 @@ static struct text column_name(const struct csv_reader *reader, size_t column) {
     return text_first_spelling(reader->layout->columns[column].spellings);
 }
 
-/* How well a row does as the header. */
-struct candidate {
+/* How well a row matches the layout's columns. */
+struct header_match {
     size_t found;
-    size_t missing, doubled; /* a column that is so, or CSV_ABSENT */
+    size_t missing, duplicate; /* one such column of the layout, or CSV_ABSENT */
     uint64_t line;
 };
 
-/* Which hashes the layout's spellings have. It spares nearly every other cell the comparison with
- * each of them, which on a wide table of another kind would take seconds. */
-struct sieve {
-    bool passes[1 << 14];
+/* The hashes of the layout's spellings. A cell with any other hash is skipped: comparing every cell
+ * with every spelling would take seconds on a wide table. */
+struct spelling_filter {
+    bool has_hash[1 << 14];
 };
 
-static bool *sieve_entry(struct sieve *sieve, struct text text) {
-    return &sieve->passes[text_match_hash(text) % COUNT_OF(sieve->passes)];
+static bool *filter_entry(struct spelling_filter *filter, struct text text) {
+    return &filter->has_hash[text_match_hash(text) % COUNT_OF(filter->has_hash)];
 }
 
-static void sieve_init(struct sieve *sieve, const struct csv_layout *layout) {
-    memset(sieve, 0, sizeof *sieve);
+static void filter_init(struct spelling_filter *filter, const struct csv_layout *layout) {
+    memset(filter, 0, sizeof *filter);
     for (size_t column = 0; column < layout->column_count; column++) {
         struct text rest = text_of(layout->columns[column].spellings);
         while (rest.size > 0)
-            *sieve_entry(sieve, text_take_until(&rest, '|')) = true;
+            *filter_entry(filter, text_take_until(&rest, '|')) = true;
     }
 }
 
-static struct candidate place_columns(struct csv_reader *reader, struct sieve *sieve) {
+static struct header_match match_columns(struct csv_reader *reader,
+                                         struct spelling_filter *filter) {
     const struct csv_layout *layout = reader->layout;
-    struct candidate row = {.missing = CSV_ABSENT, .doubled = CSV_ABSENT, .line = reader->row.line};
+    struct header_match row = {
+        .missing = CSV_ABSENT, .duplicate = CSV_ABSENT, .line = reader->row.line};
     uint16_t likely[LIMIT_HEADER_CELLS];
     size_t count = 0;
     for (size_t place = 0, width = csv_reader_width(reader); place < width; place++)
-        if (*sieve_entry(sieve, csv_reader_cell(reader, place)))
+        if (*filter_entry(filter, csv_reader_cell(reader, place)))
             likely[count++] = (uint16_t)place;
     for (size_t column = layout->column_count; column-- > 0;) {
         unsigned best = 0, times = 0;
@@ -98,14 +100,14 @@ static struct candidate place_columns(struct csv_reader *reader, struct sieve *s
         if (times > 1 && layout->allows_doubles)
             reader->places[column] = CSV_ABSENT;
         else if (times > 1)
-            row.doubled = column;
+            row.duplicate = column;
         if (times == 0 && layout->columns[column].required)
             row.missing = column;
     }
     return row;
 }
 
-static bool fail_headerless(struct csv_reader *reader, const struct candidate *best,
+static bool fail_headerless(struct csv_reader *reader, const struct header_match *best,
                             struct error *error) {
     reader->headerless = true;
     reader->nearest = best->found;
@@ -127,9 +129,9 @@ static bool fail_headerless(struct csv_reader *reader, const struct candidate *b
 static bool find_header(struct csv_reader *reader, uint64_t *offset, struct error *error) {
     const struct csv_layout *layout = reader->layout;
     struct lines *lines = &reader->lines;
-    struct candidate best = {0};
-    struct sieve sieve;
-    sieve_init(&sieve, layout);
+    struct header_match best = {0};
+    struct spelling_filter filter;
+    filter_init(&filter, layout);
     for (uint64_t number = 1; number <= LIMIT_TITLE_ROWS + 1; number++) {
         *offset = lines_offset(lines);
         if (!lines_next(lines, error))
@@ -142,12 +144,12 @@ static bool find_header(struct csv_reader *reader, uint64_t *offset, struct erro
             if (status != CSV_ROW_READ || reader->row.cells.count < 2 ||
                 csv_reader_width(reader) > LIMIT_HEADER_CELLS)
                 continue;
-            struct candidate row = place_columns(reader, &sieve);
+            struct header_match row = match_columns(reader, &filter);
             if (row.found > 0 && row.missing == CSV_ABSENT &&
                 (!layout->is_header || layout->is_header(reader)))
-                return row.doubled == CSV_ABSENT ||
+                return row.duplicate == CSV_ABSENT ||
                        CSV_FAIL(reader, error, "the header has two columns \"%.*s\"; remove one",
-                                TEXT_SHOWN(column_name(reader, row.doubled)));
+                                TEXT_SHOWN(column_name(reader, row.duplicate)));
             if (row.found > best.found)
                 best = row;
         }
@@ -157,32 +159,32 @@ static bool find_header(struct csv_reader *reader, uint64_t *offset, struct erro
 
 enum { POINT = 1, COMMA = 2 };
 
-static unsigned mark_shown(struct text cell) {
+static unsigned decimal_mark_of(struct text cell) {
     struct decimal number;
     if (decimal_parse(text_trim(cell), 0, &number) != DECIMAL_OK || number.mark == 0)
         return 0;
     return number.mark == '.' ? POINT : COMMA;
 }
 
-/* Learns from the first rows whether 1,234 is more than a thousand. A spreadsheet converts only the
- * columns that it took for numbers, so each column may have its own mark. */
-static bool find_marks(struct csv_reader *reader, struct error *error) {
+/* Finds from the first rows whether the decimal mark is a point or a comma. A spreadsheet converts
+ * only the columns that it took for numbers, so each column may have its own mark. */
+static bool find_decimal_marks(struct csv_reader *reader, struct error *error) {
     static const char MARKS[] = {[POINT] = '.', [COMMA] = ',', [POINT | COMMA] = 0};
-    unsigned own[CSV_MOST_COLUMNS] = {0}, wanted = 0, any = 0;
+    unsigned in_column[CSV_MOST_COLUMNS] = {0}, in_layout = 0, in_any_cell = 0;
     for (int rows = 0; rows < MARK_ROWS && csv_reader_next(reader, error); rows++) {
         for (size_t column = 0; column < reader->layout->column_count; column++) {
-            own[column] |= mark_shown(csv_reader_text(reader, column));
-            wanted |= own[column];
-            reader->marks[column] = MARKS[own[column]];
+            in_column[column] |= decimal_mark_of(csv_reader_text(reader, column));
+            in_layout |= in_column[column];
+            reader->marks[column] = MARKS[in_column[column]];
         }
-        for (size_t place = 0; !wanted && place < reader->row.cells.count; place++)
-            any |= mark_shown(csv_reader_cell(reader, place));
+        for (size_t place = 0; !in_layout && place < reader->row.cells.count; place++)
+            in_any_cell |= decimal_mark_of(csv_reader_cell(reader, place));
     }
     bool commas = reader->row.separator == ',';
-    reader->mark = MARKS[wanted || commas ? wanted : any];
+    reader->mark = MARKS[in_layout || commas ? in_layout : in_any_cell];
     if (reader->mark == 0 && commas)
         reader->mark = '.';
-    reader->failed &= !csv_reader_cut_in_quotes(reader); /* the rows before it come first */
+    reader->failed &= !csv_reader_cut_in_quotes(reader); /* reported when that row is reached */
     return !reader->failed;
 }
 
@@ -198,7 +200,7 @@ bool csv_reader_open(struct csv_reader *reader, const struct source *source,
         return false;
     uint64_t line = reader->row.line;
     reader->header_width = csv_reader_width(reader);
-    return read_row(reader, error) && find_marks(reader, error) &&
+    return read_row(reader, error) && find_decimal_marks(reader, error) &&
            return_to(&reader->lines, offset, line, error) && read_row(reader, error);
 }
 
@@ -223,7 +225,8 @@ void csv_reader_reject(const struct csv_reader *reader, size_t column, const cha
 char csv_reader_mark(const struct csv_reader *reader, size_t column, bool is_count) {
     if (reader->marks[column])
         return reader->marks[column];
-    /* Other columns cannot show that 1,234 is no fraction, unless it has to be whole. */
+    /* The file's mark applies only to a count, or to a cell that contains that mark. Any other
+     * 1,234 stays ambiguous. */
     bool agrees = is_count || strchr(csv_reader_text(reader, column).bytes, reader->mark);
     return (char)(agrees ? reader->mark : 0);
 }

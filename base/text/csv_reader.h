@@ -32,7 +32,7 @@ struct csv_layout {
     bool (*is_header)(const struct csv_reader *reader);
     bool has_notes;      /* a row whose first cell starts with # is passed over */
     bool drops_colours;  /* as in struct lines */
-    bool allows_doubles; /* a name that the header has twice places nothing, and is no error */
+    bool allows_doubles; /* a column named twice counts as absent, instead of as an error */
 };
 
 struct csv_reader {
@@ -40,12 +40,12 @@ struct csv_reader {
     size_t header_width;             /* cells, less the empty ones at the end */
     struct csv_row row;              /* the current one, which after opening is the header */
     bool failed;
-    bool bad_quotes; /* why the current row failed */
-    bool headerless; /* why opening failed: no row is this layout's header */
-    size_t nearest;  /* and then, the most columns that any row names */
+    bool bad_quotes; /* the current row failed because of its quotes */
+    bool headerless; /* opening failed because no row is this layout's header */
+    size_t nearest;  /* in that case, the most columns that any row matched */
     struct lines lines;
     const struct csv_layout *layout;
-    char mark, marks[CSV_MOST_COLUMNS]; /* decimal: of the file and of each column, or 0 */
+    char mark, marks[CSV_MOST_COLUMNS]; /* decimal marks of the file and columns, or 0 */
 };
 
 /* Close the reader whatever this returns. */

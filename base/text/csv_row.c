@@ -17,7 +17,7 @@ void csv_row_init(struct csv_row *row) {
     csv_set_space_func(&row->quotes, is_padding);
 }
 
-/* Separators after the text stop find_byte(). */
+/* Pads the line with separators, so that find_byte() always stops. */
 static bool append_line(struct csv_row *row, struct text line, struct error *error) {
     char *room = buffer_reserve(&row->bytes, line.size + sizeof(uint64_t));
     if (!room)
@@ -28,7 +28,7 @@ static bool append_line(struct csv_row *row, struct text line, struct error *err
     return true;
 }
 
-/* Eight bytes at a time: most cells are shorter than that, and than a call to memchr(). */
+/* Tests eight bytes at a time. Most cells are shorter than that, so this beats calling memchr(). */
 static size_t find_byte(const char *bytes, size_t at, char wanted) {
     const uint64_t ones = UINT64_MAX / 0xFF;
     for (;; at += 8) {
@@ -97,7 +97,8 @@ enum csv_row_status csv_row_read(struct csv_row *row, struct lines *lines, struc
         if (!ARRAY_PUSH(&row->cells, error, cell))
             return CSV_ROW_FAILED;
     }
-    /* Apart from the search, which would otherwise wait for each of these bytes to be stored. */
+    /* The NULs are written in a loop of their own: between the searches, each store would stall the
+     * next load. */
     char *bytes = row->bytes.bytes;
     for (size_t i = 0, count = row->cells.count; i < count; i++)
         bytes[row->cells.items[i].start + row->cells.items[i].size] = '\0';

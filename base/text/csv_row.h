@@ -29,7 +29,7 @@ enum csv_row_status csv_row_read(struct csv_row *row, struct lines *lines, struc
 /* How many cells the row has, less the empty ones at its end. */
 size_t csv_row_width(const struct csv_row *row);
 
-/* Whether a spreadsheet would run the text, even once any ' at its start were gone. Our writer
+/* Whether a spreadsheet would take the text for a formula, ignoring any ' at its start. Our writer
  * puts one more ' before such text, and `qtrace pack` takes that off. */
 static inline bool csv_looks_like_formula(const char *text) {
     char first = text[strspn(text, "'")];

@@ -16,7 +16,7 @@ static const char *advice(enum json_error_code code) {
     }
 }
 
-/* jansson takes 40 to 200 bytes for a value that may be two in the file. */
+/* Bounds memory: jansson needs 40 to 200 bytes for a value that may take two in the file. */
 static bool check_values(struct text text, const char *origin, struct error *error) {
     size_t values = 0;
     for (size_t i = 0; i < text.size && values <= LIMIT_JSON_VALUES; i++)
@@ -32,7 +32,7 @@ json_t *json_file_parse(struct text text, const char *origin, struct error *erro
     json_t *json = json_loadb(text.bytes, text.size, JSON_REJECT_DUPLICATES, &problem);
     if (json)
         return json;
-    if (problem.text[0] == '\0') /* jansson words every failure but this one */
+    if (problem.text[0] == '\0') /* the only failure for which jansson gives no text */
         error_set(error, "out of memory");
     else
         error_set(error, "%s:%d: bad JSON: %s%s", origin, problem.line, problem.text,

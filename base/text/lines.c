@@ -18,14 +18,14 @@ bool lines_open(struct lines *lines, const struct source *source, struct error *
 
 bool lines_open_program(struct lines *lines, const struct source *source, struct error *error) {
     bool ok = lines_open(lines, source, error);
-    lines->drops_colours = lines->drops_stamps = true;
+    lines->drops_colours = lines->drops_timestamps = true;
     return ok;
 }
 
 void lines_seek(struct lines *lines, uint64_t offset, uint64_t number) {
     lines->block_offset = offset;
     lines->number = number;
-    lines->block.size = lines->next = lines->feed = lines->carriage = lines->zero = 0;
+    lines->block.size = lines->next = lines->next_lf = lines->next_cr = lines->next_nul = 0;
     lines->failed = lines->exhausted = false;
 }
 
@@ -51,16 +51,16 @@ static bool refill(struct lines *lines, struct error *error) {
         return false;
     block->size += size;
     lines->exhausted = size == 0;
-    lines->feed = find(lines, '\n');
-    lines->carriage = find(lines, '\r');
-    lines->zero = find(lines, '\0');
-    lines->escape = lines->drops_colours ? find(lines, '\033') : block->size;
+    lines->next_lf = find(lines, '\n');
+    lines->next_cr = find(lines, '\r');
+    lines->next_nul = find(lines, '\0');
+    lines->next_esc = lines->drops_colours ? find(lines, '\033') : block->size;
     progress_report(lines->progress, (double)lines->block_offset, (double)lines->source->size);
     return true;
 }
 
 static size_t line_end(const struct lines *lines) {
-    return MIN(lines->feed, lines->carriage);
+    return MIN(lines->next_lf, lines->next_cr);
 }
 
 /* Reads until the block holds the next line and the byte after it, which may make a CR a CRLF. */
@@ -73,7 +73,7 @@ static bool load_line(struct lines *lines, struct error *error) {
 }
 
 static bool check_line(const struct lines *lines, struct error *error) {
-    if (lines->zero < line_end(lines))
+    if (lines->next_nul < line_end(lines))
         return LINES_FAIL(lines, error, "a NUL byte: the file is damaged, or is not UTF-8 text");
     if (line_end(lines) - lines->next > LIMIT_LINE_BYTES)
         return LINES_FAIL(lines, error, "the line is longer than the limit of %d MiB",
@@ -82,7 +82,7 @@ static bool check_line(const struct lines *lines, struct error *error) {
 }
 
 static void drop_colours(struct lines *lines) {
-    char *kept = lines->block.bytes + lines->escape;
+    char *kept = lines->block.bytes + lines->next_esc;
     for (const char *at = kept; *at; at++) {
         if (at[0] != '\033' || at[1] != '[') {
             *kept++ = *at;
@@ -94,7 +94,7 @@ static void drop_colours(struct lines *lines) {
     }
     *kept = '\0';
     lines->line.size = (size_t)(kept - lines->line.bytes);
-    lines->escape = find(lines, '\033');
+    lines->next_esc = find(lines, '\033');
 }
 
 bool lines_next(struct lines *lines, struct error *error) {
@@ -106,18 +106,18 @@ bool lines_next(struct lines *lines, struct error *error) {
     if (lines->failed)
         return false;
     size_t end = line_end(lines), size = lines->block.size;
-    bool both = lines->feed == end + 1 && lines->feed < size;
+    bool is_crlf = lines->next_lf == end + 1 && lines->next_lf < size;
     lines->line = (struct text){lines->block.bytes + lines->next, end - lines->next};
-    lines->ending = end == size ? "" : end == lines->feed ? "\n" : both ? "\r\n" : "\r";
+    lines->ending = end == size ? "" : end == lines->next_lf ? "\n" : is_crlf ? "\r\n" : "\r";
     lines->block.bytes[end] = '\0';
-    lines->next = MIN(end + 1 + both, size);
-    if (lines->feed < lines->next)
-        lines->feed = find(lines, '\n');
-    if (lines->carriage < lines->next)
-        lines->carriage = find(lines, '\r');
-    if (lines->escape < end)
+    lines->next = MIN(end + 1 + is_crlf, size);
+    if (lines->next_lf < lines->next)
+        lines->next_lf = find(lines, '\n');
+    if (lines->next_cr < lines->next)
+        lines->next_cr = find(lines, '\r');
+    if (lines->next_esc < end)
         drop_colours(lines);
-    if (lines->drops_stamps)
+    if (lines->drops_timestamps)
         lines->line = text_after_stamp(lines->line);
     return true;
 }

@@ -17,16 +17,16 @@ struct lines {
     bool failed;
     /* Set these after opening, if wanted. */
     struct progress *progress;
-    bool drops_colours; /* a terminal's codes, which a captured console holds, leave the lines */
+    bool drops_colours; /* removes terminal colour codes, as found in captured output */
 
     const struct source *source;
-    bool drops_stamps;
+    bool drops_timestamps;
     struct buffer block;
     uint64_t block_offset;
-    bool exhausted;        /* nothing follows the block */
-    size_t next;           /* in the block, as are: */
-    size_t feed, carriage; /* the first LF and CR from `next` on, or the block's size */
-    size_t zero, escape;   /* likewise, the first NUL and ESC */
+    bool exhausted;            /* nothing follows the block */
+    size_t next;               /* the next line's offset in the block */
+    size_t next_lf, next_cr;   /* the first LF and CR from `next` on, or the block's size */
+    size_t next_nul, next_esc; /* likewise, the first NUL and ESC */
 };
 
 /* Refuses UTF-16 and binary files. Close the reader whatever this returns. */
@@ -49,7 +49,7 @@ static inline uint64_t lines_offset(const struct lines *lines) {
     return lines->block_offset + lines->next;
 }
 
-/* Goes on from `offset`, calling the line there `number` + 1. */
+/* Continues from `offset`. The line there gets the number `number` + 1. */
 void lines_seek(struct lines *lines, uint64_t offset, uint64_t number);
 
 /* Puts "file:line: " before the error's message. */

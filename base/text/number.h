@@ -23,7 +23,7 @@ struct number_text number_scaled(double value);              /* 1.47 G */
 /* A figure of any size: a whole one grouped, and any other to six decimals at most. */
 struct number_text number_figure(double value);
 
-/* A change, given its size as one of the above writes it: +1,234 or -1.53 ms. Zero has no sign. */
+/* Puts the sign of `change` before its formatted `size`: +1,234 or -1.53 ms. Zero has no sign. */
 struct number_text number_signed(double change, struct number_text size);
 struct number_text number_delta(int64_t delta);          /* +1,234; INT64_MIN is unknown */
 struct number_text number_seconds_delta(double seconds); /* -1.53 ms */

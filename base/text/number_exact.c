@@ -14,7 +14,7 @@
 static const double LEAST_FAST = 1e-14, MOST_FAST = 1e15;
 static const uint64_t LEAST_OF_17_DIGITS = 10000000000000000;
 
-static struct number_text by_trial(double value) {
+static struct number_text format_with_printf(double value) {
     struct number_text result;
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(result.text, sizeof result.text, "%.*g", digits, value);
@@ -27,7 +27,7 @@ static struct number_text by_trial(double value) {
 /* A value times 10^decimals, exactly: `numerator` over 2^shift. */
 struct scaled {
     unsigned __int128 numerator;
-    unsigned __int128 above, below; /* the gaps to the neighbouring doubles, likewise */
+    unsigned __int128 gap_above, gap_below; /* the gaps to the neighbouring doubles, likewise */
     int shift, decimals;
 };
 
@@ -35,18 +35,18 @@ struct scaled {
 static struct scaled scale(double value) {
     int exponent;
     double fraction = frexp(value, &exponent);
-    struct scaled scaled = {.above = 1, .decimals = 15 - (int)floor((exponent - 1) * log10(2))};
+    struct scaled scaled = {.gap_above = 1, .decimals = 15 - (int)floor((exponent - 1) * log10(2))};
     for (int i = 0; i < scaled.decimals; i++)
-        scaled.above *= 5;
-    scaled.numerator = scaled.above * (uint64_t)(fraction * 0x1p53);
+        scaled.gap_above *= 5;
+    scaled.numerator = scaled.gap_above * (uint64_t)(fraction * 0x1p53);
     scaled.shift = DBL_MANT_DIG - exponent - scaled.decimals;
     if (scaled.numerator >> scaled.shift < LEAST_OF_17_DIGITS) {
         scaled.numerator *= 5;
-        scaled.above *= 5;
+        scaled.gap_above *= 5;
         scaled.decimals++;
         scaled.shift--;
     }
-    scaled.below = fraction == 0.5 ? scaled.above / 2 : scaled.above;
+    scaled.gap_below = fraction == 0.5 ? scaled.gap_above / 2 : scaled.gap_above;
     return scaled;
 }
 
@@ -60,13 +60,13 @@ static uint64_t round_digits(const struct scaled *scaled) {
             scaled->numerator - ((unsigned __int128)(steps * step) << scaled->shift);
         unsigned __int128 up = ((unsigned __int128)step << scaled->shift) - down;
         bool upwards = up < down || (up == down && steps % 2 == 1);
-        if (step == 1 || (upwards ? 2 * up < scaled->above : 2 * down < scaled->below))
+        if (step == 1 || (upwards ? 2 * up < scaled->gap_above : 2 * down < scaled->gap_below))
             return (steps + upwards) * step;
     }
 }
 
 /* Lays out digits / 10^decimals as "%g" does, for a positive value below MOST_FAST. */
-static void lay_out(char *at, uint64_t digits, int decimals) {
+static void write_like_g(char *at, uint64_t digits, int decimals) {
     char text[20];
     int size = (int)(number_write(text, digits) - text), whole = size - decimals;
     int exponent = whole < -3 ? 1 - whole : 0;
@@ -90,9 +90,9 @@ struct number_text number_exact(double value) {
     if (size < MOST_FAST && value == trunc(value))
         return number_plain((int64_t)value);
     if (!(size >= LEAST_FAST && size < MOST_FAST))
-        return by_trial(value);
+        return format_with_printf(value);
     struct number_text result = {"-"};
     struct scaled scaled = scale(size);
-    lay_out(result.text + (value < 0), round_digits(&scaled), scaled.decimals);
+    write_like_g(result.text + (value < 0), round_digits(&scaled), scaled.decimals);
     return result;
 }

@@ -78,7 +78,7 @@ struct text text_after_stamp(struct text line) {
     size_t at = is_one_of(line, 0, "["), colons = 0;
     if (!is_one_of(line, at, "0123456789"))
         return line;
-    /* A space may part the date from the time. */
+    /* A space may separate the date from the time. */
     for (; is_one_of(line, at, colons ? "0123456789:.,+-Z" : "0123456789:-/T "); at++)
         colons += line.bytes[at] == ':';
     return colons < 2 ? line : text_after(line, at + is_one_of(line, at, "]"));

@@ -1,4 +1,4 @@
-/* A stretch of text that lives in someone else's memory. */
+/* A string view: a pointer and a size, with no ownership. */
 #pragma once
 
 #include <stddef.h>
@@ -29,7 +29,7 @@ static inline struct text text_until(struct text text, char byte) {
     return (struct text){text.bytes, found ? (size_t)(found - text.bytes) : text.size};
 }
 
-/* Takes that off the text, and the byte with it: a line, or an item of a list. */
+/* Removes and returns the text before the first `byte`, and skips that byte. */
 static inline struct text text_take_until(struct text *text, char byte) {
     struct text taken = text_until(*text, byte);
     *text = text_after(*text, taken.size + (taken.size < text->size));
@@ -73,8 +73,8 @@ static inline struct text text_trim(struct text text) {
 struct text text_after_stamp(struct text line);
 
 /* Compares as people do: by letters and digits alone, in either case, so that "Op Name" is
- * "op_name". `spellings` are parted by '|'. Gives the place of the first that matches, from 1,
- * or 0. */
+ * "op_name". `spellings` are separated by '|'. Returns the position of the first match, counting
+ * from 1, or 0 if none matches. */
 unsigned text_match(struct text text, const char *spellings);
 
 /* The spelling that messages use. */

@@ -50,8 +50,8 @@ static qtrace_id define(struct packer *packer, size_t column, qtrace_kind kind) 
     struct text name = csv_reader_text(&packer->reader, column);
     if (name.size == 0)
         return 0;
-    bool guarded = name.bytes[0] == '\'' && csv_looks_like_formula(name.bytes);
-    return qtrace_define(packer->writer, kind, name.bytes + guarded);
+    bool is_escaped = name.bytes[0] == '\'' && csv_looks_like_formula(name.bytes);
+    return qtrace_define(packer->writer, kind, name.bytes + is_escaped);
 }
 
 static bool read_kind(const struct csv_reader *reader, enum event_kind *kind, struct error *error) {
@@ -77,7 +77,7 @@ static bool read_core(struct packer *packer, struct core **core, struct error *e
     return true;
 }
 
-/* Refuses what the event has no place for, which would otherwise be lost. */
+/* Reads the value. Refuses cells that this kind of event cannot store, instead of dropping them. */
 static bool read_value(const struct csv_reader *reader, enum event_kind kind, uint64_t *value,
                        struct error *error) {
     enum name_space space = event_space(kind);
@@ -138,8 +138,9 @@ static bool record_row(struct packer *packer, struct error *error) {
     }
 }
 
-/* A name may start with #, so a note is known only where a number belongs, or alone. */
-static bool is_note(const struct csv_reader *reader) {
+/* A name may start with #, so a row is a comment only if it has one cell, or the # is in the core
+ * column. */
+static bool is_comment(const struct csv_reader *reader) {
     const char *first = csv_reader_cell(reader, 0).bytes;
     if (first[0] != '#')
         return false;
@@ -147,7 +148,7 @@ static bool is_note(const struct csv_reader *reader) {
     return csv_reader_width(reader) == 1 || (reader->places[CORE] == 0 && !spreadsheet_error);
 }
 
-/* Says why, and makes the trace an incomplete one. Returns true. */
+/* Prints the reason, and marks the trace as incomplete. Always returns true. */
 static bool mark_incomplete(struct packer *packer, uint64_t line, const char *why) {
     if (!*packer->recording->stop)
         terminal_say("note: %s:%" PRIu64 ": %s", packer->reader.lines.source->name, line, why);
@@ -182,9 +183,9 @@ static bool last_row_is_cut(const struct packer *packer) {
 
 static bool take_row(struct packer *packer, struct error *error) {
     const struct csv_reader *reader = &packer->reader;
-    if (is_note(reader)) {
-        const char *note = csv_reader_cell(reader, 0).bytes;
-        return strncasecmp(note, EVENTS_CSV_INCOMPLETE, strlen(EVENTS_CSV_INCOMPLETE)) != 0 ||
+    if (is_comment(reader)) {
+        const char *comment = csv_reader_cell(reader, 0).bytes;
+        return strncasecmp(comment, EVENTS_CSV_INCOMPLETE, strlen(EVENTS_CSV_INCOMPLETE)) != 0 ||
                mark_incomplete(packer, reader->row.line, "these events are marked as incomplete");
     }
     if (lines_cut(&reader->lines))

@@ -20,19 +20,19 @@ const struct option_spec TRACE_OUTPUT_OPTION = {
     "The trace to write, or - for standard output; by default run.qtr. An existing one is kept as "
     "FILE.old"};
 
-enum { PATIENT_SECONDS = 2 };
+enum { FORCE_QUIT_SECONDS = 2 };
 
-/* A signal handler can reach nothing but a global. */
+/* Global, because a signal handler takes no argument of ours. */
 static atomic_bool stop_requested;
 static _Atomic time_t stop_requested_at;
 
-/* `timeout` and shells send a signal twice at once. Only a later one, from a user who is tired of
- * waiting for a stalled pipe, ends the program. */
+/* `timeout` and shells send a signal twice at once. So a repeated signal kills the program only
+ * after FORCE_QUIT_SECONDS, which lets a user quit when a pipe has stalled. */
 static void request_stop(int number) {
     if (!stop_requested) {
         stop_requested_at = time(NULL);
         stop_requested = true;
-    } else if (time(NULL) > stop_requested_at + PATIENT_SECONDS) {
+    } else if (time(NULL) > stop_requested_at + FORCE_QUIT_SECONDS) {
         signal(number, SIG_DFL);
         raise(number);
     }
@@ -54,18 +54,18 @@ static bool move(const char *from, const char *to, bool *moved, struct error *er
     return *moved || errno == ENOENT || FAIL_SYSTEM(error, "cannot keep %s as %s", from, to);
 }
 
-/* The file must still be at its path once it is claimed, or another run has just moved it. */
-static bool claim_old(const struct recording *recording, int descriptor, struct error *error) {
+/* The file must still be at its path once it is locked, or another run has just moved it. */
+static bool lock_old(const struct recording *recording, int descriptor, struct error *error) {
     struct stat opened, named;
-    return (file_claim(descriptor) && fstat(descriptor, &opened) == 0 &&
+    return (file_lock(descriptor) && fstat(descriptor, &opened) == 0 &&
             stat(recording->path, &named) == 0 && opened.st_ino == named.st_ino) ||
-           FAIL(error, "cannot create %s: " FILE_CLAIMED, recording->name);
+           FAIL(error, "cannot create %s: " FILE_IS_LOCKED, recording->name);
 }
 
-static const char *kept_words(const struct recording *recording) {
+static const char *backup_message(const struct recording *recording) {
     if (!recording->moved_old)
         return "";
-    return recording->spares_old
+    return recording->old_goes_to_partial
                ? "; the incomplete trace before it is kept as .partial, and .old stays"
                : "; the trace before it is kept as .old";
 }
@@ -84,27 +84,27 @@ static bool is_incomplete_trace(const char *path) {
     return !complete;
 }
 
-/* Chooses where the file that is there will go. None of these names may be an input's. */
-static bool name_old(struct recording *recording, const struct arguments *arguments,
-                     struct error *error) {
+/* Chooses the backup names for the existing file. Fails if one of them is an input. */
+static bool choose_backup_names(struct recording *recording, const struct arguments *arguments,
+                                struct error *error) {
     struct stat old;
     snprintf(recording->partial, sizeof recording->partial, "%s.partial", recording->path);
     if (!recording->is_file || access(recording->path, F_OK) != 0)
         return true;
     snprintf(recording->old, sizeof recording->old, "%s.old", recording->path);
-    recording->spares_old = stat(recording->old, &old) == 0 && S_ISREG(old.st_mode) &&
-                            is_incomplete_trace(recording->path) &&
-                            !is_incomplete_trace(recording->old);
-    if (recording->spares_old)
+    recording->old_goes_to_partial = stat(recording->old, &old) == 0 && S_ISREG(old.st_mode) &&
+                                     is_incomplete_trace(recording->path) &&
+                                     !is_incomplete_trace(recording->old);
+    if (recording->old_goes_to_partial)
         memcpy(recording->old, recording->partial, sizeof recording->old);
     snprintf(recording->older, sizeof recording->older, "%s.replaced", recording->old);
-    return output_spares_inputs(recording->old, arguments, error) &&
-           output_spares_inputs(recording->older, arguments, error);
+    return output_check_not_input(recording->old, arguments, error) &&
+           output_check_not_input(recording->older, arguments, error);
 }
 
 /* The last NAME.old is set aside too, until the input has proved good. An empty file, such as
  * mktemp makes, is not worth keeping and is written in place. */
-static bool keep_old(struct recording *recording, struct error *error) {
+static bool back_up_old(struct recording *recording, struct error *error) {
     if (!recording->is_file || stat(recording->path, &recording->before) != 0)
         return true;
     recording->was_empty = recording->before.st_size == 0;
@@ -113,14 +113,14 @@ static bool keep_old(struct recording *recording, struct error *error) {
     int descriptor = open(recording->path, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL_SYSTEM(error, "cannot replace %s", recording->name);
-    bool ok = claim_old(recording, descriptor, error) &&
+    bool ok = lock_old(recording, descriptor, error) &&
               move(recording->old, recording->older, &recording->moved_older, error) &&
               move(recording->path, recording->old, &recording->moved_old, error);
     close(descriptor);
     return ok;
 }
 
-static void put_old_back(const struct recording *recording) {
+static void restore_backups(const struct recording *recording) {
     if (recording->moved_old)
         rename(recording->old, recording->path);
     if (recording->moved_older)
@@ -128,11 +128,11 @@ static void put_old_back(const struct recording *recording) {
 }
 
 static void discard(const struct recording *recording) {
-    char made[PATH_MAX]; /* the path may be a link that led nowhere before */
+    char made[PATH_MAX]; /* the path may have been a dangling link */
     if (recording->is_file && realpath(recording->path, made) &&
         (!recording->was_empty || truncate(made, 0) != 0))
         unlink(made);
-    put_old_back(recording);
+    restore_backups(recording);
 }
 
 static void describe_command(struct buffer *command, char *const *words) {
@@ -163,8 +163,8 @@ static bool open_writer(struct recording *recording, const qtrace_options *optio
     if (strcmp(recording->path, "-") == 0 && isatty(STDOUT_FILENO))
         return FAIL(error, "a trace is binary, and standard output is a terminal; use a pipe");
     stop_on_signals();
-    if (!keep_old(recording, error)) {
-        put_old_back(recording);
+    if (!back_up_old(recording, error)) {
+        restore_backups(recording);
         return false;
     }
     qtrace_error cause;
@@ -196,8 +196,8 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
         buffer_check(&command, error) && buffer_check(&notes, error) &&
         machine_options_buckets(&buckets, arguments, error) &&
         output_resolve(recording->path, &recording->is_file, recording->name, arguments, error) &&
-        name_old(recording, arguments, error) &&
-        (!recording->is_file || output_spares_inputs(recording->partial, arguments, error));
+        choose_backup_names(recording, arguments, error) &&
+        (!recording->is_file || output_check_not_input(recording->partial, arguments, error));
     /* With its map inside, a trace gives the same buckets in every later release. */
     bool needs_map = !buckets && !json_object_get(machine->json, "buckets");
     qtrace_options options = {.machine = description,
@@ -216,33 +216,33 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
     return ok;
 }
 
-static void say_written(const struct recording *recording, bool interrupted) {
+static void report_written(const struct recording *recording, bool interrupted) {
     struct stat file;
     const char *words =
         interrupted ? "Interrupted: wrote the run so far to" : "Incomplete: wrote what came to";
     bool whole = !interrupted && !recording->incomplete;
     if (recording->is_file && stat(recording->path, &file) == 0)
         terminal_say("%s %s (%s)%s", whole ? "Wrote" : words, recording->name,
-                     number_bytes((double)file.st_size).text, kept_words(recording));
+                     number_bytes((double)file.st_size).text, backup_message(recording));
     else if (!whole)
         terminal_say("%s %s", words,
                      strcmp(recording->path, "-") == 0 ? "standard output" : recording->name);
 }
 
-/* Keeps the part that was written without pushing an earlier trace out. */
+/* Renames the new trace to NAME.partial, and restores the earlier traces. */
 static bool keep_partial(const struct recording *recording, const char *cause,
                          struct error *error) {
     if (!recording->is_file)
         return false;
-    /* Where the earlier trace waits at .partial, the two change places. */
-    bool swaps = recording->spares_old && recording->moved_old;
+    /* If the previous trace was moved to .partial, swap it with the new one. */
+    bool swaps = recording->old_goes_to_partial && recording->moved_old;
     if (rename(recording->path, swaps ? recording->older : recording->partial) != 0)
         return false;
     if (swaps) {
         rename(recording->old, recording->path);
         rename(recording->older, recording->old);
     } else {
-        put_old_back(recording);
+        restore_backups(recording);
     }
     error_set(error,
               "%s; the earlier traces are as they were, and the part written is kept as .partial",
@@ -279,11 +279,11 @@ enum exit_status recording_close(struct recording *recording, bool ok, struct er
     if (!closed || !sync_trace(recording, &cause)) {
         /* On a full disk, a second try must not delete the last good trace. */
         if (!recording->moved_older || !keep_partial(recording, cause.message, error))
-            error_set(error, "%s%s", cause.message, kept_words(recording));
+            error_set(error, "%s%s", cause.message, backup_message(recording));
         return STATUS_FAILED;
     }
     if (recording->moved_older)
         unlink(recording->older);
-    say_written(recording, interrupted);
+    report_written(recording, interrupted);
     return whole ? STATUS_DONE : STATUS_INCOMPLETE;
 }

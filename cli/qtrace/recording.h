@@ -22,10 +22,11 @@ struct recording {
     bool incomplete;    /* the input was only a part of its run */
     bool irreplaceable; /* the input cannot be read again, so even a bad one is kept as .partial */
 
+    /* NAME; where the previous trace goes; where its backup waits; and NAME.partial. */
     char path[PATH_MAX], old[PATH_MAX + 16], older[PATH_MAX + 32], partial[PATH_MAX + 16];
     struct stat before; /* of the file that was there */
     bool is_file, was_empty, moved_old, moved_older;
-    bool spares_old; /* `old` is NAME.partial */
+    bool old_goes_to_partial; /* so `old` holds NAME.partial */
 };
 
 /* What a trace says of its workload. All but the name may be zero. */
