@@ -56,7 +56,7 @@ void scoped_cursor_start(struct scoped_cursor *scoped, const struct block *block
     cursor_init(&scoped->cursor, scoped->matcher.trace, block);
     scoped->matched = scoped->outlived = scoped->failed = false;
     scoped->cycles = scoped->depth = scoped->picked_depth = 0;
-    for (uint32_t i = 0; i < block->depth && !scoped->cursor.malformed; i++)
+    for (uint32_t i = 0; i < scoped->cursor.decoder.depth; i++)
         enter(scoped, block->open[i].name, block->clock, error);
 }
 
@@ -89,6 +89,6 @@ bool scoped_cursor_next(struct scoped_cursor *scoped, struct error *error) {
 
 bool scoped_cursor_finish(struct scoped_cursor *scoped, struct error *error) {
     if (scoped->picked_depth)
-        leave_match(scoped, scoped->cursor.clock);
+        leave_match(scoped, scoped->cursor.decoder.clock);
     return !scoped->failed && cursor_finish(&scoped->cursor, error);
 }

@@ -1,28 +1,30 @@
-/* Reduces one block to what a timeline needs: its regions, and its sums by bin. */
+/* Reduces one block to what a timeline needs: its calls of regions, and its sums by bin of time. */
 #pragma once
 
 #include "analyze/import/trace/overlap_check.h"
 #include "analyze/scope/region_matcher.h"
 #include "analyze/timeline/histogram.h"
 #include "analyze/timeline/series.h"
+#include "format/trace/decoder.h"
 
 /* One call of a region. */
 struct region_call {
     uint64_t begin, end;
-    /* The core's cycles in each bucket, inside the window, up to the begin and up to the end. A
-     * difference between any two such marks is exact, so regions can be folded at any time. */
+    /* Running totals of the core's cycles in each bucket, inside the window, at the begin and at
+     * the end. The difference between any two is exact, so calls can be folded at any time. */
     uint64_t before[BUCKETS], after[BUCKETS];
     uint32_t name, core;
     uint16_t depth;
     bool picked, closed, outlived;
 };
 
-/* Regions fold from the highest score down: the deepest first, and of those the shortest, by powers
- * of two. */
+/* To fold a call is to leave it out of the timeline; its cycles still count in the call around it.
+ * Calls with the highest score fold first: the deepest, and of those the shortest, by powers of
+ * two. */
 enum { FOLD_SCORES_PER_DEPTH = 65, FOLD_SCORES = FOLD_SCORES_PER_DEPTH * LIMIT_NESTING };
 
-/* A call outside the window ranks above all these: as FOLD_SCORES if it is picked, or else one
- * higher. So these two limits keep such calls too. */
+/* A call outside the window scores FOLD_SCORES if it is picked, and one more if not. These two fold
+ * limits therefore keep such calls too. */
 enum { KEEP_PICKED_CALLS = FOLD_SCORES + 1, KEEP_ALL_CALLS };
 
 static inline uint32_t call_fold_score(const struct region_call *call,
@@ -38,11 +40,11 @@ static inline bool call_is_shown(const struct region_call *call, const struct wi
 /* The events in the window and in the regions picked. */
 struct event_counts {
     uint64_t regions, slices, busy_slices, amounts;
-    uint64_t instants; /* amounts that accrue over no time */
+    uint64_t instants; /* amounts that are not spread over any time */
 };
 
-/* Sums for the bin that events are falling into, which become contributions when it changes. Before
- * and after the window are bins too. */
+/* Sums for the current bin. They are added to `contributions` when events move to another. The
+ * times before and after the window count as one bin each. */
 struct open_bin {
     uint64_t start, width;
     bool in_window;
@@ -50,29 +52,30 @@ struct open_bin {
 };
 
 struct block_bins {
-    /* In order of begin, those open before the block first. Their marks count from its start. */
+    /* In order of begin, starting with those open before the block. Their totals start at 0 here.
+     */
     ARRAY(struct region_call) calls;
     ARRAY(struct contribution) contributions;
     struct event_counts counts; /* of regions, only those left out of `calls` */
     uint64_t totals[BUCKETS];
-    uint64_t first_clock, clock; /* the core's, before and after the block */
-    uint32_t inherited;          /* calls open before the block */
-    size_t position;             /* of the block, in the catalog */
+    const struct block *block;
+    struct decoder decoder; /* has the clock after the block */
+    size_t position;        /* of the block, in the catalog */
     struct overlap_check check;
 
-    uint32_t fold_limit; /* calls from this score up may be left out; the caller's to lower */
+    uint32_t
+        fold_limit; /* calls with this score or more may be left out; the caller may lower it */
 
     /* Working state. */
     const struct histogram *histogram;
     const struct series *series;
-    const struct block *block;
+    struct decoder_memory memory;
     struct region_matcher matcher;
     struct open_bin slices, amounts;
-    uint32_t step, amount; /* the next rows */
-    uint32_t last_sbin;    /* the row of the last slice that missed its bin */
+    size_t last_outlier; /* the step of the last slice that missed the open bin */
     uint32_t depth;
     uint32_t open[LIMIT_NESTING]; /* in `calls` */
-    bool picked, wrapped, out_of_memory, malformed;
+    bool picked, overflowed, out_of_memory, malformed;
 };
 
 /* `binned` is all zero. Only the histogram's shape is read. Release it whatever the result. */

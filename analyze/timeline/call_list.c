@@ -110,7 +110,7 @@ static bool add_call(struct call_list *call_list, const struct region_call *call
 static uint32_t count_continued(const struct call_list *call_list,
                                 const struct block_bins *binned) {
     uint32_t depth = 0;
-    for (; depth < MIN(call_list->depth, binned->inherited); depth++) {
+    for (; depth < MIN(call_list->depth, binned->block->depth); depth++) {
         const struct region_call *ours = &call_list->calls.items[call_list->open_calls[depth]];
         const struct region_call *theirs = &binned->calls.items[depth];
         if (ours->begin != theirs->begin || ours->name != theirs->name)
@@ -130,7 +130,7 @@ bool call_list_add(struct call_list *call_list, const struct block_bins *binned,
     }
     uint32_t continued = count_continued(call_list, binned);
     abandon(call_list, continued,
-            continued < binned->inherited ? calls[continued].begin : binned->first_clock);
+            continued < binned->block->depth ? calls[continued].begin : binned->block->clock);
     while (call_list->depth > 0 && calls[call_list->depth - 1].closed)
         close_innermost(call_list, calls[call_list->depth - 1].end,
                         calls[call_list->depth - 1].after);
@@ -140,7 +140,7 @@ bool call_list_add(struct call_list *call_list, const struct block_bins *binned,
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
         call_list->totals[bucket] += binned->totals[bucket];
     call_list->count += binned->counts.regions;
-    call_list->latest_end = goes_on ? UINT64_MAX : binned->clock;
+    call_list->latest_end = goes_on ? UINT64_MAX : binned->decoder.clock;
     call_list->links[binned->position] =
         (struct block_link){innermost_long_call(call_list), continued};
     return true;

@@ -224,10 +224,10 @@ static bool note_picked(void *context, unsigned worker, struct block_bins *binne
     bool end_unseen = timeline->series.units > 0 &&
                       (next == timeline->trace->catalog.blocks.count || !timeline->wanted[next]);
     bool needed = false;
-    uint64_t counted = binned->first_clock;
+    uint64_t counted = binned->block->clock;
     for (size_t i = 0; i < binned->calls.count; i++) {
         const struct region_call *call = &binned->calls.items[i];
-        uint64_t end = call->closed ? call->end : binned->clock;
+        uint64_t end = call->closed ? call->end : binned->decoder.clock;
         if (!call->picked)
             continue;
         needed = true;

@@ -77,39 +77,39 @@ void block_encode(const struct block *block, ZSTD_CCtx *compressor, struct buffe
 }
 
 struct block_decompressor *block_decompressor_new(struct error *error) {
-    struct block_decompressor *decoder = allocate(1, sizeof *decoder, error);
-    if (decoder && !(decoder->decompressor = ZSTD_createDCtx())) {
+    struct block_decompressor *decompressor = allocate(1, sizeof *decompressor, error);
+    if (decompressor && !(decompressor->zstd = ZSTD_createDCtx())) {
         error_set(error, "out of memory");
-        free(decoder);
+        free(decompressor);
         return NULL;
     }
-    return decoder;
+    return decompressor;
 }
 
-void block_decompressor_free(struct block_decompressor *decoder) {
-    if (!decoder)
+void block_decompressor_free(struct block_decompressor *decompressor) {
+    if (!decompressor)
         return;
-    ZSTD_freeDCtx(decoder->decompressor);
-    buffer_release(&decoder->planes);
-    free(decoder);
+    ZSTD_freeDCtx(decompressor->zstd);
+    buffer_release(&decompressor->planes);
+    free(decompressor);
 }
 
-static bool get_planes(struct block_decompressor *decoder, struct byte_reader *reader) {
-    struct block *block = &decoder->block;
+static bool get_planes(struct block_decompressor *decompressor, struct byte_reader *reader) {
+    struct block *block = &decompressor->block;
     uint64_t stored = bytes_get_varint(reader, UINT64_MAX);
     size_t most_rows = MAX(block->summary.steps, block->summary.amounts);
-    uint8_t *room = (uint8_t *)buffer_reserve(&decoder->planes,
+    uint8_t *room = (uint8_t *)buffer_reserve(&decompressor->planes,
                                               (size_t)__builtin_popcountll(stored) * most_rows);
     if (!room)
         return false;
     for (unsigned plane = 0; plane < PLANES; plane++) {
-        block->planes[plane] = decoder->zeros;
+        block->planes[plane] = decompressor->zeros;
         if (!(stored >> plane & 1))
             continue;
         size_t rows = block_rows(&block->summary, plane % COLUMNS);
         size_t size = ZSTD_findFrameCompressedSize(reader->at, reader->left);
         if (ZSTD_isError(size) ||
-            ZSTD_decompressDCtx(decoder->decompressor, room, rows, reader->at, size) != rows)
+            ZSTD_decompressDCtx(decompressor->zstd, room, rows, reader->at, size) != rows)
             return false;
         reader->at += size;
         reader->left -= size;
@@ -120,18 +120,18 @@ static bool get_planes(struct block_decompressor *decoder, struct byte_reader *r
     return !reader->failed;
 }
 
-bool block_decompress(struct block_decompressor *decoder, const void *payload, size_t size) {
+bool block_decompress(struct block_decompressor *decompressor, const void *payload, size_t size) {
     struct byte_reader reader = {payload, size, false};
-    struct block *block = &decoder->block;
-    *block = (struct block){.summary = block_summary_get(&reader), .open = decoder->open};
+    struct block *block = &decompressor->block;
+    *block = (struct block){.summary = block_summary_get(&reader), .open = decompressor->open};
     block->clock = bytes_get_varint(&reader, block->summary.last_cycle);
     block->lead = (uint8_t)bytes_get_varint(&reader, CODE_AMOUNT_FOLLOWS);
     block->depth = (uint32_t)bytes_get_varint(&reader, LIMIT_NESTING);
     uint64_t age = block->clock;
     for (uint32_t i = 0; i < block->depth; i++) {
-        decoder->open[i].name = (uint32_t)bytes_get_varint(&reader, LIMIT_REGIONS - 1);
+        decompressor->open[i].name = (uint32_t)bytes_get_varint(&reader, LIMIT_REGIONS - 1);
         age = bytes_get_varint(&reader, age);
-        decoder->open[i].begin = block->clock - age;
+        decompressor->open[i].begin = block->clock - age;
     }
-    return get_planes(decoder, &reader);
+    return get_planes(decompressor, &reader);
 }

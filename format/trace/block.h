@@ -1,7 +1,9 @@
-/* The block codec. A block holds a stretch of one core's events as two tables of integers, one of
- * amounts and one of everything else ("steps"). Each column is split into byte planes, which are
- * compressed one by one. Every row then has a fixed place, so neither side branches on the size of
- * a number, and a plane of zeros is not stored at all. */
+/* How a block is stored. It holds a stretch of one core's events as two tables of integers: one of
+ * amounts, and one of "steps", which are slices, begins and ends. Each column is split into byte
+ * planes, which are compressed one by one. Every row then has a fixed place, so neither side
+ * branches on the size of a number, and a plane of zeros is not stored at all.
+ *
+ * Only the writer in capture/ and format/trace/decoder.h use the columns and their codes. */
 #pragma once
 
 #include <zstd.h>
@@ -22,12 +24,13 @@ enum column {
 enum { COLUMNS = COLUMN_WAITS_FOR + 1, PLANES = 8 * COLUMNS };
 #define PLANE(column, byte) ((byte)*COLUMNS + (unsigned)(column))
 
-/* A step's code is its operation, shifted by STEP_SHIFT, and CODE_AMOUNT_FOLLOWS.
- * An amount's is its name, shifted by AMOUNT_SHIFT, and both flags. */
+/* A step's code is `operation << STEP_SHIFT`, and an amount's is `name << AMOUNT_SHIFT`. Either has
+ * CODE_AMOUNT_FOLLOWS if the next event is an amount. CODE_FROM_STEP says that an amount's offset
+ * counts from the start of the last step, not from the clock. */
 enum { CODE_AMOUNT_FOLLOWS = 1, CODE_FROM_STEP = 2, STEP_SHIFT = 1, AMOUNT_SHIFT = 2 };
 enum { OPERATION_END, OPERATION_BEGIN, OPERATION_FIRST_SLICE };
 
-/* What a block says of itself first, and the index repeats. */
+/* The start of a block's payload. The index has a copy. */
 struct block_summary {
     uint64_t sequence;                /* among its core's blocks, from 0 */
     uint64_t first_cycle, last_cycle; /* no event lies outside them */
@@ -60,39 +63,27 @@ static inline uint32_t block_rows(const struct block_summary *summary, enum colu
     return amount ? summary->amounts : summary->steps;
 }
 
-/* One number of a decoded block. The `eager` lowest planes are read without asking. */
-static inline uint64_t block_get(const struct block *block, enum column column, size_t row,
-                                 unsigned eager) {
-    uint64_t value = 0;
-    for (unsigned byte = 0; byte < eager; byte++)
-        value |= (uint64_t)block->planes[PLANE(column, byte)][row] << 8 * byte;
-    if (__builtin_expect(block->widths[column] > eager, 0))
-        for (unsigned byte = eager; byte < block->widths[column]; byte++)
-            value |= (uint64_t)block->planes[PLANE(column, byte)][row] << 8 * byte;
-    return value;
-}
-
 void block_summary_put(struct buffer *buffer, const struct block_summary *summary);
 struct block_summary block_summary_get(struct byte_reader *reader);
 
 /* A compressor tuned to planes, or NULL. */
 ZSTD_CCtx *block_new_compressor(void);
 
-/* Appends the payload of a block record. Want of memory sticks in `payload`. */
+/* Appends the payload of a block record. Running out of memory sets `payload->failed`. */
 void block_encode(const struct block *block, ZSTD_CCtx *compressor, struct buffer *payload);
 
-/* Holds one decoded block, until the next. */
+/* Holds the block that was decompressed last. */
 struct block_decompressor {
     struct block block;
     struct open_region open[LIMIT_NESTING];
-    ZSTD_DCtx *decompressor;
+    ZSTD_DCtx *zstd;
     struct buffer planes;
     uint8_t zeros[LIMIT_BLOCK_EVENTS];
 };
 
 struct block_decompressor *block_decompressor_new(struct error *error);
-void block_decompressor_free(struct block_decompressor *decoder);
+void block_decompressor_free(struct block_decompressor *decompressor);
 
-/* False if the payload is malformed, or for want of memory, which sticks in `decoder->planes`. The
- * numbers in the planes are not checked here. */
-bool block_decompress(struct block_decompressor *decoder, const void *payload, size_t size);
+/* False if the payload is malformed, or if memory runs out, which sets `planes.failed`. The numbers
+ * in the planes are checked later, by the decoder. */
+bool block_decompress(struct block_decompressor *decompressor, const void *payload, size_t size);

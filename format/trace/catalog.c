@@ -102,6 +102,8 @@ bool catalog_get_names(struct catalog *catalog, struct byte_reader *plain, struc
             return FAIL_MEMORY(error);
         }
         catalog->name_bytes += size;
+        if (space == SPACE_SLICE)
+            catalog->slice_kinds[index] = (uint8_t)kind;
     }
     return true;
 }

@@ -43,6 +43,7 @@ struct catalog {
     ARRAY(struct name) names[NAME_SPACES]; /* a slice's tag is its enum event_kind */
     ARRAY(struct block_entry) blocks;
     size_t name_bytes;
+    uint8_t slice_kinds[LIMIT_CATEGORIES]; /* the slices' tags again, packed for the decoder */
 };
 
 /* How many names each space may hold. */

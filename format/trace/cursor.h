@@ -1,4 +1,4 @@
-/* Turns a decoded block back into events, in the order in which they were recorded:
+/* Gives a block's events in batches, in the order in which they were recorded:
  *
  *     struct cursor cursor;
  *     cursor_init(&cursor, trace, block);
@@ -10,7 +10,7 @@
  * Every event given has names that the trace defines, and lies within the block's cycles. */
 #pragma once
 
-#include "format/trace/trace.h"
+#include "format/trace/decoder.h"
 
 enum { CURSOR_BATCH = 256 };
 
@@ -18,15 +18,8 @@ struct cursor {
     struct event events[CURSOR_BATCH];
     size_t count;
     bool outlived[CURSOR_BATCH]; /* of an end: a busy slice of the region lies partly outside it */
-    /* The regions open after the batch, outermost first. */
-    struct open_region open[LIMIT_NESTING];
-    uint32_t depth;
-
-    const struct trace *trace;
-    const struct block *block;
-    uint64_t clock, step_cycle;
-    uint32_t step, amount;
-    bool amount_is_next, malformed;
+    struct decoder decoder;      /* as it is after the batch */
+    struct decoder_memory memory;
 };
 
 void cursor_init(struct cursor *cursor, const struct trace *trace, const struct block *block);
@@ -35,4 +28,6 @@ void cursor_init(struct cursor *cursor, const struct trace *trace, const struct 
 bool cursor_next(struct cursor *cursor);
 
 /* Fails if the block turned out to be malformed. */
-bool cursor_finish(const struct cursor *cursor, struct error *error);
+static inline bool cursor_finish(const struct cursor *cursor, struct error *error) {
+    return decoder_finish(&cursor->decoder, error);
+}

@@ -19,7 +19,7 @@ struct team {
 
 struct reader {
     struct team *team;
-    struct block_decompressor *decoder;
+    struct block_decompressor *decompressor;
     struct buffer record;
     struct error error;
 };
@@ -56,12 +56,12 @@ static bool lacks_names(const struct trace *trace, const struct block *block) {
     cursor_init(&cursor, trace, block);
     while (cursor_next(&cursor))
         continue;
-    return cursor.malformed;
+    return !cursor_finish(&cursor, &(struct error){0});
 }
 
-/* Reads the block into the decoder, or marks it as lost. */
+/* Reads the block into the decompressor, or marks it as lost. */
 static bool read_block(struct reader *reader, struct block_entry *entry) {
-    if (!reader->decoder && !(reader->decoder = block_decompressor_new(&reader->error)))
+    if (!reader->decompressor && !(reader->decompressor = block_decompressor_new(&reader->error)))
         return false;
     char *record = buffer_reserve(&reader->record, entry->size);
     if (!record)
@@ -75,10 +75,10 @@ static bool read_block(struct reader *reader, struct block_entry *entry) {
         !(record_parse_header(record, &header) && header.version == TRACE_VERSION &&
           header.type == RECORD_BLOCK && header.size == entry->size - RECORD_HEADER_BYTES &&
           record_payload_is_sound(&header, payload) &&
-          block_decompress(reader->decoder, payload, header.size) &&
-          same_summary(&reader->decoder->block.summary, &entry->summary) &&
-          !lacks_names(reader->team->trace, &reader->decoder->block));
-    return buffer_check(&reader->decoder->planes, &reader->error);
+          block_decompress(reader->decompressor, payload, header.size) &&
+          same_summary(&reader->decompressor->block.summary, &entry->summary) &&
+          !lacks_names(reader->team->trace, &reader->decompressor->block));
+    return buffer_check(&reader->decompressor->planes, &reader->error);
 }
 
 /* False if the scan has failed meanwhile. */
@@ -111,13 +111,13 @@ static void work(void *context, unsigned worker) {
     while (take_block(team, &position, &ticket)) {
         struct block_entry *entry = &team->trace->catalog.blocks.items[position];
         bool ok = read_block(&reader, entry) &&
-                  (entry->lost || scan->visit(scan->context, worker, &reader.decoder->block,
+                  (entry->lost || scan->visit(scan->context, worker, &reader.decompressor->block,
                                               position, &reader.error));
         if (ok && scan->commit && wait_for_turn(team, ticket) && !entry->lost)
             ok = scan->commit(scan->context, worker, &reader.error);
         finish_block(&reader, ok);
     }
-    block_decompressor_free(reader.decoder);
+    block_decompressor_free(reader.decompressor);
     buffer_release(&reader.record);
 }
 

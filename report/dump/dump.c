@@ -104,7 +104,8 @@ static bool visit(void *context, unsigned worker, const struct block *block, siz
     return cursor_finish(&cursor, error) && buffer_check(&lines, error) &&
            set_boundary(&dump->before[worker], core, block->clock, block->open, block->depth,
                         error) &&
-           set_boundary(&dump->after[worker], core, cursor.clock, cursor.open, cursor.depth, error);
+           set_boundary(&dump->after[worker], core, cursor.decoder.clock, cursor.memory.open,
+                        cursor.decoder.depth, error);
 }
 
 static bool commit(void *context, unsigned worker, struct error *error) {

@@ -65,7 +65,7 @@ static void put_slice(struct chrome_pen *pen, const struct chrome_thread *thread
 static bool put_events(struct worker *worker, const struct timeline *timeline,
                        const struct block_bins *binned, size_t picked_depth, struct error *error) {
     const struct window *window = &timeline->window;
-    size_t next_call = binned->inherited;
+    size_t next_call = binned->block->depth;
     struct cursor *cursor = &worker->cursor;
     uint64_t slices_left = binned->counts.slices;
     cursor_init(cursor, timeline->trace, binned->block);
@@ -105,7 +105,7 @@ static bool visit(void *context, unsigned index, struct block_bins *binned, stru
     worker->text.size = worker->busy.count = 0;
     buffer_reserve(&worker->text, (size_t)binned->counts.slices * USUAL_EVENT_BYTES);
     chrome_pen_init(&worker->pen, detail->sink->file, &worker->text, binned->block->summary.core);
-    for (uint32_t i = 0; i < binned->inherited; i++) {
+    for (uint32_t i = 0; i < binned->block->depth; i++) {
         picked_depth += binned->calls.items[i].picked;
         put_call(worker, timeline, &binned->calls.items[i], i >= continued);
     }

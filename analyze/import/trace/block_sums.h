@@ -2,8 +2,10 @@
 #pragma once
 
 #include "analyze/import/trace/overlap_check.h"
+#include "format/trace/decoder.h"
 
-/* When a region first began. Ties go by `place`: the block's position, then the event's in it. */
+/* When a region first began. `place` breaks ties: it is the block's position in the catalog, and
+ * then the number of regions that began before this one in the block. */
 struct appearance {
     uint64_t cycle, place;
 };
@@ -14,7 +16,7 @@ struct sum_node {
     uint64_t cycles;
     int64_t calls;
     uint32_t parent, name;
-    uint32_t region; /* free for the caller */
+    uint32_t region; /* the caller's to use */
     bool outlived;
 };
 
@@ -27,25 +29,24 @@ struct block_sums {
     const struct trace *trace;
     ARRAY(uint64_t) values; /* `measures` for each node */
     struct map children;    /* from parent and name to node */
-    uint64_t *advances;     /* by slice: all ones if it moves the clock, and 0 for a unit */
-    /* How far the block is read. */
-    const struct block *block;
-    uint64_t clock, place;
-    uint32_t step, amount, depth, node;
-    struct open_region open[LIMIT_NESTING];
+    uint32_t node;          /* of the innermost open region */
+    uint64_t place;         /* for the next region's `appearance` */
+    struct decoder decoder;
+    struct decoder_memory memory;
 };
 
 /* `sums` is all zero. Release it whatever the result. */
 bool block_sums_init(struct block_sums *sums, const struct trace *trace, struct error *error);
 void block_sums_release(struct block_sums *sums);
 
-void block_sums_start(struct block_sums *sums, const struct block *block, size_t position);
+bool block_sums_start(struct block_sums *sums, const struct block *block, size_t position,
+                      struct error *error);
 
 /* Reads on to the end of the block, or until more than `most_values` are held. */
 bool block_sums_add(struct block_sums *sums, size_t most_values, struct error *error);
 
 static inline bool block_sums_done(const struct block_sums *sums) {
-    return !sums->block;
+    return decoder_done(&sums->decoder);
 }
 
 /* Forgets the nodes, but not how far the block is read. */

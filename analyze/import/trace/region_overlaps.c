@@ -34,7 +34,7 @@ static bool collect(void *context, unsigned worker, const struct block *block,
     struct cursor cursor;
     cursor_init(&cursor, removal->trace, block);
     uint32_t region = WHOLE_RUN;
-    for (uint32_t i = 0; i < block->depth && !cursor.malformed; i++)
+    for (uint32_t i = 0; i < cursor.decoder.depth; i++)
         region = find_region(removal, region, block->open[i].name);
     while (cursor_next(&cursor)) {
         if (!ARRAY_RESERVE(slices, slices->count + CURSOR_BATCH, error))

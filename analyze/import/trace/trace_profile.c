@@ -147,7 +147,8 @@ static bool visit(void *context, unsigned worker, const struct block *block, siz
     struct block_sums *sums = &scan->workers[worker];
     if (sums->core != block->summary.core && !merge(scan, sums, error))
         return false;
-    block_sums_start(sums, block, position);
+    if (!block_sums_start(sums, block, position, error))
+        return false;
     while (!block_sums_done(sums))
         if (!block_sums_add(sums, MOST_SUMS_PER_THREAD, error) ||
             (!block_sums_done(sums) && !merge(scan, sums, error)))
