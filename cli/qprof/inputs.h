@@ -1,5 +1,5 @@
 /* What every qprof command does first and last: read the common options, load its inputs, and
- * turn how it went into notes and an exit status. */
+ * report notes and an exit status. */
 #pragma once
 
 #include "analyze/import/load.h"
@@ -25,7 +25,7 @@ struct inputs {
     size_t top; /* of --top: the most rows that a table shows */
     struct progress_line progress;
     struct stream stream; /* standard output, which inputs_finish closes */
-    struct page page;     /* on it, in the style asked for */
+    struct page page;     /* written to `stream`, in the style asked for */
 
     ARRAY(struct run) runs; /* filled by inputs_load */
     const char *path;       /* the operand that was opened last */
@@ -56,6 +56,6 @@ bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *er
 /* After the last scan of that trace: adds its losses to `described`. */
 bool inputs_note_losses(struct inputs *inputs, struct error *error);
 
-/* If `ok`, writes out the stream, says the inputs' notes and gives STATUS_DONE or
+/* If `ok`, writes out the stream, prints the inputs' notes and gives STATUS_DONE or
  * STATUS_INCOMPLETE. Releases all. */
 enum exit_status inputs_finish(struct inputs *inputs, bool ok, struct error *error);

@@ -2,8 +2,9 @@
 #include "cli/qprof/site_inputs.h"
 #include "report/pipeline/issue_chart.h"
 
-/* With --from or --to, the timeline comes first and settles the core and the end, so that the
- * figures need no other blocks. Otherwise they come first, and tell where the timeline starts. */
+/* With --from or --to, the timeline is read first: it fixes the core and the last cycle, so the
+ * site profile needs no other blocks. Otherwise the site profile is read first, to find the block
+ * where the timeline starts. */
 static bool read_trace(struct inputs *inputs, struct scope *scope, bool is_window,
                        struct site_profile *sites, struct issue_log *log, struct error *error) {
     struct trace *trace = &inputs->trace;

@@ -19,7 +19,7 @@ static bool load(struct loaded_subject *loaded, struct inputs *inputs,
     if (last->filtered && last->count == 0)
         return true;
     bool ok = subject_load_timeline(loaded, inputs, arguments, error);
-    notes_release(&inputs->described.notes); /* the run has said all of this */
+    notes_release(&inputs->described.notes); /* these notes repeat the run's own */
     return ok;
 }
 

@@ -11,9 +11,9 @@ const struct option_spec FROM_OPTION = {
 const struct option_spec TO_OPTION = {"to", 0, "WHEN", "Stop just before this cycle or time"};
 const struct option_spec CORE_OPTION = {"core", 0, "N[-M]", "Only this core, or these"};
 
-static bool read_moment(const struct arguments *arguments, const struct option_spec *spec,
-                        uint64_t origin, double cycles_per_nanosecond, uint64_t *cycle,
-                        struct error *error) {
+static bool read_cycle_or_time(const struct arguments *arguments, const struct option_spec *spec,
+                               uint64_t origin, double cycles_per_nanosecond, uint64_t *cycle,
+                               struct error *error) {
     static const struct {
         const char *name;
         double nanoseconds;
@@ -65,9 +65,10 @@ bool scope_options_load(struct scope *scope, const struct arguments *arguments,
     *scope = WHOLE_SCOPE;
     scope->regions = *regions;
     return read_cores(scope, arguments, error) &&
-           read_moment(arguments, &FROM_OPTION, origin, cycles_per_nanosecond, &scope->from,
-                       error) &&
-           read_moment(arguments, &TO_OPTION, origin, cycles_per_nanosecond, &scope->to, error) &&
+           read_cycle_or_time(arguments, &FROM_OPTION, origin, cycles_per_nanosecond, &scope->from,
+                              error) &&
+           read_cycle_or_time(arguments, &TO_OPTION, origin, cycles_per_nanosecond, &scope->to,
+                              error) &&
            (scope->from < scope->to || FAIL(error, "--from must come before --to"));
 }
 

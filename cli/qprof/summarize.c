@@ -3,7 +3,7 @@
 static const struct option_spec PER_CORE_OPTION = {"per-core", 0, NULL,
                                                    "Add a row for each core, and show imbalance"};
 
-/* Tasks are ranked and fill two tables, so the first few tell the story. */
+/* Tasks are ranked and fill two tables, so fewer rows are shown by default. */
 enum { USUAL_MOST_TASKS = 20 };
 
 static size_t most_regions(const struct inputs *inputs, const struct arguments *arguments) {

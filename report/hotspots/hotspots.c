@@ -130,7 +130,8 @@ bool hotspots_json(struct stream *stream, const struct site_profile *sites, stru
     return true;
 }
 
-/* A cell for each stall that the scope has: its title, or with a row, its cycles there. */
+/* Ends a CSV row with a cell for each stall category: its cycles, or its title if there is no row.
+ */
 static void end_csv_row(struct csv_writer *csv, const struct site_profile *sites,
                         const struct site_row *row) {
     for (uint32_t i = 0; i < sites->total.tallies.count; i++) {

@@ -5,16 +5,16 @@
 #include "report/output/profile_json.h"
 #include "report/summarize/summary.h"
 
-struct place site_place(const char *name) {
+struct source_location site_location(const char *name) {
     for (const char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':')) {
         struct text rest = text_of(colon + 1);
         uint64_t line;
         if (colon > name && decimal_take_digits(&rest, &line) && line <= INT64_MAX &&
             (rest.size == 0 || text_take(&rest, ":")))
-            return (struct place){(size_t)(colon - name), (int64_t)line,
-                                  rest.bytes + strspn(rest.bytes, " ")};
+            return (struct source_location){(size_t)(colon - name), (int64_t)line,
+                                            rest.bytes + strspn(rest.bytes, " ")};
     }
-    return (struct place){0, UNKNOWN_COUNT, name};
+    return (struct source_location){0, UNKNOWN_COUNT, name};
 }
 
 const char *site_label(const struct site_labels *labels, uint32_t site) {
@@ -24,11 +24,12 @@ const char *site_label(const struct site_labels *labels, uint32_t site) {
 /* The length of the file's name and its colon, or 0. A bare line number would say too little. */
 static size_t shared_file(const struct trace *trace) {
     const char *first = trace_name(trace, SPACE_SITE, 0);
-    size_t size = site_place(first).file_size;
+    size_t size = site_location(first).file_size;
     for (uint32_t i = 0; i < trace->catalog.names[SPACE_SITE].count; i++) {
         const char *name = trace_name(trace, SPACE_SITE, i);
-        struct place place = site_place(name);
-        if (size == 0 || place.file_size != size || !*place.text || memcmp(name, first, size) != 0)
+        struct source_location location = site_location(name);
+        if (size == 0 || location.file_size != size || !*location.text ||
+            memcmp(name, first, size) != 0)
             return 0;
     }
     return size + 1;
@@ -90,11 +91,12 @@ void site_view_close_json(struct json_writer *json, const struct site_profile *s
 void site_row_open_json(struct json_writer *json, const struct site_profile *sites,
                         const struct site_row *row) {
     const char *name = site_name(sites, row->site);
-    struct place place = name ? site_place(name) : (struct place){.line = UNKNOWN_COUNT};
+    struct source_location location =
+        name ? site_location(name) : (struct source_location){.line = UNKNOWN_COUNT};
     json_open_object(json, NULL);
     json_put_text(json, "site", name);
-    json_put_count(json, "line", place.line);
-    json_put_text(json, "text", place.text);
+    json_put_count(json, "line", location.line);
+    json_put_text(json, "text", location.text);
     json_put_count(json, "executions", row->row.calls);
     json_put_count(json, "cycles", row->row.core_cycles);
 }

@@ -1,4 +1,4 @@
-/* What the views by site share: their opening, and how they show a site. */
+/* What `hotspots` and `pipeline` share: their header, and how they show a site. */
 #pragma once
 
 #include "analyze/sites/site_profile.h"
@@ -8,13 +8,13 @@
 #define NO_SITE_LABEL "(no site)"
 
 /* A site's name, taken apart if it is "file:line" or "file:line: text". */
-struct place {
+struct source_location {
     size_t file_size; /* 0 if the name has another form */
     int64_t line;
     const char *text; /* the whole name, in that case */
 };
 
-struct place site_place(const char *name);
+struct source_location site_location(const char *name);
 
 /* Tables leave out a file's name that all sites share. */
 struct site_labels {

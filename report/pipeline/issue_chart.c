@@ -69,7 +69,7 @@ static void put_issue(struct table *table, const struct site_labels *labels,
     if (longest && longest->waits_for && labels->left_out)
         table_text(
             table, "%s",
-            number_plain(site_place(site_name(labels->sites, longest->waits_for)).line).text);
+            number_plain(site_location(site_name(labels->sites, longest->waits_for)).line).text);
     table_end_row(table);
 }
 
@@ -85,7 +85,7 @@ void issue_chart_print(struct page *page, const struct site_labels *labels,
     table_column(&table, "", TABLE_TEXT);
     table_column(&table, "Instruction", TABLE_NAME);
     table_column(&table, "Stall", TABLE_NUMBER);
-    if (labels->left_out) /* then a line's number names a site */
+    if (labels->left_out) /* a line number alone then identifies a site */
         table_column(&table, "For", TABLE_NUMBER);
     uint64_t left = 0;
     for (size_t i = 0; i < log->issues.count; i++) {

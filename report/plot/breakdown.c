@@ -21,7 +21,7 @@ static bool check(const struct subject *subject, struct error *error) {
 }
 
 /* Returns the buckets that it used. */
-static unsigned put_bars(struct rows *rows, const struct parts *parts, const struct part *part,
+static unsigned put_bars(struct bar_rows *rows, const struct parts *parts, const struct part *part,
                          double scale) {
     unsigned used = 0;
     for (size_t side = 0; side < parts->sides; side++) {
@@ -43,8 +43,8 @@ static unsigned put_bars(struct rows *rows, const struct parts *parts, const str
     return used;
 }
 
-/* The rest are drawn as their mean where their sum would dwarf the regions shown. */
-static unsigned put_rest(struct rows *rows, const struct parts *parts) {
+/* One row for the regions not shown: their sum, or their mean if the sum would dwarf the others. */
+static unsigned put_rest(struct bar_rows *rows, const struct parts *parts) {
     const struct part *rest = &parts->rest;
     bool mean = fmax(rest->sizes[0].total, rest->sizes[1].total) > 1.5 * rows->most;
     char name[80];
@@ -59,7 +59,7 @@ static void draw_bars(struct canvas *canvas, const struct subject *subject,
                       const struct parts *parts) {
     static const char *const QUANTITIES[] = {
         [PARTS_CORE_CYCLES] = "Core cycles", [PARTS_SECONDS] = "Time", [PARTS_CYCLES] = "Cycles"};
-    struct rows rows = {.canvas = canvas, .sides = parts->sides};
+    struct bar_rows rows = {.canvas = canvas, .sides = parts->sides};
     unsigned used = 0;
     chart_heading(canvas, subject,
                   parts->unit == PARTS_SECONDS ? "Time by region" : "Cycles by region");

@@ -1,26 +1,26 @@
-/* Names points on a chart without covering other points or names. Those that find no room go
- * without, so name the most important first. */
+/* Labels points on a chart without covering other points or labels. A label that finds no room is
+ * left out, so add the most important first. */
 #pragma once
 
 #include "report/plot/canvas.h"
 
-/* A name covers neither. The line to it may cross what is passable; through another name or point,
- * it would seem to start there. */
+/* A label covers no obstacle. Its leader line may cross a passable one, but not a solid one
+ * (another label or point), where the line would seem to start. */
 enum obstacle_kind { OBSTACLE_PASSABLE, OBSTACLE_SOLID };
 
 struct obstacle {
-    struct frame box;
+    struct rectangle box;
     enum obstacle_kind kind;
 };
 
-/* Start as `{.canvas = canvas, .frame = frame}`, and free `taken.items`. */
+/* Start as `{.canvas = canvas, .frame = frame}`, and free `obstacles.items`. */
 struct callouts {
     struct canvas *canvas;
-    struct frame frame;
-    ARRAY(struct obstacle) taken;
+    struct rectangle frame;
+    ARRAY(struct obstacle) obstacles;
 };
 
-/* Keeps names off a disc, or off a line that is `radius` thick on each side. */
+/* Keeps labels off a disc, or off a line that is `radius` thick on each side. */
 void callouts_avoid(struct callouts *callouts, enum obstacle_kind kind, struct point from,
                     struct point to, double radius);
 

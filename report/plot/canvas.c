@@ -7,7 +7,7 @@
 
 #include "report/output/escape.h"
 
-enum { SWATCH = 11, AXIS_HEIGHT = 56, TITLE_SIZE = 15, MOST_TICS = 8 };
+enum { SWATCH_SIZE = 11, AXIS_HEIGHT = 56, TITLE_SIZE = 15, MOST_TICS = 8 };
 
 void canvas_release(struct canvas *canvas) {
     buffer_release(&canvas->script);
@@ -22,15 +22,15 @@ void canvas_command(struct canvas *canvas, const char *format, ...) {
     buffer_append(&canvas->script, "\n", 1);
 }
 
-struct number_text canvas_figure(struct number_text number) {
+struct number_text canvas_true_minus(struct number_text number) {
     struct number_text figure = number;
     if (*number.text == '-')
         snprintf(figure.text, sizeof figure.text, "−%.44s", number.text + 1);
     return figure;
 }
 
-/* In ems, as Arial and its like have them. */
-static double printed_ems(const char *text) {
+/* Estimated from the letter widths of Arial. */
+static double width_in_ems(const char *text) {
     size_t size = strlen(text);
     double ems = 0.56 * (double)printed_width(text, size);
     for (size_t i = 0; i < size; i++)
@@ -44,14 +44,14 @@ static double printed_ems(const char *text) {
 double canvas_text_width(struct canvas *canvas, const char *text) {
     struct buffer printable = {0};
     escape_terminal(&printable, text);
-    double width = TEXT_SIZE * printed_ems(buffer_text(&printable));
+    double width = TEXT_SIZE * width_in_ems(buffer_text(&printable));
     buffer_release_part(&canvas->script, &printable);
     return width;
 }
 
-/* gnuplot expands backticks and macros before it parses, and its ideas of where a quote ends do not
- * all agree. So any mark that could mean something is written in octal, which it reads last. Its
- * SVG driver lets "&#" and "]]>" through as markup, so an invisible joiner parts those. */
+/* gnuplot expands backticks and macros before it parses, and those stages disagree on where a quote
+ * ends. So special characters are written as octal escapes, which it decodes last. Its SVG driver
+ * lets "&#" and "]]>" through as markup, so an invisible joiner is put inside those. */
 static void put_quoted(struct buffer *script, const char *text) {
     buffer_append(script, "\"", 1);
     for (; *text; text++) {
@@ -66,13 +66,13 @@ static void put_quoted(struct buffer *script, const char *text) {
     buffer_append(script, "\"", 1);
 }
 
-static void put_fitted(struct buffer *script, const char *text, double width) {
+static void put_shortened(struct buffer *script, const char *text, double width) {
     struct buffer printable = {0}, fitted = {0};
     escape_terminal(&printable, text);
     size_t columns = printed_width(buffer_text(&printable), printable.size);
     printed_shorten(&fitted, buffer_text(&printable), columns);
     for (double ems; width > 0 && columns > 4 &&
-                     (ems = printed_ems(buffer_text(&fitted))) * TEXT_SIZE > width + 0.01;) {
+                     (ems = width_in_ems(buffer_text(&fitted))) * TEXT_SIZE > width + 0.01;) {
         columns = MAX((size_t)((double)columns * width / TEXT_SIZE / ems), 4);
         fitted.size = 0;
         printed_shorten(&fitted, buffer_text(&printable), columns);
@@ -82,7 +82,7 @@ static void put_fitted(struct buffer *script, const char *text, double width) {
     buffer_release_part(script, &fitted);
 }
 
-void canvas_text(struct canvas *canvas, struct point at, struct lettering lettering,
+void canvas_text(struct canvas *canvas, struct point at, struct text_style style,
                  const char *format, ...) {
     static const char *const ALIGNMENTS[] = {"left", "center", "right"};
     struct buffer text = {0}, *script = &canvas->script;
@@ -91,12 +91,12 @@ void canvas_text(struct canvas *canvas, struct point at, struct lettering letter
     buffer_printf_list(&text, format, arguments);
     va_end(arguments);
     buffer_append_text(script, "set label ");
-    put_fitted(script, buffer_text(&text), lettering.width);
+    put_shortened(script, buffer_text(&text), style.width);
     buffer_printf(script, " at screen X(%.1f), Y(%.1f) %s front noenhanced textcolor '%s'", at.x,
-                  at.y, ALIGNMENTS[lettering.alignment], lettering.colour ? lettering.colour : INK);
-    if (lettering.angle != 0)
-        buffer_printf(script, " rotate by %.1f", lettering.angle);
-    if (lettering.title)
+                  at.y, ALIGNMENTS[style.alignment], style.colour ? style.colour : INK);
+    if (style.angle != 0)
+        buffer_printf(script, " rotate by %.1f", style.angle);
+    if (style.title)
         buffer_printf(script, " font ',%d'", TITLE_SIZE);
     buffer_append(script, "\n", 1);
     buffer_release_part(script, &text);
@@ -111,7 +111,7 @@ void canvas_line(struct canvas *canvas, struct point from, struct point to, cons
 
 void canvas_title(struct canvas *canvas, const char *title) {
     canvas_text(canvas, (struct point){CANVAS_MARGIN, CANVAS_MARGIN + 6},
-                (struct lettering){.title = true}, "%s", title);
+                (struct text_style){.title = true}, "%s", title);
     canvas->height = CANVAS_MARGIN + LINE_HEIGHT;
 }
 
@@ -122,7 +122,7 @@ void canvas_caption(struct canvas *canvas, const char *format, ...) {
     buffer_printf_list(&text, format, arguments);
     va_end(arguments);
     canvas_text(canvas, (struct point){CANVAS_MARGIN, canvas->height + LINE_HEIGHT / 2.0},
-                (struct lettering){.colour = FAINT_INK, .width = CANVAS_WIDTH - 2 * CANVAS_MARGIN},
+                (struct text_style){.colour = FAINT_INK, .width = CANVAS_WIDTH - 2 * CANVAS_MARGIN},
                 "%s", buffer_text(&text));
     canvas->height += LINE_HEIGHT;
     buffer_release_part(&canvas->script, &text);
@@ -130,7 +130,7 @@ void canvas_caption(struct canvas *canvas, const char *format, ...) {
 
 void canvas_legend(struct canvas *canvas, const char *colour, const char *name) {
     struct point *at = &canvas->legend;
-    double width = SWATCH + 5 + canvas_text_width(canvas, name);
+    double width = SWATCH_SIZE + 5 + canvas_text_width(canvas, name);
     if (at->x == 0 || at->x + width > CANVAS_WIDTH - CANVAS_MARGIN) {
         canvas->height += LINE_HEIGHT + (at->x == 0 ? 6 : 0);
         *at = (struct point){CANVAS_MARGIN, canvas->height - LINE_HEIGHT / 2.0};
@@ -138,16 +138,17 @@ void canvas_legend(struct canvas *canvas, const char *colour, const char *name) 
     canvas_command(canvas,
                    "set object rectangle from screen X(%.1f), Y(%.1f) to screen X(%.1f), Y(%.1f) "
                    "front noclip fillcolor '%s' fillstyle solid noborder",
-                   at->x, at->y - SWATCH / 2.0, at->x + SWATCH, at->y + SWATCH / 2.0, colour);
-    canvas_text(canvas, (struct point){at->x + SWATCH + 5, at->y}, (struct lettering){0}, "%s",
-                name);
+                   at->x, at->y - SWATCH_SIZE / 2.0, at->x + SWATCH_SIZE, at->y + SWATCH_SIZE / 2.0,
+                   colour);
+    canvas_text(canvas, (struct point){at->x + SWATCH_SIZE + 5, at->y}, (struct text_style){0},
+                "%s", name);
     at->x += width + 16;
 }
 
-struct frame canvas_frame(struct canvas *canvas, double left, double right, double above,
-                          double height) {
+struct rectangle canvas_place_axes(struct canvas *canvas, double left, double right, double above,
+                                   double height) {
     double top = canvas->height + 10 + above;
-    struct frame frame = {left, top, right, top + height};
+    struct rectangle frame = {left, top, right, top + height};
     canvas_command(canvas,
                    "set lmargin at screen X(%.1f); set rmargin at screen X(%.1f)\n"
                    "set tmargin at screen Y(%.1f); set bmargin at screen Y(%.1f)",
@@ -156,14 +157,14 @@ struct frame canvas_frame(struct canvas *canvas, double left, double right, doub
     return frame;
 }
 
-void canvas_x_title(struct canvas *canvas, const struct frame *frame, const char *title) {
+void canvas_x_title(struct canvas *canvas, const struct rectangle *frame, const char *title) {
     canvas_text(canvas, (struct point){(frame->left + frame->right) / 2, frame->bottom + 39},
-                (struct lettering){.alignment = ALIGN_CENTRE}, "%s", title);
+                (struct text_style){.alignment = ALIGN_CENTRE}, "%s", title);
 }
 
-void canvas_y_title(struct canvas *canvas, const struct frame *frame, const char *title) {
+void canvas_y_title(struct canvas *canvas, const struct rectangle *frame, const char *title) {
     canvas_text(canvas, (struct point){CANVAS_MARGIN + 4, (frame->top + frame->bottom) / 2},
-                (struct lettering){ALIGN_CENTRE, .angle = 90}, "%s", title);
+                (struct text_style){ALIGN_CENTRE, .angle = 90}, "%s", title);
 }
 
 /* 1, 2 or 5 times a power of ten. */
@@ -175,7 +176,7 @@ static double tic_step(double range) {
                                              : 10);
 }
 
-void canvas_x_axis(struct canvas *canvas, const struct frame *frame, double least, double most,
+void canvas_x_axis(struct canvas *canvas, const struct rectangle *frame, double least, double most,
                    const char *quantity, bool seconds) {
     static const char *const MULTIPLES[2][5] = {
         {"", " (thousands)", " (millions)", " (billions)", " (trillions)"},
@@ -183,7 +184,7 @@ void canvas_x_axis(struct canvas *canvas, const struct frame *frame, double leas
     double unit = seconds ? 1e-9 : 1;
     double step = fmax(tic_step(most - least), seconds ? 0 : 1), first = ceil(least / step);
     size_t multiple = 0;
-    /* The largest that leaves the tics one decimal at most. */
+    /* Picks the largest unit in which the tics need at most one decimal. */
     while (multiple < (seconds ? 3U : 4U) && fmax(-least, most) >= 2000 * unit &&
            step > 99 * unit) {
         multiple++;
@@ -195,7 +196,7 @@ void canvas_x_axis(struct canvas *canvas, const struct frame *frame, double leas
     for (int i = 0; i <= MOST_TICS && (first + i) * step <= most + step * 1e-9; i++) {
         double value = (first + i) * step + 0.0; /* never -0 */
         buffer_printf(&canvas->script, "%s'%s' %.17g", i ? ", " : "",
-                      canvas_figure(number_fixed(value / unit, decimals)).text, value);
+                      canvas_true_minus(number_fixed(value / unit, decimals)).text, value);
     }
     canvas_command(canvas, ")");
     char title[120];
@@ -203,7 +204,7 @@ void canvas_x_axis(struct canvas *canvas, const struct frame *frame, double leas
     canvas_x_title(canvas, frame, title);
 }
 
-void canvas_box(struct canvas *canvas, struct frame box, const char *colour) {
+void canvas_box(struct canvas *canvas, struct rectangle box, const char *colour) {
     buffer_printf(&canvas->boxes, "%.12g %.12g %.6g %.6g 0x%s\n", box.left, box.right, box.top,
                   box.bottom, colour + 1);
 }

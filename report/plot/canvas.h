@@ -1,4 +1,4 @@
-/* A gnuplot script in the making. Places are in pixels from the top left, so that a chart is laid
+/* Builds a gnuplot script. Positions are in pixels from the top left, so that a chart is laid
  * out once for every format. All text goes through canvas_text, which alone quotes it. */
 #pragma once
 
@@ -16,22 +16,22 @@ struct point {
     double x, y;
 };
 
-struct frame {
+struct rectangle {
     double left, top, right, bottom;
 };
 
 enum alignment { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT };
 
-/* All zero is plain text, set left. */
-struct lettering {
+/* All zero is plain, left-aligned text. */
+struct text_style {
     enum alignment alignment;
     const char *colour;
     double angle; /* anticlockwise, in degrees */
-    double width; /* past which the middle is left out; 0 for any */
+    double width; /* longer text loses its middle; 0 for no limit */
     bool title;
 };
 
-/* All zero is an empty canvas. A failed allocation sticks. */
+/* All zero is an empty canvas. `script` remembers a failed allocation. */
 struct canvas {
     struct buffer script;
     struct buffer boxes; /* the rows of $boxes */
@@ -41,37 +41,37 @@ struct canvas {
 
 void canvas_release(struct canvas *canvas);
 
-/* Commands that hold no text of a user's. */
+/* Adds a gnuplot command. Never pass users' text: it is not quoted. */
 void canvas_command(struct canvas *canvas, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* `at` is the middle of the text's height. */
-void canvas_text(struct canvas *canvas, struct point at, struct lettering lettering,
+void canvas_text(struct canvas *canvas, struct point at, struct text_style style,
                  const char *format, ...) PRINTF_LIKE(4, 5);
 
-/* With a minus sign in place of a leading hyphen. */
-struct number_text canvas_figure(struct number_text number);
+/* Replaces a leading hyphen with a typographic minus sign. */
+struct number_text canvas_true_minus(struct number_text number);
 
 /* An estimate, which errs on the wide side. */
 double canvas_text_width(struct canvas *canvas, const char *text);
 
 void canvas_line(struct canvas *canvas, struct point from, struct point to, const char *colour);
 
-/* These three go below what is there. The legend's entries fill lines, until canvas_frame. */
+/* These three add to the bottom of the canvas. Legend entries flow from left to right. */
 void canvas_title(struct canvas *canvas, const char *title);
 void canvas_caption(struct canvas *canvas, const char *format, ...) PRINTF_LIKE(2, 3);
 void canvas_legend(struct canvas *canvas, const char *colour, const char *name);
 
-/* Places the axes `above` pixels below what is there, and leaves room for the x axis. */
-struct frame canvas_frame(struct canvas *canvas, double left, double right, double above,
-                          double height);
+/* Places the axes `above` pixels below the last thing added, and leaves room for the x axis. */
+struct rectangle canvas_place_axes(struct canvas *canvas, double left, double right, double above,
+                                   double height);
 
-void canvas_x_title(struct canvas *canvas, const struct frame *frame, const char *title);
-void canvas_y_title(struct canvas *canvas, const struct frame *frame, const char *title);
+void canvas_x_title(struct canvas *canvas, const struct rectangle *frame, const char *title);
+void canvas_y_title(struct canvas *canvas, const struct rectangle *frame, const char *title);
 
 /* A linear x axis, in the multiple of cycles or seconds that suits its range. */
-void canvas_x_axis(struct canvas *canvas, const struct frame *frame, double least, double most,
+void canvas_x_axis(struct canvas *canvas, const struct rectangle *frame, double least, double most,
                    const char *quantity, bool seconds);
 
 /* A filled box, in the axes' units; canvas_plot_boxes ends the script by drawing them all. */
-void canvas_box(struct canvas *canvas, struct frame box, const char *colour);
+void canvas_box(struct canvas *canvas, struct rectangle box, const char *colour);
 void canvas_plot_boxes(struct canvas *canvas);

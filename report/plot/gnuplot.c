@@ -57,7 +57,7 @@ static bool write_script(struct buffer *script, struct canvas *canvas, enum pict
 
 /* Scratch files stand in for pipes, so that neither side ever waits for the other. */
 static bool spawn(struct picture *picture, int script, struct error *error) {
-    const int files[] = {script, picture->output, picture->complaints};
+    const int files[] = {script, picture->output, picture->error_output};
     char *words[] = {"gnuplot", "--default-settings", NULL};
     posix_spawn_file_actions_t actions;
     int failure = posix_spawn_file_actions_init(&actions);
@@ -85,7 +85,7 @@ bool picture_start(struct picture *picture, struct canvas *canvas, enum picture_
         return true;
     int script = file_open_scratch(error);
     bool ok = script >= 0 && (picture->output = file_open_scratch(error)) >= 0 &&
-              (picture->complaints = file_open_scratch(error)) >= 0 &&
+              (picture->error_output = file_open_scratch(error)) >= 0 &&
               ((file_write(script, picture->bytes.bytes, picture->bytes.size) &&
                 lseek(script, 0, SEEK_SET) == 0) ||
                FAIL_SYSTEM(error, "cannot write a scratch file for gnuplot")) &&
@@ -128,7 +128,7 @@ bool picture_finish(struct picture *picture, struct error *error) {
         return false;
     if (status == 0 && is_whole(&picture->bytes))
         return true;
-    if (!read_back(&picture->bytes, picture->complaints, error))
+    if (!read_back(&picture->bytes, picture->error_output, error))
         return false;
     while (picture->bytes.size > 0 && picture->bytes.bytes[picture->bytes.size - 1] == '\n')
         picture->bytes.size--;
@@ -144,7 +144,7 @@ void picture_release(struct picture *picture) {
         waitpid(picture->process, NULL, 0);
     if (picture->output > 0)
         close(picture->output);
-    if (picture->complaints > 0)
-        close(picture->complaints);
+    if (picture->error_output > 0)
+        close(picture->error_output);
     buffer_release(&picture->bytes);
 }

@@ -1,5 +1,4 @@
-/* Turns a canvas into a picture, by running gnuplot with no shell and none of its start-up files.
- */
+/* Turns a canvas into a picture by running gnuplot, without a shell or start-up files. */
 #pragma once
 
 #include <sys/types.h>
@@ -11,12 +10,12 @@ enum picture_format { PICTURE_SVG, PICTURE_PNG, PICTURE_PDF, PICTURE_SCRIPT };
 /* By the name's extension, in either case. Standard output gets SVG. */
 bool picture_format_of(const char *path, enum picture_format *format, struct error *error);
 
-/* Several can be under way at once. */
+/* One run of gnuplot. Several can run at once. */
 struct picture {
     struct buffer bytes; /* once finished */
-    bool lacks_gnuplot;  /* is why it failed */
+    bool lacks_gnuplot;  /* it failed because gnuplot is not installed */
     pid_t process;       /* or 0 */
-    int output, complaints;
+    int output, error_output;
 };
 
 /* Release the picture whatever the results. */

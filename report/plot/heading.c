@@ -3,7 +3,7 @@
 #include "report/diff/labels.h"
 #include "report/output/palette.h"
 
-enum { MOST_SETTINGS = 4 }; /* more mean another machine, which its name tells */
+enum { MOST_SETTINGS = 4 }; /* more differences than this are not listed */
 
 void chart_caption_run(struct canvas *canvas, const char *role, const struct profile *profile) {
     struct buffer line = {0};

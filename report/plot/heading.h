@@ -7,8 +7,8 @@
 void chart_heading(struct canvas *canvas, const struct subject *subject, const char *title);
 void chart_caption_run(struct canvas *canvas, const char *role, const struct profile *profile);
 
-/* In these three, the bucket after the last is the unattributed cycles. `used` has a bit for each
- * bucket to name. */
+/* In these three, the bucket number BUCKETS means the unattributed cycles. `used` has a bit for
+ * each bucket to name. */
 const char *chart_bucket_name(size_t bucket);
 const char *chart_bucket_colour(size_t bucket);
 void chart_legend(struct canvas *canvas, unsigned used);

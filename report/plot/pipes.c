@@ -55,7 +55,7 @@ static void find_pipes(struct columns *columns, const struct profile *profile) {
     }
 }
 
-static void put_pipes(struct rows *rows, const struct columns *columns, size_t row) {
+static void put_pipes(struct bar_rows *rows, const struct columns *columns, size_t row) {
     static const enum bucket BUCKET_OF_ROLE[ROLES] = {[ROLE_INBOUND] = BUCKET_DATA_EXTERNAL,
                                                       [ROLE_OUTBOUND] = BUCKET_DATA_EXTERNAL,
                                                       [ROLE_MAC] = BUCKET_MAC,
@@ -74,27 +74,28 @@ static void put_pipes(struct rows *rows, const struct columns *columns, size_t r
     }
 }
 
-static void put_scales(struct canvas *canvas, const struct columns *columns, struct frame frame) {
+static void put_scales(struct canvas *canvas, const struct columns *columns,
+                       struct rectangle frame) {
     double count = (double)(columns->first + columns->count);
     double width = (frame.right - frame.left) / count, top = frame.top - 12;
     double below = frame.bottom + 12;
     canvas_command(canvas, "set xrange [0:%g]; unset xtics; unset border", count);
     if (columns->regions) {
         bool seconds = columns->parts->unit == PARTS_SECONDS;
-        canvas_text(canvas, (struct point){frame.left, top}, (struct lettering){0}, "%s",
+        canvas_text(canvas, (struct point){frame.left, top}, (struct text_style){0}, "%s",
                     seconds ? "Time" : "Cycles");
         canvas_text(canvas, (struct point){frame.left + width * (1 + TRACK_FILL - 0.1), below},
-                    (struct lettering){ALIGN_RIGHT, .colour = FAINT_INK}, "%s",
+                    (struct text_style){ALIGN_RIGHT, .colour = FAINT_INK}, "%s",
                     (seconds ? number_seconds : number_scaled)(columns->longest).text);
         canvas_text(canvas, (struct point){frame.left, below},
-                    (struct lettering){.colour = FAINT_INK}, "0");
+                    (struct text_style){.colour = FAINT_INK}, "0");
     }
     for (size_t column = 0; column < columns->count; column++) {
         double left = frame.left + width * (double)(columns->first + column);
-        canvas_text(canvas, (struct point){left, top}, (struct lettering){.width = width - 4}, "%s",
-                    columns->pipes[column]->name);
+        canvas_text(canvas, (struct point){left, top}, (struct text_style){.width = width - 4},
+                    "%s", columns->pipes[column]->name);
         canvas_text(canvas, (struct point){left + width * TRACK_FILL, below},
-                    (struct lettering){ALIGN_RIGHT, .colour = FAINT_INK}, "100%%");
+                    (struct text_style){ALIGN_RIGHT, .colour = FAINT_INK}, "100%%");
     }
     canvas->height = below + CANVAS_MARGIN + 6;
 }
@@ -118,7 +119,7 @@ bool chart_pipes(struct canvas *canvas, const struct subject *subject, const str
         parts->sides > 1
             ? "In each pair the base is above the new run; on the right is the change in time."
             : "On the right is each region's share of the time.");
-    struct rows rows = {.canvas = canvas, .sides = parts->sides};
+    struct bar_rows rows = {.canvas = canvas, .sides = parts->sides};
     for (size_t i = 0; i < parts->shown.count; i++) {
         const struct part *part = &parts->shown.items[i];
         rows_add_part(&rows, parts, part);
@@ -151,7 +152,7 @@ void chart_core_pipes(struct canvas *canvas, const struct subject *subject) {
         canvas_caption(canvas, "In each pair the base is above the new run.");
     if (shown < cores)
         canvas_caption(canvas, "%zu more cores are left out.", cores - shown);
-    struct rows rows = {.canvas = canvas, .sides = parts.sides};
+    struct bar_rows rows = {.canvas = canvas, .sides = parts.sides};
     for (uint32_t row = 0; row < columns.rows; row++) {
         rows_add(&rows, row == 0 ? "(whole run)" : profile_core_name(base, row - 1), "%s", "");
         put_pipes(&rows, &columns, row);

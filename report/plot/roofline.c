@@ -5,30 +5,30 @@
 #include "report/plot/roofs.h"
 
 enum {
-    MOST_MARKS = 1000,
+    MOST_MARKERS = 1000,
     MOST_ARROWS = 60,
-    CROWD = 100,
-    NAMES_IN_CROWD = 10,
+    CROWDED_MARKERS = 100,
+    LABELS_WHEN_CROWDED = 10,
     LEAST_RADIUS = 4,
     MOST_RADIUS = 9
 };
 
 /* A region in one run or both. */
-struct mark {
+struct marker {
     uint32_t regions[SIDES];
     double share;
-    /* `attained` is NaN in a run where it has no place. */
+    /* `attained` is NaN in a run where the region is not plotted. */
     struct {
         double intensity, attained;
         bool vector;
     } sides[SIDES];
 };
 
-struct marks {
+struct markers {
     const struct subject *subject;
     size_t last; /* the side that is drawn in colour */
-    ARRAY(struct mark) list;
-    size_t left_out; /* for want of operations, or of room */
+    ARRAY(struct marker) list;
+    size_t left_out; /* regions with no operations, or past MOST_MARKERS */
     bool arrays[RESOURCES], estimated, off_scale;
 };
 
@@ -44,119 +44,123 @@ static bool check(const struct subject *subject, struct error *error) {
     return true;
 }
 
-static bool add_mark(struct marks *marks, struct mark mark, struct error *error) {
+static bool add_marker(struct markers *markers, struct marker marker, struct error *error) {
     bool placed = false;
-    for (size_t side = 0; side <= marks->last; side++) {
-        const struct profile *profile = &marks->subject->runs[side].profile;
-        uint32_t region = mark.regions[side];
+    for (size_t side = 0; side <= markers->last; side++) {
+        const struct profile *profile = &markers->subject->runs[side].profile;
+        uint32_t region = marker.regions[side];
         struct roofline_point point = {0};
         if (region != NO_INDEX)
             point = roofline_of_region(profile, region);
-        mark.sides[side].intensity = point.intensity;
-        mark.sides[side].attained = point.attained > 0 ? point.attained : NAN;
-        mark.sides[side].vector = point.array == RESOURCE_VECTOR;
+        marker.sides[side].intensity = point.intensity;
+        marker.sides[side].attained = point.attained > 0 ? point.attained : NAN;
+        marker.sides[side].vector = point.array == RESOURCE_VECTOR;
         if (!(point.attained > 0))
             continue;
-        placed = marks->arrays[point.array] = true;
-        marks->estimated |= point.estimated;
-        marks->off_scale |= !isfinite(point.intensity);
-        mark.share = fmax(mark.share, metrics_share(profile, &profile->regions.items[region].row));
+        placed = markers->arrays[point.array] = true;
+        markers->estimated |= point.estimated;
+        markers->off_scale |= !isfinite(point.intensity);
+        marker.share =
+            fmax(marker.share, metrics_share(profile, &profile->regions.items[region].row));
     }
-    marks->left_out += !placed;
-    return !placed || ARRAY_PUSH(&marks->list, error, mark);
+    markers->left_out += !placed;
+    return !placed || ARRAY_PUSH(&markers->list, error, marker);
 }
 
-static int compare_marks(const void *left, const void *right) {
-    const struct mark *a = left, *b = right;
+static int compare_markers(const void *left, const void *right) {
+    const struct marker *a = left, *b = right;
     return a->share != b->share ? COMPARE(b->share, a->share)
                                 : COMPARE(map_pair(a->regions[0], a->regions[1]),
                                           map_pair(b->regions[0], b->regions[1]));
 }
 
 /* The whole run comes first. */
-static bool gather(struct marks *marks, struct error *error) {
-    const struct run *run = marks->subject->runs;
-    const struct diff *diff = marks->subject->diff;
-    bool ok = add_mark(marks, (struct mark){.regions = {WHOLE_RUN, WHOLE_RUN}}, error);
+static bool collect_markers(struct markers *markers, struct error *error) {
+    const struct run *run = markers->subject->runs;
+    const struct diff *diff = markers->subject->diff;
+    bool ok = add_marker(markers, (struct marker){.regions = {WHOLE_RUN, WHOLE_RUN}}, error);
     for (uint32_t i = 1; ok && diff && i < diff->rows.count; i++) {
         const struct diff_row *row = &diff->rows.items[i];
         if (row->picked && !row->has_children)
-            ok = add_mark(marks, (struct mark){.regions = {row->regions[0], row->regions[1]}},
-                          error);
+            ok = add_marker(markers, (struct marker){.regions = {row->regions[0], row->regions[1]}},
+                            error);
     }
     for (uint32_t i = 1; ok && !diff && i < run->profile.regions.count; i++)
         if (run->selection.picks[i] != PICK_NONE && region_is_innermost(&run->profile, i))
-            ok = add_mark(marks, (struct mark){.regions = {i}}, error);
-    if (ok && marks->list.count > 1)
-        qsort(marks->list.items + 1, marks->list.count - 1, sizeof(struct mark), compare_marks);
-    marks->left_out += marks->list.count - MIN(marks->list.count, MOST_MARKS);
-    marks->list.count = MIN(marks->list.count, MOST_MARKS);
+            ok = add_marker(markers, (struct marker){.regions = {i}}, error);
+    if (ok && markers->list.count > 1)
+        qsort(markers->list.items + 1, markers->list.count - 1, sizeof(struct marker),
+              compare_markers);
+    markers->left_out += markers->list.count - MIN(markers->list.count, MOST_MARKERS);
+    markers->list.count = MIN(markers->list.count, MOST_MARKERS);
     return ok;
 }
 
-static struct roofs roofs_of(const struct marks *marks, size_t side) {
-    const struct profile *profile = &marks->subject->runs[side].profile;
+static struct roofs roofs_of(const struct markers *markers, size_t side) {
+    const struct profile *profile = &markers->subject->runs[side].profile;
     struct roofs roofs = {0};
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
-        roofs.peaks[resource] = resource > RESOURCE_VECTOR || marks->arrays[resource]
+        roofs.peaks[resource] = resource > RESOURCE_VECTOR || markers->arrays[resource]
                                     ? roofline_run_peak(profile, resource)
                                     : NAN;
     struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
     double cores = (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
     roofs.macs[0].peak = roofs.peaks[RESOURCE_MAC];
-    for (size_t i = 0; marks->arrays[RESOURCE_MAC] && i < mix.count; i++) {
+    for (size_t i = 0; markers->arrays[RESOURCE_MAC] && i < mix.count; i++) {
         roofs.macs[i] = (struct mac_type){mix.types[i].name, mix.types[i].peak * cores};
         roofs.peaks[RESOURCE_MAC] = fmax(roofs.peaks[RESOURCE_MAC], roofs.macs[i].peak);
     }
-    for (const struct mark *mark = marks->list.items; mark < marks->list.items + marks->list.count;
-         mark++)
-        roofs.needs_both_ways |=
-            mark->sides[side].attained > mark->sides[side].intensity * roofs.peaks[RESOURCE_READ];
+    for (const struct marker *marker = markers->list.items;
+         marker < markers->list.items + markers->list.count; marker++)
+        roofs.needs_both_ways |= marker->sides[side].attained >
+                                 marker->sides[side].intensity * roofs.peaks[RESOURCE_READ];
     return roofs;
 }
 
-/* Its largest bucket; past the last if it has none. */
-static size_t bucket_of(const struct marks *marks, const struct mark *mark) {
-    const struct profile *profile = &marks->subject->runs[marks->last].profile;
-    if (mark->regions[marks->last] == NO_INDEX || mark == marks->list.items)
+/* The marker's largest bucket, or BUCKETS if it has none. */
+static size_t bucket_of(const struct markers *markers, const struct marker *marker) {
+    const struct profile *profile = &markers->subject->runs[markers->last].profile;
+    if (marker->regions[markers->last] == NO_INDEX || marker == markers->list.items)
         return BUCKETS;
     struct breakdown breakdown =
-        metrics_breakdown(profile, &profile->regions.items[mark->regions[marks->last]].row);
+        metrics_breakdown(profile, &profile->regions.items[marker->regions[markers->last]].row);
     return breakdown.exec + breakdown.stall > 0 ? metrics_largest_bucket(&breakdown) : BUCKETS;
 }
 
-static double radius_of(const struct marks *marks, const struct mark *mark) {
-    if (mark == marks->list.items)
+static double radius_of(const struct markers *markers, const struct marker *marker) {
+    if (marker == markers->list.items)
         return MOST_RADIUS - 1;
     double radius =
-        fmax(LEAST_RADIUS, MOST_RADIUS * sqrt(mark->share / marks->list.items[1].share));
-    return marks->list.count > CROWD ? 0.7 * radius : radius;
+        fmax(LEAST_RADIUS, MOST_RADIUS * sqrt(marker->share / markers->list.items[1].share));
+    return markers->list.count > CROWDED_MARKERS ? 0.7 * radius : radius;
 }
 
-static struct point place_of(const struct plane *plane, const struct mark *mark, size_t side) {
-    return plane_point(plane, mark->sides[side].intensity, mark->sides[side].attained);
+static struct point position_of(const struct log_axes *axes, const struct marker *marker,
+                                size_t side) {
+    return log_axes_point(axes, marker->sides[side].intensity, marker->sides[side].attained);
 }
 
-static void put_heading(struct canvas *canvas, const struct marks *marks) {
-    bool mixed = marks->arrays[RESOURCE_MAC] && marks->arrays[RESOURCE_VECTOR];
-    chart_heading(canvas, marks->subject,
-                  marks->estimated ? "Roofline (MACs estimated)" : "Roofline");
+static void put_heading(struct canvas *canvas, const struct markers *markers) {
+    bool mixed = markers->arrays[RESOURCE_MAC] && markers->arrays[RESOURCE_VECTOR];
+    chart_heading(canvas, markers->subject,
+                  markers->estimated ? "Roofline (MACs estimated)" : "Roofline");
     canvas_caption(canvas,
                    "Innermost regions are coloured by their largest bucket, and sized by their "
                    "share of the run.%s",
-                   marks->last ? " The base's are hollow." : "");
+                   markers->last ? " The base's are hollow." : "");
     char left_out[96] = "";
-    if (marks->left_out > 0)
-        snprintf(left_out, sizeof left_out, "Left out: %s %s.",
-                 number_unsigned(marks->left_out).text,
-                 marks->list.count < MOST_MARKS ? "with no operations counted" : "of the smallest");
-    if (mixed || marks->off_scale || marks->left_out > 0)
+    if (markers->left_out > 0)
+        snprintf(
+            left_out, sizeof left_out, "Left out: %s %s.", number_unsigned(markers->left_out).text,
+            markers->list.count < MOST_MARKERS ? "with no operations counted" : "of the smallest");
+    if (mixed || markers->off_scale || markers->left_out > 0)
         canvas_caption(
             canvas, "%s%s%s", mixed ? "Circles count MACs, and squares vector operations. " : "",
-            marks->off_scale ? "Those on the right edge count no external bytes. " : "", left_out);
+            markers->off_scale ? "Those on the right edge count no external bytes. " : "",
+            left_out);
     unsigned used = 0;
-    for (size_t i = 0; i < marks->list.count; i++)
-        used |= 1U << bucket_of(marks, &marks->list.items[i]);
+    for (size_t i = 0; i < markers->list.count; i++)
+        used |= 1U << bucket_of(markers, &markers->list.items[i]);
     chart_legend(canvas, used & ~(1U << BUCKETS));
 }
 
@@ -175,7 +179,7 @@ static void put_arrow(struct callouts *callouts, struct point from, struct point
 
 enum shape { SHAPE_CIRCLE, SHAPE_DIAMOND, SHAPE_SQUARE };
 
-/* As an object, which has the same size in every format. */
+/* Drawn as a gnuplot object, which has the same size in every format. */
 static void put_shape(struct canvas *canvas, struct point at, double radius, enum shape shape,
                       const char *fill, const char *border) {
     if (shape == SHAPE_CIRCLE)
@@ -193,93 +197,96 @@ static void put_shape(struct canvas *canvas, struct point at, double radius, enu
                    fill, border);
 }
 
-/* The whole run is drawn last, on top. A base's mark is hollow. */
-static void put_marks(struct callouts *callouts, const struct marks *marks,
-                      const struct plane *plane, size_t side) {
-    for (size_t i = 1; i <= marks->list.count; i++) {
-        const struct mark *mark = &marks->list.items[i % marks->list.count];
-        if (isnan(mark->sides[side].attained))
+/* The whole run is drawn last, on top. The base run's markers are hollow. */
+static void put_markers(struct callouts *callouts, const struct markers *markers,
+                        const struct log_axes *axes, size_t side) {
+    for (size_t i = 1; i <= markers->list.count; i++) {
+        const struct marker *marker = &markers->list.items[i % markers->list.count];
+        if (isnan(marker->sides[side].attained))
             continue;
-        bool whole = mark == marks->list.items, base = side != marks->last;
-        struct point at = place_of(plane, mark, side);
-        double radius = radius_of(marks, mark) * (base ? 0.7 : 1);
-        const char *colour = whole ? INK : chart_bucket_colour(bucket_of(marks, mark));
+        bool whole = marker == markers->list.items, base = side != markers->last;
+        struct point at = position_of(axes, marker, side);
+        double radius = radius_of(markers, marker) * (base ? 0.7 : 1);
+        const char *colour = whole ? INK : chart_bucket_colour(bucket_of(markers, marker));
         put_shape(callouts->canvas, at, radius,
-                  whole                      ? SHAPE_DIAMOND
-                  : mark->sides[side].vector ? SHAPE_SQUARE
-                                             : SHAPE_CIRCLE,
+                  whole                        ? SHAPE_DIAMOND
+                  : marker->sides[side].vector ? SHAPE_SQUARE
+                                               : SHAPE_CIRCLE,
                   base ? "#FFFFFF" : colour, base ? FAINT_INK : "#FFFFFF");
-        bool passable = base || marks->list.count > CROWD; /* or few could be named */
+        bool passable =
+            base || markers->list.count > CROWDED_MARKERS; /* or else few labels would fit */
         callouts_avoid(callouts, passable ? OBSTACLE_PASSABLE : OBSTACLE_SOLID, at, at, radius);
-        if (side == SIDE_NEW && !isnan(mark->sides[SIDE_BASE].attained) &&
+        if (side == SIDE_NEW && !isnan(marker->sides[SIDE_BASE].attained) &&
             (whole || i <= MOST_ARROWS))
-            put_arrow(callouts, place_of(plane, mark, SIDE_BASE), at, radius);
+            put_arrow(callouts, position_of(axes, marker, SIDE_BASE), at, radius);
     }
 }
 
-static size_t side_named(const struct marks *marks, const struct mark *mark) {
-    return isnan(mark->sides[marks->last].attained) ? SIDE_BASE : marks->last;
+static size_t side_named(const struct markers *markers, const struct marker *marker) {
+    return isnan(marker->sides[markers->last].attained) ? SIDE_BASE : markers->last;
 }
 
 /* Regions in the same place share the name of the largest. */
-static void put_names(struct callouts *callouts, const struct marks *marks,
-                      const struct plane *plane) {
-    bool named[MOST_MARKS] = {0};
+static void put_names(struct callouts *callouts, const struct markers *markers,
+                      const struct log_axes *axes) {
+    bool named[MOST_MARKERS] = {0};
     struct buffer name = {0};
     size_t most =
-        MIN(marks->subject->most_rows, marks->list.count > CROWD ? NAMES_IN_CROWD : CROWD);
-    for (size_t i = 0, count = 0; i < marks->list.count && count <= most; i++) {
-        const struct mark *mark = &marks->list.items[i];
-        size_t side = side_named(marks, mark), others = 0;
-        struct point at = place_of(plane, mark, side);
+        MIN(markers->subject->most_rows,
+            markers->list.count > CROWDED_MARKERS ? LABELS_WHEN_CROWDED : CROWDED_MARKERS);
+    for (size_t i = 0, count = 0; i < markers->list.count && count <= most; i++) {
+        const struct marker *marker = &markers->list.items[i];
+        size_t side = side_named(markers, marker), others = 0;
+        struct point at = position_of(axes, marker, side);
         if (named[i])
             continue;
-        for (size_t j = i + 1; i > 0 && j < marks->list.count; j++) {
-            const struct mark *other = &marks->list.items[j];
-            struct point there = place_of(plane, other, side_named(marks, other));
+        for (size_t j = i + 1; i > 0 && j < markers->list.count; j++) {
+            const struct marker *other = &markers->list.items[j];
+            struct point there = position_of(axes, other, side_named(markers, other));
             if (!named[j] && (named[j] = hypot(there.x - at.x, there.y - at.y) < LEAST_RADIUS))
                 others++;
         }
         name.size = 0;
         buffer_append_text(
             &name,
-            i == 0 ? "whole run"
-                   : marks->subject->runs[side].profile.regions.items[mark->regions[side]].name);
+            i == 0
+                ? "whole run"
+                : markers->subject->runs[side].profile.regions.items[marker->regions[side]].name);
         if (others > 0)
             buffer_printf(&name, " (+%zu)", others);
-        callouts_add(callouts, at, radius_of(marks, mark), buffer_text(&name));
+        callouts_add(callouts, at, radius_of(markers, marker), buffer_text(&name));
         count++;
     }
     buffer_release_part(&callouts->canvas->script, &name);
 }
 
-static void put_chart(struct canvas *canvas, const struct marks *marks) {
-    struct plane plane = PLANE_EMPTY;
+static void put_chart(struct canvas *canvas, const struct markers *markers) {
+    struct log_axes axes = LOG_AXES_EMPTY;
     struct roofs roofs[SIDES];
-    for (size_t side = 0; side <= marks->last; side++) {
-        roofs[side] = roofs_of(marks, side);
-        plane_cover_roofs(&plane, &roofs[side]);
-        for (const struct mark *mark = marks->list.items;
-             mark < marks->list.items + marks->list.count; mark++)
-            plane_cover(&plane, mark->sides[side].intensity, mark->sides[side].attained);
+    for (size_t side = 0; side <= markers->last; side++) {
+        roofs[side] = roofs_of(markers, side);
+        log_axes_cover_roofs(&axes, &roofs[side]);
+        for (const struct marker *marker = markers->list.items;
+             marker < markers->list.items + markers->list.count; marker++)
+            log_axes_cover(&axes, marker->sides[side].intensity, marker->sides[side].attained);
     }
-    put_heading(canvas, marks);
-    plane_place(&plane, canvas, marks->arrays[RESOURCE_VECTOR] ? "operations" : "MACs");
-    struct callouts callouts = {.canvas = canvas, .frame = plane.frame};
-    for (size_t side = 0; side <= marks->last; side++)
-        put_marks(&callouts, marks, &plane, side);
-    roofs_draw(&roofs[marks->last], marks->last ? roofs : NULL, &plane, &callouts);
-    put_names(&callouts, marks, &plane);
-    free(callouts.taken.items);
+    put_heading(canvas, markers);
+    log_axes_place(&axes, canvas, markers->arrays[RESOURCE_VECTOR] ? "operations" : "MACs");
+    struct callouts callouts = {.canvas = canvas, .frame = axes.frame};
+    for (size_t side = 0; side <= markers->last; side++)
+        put_markers(&callouts, markers, &axes, side);
+    roofs_draw(&roofs[markers->last], markers->last ? roofs : NULL, &axes, &callouts);
+    put_names(&callouts, markers, &axes);
+    free(callouts.obstacles.items);
     canvas_command(canvas, "plot NaN");
 }
 
 static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct marks marks = {.subject = subject, .last = subject->diff ? SIDE_NEW : SIDE_BASE};
-    bool ok = gather(&marks, error);
+    struct markers markers = {.subject = subject, .last = subject->diff ? SIDE_NEW : SIDE_BASE};
+    bool ok = collect_markers(&markers, error);
     if (ok)
-        put_chart(canvas, &marks);
-    free(marks.list.items);
+        put_chart(canvas, &markers);
+    free(markers.list.items);
     return ok;
 }
 

@@ -1,4 +1,4 @@
-/* The log-log plane of a roofline chart, and the roofs on it. */
+/* The log-log axes of a roofline chart, and the roofs on it. */
 #pragma once
 
 #include "analyze/metrics/roofline.h"
@@ -14,26 +14,26 @@ struct roofs {
     bool needs_both_ways;
 };
 
-/* Start as PLANE_EMPTY. */
-struct plane {
+/* Start as LOG_AXES_EMPTY. */
+struct log_axes {
     struct point least, most; /* powers of ten */
-    struct frame frame;
+    struct rectangle frame;
 };
-#define PLANE_EMPTY ((struct plane){.least = {INFINITY, INFINITY}, .most = {-INFINITY, -INFINITY}})
+#define LOG_AXES_EMPTY                                                                             \
+    ((struct log_axes){.least = {INFINITY, INFINITY}, .most = {-INFINITY, -INFINITY}})
 
-/* Either may be NaN or infinite, and then does not count. */
-void plane_cover(struct plane *plane, double intensity, double attained);
+/* Extends the axes to include a point. A NaN or infinite coordinate is ignored. */
+void log_axes_cover(struct log_axes *axes, double intensity, double attained);
 
 /* Makes room for the corners of the roofs. */
-void plane_cover_roofs(struct plane *plane, const struct roofs *roofs);
+void log_axes_cover_roofs(struct log_axes *axes, const struct roofs *roofs);
 
-/* Settles the ranges, and places the axes. */
-void plane_place(struct plane *plane, struct canvas *canvas, const char *operations);
+/* Fixes the ranges, and places the axes. */
+void log_axes_place(struct log_axes *axes, struct canvas *canvas, const char *operations);
 
-/* In pixels. What moves no bytes is at the right edge. */
-struct point plane_point(const struct plane *plane, double intensity, double attained);
+/* A point's position in pixels. A region that moves no bytes goes at the right edge. */
+struct point log_axes_point(const struct log_axes *axes, double intensity, double attained);
 
-/* Draws and labels a run's roofs; and faintly, those of its base that differ, unless that is NULL.
- */
-void roofs_draw(const struct roofs *roofs, const struct roofs *base, const struct plane *plane,
+/* Draws and labels a run's roofs. Those of `base`, which may be NULL, are drawn faintly. */
+void roofs_draw(const struct roofs *roofs, const struct roofs *base, const struct log_axes *axes,
                 struct callouts *callouts);

@@ -4,7 +4,7 @@
 
 enum { MOST_NAME_WIDTH = 280, MOST_FIGURE_WIDTH = 250, GAP = 8 };
 
-void rows_add(struct rows *rows, const char *name, const char *figure_format, ...) {
+void rows_add(struct bar_rows *rows, const char *name, const char *figure_format, ...) {
     struct buffer printable = {0}, shortened = {0}, figure = {0};
     struct chart_row row;
     struct error error;
@@ -26,7 +26,7 @@ void rows_add(struct rows *rows, const char *name, const char *figure_format, ..
 struct number_text rows_change(double base, double new) {
     if (base <= 0 && new != base)
         return (struct number_text){"from 0"};
-    return canvas_figure(number_growth(new == base ? 0 : diff_of_base(new - base, base)));
+    return canvas_true_minus(number_growth(new == base ? 0 : diff_of_base(new - base, base)));
 }
 
 struct number_text rows_part_figure(const struct parts *parts, const struct part *part) {
@@ -34,11 +34,11 @@ struct number_text rows_part_figure(const struct parts *parts, const struct part
                             : number_percent(parts_share(parts, part));
 }
 
-const char *rows_plain_colour(const struct rows *rows, size_t side) {
+const char *rows_plain_colour(const struct bar_rows *rows, size_t side) {
     return rows->sides > 1 && side == SIDE_BASE ? "#A9B4C0" : "#5B6B7D";
 }
 
-void rows_add_part(struct rows *rows, const struct parts *parts, const struct part *part) {
+void rows_add_part(struct bar_rows *rows, const struct parts *parts, const struct part *part) {
     size_t side = part->regions[SIDE_BASE] == NO_INDEX ? SIDE_NEW : SIDE_BASE;
     struct buffer name = {0};
     profile_path(parts->profiles[side], part->regions[side], &name);
@@ -50,16 +50,16 @@ void rows_add_part(struct rows *rows, const struct parts *parts, const struct pa
     buffer_release_part(&rows->canvas->script, &name);
 }
 
-struct frame rows_band(const struct rows *rows, size_t side) {
+struct rectangle rows_bar_area(const struct bar_rows *rows, size_t side) {
     double row = (double)rows->list.count - 1;
     if (rows->sides == 1)
-        return (struct frame){.top = row - 0.36, .bottom = row + 0.36};
+        return (struct rectangle){.top = row - 0.36, .bottom = row + 0.36};
     double top = side == SIDE_BASE ? row - 0.39 : row + 0.02;
-    return (struct frame){.top = top, .bottom = top + 0.37};
+    return (struct rectangle){.top = top, .bottom = top + 0.37};
 }
 
-void rows_bar(struct rows *rows, size_t side, double from, double to, const char *colour) {
-    struct frame box = rows_band(rows, side);
+void rows_bar(struct bar_rows *rows, size_t side, double from, double to, const char *colour) {
+    struct rectangle box = rows_bar_area(rows, side);
     box.left = fmin(from, to);
     box.right = fmax(from, to);
     if (box.left < box.right)
@@ -68,7 +68,7 @@ void rows_bar(struct rows *rows, size_t side, double from, double to, const char
     rows->most = fmax(rows->most, box.right);
 }
 
-struct frame rows_place(struct rows *rows, double above) {
+struct rectangle rows_place(struct bar_rows *rows, double above) {
     struct canvas *canvas = rows->canvas;
     double names = 0, figures = 0, count = (double)MAX(rows->list.count, 1);
     for (size_t i = 0; i < rows->list.count; i++) {
@@ -78,25 +78,25 @@ struct frame rows_place(struct rows *rows, double above) {
                                      MOST_FIGURE_WIDTH));
     }
     double pitch = (count <= 8 ? 30 : count <= 40 ? 21 : 16) + (rows->sides > 1 ? 10 : 0);
-    struct frame frame =
-        canvas_frame(canvas, CANVAS_MARGIN + names + GAP,
-                     CANVAS_WIDTH - CANVAS_MARGIN - figures - GAP, above, count * pitch);
+    struct rectangle frame =
+        canvas_place_axes(canvas, CANVAS_MARGIN + names + GAP,
+                          CANVAS_WIDTH - CANVAS_MARGIN - figures - GAP, above, count * pitch);
     canvas_command(canvas, "set yrange [%g:-0.5]; unset ytics; set border 1", count - 0.5);
     for (size_t i = 0; i < rows->list.count; i++) {
         double y = frame.top + ((double)i + 0.5) * pitch;
         canvas_text(canvas, (struct point){frame.left - GAP, y},
-                    (struct lettering){ALIGN_RIGHT, .width = names}, "%s",
+                    (struct text_style){ALIGN_RIGHT, .width = names}, "%s",
                     rows->list.items[i].name);
         canvas_text(canvas, (struct point){CANVAS_WIDTH - CANVAS_MARGIN, y},
-                    (struct lettering){ALIGN_RIGHT, FAINT_INK, .width = figures}, "%s",
+                    (struct text_style){ALIGN_RIGHT, FAINT_INK, .width = figures}, "%s",
                     rows->list.items[i].figure);
     }
     free(rows->list.items);
     return frame;
 }
 
-void rows_plot(struct rows *rows, const char *quantity, bool seconds) {
-    struct frame frame = rows_place(rows, 0);
+void rows_plot(struct bar_rows *rows, const char *quantity, bool seconds) {
+    struct rectangle frame = rows_place(rows, 0);
     double most = rows->most > rows->least ? rows->most : 1;
     canvas_x_axis(rows->canvas, &frame, rows->least, most, quantity, seconds);
     canvas_plot_boxes(rows->canvas);

@@ -3,7 +3,7 @@
 #include "report/plot/rows.h"
 
 struct stalls {
-    ARRAY(struct change) list; /* of one run, only the base's values */
+    ARRAY(struct change) list; /* with one run, only the base values are set */
     int64_t core_cycles;
 };
 
@@ -20,7 +20,7 @@ static bool check(const struct subject *subject, struct error *error) {
     return stalls || FAIL(error, "%s has no stalls to rank", subject->runs->profile.file);
 }
 
-static bool gather_one(struct stalls *stalls, const struct run *run, struct error *error) {
+static bool collect_from_run(struct stalls *stalls, const struct run *run, struct error *error) {
     struct row sum = {0};
     bool ok =
         !run->selection.filtered || selection_sum(&run->selection, &run->profile, &sum, error);
@@ -36,7 +36,7 @@ static bool gather_one(struct stalls *stalls, const struct run *run, struct erro
     return ok;
 }
 
-static bool gather_two(struct stalls *stalls, const struct diff *diff, struct error *error) {
+static bool collect_from_diff(struct stalls *stalls, const struct diff *diff, struct error *error) {
     for (size_t i = 0; i < diff->changes.count; i++)
         if (diff->changes.items[i].measure->kind == EVENT_STALL &&
             !ARRAY_PUSH(&stalls->list, error, diff->changes.items[i]))
@@ -50,7 +50,7 @@ static int compare_stalls(const void *left, const void *right) {
     return first != second ? COMPARE(second, first) : strcmp(a->measure->name, b->measure->name);
 }
 
-static void put_stall(struct rows *rows, const struct stalls *stalls, const char *name,
+static void put_stall(struct bar_rows *rows, const struct stalls *stalls, const char *name,
                       const int64_t values[SIDES], const char *colour) {
     if (rows->sides > 1)
         rows_add(rows, name, "%s", rows_change((double)values[0], (double)values[1]).text);
@@ -63,7 +63,7 @@ static void put_stall(struct rows *rows, const struct stalls *stalls, const char
 
 static void put_stalls(struct canvas *canvas, const struct subject *subject,
                        const struct stalls *stalls) {
-    struct rows rows = {.canvas = canvas, .sides = subject->count};
+    struct bar_rows rows = {.canvas = canvas, .sides = subject->count};
     size_t shown = MIN(stalls->list.count, subject->most_rows);
     int64_t rest[SIDES] = {0};
     unsigned used = 0;
@@ -92,8 +92,8 @@ static void put_stalls(struct canvas *canvas, const struct subject *subject,
 
 static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
     struct stalls stalls = {0};
-    bool ok = subject->diff ? gather_two(&stalls, subject->diff, error)
-                            : gather_one(&stalls, subject->runs, error);
+    bool ok = subject->diff ? collect_from_diff(&stalls, subject->diff, error)
+                            : collect_from_run(&stalls, subject->runs, error);
     ARRAY_SORT(&stalls.list, compare_stalls);
     if (ok)
         put_stalls(canvas, subject, &stalls);

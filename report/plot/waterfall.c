@@ -7,7 +7,7 @@
 #define TOTAL_COLOUR "#333333"
 
 struct waterfall {
-    struct rows rows;
+    struct bar_rows rows;
     const struct diff *diff;
     bool in_core_cycles; /* or else in the diff's cost */
     double base, level;  /* the run's size, and the change so far */
@@ -27,15 +27,15 @@ static struct number_text size_text(const struct waterfall *waterfall, double si
 
 static void put_step(struct waterfall *waterfall, const char *name, double change,
                      const char *colour) {
-    struct rows *rows = &waterfall->rows;
+    struct bar_rows *rows = &waterfall->rows;
     if (waterfall->level != 0)
         canvas_command(rows->canvas,
                        "set arrow from %.12g, %g to %.12g, %g nohead front linecolor '%s' "
                        "linewidth 0.8",
-                       waterfall->level, rows_band(rows, 0).top, waterfall->level,
-                       rows_band(rows, 0).bottom + 1, FAINT_INK);
+                       waterfall->level, rows_bar_area(rows, 0).top, waterfall->level,
+                       rows_bar_area(rows, 0).bottom + 1, FAINT_INK);
     rows_add(rows, name, "%s (%s)",
-             canvas_figure(number_signed(change, size_text(waterfall, fabs(change)))).text,
+             canvas_true_minus(number_signed(change, size_text(waterfall, fabs(change)))).text,
              rows_change(waterfall->base, waterfall->base + change).text);
     rows_bar(rows, 0, waterfall->level, waterfall->level + change, colour);
     waterfall->level += change;

@@ -14,20 +14,20 @@ enum {
     NAME_GAP = 4,
     FEW_NAMES = 3,
     MOST_NAMES = 40, /* past which only regions wide enough to see are named */
-    WIDE_ENOUGH = 8,
-    MOST_LENGTHS_IN = 10000, /* of the window, from cycle 0, for the axis to count from there */
+    LEAST_LABELLED_WIDTH = 8,
+    FAR_START_RATIO = 10000, /* of a window's start to its length; past it, the axis is relative */
 };
 
-/* A region to name, or several calls of it in a row. */
-struct band {
+/* The label of one call of a region, or of several calls in a row. */
+struct label {
     double left, right;
     const char *name;
     size_t calls;
 };
 
-/* The names above the plot: those at one depth, on the first core. */
-struct strip {
-    ARRAY(struct band) bands;
+/* The labels above the plot: the regions at one depth on the first core. */
+struct labels {
+    ARRAY(struct label) list;
     uint32_t core;
 };
 
@@ -65,78 +65,81 @@ static uint16_t choose_depth(const struct region_call *calls, size_t count) {
     return chosen;
 }
 
-static double place_of(const struct window *window, uint64_t cycle) {
+static double x_of_cycle(const struct window *window, uint64_t cycle) {
     return PLOT_LEFT + (PLOT_RIGHT - PLOT_LEFT) *
                            (double)(window_clip(window, cycle) - window->from) /
                            (double)MAX(window->end - window->from, 1);
 }
 
-static bool add_band(struct strip *strip, struct band band, bool may_join, struct error *error) {
-    struct band *last = strip->bands.count ? &strip->bands.items[strip->bands.count - 1] : NULL;
-    if (!may_join || !last || last->name != band.name || band.left > last->right + 1)
-        return ARRAY_PUSH(&strip->bands, error, band);
-    last->right = band.right;
+static bool add_label(struct labels *labels, struct label label, bool may_join,
+                      struct error *error) {
+    struct label *last = labels->list.count ? &labels->list.items[labels->list.count - 1] : NULL;
+    if (!may_join || !last || last->name != label.name || label.left > last->right + 1)
+        return ARRAY_PUSH(&labels->list, error, label);
+    last->right = label.right;
     last->calls++;
     return true;
 }
 
-static void drop_narrow_bands(struct strip *strip) {
+static void drop_narrow_labels(struct labels *labels) {
     size_t kept = 0;
-    for (size_t i = 0; i < strip->bands.count; i++)
-        if (strip->bands.items[i].right - strip->bands.items[i].left >= WIDE_ENOUGH)
-            strip->bands.items[kept++] = strip->bands.items[i];
-    strip->bands.count = kept;
+    for (size_t i = 0; i < labels->list.count; i++)
+        if (labels->list.items[i].right - labels->list.items[i].left >= LEAST_LABELLED_WIDTH)
+            labels->list.items[kept++] = labels->list.items[i];
+    labels->list.count = kept;
 }
 
 /* Takes the regions at one depth, and those further out that have nothing inside. */
-static bool find_strip(struct strip *strip, const struct timeline *timeline, struct error *error) {
+static bool find_labels(struct labels *labels, const struct timeline *timeline,
+                        struct error *error) {
     const struct region_call *calls = timeline->call_list.calls.items;
     size_t count = 0;
     while (count < timeline->call_list.calls.count && calls[count].core == calls->core)
-        strip->core = calls[count++].core;
+        labels->core = calls[count++].core;
     uint16_t depth = choose_depth(calls, count);
     bool none_folded = timeline->call_list.fold_limit >= (depth + 1U) * FOLD_SCORES_PER_DEPTH;
     for (size_t i = 0; i < count; i++) {
         bool innermost = i + 1 == count || calls[i + 1].depth <= calls[i].depth;
-        struct band band = {place_of(&timeline->window, calls[i].begin),
-                            place_of(&timeline->window, calls[i].end),
-                            trace_name(timeline->trace, SPACE_REGION, calls[i].name), 1};
+        struct label label = {x_of_cycle(&timeline->window, calls[i].begin),
+                              x_of_cycle(&timeline->window, calls[i].end),
+                              trace_name(timeline->trace, SPACE_REGION, calls[i].name), 1};
         if ((calls[i].depth == depth || (calls[i].depth < depth && innermost)) &&
-            !add_band(strip, band, none_folded, error))
+            !add_label(labels, label, none_folded, error))
             return false;
     }
-    if (strip->bands.count > MOST_NAMES)
-        drop_narrow_bands(strip);
+    if (labels->list.count > MOST_NAMES)
+        drop_narrow_labels(labels);
     return true;
 }
 
-static struct number_text calls_of(const struct band *band) {
+static struct number_text calls_of(const struct label *label) {
     struct number_text text = {""};
-    if (band->calls > 1)
-        snprintf(text.text, sizeof text.text, " ×%.30s", number_unsigned(band->calls).text);
+    if (label->calls > 1)
+        snprintf(text.text, sizeof text.text, " ×%.30s", number_unsigned(label->calls).text);
     return text;
 }
 
-/* The room that slanted names need above the plot; 0 if all have as much lying flat. */
-static double slant_height(struct canvas *canvas, const struct strip *strip) {
+/* The room that slanted names need above the plot; 0 if they all fit horizontally. */
+static double slant_height(struct canvas *canvas, const struct labels *labels) {
     double widest = 0;
     bool flat = true;
-    for (size_t i = 0; i < strip->bands.count; i++) {
-        const struct band *band = &strip->bands.items[i];
-        double width = fmin(NAME_WIDTH, canvas_text_width(canvas, band->name) +
-                                            canvas_text_width(canvas, calls_of(band).text));
-        flat &= width + NAME_GAP < band->right - band->left;
+    for (size_t i = 0; i < labels->list.count; i++) {
+        const struct label *label = &labels->list.items[i];
+        double width = fmin(NAME_WIDTH, canvas_text_width(canvas, label->name) +
+                                            canvas_text_width(canvas, calls_of(label).text));
+        flat &= width + NAME_GAP < label->right - label->left;
         widest = fmax(widest, width);
     }
     return flat ? 0 : widest * M_SQRT1_2 + 8;
 }
 
-static void put_strip(struct canvas *canvas, const struct strip *strip, struct frame frame,
-                      bool slanted) {
+static void put_labels(struct canvas *canvas, const struct labels *labels, struct rectangle frame,
+                       bool slanted) {
     double last_name = -INFINITY, last_edge = frame.left;
-    for (size_t i = 0; i < strip->bands.count; i++) {
-        const struct band *band = &strip->bands.items[i];
-        const double edges[] = {band->left, band->right}, middle = (band->left + band->right) / 2;
+    for (size_t i = 0; i < labels->list.count; i++) {
+        const struct label *label = &labels->list.items[i];
+        const double edges[] = {label->left, label->right},
+                     middle = (label->left + label->right) / 2;
         for (size_t edge = 0; edge < COUNT_OF(edges); edge++) {
             if (edges[edge] < last_edge + 1 || edges[edge] > frame.right - 1)
                 continue;
@@ -146,11 +149,11 @@ static void put_strip(struct canvas *canvas, const struct strip *strip, struct f
         }
         if (slanted && middle - last_name < NAME_PITCH)
             continue;
-        struct lettering flat = {ALIGN_CENTRE, .width = band->right - band->left - NAME_GAP};
-        struct lettering slant = {.angle = NAME_ANGLE,
-                                  .width = fmin(NAME_WIDTH, (CANVAS_WIDTH - 4 - middle) * M_SQRT2)};
+        struct text_style flat = {ALIGN_CENTRE, .width = label->right - label->left - NAME_GAP};
+        struct text_style slant = {
+            .angle = NAME_ANGLE, .width = fmin(NAME_WIDTH, (CANVAS_WIDTH - 4 - middle) * M_SQRT2)};
         canvas_text(canvas, (struct point){middle, frame.top - (slanted ? 7 : 11)},
-                    slanted ? slant : flat, "%s%s", band->name, calls_of(band).text);
+                    slanted ? slant : flat, "%s%s", label->name, calls_of(label).text);
         last_name = middle;
     }
 }
@@ -173,13 +176,13 @@ static void put_shares(struct canvas *canvas, const struct timeline *timeline, u
 }
 
 static void put_heading(struct canvas *canvas, const struct subject *subject,
-                        const struct strip *strip) {
+                        const struct labels *labels) {
     const struct timeline *timeline = subject->timeline;
     canvas_title(canvas, "Buckets over time");
     chart_caption_run(canvas, subject->count > 1 ? "New: " : "", timeline->profile);
     char regions[64] = "";
-    if (strip->bands.count > 0 && timeline->cores.count > 1)
-        snprintf(regions, sizeof regions, " Regions are those of core %u.", strip->core);
+    if (labels->list.count > 0 && timeline->cores.count > 1)
+        snprintf(regions, sizeof regions, " Regions are those of core %u.", labels->core);
     canvas_caption(
         canvas, "Over %s core%s, in bins of %s cycle%s. White is %s.%s",
         number_unsigned(timeline->cores.count).text, timeline->cores.count == 1 ? "" : "s",
@@ -189,11 +192,12 @@ static void put_heading(struct canvas *canvas, const struct subject *subject,
     chart_legend(canvas, buckets_used(timeline));
 }
 
-static void put_areas(struct canvas *canvas, const struct timeline *timeline, struct frame frame) {
+static void put_areas(struct canvas *canvas, const struct timeline *timeline,
+                      struct rectangle frame) {
     const struct window *window = &timeline->window;
     /* Cycles far from zero would leave the tics no room for their digits. */
     uint64_t origin =
-        window->from / MOST_LENGTHS_IN > window->end - window->from ? window->from : 0;
+        window->from / FAR_START_RATIO > window->end - window->from ? window->from : 0;
     char quantity[80] = "Time in cycles";
     if (origin > 0)
         snprintf(quantity, sizeof quantity, "Cycles after %s", number_unsigned(origin).text);
@@ -214,15 +218,15 @@ static void put_areas(struct canvas *canvas, const struct timeline *timeline, st
 }
 
 static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct strip strip = {0};
-    bool ok = find_strip(&strip, subject->timeline, error);
-    put_heading(canvas, subject, &strip);
-    double slant = slant_height(canvas, &strip);
-    double above = strip.bands.count > 0 ? fmax(slant, LINE_HEIGHT) : 0;
-    struct frame frame = canvas_frame(canvas, PLOT_LEFT, PLOT_RIGHT, above, PLOT_HEIGHT);
-    put_strip(canvas, &strip, frame, slant > 0);
+    struct labels labels = {0};
+    bool ok = find_labels(&labels, subject->timeline, error);
+    put_heading(canvas, subject, &labels);
+    double slant = slant_height(canvas, &labels);
+    double above = labels.list.count > 0 ? fmax(slant, LINE_HEIGHT) : 0;
+    struct rectangle frame = canvas_place_axes(canvas, PLOT_LEFT, PLOT_RIGHT, above, PLOT_HEIGHT);
+    put_labels(canvas, &labels, frame, slant > 0);
     put_areas(canvas, subject->timeline, frame);
-    free(strip.bands.items);
+    free(labels.list.items);
     return ok;
 }
 
