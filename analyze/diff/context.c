@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analyze/import/trace/trace_profile.h"
 #include "analyze/model/settings.h"
 #include "base/text/number.h"
 
@@ -11,17 +10,9 @@ static const char *const SIDE_WORDS[SIDES] = {"base", "new run"};
 /* Durations are rounded, so clocks computed from them are equal within this fraction. */
 static const double IMPLIED_CLOCK_ERROR = 1e-4;
 
-static bool has_cycles(const struct profile *profile) {
-    return profile_total(profile)->cycles != UNKNOWN_COUNT;
-}
-
-static bool has_time(const struct profile *profile) {
-    return !isnan(profile_total(profile)->seconds);
-}
-
-/* A source of pipes states no clock, but may give both cycles and time. */
+/* An input that measures time states no clock, but one follows if it also gives cycles. */
 static double clock_ghz(const struct profile *profile) {
-    return profile->pipes_only && has_cycles(profile)
+    return profile->measures_time && profile_has_cycles(profile)
                ? (double)profile_total(profile)->cycles / profile_total(profile)->seconds / 1e9
                : profile->machine.clock_ghz;
 }
@@ -29,40 +20,33 @@ static double clock_ghz(const struct profile *profile) {
 static bool choose_between_clocks(struct diff *diff, struct error *error) {
     const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
     double one = clock_ghz(base), other = clock_ghz(new);
-    bool implied = base->pipes_only || new->pipes_only;
+    bool implied = base->measures_time || new->measures_time;
     bool differ = fabs(one - other) > (implied ? IMPLIED_CLOCK_ERROR * one : 0);
     diff->basis = differ ? BASIS_SECONDS : BASIS_CYCLES;
     if (differ)
         return notes_add(&diff->notes, error,
                          "The clocks differ (%g and %g GHz), so time is compared, not cycles.", one,
                          other);
-    return has_time(base) == has_time(new) ||
+    return profile_has_time(base) == profile_has_time(new) ||
            notes_add(&diff->notes, error, "The %s has no clock, so cycles are compared, not time.",
-                     SIDE_WORDS[has_time(base)]);
-}
-
-/* --set cannot change the machine of a trace that states its peak rates. */
-static const char *clock_remedy(const struct profile *profile) {
-    return strcmp(profile->source, TRACE_IMPORTER.source) == 0 &&
-                   machine_has_peaks(&profile->machine)
-               ? "record the trace"
-               : "give the clock";
+                     SIDE_WORDS[profile_has_time(base)]);
 }
 
 static bool choose_basis(struct diff *diff, struct error *error) {
     const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
-    if (has_cycles(base) && has_cycles(new))
+    if (profile_has_cycles(base) && profile_has_cycles(new))
         return choose_between_clocks(diff, error);
-    diff->basis = has_time(base) && has_time(new) ? BASIS_SECONDS : BASIS_NONE;
+    diff->basis = profile_has_time(base) && profile_has_time(new) ? BASIS_SECONDS : BASIS_NONE;
     if (diff->basis == BASIS_SECONDS)
         return true;
     for (size_t side = 0; side < SIDES; side++)
-        if (has_cycles(diff->profiles[side]) && has_time(diff->profiles[!side]))
+        if (profile_has_cycles(diff->profiles[side]) && profile_has_time(diff->profiles[!side]))
             return FAIL(error, "%s gives only cycles and %s only time; %s with --set clock_ghz=GHZ",
                         diff->profiles[side]->file, diff->profiles[!side]->file,
-                        clock_remedy(diff->profiles[side]));
+                        diff->profiles[side]->fixed_machine ? "record the trace"
+                                                            : "give the clock");
     return notes_add(&diff->notes, error, "%s gives neither cycles nor time to compare.",
-                     (has_cycles(base) || has_time(base) ? new : base)->file);
+                     (profile_has_cycles(base) || profile_has_time(base) ? new : base)->file);
 }
 
 static bool compare_cores(struct diff *diff, struct error *error) {

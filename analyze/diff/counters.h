@@ -7,22 +7,20 @@ struct unit_change {
     const char *name;
     int64_t busy[SIDES]; /* or UNKNOWN_COUNT */
     double use[SIDES];
+    enum side side; /* with `position`, how far the iteration has got */
+    uint32_t position;
 };
 
 struct counter_change {
     const char *name;                  /* NULL for a highlight that has no name in the input */
     const struct highlight *highlight; /* or NULL */
     double values[SIDES];
+    size_t position;
 };
 
-/* Steps through the units that work in either row. Start `position` at 0. */
-bool diff_next_unit(const struct diff *diff, struct row_pair pair, size_t *position,
-                    struct unit_change *unit);
+/* Steps through the units that work in either row. Start with `unit` all zero. */
+bool diff_next_unit(const struct diff *diff, struct row_pair pair, struct unit_change *unit);
 
 /* Likewise for the counters that match the diff's glob or, if it has none, the highlights. */
-bool diff_next_counter(const struct diff *diff, struct row_pair pair, size_t *position,
+bool diff_next_counter(const struct diff *diff, struct row_pair pair,
                        struct counter_change *counter);
-
-static inline bool figures_differ(const double figures[SIDES]) {
-    return islessgreater(figures[SIDE_BASE], figures[SIDE_NEW]);
-}

@@ -67,8 +67,8 @@ int64_t diff_value(const struct diff *diff, enum side side, const struct row *ro
     bool same_source = strcmp(profile->source, diff->profiles[!side]->source) == 0;
     bool absence_is_zero = kind == EVENT_BUSY ? same_source : kind != EVENT_AMOUNT;
     bool counted = profile->counts[kind] && (measure != NO_INDEX || absence_is_zero);
-    if (counted && profile->pipes_only && row->core_cycles != 0)
-        counted = measure != NO_INDEX && !isnan(rates_use(profile, row, measure));
+    if (counted && kind == EVENT_BUSY && row->core_cycles != 0)
+        counted = units_observed(profile, row, measure);
     return counted ? tallies_get(&row->tallies, measure) : UNKNOWN_COUNT;
 }
 

@@ -79,7 +79,7 @@ static bool check_glob(const struct check *check, const struct globs *glob, stru
 static void check_whole_run(const struct check *check) {
     const struct diff *diff = check->diff;
     check->results[WHOLE_RUN] = (uint8_t)check_row(check, WHOLE_RUN);
-    for (uint32_t i = 0; diff->profiles[SIDE_NEW]->pipes_only && i < diff->rows.count; i++)
+    for (uint32_t i = 0; diff->profiles[SIDE_NEW]->total_is_sum && i < diff->rows.count; i++)
         if (diff_lost_cost(diff, i))
             check->results[i] = ROW_FAILED;
 }

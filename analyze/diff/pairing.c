@@ -137,7 +137,7 @@ static bool pair_innermost(struct diff *diff, struct error *error) {
 
 bool pairing_make_rows(struct diff *diff, struct error *error) {
     const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
-    if (diff->match == MATCH_NAME && base->numbered && new->numbered &&
+    if (diff->match == MATCH_NAME && base->positional_names && new->positional_names &&
         base->regions.count != new->regions.count)
         diff->match = MATCH_CONTENT;
     return add_row(diff, WHOLE_RUN, WHOLE_RUN, WHOLE_RUN, error) &&

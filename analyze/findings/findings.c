@@ -73,7 +73,7 @@ bool findings_find(struct findings *findings, const struct profile *profile,
     struct survey survey = {.profile = profile, .selection = selection, .cores = NAN};
     survey.by_measure = allocate(profile->measures.count, sizeof *survey.by_measure, error);
     bool ok = survey.by_measure != NULL;
-    if (ok && profile->pipes_only)
+    if (ok && !profile->counts[EVENT_STALL])
         survey_pipes(&survey);
     else
         ok = ok && survey_cycles(&survey, error);

@@ -187,7 +187,7 @@ const struct finding_rule FINDING_RULES[FINDING_KINDS] = {
     [FINDING_LONGEST] = {.key = "longest",
                          .describe = describe_longest,
                          .worst_region_only = true,
-                         .next_step = "start  there, as nothing else takes as long"},
+                         .next_step = "start there, as nothing else takes as long"},
 };
 
 /* The speedup is rounded up, so that it remains an upper bound. */

@@ -1,6 +1,5 @@
 #include "analyze/findings/pipes.h"
 
-#include "analyze/metrics/busiest_pipe.h"
 #include "analyze/metrics/roofline.h"
 
 static void survey_task(struct survey *survey, uint32_t region, double share) {

@@ -31,14 +31,14 @@ void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row) {
     }
     const char *old_name = base->regions.items[found->regions[SIDE_BASE]].name;
     const char *new_name = new->regions.items[found->regions[SIDE_NEW]].name;
-    if (base->numbered && !new->numbered)
+    if (base->positional_names && !new->positional_names)
         append_position(out, old_name);
     else
         diff_path(diff, row, out);
     if (strcmp(old_name, new_name) == 0)
         return;
     buffer_append_text(out, " → ");
-    if (new->numbered)
+    if (new->positional_names)
         append_position(out, new_name);
     else
         buffer_append_text(out, new_name);
@@ -59,4 +59,34 @@ static void append_changes(struct buffer *line, const char *title,
 void diff_name_settings(struct buffer *line, const struct diff *diff) {
     append_changes(line, "Options:", &diff->options);
     append_changes(line, diff->options.count ? "; settings:" : "Settings:", &diff->settings);
+}
+
+static void append_balance(struct buffer *text, const struct diff *diff, uint32_t index) {
+    struct row_pair pair = diff_pair(diff, index);
+    size_t base = diff_cores(diff, index, SIDE_BASE), new = diff_cores(diff, index, SIDE_NEW);
+    if (base != new)
+        buffer_printf(text, "cores %zu → %zu", base, new);
+    else
+        buffer_printf(text, "imbalance %s → %s",
+                      number_fixed(pair.rows[SIDE_BASE]->imbalance, 2).text,
+                      number_fixed(pair.rows[SIDE_NEW]->imbalance, 2).text);
+}
+
+void diff_explain_row(struct buffer *text, const struct diff *diff, uint32_t index) {
+    const struct diff_row *row = &diff->rows.items[index];
+    struct row_pair pair = diff_pair(diff, index);
+    const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
+    if (!row->has_children && diff_is_rebalanced(diff, pair)) {
+        append_balance(text, diff, index);
+        return;
+    }
+    bool paired = index != WHOLE_RUN && diff_status(row) == DIFF_MATCHED;
+    if (paired && base->calls != new->calls)
+        buffer_printf(text, "calls %s → %s%s", number_grouped(base->calls).text,
+                      number_grouped(new->calls).text, row->cause.delta != 0 ? ", " : "");
+    if (row->cause.delta == 0)
+        return;
+    double delta = (double)row->cause.delta;
+    diff_name_cause(text, row->cause);
+    buffer_printf(text, " %s", number_signed(delta, number_scaled(fabs(delta))).text);
 }

@@ -15,3 +15,6 @@ void diff_name_cause(struct buffer *out, struct cause cause);
 
 /* Appends a row's path, followed by its name in the new run if that differs. */
 void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row);
+
+/* Appends why a row's own figures changed: its calls, its main cause or its balance. */
+void diff_explain_row(struct buffer *text, const struct diff *diff, uint32_t index);

@@ -1,32 +1,25 @@
 #include "report/diff/tables.h"
 
 #include "analyze/diff/counters.h"
+#include "report/diff/record.h"
 #include "report/diff/regions.h"
-#include "report/output/table.h"
 
 enum { MOST_CATEGORIES = 16, MOST_UNITS = 32 };
 
 static void start_table(struct table *table, const char *title) {
     table_column(table, title, TABLE_NAME);
-    table_column(table, "Base", TABLE_NUMBER);
-    table_column(table, "New", TABLE_NUMBER);
-    table_column(table, "Change", TABLE_NUMBER);
-    table_column(table, "Of base", TABLE_NUMBER);
+    fields_columns(table, FIGURE_FIELDS, 0, &(struct figure){0});
 }
 
-/* The four cells that follow a row's name. */
-static void put_counts(struct table *table, int64_t base, int64_t new, int64_t delta) {
-    table_count(table, base);
-    table_count(table, new);
-    table_delta(table, delta);
-    table_growth(table, diff_of_base(metrics_real(delta), metrics_real(base)));
-}
-
-static void put_count_row(struct table *table, const char *name, int64_t base, int64_t new) {
-    if (base == UNKNOWN_COUNT && new == UNKNOWN_COUNT)
-        return;
+static void put_counts(struct table *table, const char *name, int64_t base, int64_t new) {
+    struct figure figure = figure_of_counts(NULL, name, base, new);
     table_text(table, "%s", name);
-    put_counts(table, base, new, diff_counts(base, new));
+    fields_cells(table, FIGURE_FIELDS, 0, &figure);
+}
+
+static void put_known_counts(struct table *table, const char *name, int64_t base, int64_t new) {
+    if (base != UNKNOWN_COUNT || new != UNKNOWN_COUNT)
+        put_counts(table, name, base, new);
 }
 
 /* An amount is shown if it changed. MACs and external bytes are shown even if they did not. */
@@ -41,7 +34,7 @@ static void put_totals(struct page *page, const struct diff *diff) {
     const struct row *base = scope.rows[SIDE_BASE], *new = scope.rows[SIDE_NEW];
     struct table table = {0};
     start_table(&table, diff->filtered ? "These regions" : "Whole run");
-    put_count_row(&table, "cycles", base->cycles, new->cycles);
+    put_known_counts(&table, "cycles", base->cycles, new->cycles);
     if (!isnan(base->seconds) || !isnan(new->seconds)) {
         double change = new->seconds - base->seconds;
         table_text(&table, "time");
@@ -50,7 +43,7 @@ static void put_totals(struct page *page, const struct diff *diff) {
         table_number(&table, number_seconds_delta(change).text, change);
         table_growth(&table, diff_of_base(change, base->seconds));
     }
-    put_count_row(&table, "core cycles", base->core_cycles, new->core_cycles);
+    put_known_counts(&table, "core cycles", base->core_cycles, new->core_cycles);
     bool changed = base->cycles != new->cycles || base->core_cycles != new->core_cycles ||
                    islessgreater(base->seconds, new->seconds);
     size_t amounts = 0;
@@ -58,8 +51,8 @@ static void put_totals(struct page *page, const struct diff *diff) {
         const struct change *change = &diff->changes.items[i];
         if (!is_shown_amount(change) || amounts++ >= MOST_CATEGORIES)
             continue;
-        put_count_row(&table, change->measure->name, change->values[SIDE_BASE],
-                      change->values[SIDE_NEW]);
+        put_known_counts(&table, change->measure->name, change->values[SIDE_BASE],
+                         change->values[SIDE_NEW]);
         changed |= change->delta != 0;
     }
     table_print_if(&table, page, changed);
@@ -93,19 +86,18 @@ static void leave_out(struct rest *rest, int64_t base, int64_t new) {
 }
 
 static void put_rest(struct table *table, const struct rest *rest) {
-    int64_t base = rest->values[SIDE_BASE], new = rest->values[SIDE_NEW];
     if (rest->count == 0)
         return;
-    table_text(table, "(%s %s)", number_grouped((int64_t)rest->count).text,
-               rest->changed ? "more" : "unchanged");
-    put_counts(table, base, new, new - base);
+    char name[64];
+    snprintf(name, sizeof name, "(%.40s %s)", number_grouped((int64_t)rest->count).text,
+             rest->changed ? "more" : "unchanged");
+    put_counts(table, name, rest->values[SIDE_BASE], rest->values[SIDE_NEW]);
     table_end_row(table);
 }
 
 static void put_bucket(struct table *table, const char *name, const struct breakdown *sides,
-                       int64_t base, int64_t new, int64_t delta) {
-    table_text(table, "%s", name);
-    put_counts(table, base, new, delta);
+                       int64_t base, int64_t new) {
+    put_counts(table, name, base, new);
     put_shares(table, metrics_ratio(base, sides[SIDE_BASE].core_cycles),
                metrics_ratio(new, sides[SIDE_NEW].core_cycles));
 }
@@ -124,14 +116,13 @@ static void put_buckets(struct page *page, const struct breakdown *sides,
             leave_out(&rest, base->buckets[*bucket], new->buckets[*bucket]);
         else
             put_bucket(&table, BUCKET_NAMES[*bucket], sides, base->buckets[*bucket],
-                       new->buckets[*bucket], delta->buckets[*bucket]);
+                       new->buckets[*bucket]);
     }
     if (base->unattributed != 0 || new->unattributed != 0)
-        put_bucket(&table, "unattributed", sides, base->unattributed, new->unattributed,
-                   delta->unattributed);
+        put_bucket(&table, "unattributed", sides, base->unattributed, new->unattributed);
     bool changed = table.cells.count > 0;
     put_rest(&table, &rest);
-    put_count_row(&table, "(core cycles)", base->core_cycles, new->core_cycles);
+    put_known_counts(&table, "(core cycles)", base->core_cycles, new->core_cycles);
     table_end_row(&table);
     table_print_if(&table, page, changed);
 }
@@ -151,13 +142,13 @@ static void put_categories(struct page *page, const struct diff *diff, enum even
             leave_out(&rest, change->values[SIDE_BASE], change->values[SIDE_NEW]);
             continue;
         }
-        put_count_row(&table, change->measure->name, change->values[SIDE_BASE],
-                      change->values[SIDE_NEW]);
+        put_known_counts(&table, change->measure->name, change->values[SIDE_BASE],
+                         change->values[SIDE_NEW]);
         table_text(&table, "%s", BUCKET_NAMES[change->measure->meaning.bucket]);
         shown++;
     }
     put_rest(&table, &rest);
-    put_count_row(&table, "(all)", base, new);
+    put_known_counts(&table, "(all)", base, new);
     table_end_row(&table);
     table_print_if(&table, page, shown > 0);
 }
@@ -167,14 +158,13 @@ static void put_units(struct page *page, const struct diff *diff) {
     start_table(&table, "Busy");
     add_share_columns(&table, "Base use", "New use");
     size_t changed = 0;
-    struct unit_change unit;
-    for (size_t position = 0; diff_next_unit(diff, diff_scope(diff), &position, &unit);) {
+    for (struct unit_change unit = {0}; diff_next_unit(diff, diff_scope(diff), &unit);) {
         int64_t delta = diff_counts(unit.busy[SIDE_BASE], unit.busy[SIDE_NEW]);
-        if (!(delta == UNKNOWN_COUNT ? figures_differ(unit.use) : delta != 0) ||
+        if (!(delta == UNKNOWN_COUNT ? islessgreater(unit.use[SIDE_BASE], unit.use[SIDE_NEW])
+                                     : delta != 0) ||
             changed++ >= MOST_UNITS)
             continue;
-        table_text(&table, "%s", unit.name);
-        put_counts(&table, unit.busy[SIDE_BASE], unit.busy[SIDE_NEW], delta);
+        put_counts(&table, unit.name, unit.busy[SIDE_BASE], unit.busy[SIDE_NEW]);
         put_shares(&table, unit.use[SIDE_BASE], unit.use[SIDE_NEW]);
     }
     table_print_if(&table, page, changed > 0);
@@ -218,9 +208,9 @@ static void put_counter(struct table *table, const struct counter_change *counte
 static void put_counters(struct page *page, const struct diff *diff) {
     struct table table = {0};
     start_table(&table, "Counter");
-    struct counter_change counter;
     size_t same = 0;
-    for (size_t position = 0; diff_next_counter(diff, diff_scope(diff), &position, &counter);) {
+    for (struct counter_change counter = {0};
+         diff_next_counter(diff, diff_scope(diff), &counter);) {
         if (is_shown_counter(&counter))
             put_counter(&table, &counter);
         else

@@ -120,7 +120,7 @@ static void put_field(struct field_writer *writer, const struct field *field, co
 void fields_json(struct json_writer *json, const struct field *fields, const void *record) {
     struct field_writer writer = {TO_JSON, .json = json};
     for (const struct field *field = fields; field->key || field->title; field++)
-        if (field->key && field->only != TO_CSV)
+        if (field->key && field->only != TO_CSV && (!field->has_key || field->has_key(record)))
             put_field(&writer, field, record);
 }
 

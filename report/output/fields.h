@@ -54,6 +54,7 @@ struct field {
     void (*members)(struct field_writer *writer, const void *record);
     /* Optional: adds the cell for people, where `type` does not say enough. */
     void (*show)(struct table *table, const void *record);
+    bool (*has_key)(const void *record); /* optional: false leaves the key out of JSON */
     unsigned views;         /* flags: the tables for people that have the column; 0 for all */
     enum field_format only; /* optional: TO_JSON or TO_CSV, if the other lacks the key */
     unsigned variant;       /* for a `members` function that serves several fields */

@@ -76,8 +76,10 @@ static void the_table_leads_with_the_headline_and_ranks_the_regions(void **state
     assert_lacks(table, "net/pool");
     assert_contains(RUN_OK("qprof", "diff", "base.qtr", "new.qtr", "--top", "2", "--markdown").out,
                     "| (3 more) |  |  |  | +196 |");
-    assert_contains(RUN_OK("qprof", "diff", "base.qtr", "new.qtr", "--csv").out,
-                    "\nregion,net/conv,net/conv,matched,stall,EXT_LOAD,300,50,-250\n");
+    const char *csv = RUN_OK("qprof", "diff", "base.qtr", "new.qtr", "--csv").out;
+    assert_contains(csv, ",base,new,delta,speedup,cause.kind,cause.name,cause.delta\n");
+    assert_contains(csv, "\ntotal,,,matched,cycles,,970,776,-194,1.25,stall,EXT_LOAD,-250\n");
+    assert_contains(csv, "\nregion,net/conv,net/conv,matched,stall,EXT_LOAD,300,50,-250,");
 }
 
 static void what_did_not_change_has_no_row(void **state) {

@@ -158,7 +158,7 @@ static void counters_are_compared_when_asked_for(void **state) {
     assert_lacks(table, "IPC");
     assert_contains(RUN_OK("qprof", "diff", "base.qtr", "new.qtr", "--counters").out, "\nipc ");
     assert_contains(RUN_OK("qprof", "diff", "base.qtr", "new.qtr", "--counters", "--csv").out,
-                    "\ntotal,,,matched,counter,vpc,0.1,0.1,0\n");
+                    "\ntotal,,,matched,counter,vpc,0.1,0.1,0,1.25,exec,MAC,-20\n");
 }
 
 static void any_two_samples_can_be_compared(void **state) {
