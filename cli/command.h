@@ -1,4 +1,4 @@
-/* What a subcommand is, and how a program runs one. Help, manual pages and shell completion are
+/* Describes a program and its subcommands. Help, manual pages and shell completion are
  * all made from these tables. */
 #pragma once
 
@@ -30,6 +30,3 @@ struct executable {
     const char *summary;
     const struct command *const *commands; /* ends with NULL */
 };
-
-/* The whole of main(). */
-int program_run(const struct executable *program, int count, char **words);

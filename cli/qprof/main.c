@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/executable.h"
 
 extern const struct command SUMMARIZE_COMMAND;
 extern const struct command DIFF_COMMAND;
@@ -28,5 +28,5 @@ int main(int count, char **words) {
     static const struct executable QPROF = {
         "qprof", "Tells where an accelerator's cycles go, from traces and vendors' profiles",
         COMMANDS};
-    return program_run(&QPROF, count, words);
+    return executable_run(&QPROF, count, words);
 }

@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/executable.h"
 
 extern const struct command RECORD_COMMAND;
 extern const struct command PACK_COMMAND;
@@ -13,5 +13,5 @@ int main(int count, char **words) {
     };
     static const struct executable QTRACE = {
         "qtrace", "Simulates a workload on an NPU, and records its events as a trace", COMMANDS};
-    return program_run(&QTRACE, count, words);
+    return executable_run(&QTRACE, count, words);
 }

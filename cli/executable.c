@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/executable.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -101,7 +101,7 @@ static void prepare_process(void) {
 #endif
 }
 
-int program_run(const struct executable *program, int count, char **words) {
+int executable_run(const struct executable *program, int count, char **words) {
     prepare_process();
     struct error error;
     struct standard_streams saved;
