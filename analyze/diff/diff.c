@@ -163,11 +163,6 @@ bool diff_is_rebalanced(const struct diff *diff, struct row_pair pair) {
     return diff->by_core_cycles && cycles != 0 && work / cycles < 0.5;
 }
 
-size_t diff_cores(const struct diff *diff, uint32_t row, enum side side) {
-    uint32_t region = diff->rows.items[row].regions[side];
-    return region == NO_INDEX ? 0 : diff->profiles[side]->regions.items[region].cores.count;
-}
-
 bool diff_pick(const struct diff *diff, const struct globs *globs, bool *picked,
                struct error *error) {
     memset(picked, 0, diff->rows.count * sizeof *picked);

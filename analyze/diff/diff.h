@@ -138,9 +138,6 @@ struct cause diff_cause(const struct diff *diff, struct row_pair pair);
  * did. */
 bool diff_is_rebalanced(const struct diff *diff, struct row_pair pair);
 
-/* How many cores enter the row's region. */
-size_t diff_cores(const struct diff *diff, uint32_t row, enum side side);
-
 /* A change as a fraction of the base's size: infinite for growth from nothing. */
 static inline double diff_of_base(double change, double base) {
     return change == 0 ? 0 : change / fabs(base);

@@ -8,7 +8,7 @@ static const char *const BUCKET_ADVICE[BUCKETS] = {
     [BUCKET_COMPUTE] = "put independent work between each result and its use",
     [BUCKET_MAC] = "give the MAC array longer runs of work",
     [BUCKET_DATA_ARRAY] = "move less data inside the array, or move it earlier",
-    [BUCKET_DATA_OCM] = "start  on-chip transfers earlier, and reuse what is loaded",
+    [BUCKET_DATA_OCM] = "start on-chip transfers earlier, and reuse what is loaded",
     [BUCKET_DATA_EXTERNAL] = "ask for data earlier, and make fewer trips to memory",
     [BUCKET_OTHER] = "find the code that causes it, and give the core other work meanwhile",
 };

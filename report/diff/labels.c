@@ -61,11 +61,17 @@ void diff_name_settings(struct buffer *line, const struct diff *diff) {
     append_changes(line, diff->options.count ? "; settings:" : "Settings:", &diff->settings);
 }
 
+/* Says how the work of a row is spread over the cores in each run. */
 static void append_balance(struct buffer *text, const struct diff *diff, uint32_t index) {
+    size_t cores[SIDES] = {0};
+    for (size_t side = 0; side < SIDES; side++) {
+        uint32_t region = diff->rows.items[index].regions[side];
+        cores[side] =
+            region == NO_INDEX ? 0 : diff->profiles[side]->regions.items[region].cores.count;
+    }
     struct row_pair pair = diff_pair(diff, index);
-    size_t base = diff_cores(diff, index, SIDE_BASE), new = diff_cores(diff, index, SIDE_NEW);
-    if (base != new)
-        buffer_printf(text, "cores %zu → %zu", base, new);
+    if (cores[SIDE_BASE] != cores[SIDE_NEW])
+        buffer_printf(text, "cores %zu → %zu", cores[SIDE_BASE], cores[SIDE_NEW]);
     else
         buffer_printf(text, "imbalance %s → %s",
                       number_fixed(pair.rows[SIDE_BASE]->imbalance, 2).text,

@@ -40,6 +40,11 @@ struct diff_record diff_record_of(const struct diff *diff, uint32_t index,
         profile_path(diff->profiles[side], row->regions[side], &paths[side]);
         record.paths[side] = buffer_text(&paths[side]);
     }
+    record.kind = index == WHOLE_RUN ? "total" : "region";
+    record.path = record.paths[record.status == DIFF_ADDED ? SIDE_NEW : SIDE_BASE];
+    record.status_name = DIFF_STATUS_NAMES[record.status];
+    record.percent = 100 * diff_growth(diff, record.pair);
+    record.speedup = diff_speedup(diff, record.pair);
     return record;
 }
 
@@ -49,29 +54,6 @@ static bool is_region(const void *record) {
 
 static bool has_counters(const void *record) {
     return ((const struct diff_record *)record)->diff->counter_glob != NULL;
-}
-
-static struct value get_row(const void *record) {
-    return TEXT_VALUE(is_region(record) ? "region" : "total");
-}
-
-static struct value get_path(const void *data) {
-    const struct diff_record *record = data;
-    return TEXT_VALUE(record->paths[record->status == DIFF_ADDED ? SIDE_NEW : SIDE_BASE]);
-}
-
-static struct value get_status(const void *record) {
-    return TEXT_VALUE(DIFF_STATUS_NAMES[((const struct diff_record *)record)->status]);
-}
-
-static struct value get_percent(const void *data) {
-    const struct diff_record *record = data;
-    return NUMBER_VALUE(100 * diff_growth(record->diff, record->pair));
-}
-
-static struct value get_speedup(const void *data) {
-    const struct diff_record *record = data;
-    return NUMBER_VALUE(diff_speedup(record->diff, record->pair));
 }
 
 static void list_lengths(struct field_writer *writer, int64_t cycles, int64_t core_cycles,
@@ -204,21 +186,23 @@ static void show_cause(struct table *table, const void *data) {
     buffer_release(&text);
 }
 
-/* The CSV has a line for each figure, which holds what the fields that are TO_JSON hold here. */
+/* A CSV row has a line for each figure, in place of the objects that only JSON has. `percent` is
+ * left out there, since it would be read as the percentage of that line. */
 const struct field DIFF_ROW_FIELDS[] = {
     {NULL, "Region", FIELD_NAME, FIELD_AT(struct diff_record, label)},
-    {"row", .get = get_row, .only = TO_CSV},
-    {"path", .get = get_path},
+    {"row", FIELD_AT(struct diff_record, kind), .only = TO_CSV},
+    {"path", FIELD_AT(struct diff_record, path)},
     {"new_path", FIELD_AT(struct diff_record, paths[SIDE_NEW]), .only = TO_CSV},
-    {"status", .get = get_status},
+    {"status", FIELD_AT(struct diff_record, status_name)},
     {"base", .members = list_side, .variant = SIDE_BASE, .only = TO_JSON},
     {"new", .members = list_side, .variant = SIDE_NEW, .only = TO_JSON},
     {NULL, "Base cycles", FIELD_COUNT, .show = show_base, .views = VIEW_CYCLES},
     {NULL, "New cycles", FIELD_COUNT, .show = show_new, .views = VIEW_CYCLES},
     {NULL, "Base time", FIELD_SECONDS, .show = show_base, .views = VIEW_TIME},
     {NULL, "New time", FIELD_SECONDS, .show = show_new, .views = VIEW_TIME},
-    {"percent", "Of base", FIELD_NUMBER, get_percent, .show = show_growth, .only = TO_JSON},
-    {"speedup", .get = get_speedup},
+    {"percent", "Of base", FIELD_NUMBER, FIELD_AT(struct diff_record, percent), .show = show_growth,
+     .only = TO_JSON},
+    {"speedup", FIELD_AT(struct diff_record, speedup)},
     {"delta", .members = list_delta, .only = TO_JSON},
     {"use", .members = list_use, .only = TO_JSON},
     {"counters", .members = list_counters, .has_key = has_counters, .only = TO_JSON},

@@ -7,8 +7,10 @@
 /* A row of the diff or, in the table of regions, a sum of rows. */
 struct diff_record {
     const struct diff *diff;
-    uint32_t index;       /* of the row, or NO_INDEX for a sum */
-    const char *label;    /* for people */
+    uint32_t index;                        /* of the row, or NO_INDEX for a sum */
+    const char *label;                     /* for people */
+    const char *kind, *path, *status_name; /* `kind` is "total" or "region" */
+    double percent, speedup;
     struct row_pair pair; /* NULL rows if the table of regions shows only the own change */
     enum diff_status status;
     const char *paths[SIDES]; /* NULL in a run that lacks the region */
