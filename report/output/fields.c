@@ -50,6 +50,8 @@ static void put_cell(struct table *table, enum field_type type, struct value val
                                                             [FIELD_GROWTH] = number_growth};
     if (value.kind == VALUE_COUNT)
         (type == FIELD_DELTA ? table_delta : table_count)(table, value.count);
+    else if (value.kind == VALUE_NUMBER && type == FIELD_RATIO)
+        table_fixed(table, value.number, 3);
     else if (value.kind == VALUE_NUMBER)
         table_number(table, (FORMATS[type] ? FORMATS[type] : number_figure)(value.number).text,
                      value.number);
@@ -149,8 +151,7 @@ static void put_line(struct sheet *sheet, bool titles, const void *const *record
     csv_end_row(&sheet->csv);
 }
 
-/* Where a key stands in a list that ends with NULL: at the NULL, if it is not in the list. */
-static const char *const *find_key(const char *const *keys, const char *key) {
+const char *const *sheet_find_key(const char *const *keys, const char *key) {
     while (*keys && strcmp(*keys, key) != 0)
         keys++;
     return keys;
@@ -163,7 +164,8 @@ void sheet_start(struct sheet *sheet, struct stream *stream, const struct field 
     do {
         for (size_t i = 0; tables[i]; i++)
             for (const struct field *field = tables[i]; field->key || field->title; field++)
-                if (field->key && field->only != TO_JSON && find_key(first, field->key) == place &&
+                if (field->key && field->only != TO_JSON &&
+                    sheet_find_key(first, field->key) == place &&
                     !(stream->buffer.failed |= sheet->count == SHEET_MOST_FIELDS))
                     sheet->fields[sheet->count++] = (struct sheet_field){field, i};
     } while (*place++);

@@ -32,6 +32,7 @@ enum field_type {
     FIELD_COUNT,
     FIELD_DELTA, /* a count with a sign */
     FIELD_NUMBER,
+    FIELD_RATIO, /* a number with three decimals */
     FIELD_SECONDS,
     FIELD_SHARE,  /* a fraction, as a percentage */
     FIELD_GROWTH, /* the same with a sign */
@@ -115,3 +116,6 @@ struct sheet {
 void sheet_start(struct sheet *sheet, struct stream *stream, const struct field *const *tables,
                  const char *const *first, const void *const *records);
 void sheet_line(struct sheet *sheet, const void *const *records);
+
+/* Where a key stands in a list that ends with NULL: at the NULL, if it is not in the list. */
+const char *const *sheet_find_key(const char *const *keys, const char *key);

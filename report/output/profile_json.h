@@ -1,15 +1,16 @@
-/* The keys that several commands' JSON has in common. */
+/* The fields that several commands have in common. */
 #pragma once
 
 #include "analyze/metrics/metrics.h"
-#include "report/output/json.h"
+#include "report/output/fields.h"
 
-/* What the run is: "file", "source", "complete", "cores", "machine", "workload" and "options". */
-void json_put_identity(struct json_writer *json, const struct profile *profile);
+/* What a run is. The record is a struct profile. */
+extern const struct field RUN_FIELDS[];
 
-/* "unattributed" and "buckets". */
-void json_put_breakdown(struct json_writer *json, const struct breakdown *breakdown);
+/* The getters of "unattributed" and "buckets". The record is a struct breakdown. */
+struct value breakdown_unattributed(const void *record);
+void breakdown_buckets(struct field_writer *writer, const void *record);
 
-/* A row's sums of one kind, as an object from name to count. */
-void json_put_tallies(struct json_writer *json, const char *key, const struct profile *profile,
-                      const struct row *row, enum event_kind kind);
+/* Gives a row's sums of one kind as members, without the zeros. */
+void tallies_members(struct field_writer *writer, const struct profile *profile,
+                     const struct row *row, enum event_kind kind);

@@ -1,13 +1,7 @@
-/* A roofline for people to read. */
 #include "report/roofline/roofline.h"
 
-#include "analyze/metrics/verdict.h"
+#include "report/roofline/roofline_row.h"
 #include "report/summarize/region_table.h"
-
-struct listing {
-    struct region_table regions; /* first, so that put_figures can find the rest */
-    bool any_vector, any_unbound, any_mixed, any_beyond, any_on_fewer_cores;
-};
 
 static void put_peaks(struct page *page, const struct profile *profile) {
     struct buffer line = {0};
@@ -37,63 +31,22 @@ static void put_peaks(struct page *page, const struct profile *profile) {
                   number_fixed(ridge, 1).text);
 }
 
-static void put_rate(struct table *table, double rate, const char *mark) {
-    char text[80];
-    int decimals = rate >= 99.95 || rate == 0 ? 0 : rate >= 9.995 ? 1 : 2;
-    snprintf(text, sizeof text, "%s%s", isfinite(rate) ? mark : "",
-             isinf(rate) ? "∞" : number_fixed(rate, decimals).text);
-    table_number(table, text, rate);
-}
-
-static void put_bound(struct table *table, const struct roofline_point *point,
-                      struct verdict verdict) {
-    if (verdict.basis == VERDICT_PEAK)
-        table_text(table, "%s %.0f%%", RESOURCE_NAMES[point->busiest].words,
-                   100 * point->use[point->busiest]);
-    else if (verdict.basis == VERDICT_MIXED)
-        table_text(table, "mixed (%s)", verdict.words);
-    else
-        table_text(table, "%s", verdict.basis == VERDICT_UNKNOWN ? NUMBER_UNKNOWN : verdict.words);
-}
-
-static void put_figures(struct region_table *regions, const struct profile *profile,
-                        const struct row *row) {
-    struct listing *listing = (struct listing *)regions;
-    struct table *table = &regions->table;
-    struct roofline_point point =
-        roofline_of_region(profile, (uint32_t)(regions->region - profile->regions.items));
-    bool vector = point.array == RESOURCE_VECTOR;
-    const char *mark = vector ? "v " : point.estimated ? "≈" : "";
-    listing->any_vector |= vector && !isnan(point.operations);
-    listing->any_unbound |= point.bound != BOUND_BY_BUSIEST;
-    struct verdict verdict = verdict_of(profile, regions->region, row);
-    listing->any_mixed |= verdict.basis == VERDICT_MIXED;
-    listing->any_beyond |= point.use[point.busiest] > 1.005;
-    listing->any_on_fewer_cores |= point.cores < profile->cores;
-    table_count(table, row->cycles);
-    put_rate(table, point.intensity, mark);
-    put_rate(table, point.attained, mark);
-    put_rate(table, point.roof, mark);
-    table_percent(table, point.efficiency);
-    put_bound(table, &point, verdict);
-}
-
-static void put_captions(struct page *page, const struct listing *listing,
+static void put_captions(struct page *page, const struct roofline_row *row,
                          const struct notes *notes) {
     page_paragraph(page, "Intensity is MACs per external byte. Attained and Roof are MACs per "
                          "cycle, over all cores.");
-    if (listing->any_on_fewer_cores)
+    if (row->any_on_fewer_cores)
         page_line(page, "A region that only some cores enter is held to the peaks of those cores.");
-    if (listing->any_beyond)
+    if (row->any_beyond)
         page_line(page, "Above 100%%, the peaks are not this run's, or work is counted in the "
                         "wrong region.");
-    if (listing->any_vector)
+    if (row->any_vector)
         page_line(page, "v: a region without MACs is measured in vector operations.");
-    if (listing->any_unbound)
+    if (row->any_unbound)
         page_line(page,
                   "Where nothing is at %.0f%% of its peak, Bound by names what takes most cycles.",
                   100 * ROOFLINE_BINDS);
-    if (listing->any_mixed)
+    if (row->any_mixed)
         page_line(page, "mixed: nothing takes half of the cycles; the largest share follows.");
     for (size_t i = 0; i < notes->count; i++)
         page_line(page, "%s", notes->items[i]);
@@ -101,17 +54,51 @@ static void put_captions(struct page *page, const struct listing *listing,
 
 bool roofline_print(struct page *page, const struct run *run, size_t most_regions,
                     struct error *error) {
-    static const char *const FIGURES[] = {"Cycles", "Intensity", "Attained", "Roof", "Efficiency"};
-    struct listing listing = {.regions = {.put_figures = put_figures}};
+    struct roofline_row row = ROOFLINE_ROW;
+    struct region_table regions = {.record = &row.base};
     struct notes notes = {0};
     put_peaks(page, &run->profile);
-    region_table_start(&listing.regions, 1);
-    for (size_t i = 0; i < COUNT_OF(FIGURES); i++)
-        table_column(&listing.regions.table, FIGURES[i], TABLE_NUMBER);
-    table_column(&listing.regions.table, "Bound by", TABLE_TEXT);
-    bool ok = region_table_print(&listing.regions, page, run, 1, most_regions, error) &&
+    bool ok = region_table_print(&regions, page, run, 1, most_regions, error) &&
               roofline_note(&run->profile, &notes, error);
-    put_captions(page, &listing, &notes);
+    put_captions(page, &row, &notes);
     notes_release(&notes);
     return ok;
+}
+
+bool roofline_json(struct stream *stream, const struct run *run, struct error *error) {
+    const struct profile *profile = &run->profile;
+    struct json_writer json = {.stream = stream};
+    struct roofline_row row = ROOFLINE_ROW;
+    struct notes notes = {0};
+    bool ok = roofline_note(profile, &notes, error);
+    for (size_t i = 0; ok && i < profile->notes.count; i++)
+        ok = notes_add(&notes, error, "%s", profile->notes.items[i]);
+    if (ok) {
+        json_open_object(&json, NULL);
+        json_put_count(&json, "schema", JSON_SCHEMA);
+        fields_json(&json, RUN_FIELDS, profile);
+        json_open_object(&json, "core_peaks");
+        for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
+            json_put_number(&json, RESOURCE_NAMES[resource].key, roofline_peak(profile, resource));
+        json_close_object(&json);
+        region_rows_json(&json, run, &row.base);
+        json_put_notes(&json, "notes", &notes);
+        json_close_object(&json);
+    }
+    notes_release(&notes);
+    return ok;
+}
+
+void roofline_csv(struct stream *stream, const struct run *run) {
+    static const char *const ORDER[] = {
+        "row",        "path",       "name",      "depth",          "cycles",   "cores",
+        "estimated",  "outlived",   "intensity", "macs_per_cycle", "attained", "roof",
+        "efficiency", "operations", "bound",     "largest_bucket", "use",      NULL};
+    struct roofline_row row = ROOFLINE_ROW;
+    const void *records[] = {&row, &row};
+    struct sheet sheet;
+    region_row_start(&row.base, &run->profile);
+    sheet_start(&sheet, stream, (const struct field *[]){REGION_FIELDS, row.base.fields, NULL},
+                ORDER, records);
+    region_rows_csv(&sheet, records, run, &row.base);
 }

@@ -2,27 +2,10 @@
  */
 #include "report/output/escape.h"
 #include "report/summarize/region_table.h"
+#include "report/summarize/summary_row.h"
 
-/* What leaves room for the names, in a page's width. */
+/* Widths in characters, chosen to leave room on a page for the regions' names. */
 enum { MOST_TITLES_WIDTH = 76, LEAST_TITLE_WIDTH = 8, MOST_SUBJECTS = 4, SUBJECT_WIDTH = 16 };
-
-struct chosen {
-    struct region_table regions; /* first, so that put_figures() finds the rest */
-    struct counter_union counters;
-};
-
-static void put_counter(struct table *table, const struct profile *profile, const struct row *row,
-                        const struct counter *counter) {
-    double value = rates_by_key(profile, row, counter->key);
-    table_number(table, number_figure(value).text, value);
-}
-
-static void put_figures(struct region_table *regions, const struct profile *profile,
-                        const struct row *row) {
-    const struct counter_union *counters = &((struct chosen *)regions)->counters;
-    for (size_t i = 0; i < counters->list.count; i++)
-        put_counter(&regions->table, profile, row, counters->list.items[i]);
-}
 
 static bool fit_side_by_side(const struct counter_union *counters) {
     size_t width = 0;
@@ -84,19 +67,22 @@ static bool add_parts(struct subjects *subjects, const struct run *run, struct e
     return ok;
 }
 
-static bool print_as_rows(struct chosen *chosen, struct page *page, const struct run *runs,
-                          size_t count, struct error *error) {
-    struct table *table = &chosen->regions.table;
+static bool print_as_rows(const struct counter_union *counters, struct page *page,
+                          const struct run *runs, size_t count, struct error *error) {
+    struct table *table = &(struct table){0};
     struct subjects subjects = {.table = table};
     table_column(table, "Counter", TABLE_NAME);
     bool ok = count > 1 || add_parts(&subjects, runs, error);
     for (const struct run *run = runs; count > 1 && run < runs + count; run++)
         add_subject(&subjects, run->profile.file, &run->profile, *profile_total(&run->profile));
-    for (size_t i = 0; i < chosen->counters.list.count; i++) {
-        const struct counter *counter = chosen->counters.list.items[i];
+    for (size_t i = 0; i < counters->list.count; i++) {
+        const struct counter *counter = counters->list.items[i];
         table_text(table, "%s", counter->name);
-        for (size_t k = 0; k < subjects.count; k++)
-            put_counter(table, subjects.items[k].profile, &subjects.items[k].row, counter);
+        for (size_t k = 0; k < subjects.count; k++) {
+            double value =
+                rates_by_key(subjects.items[k].profile, &subjects.items[k].row, counter->key);
+            table_number(table, number_figure(value).text, value);
+        }
     }
     table_print(table, page);
     if (subjects.left_out > 0)
@@ -109,22 +95,18 @@ static bool print_as_rows(struct chosen *chosen, struct page *page, const struct
 
 bool summary_counters(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                       struct error *error) {
-    struct chosen chosen = {
-        .regions = {.put_figures = put_figures, .most_cores = USUAL_MOST_CORES}};
+    struct summary_row row = SUMMARY_ROW;
+    struct region_table regions = {
+        .record = &row.base, .views = VIEW_COUNTERS, .most_cores = USUAL_MOST_CORES};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok =
-            counter_union_add(&chosen.counters, &runs[i].profile.counters, runs[i].counters, error);
-    if (ok && chosen.counters.list.count == 0) {
+        ok = counter_union_add(&row.counters, &runs[i].profile.counters, runs[i].counters, error);
+    if (ok && row.counters.list.count == 0)
         page_paragraph(page, "There are no counters here.");
-    } else if (ok && fit_side_by_side(&chosen.counters)) {
-        region_table_start(&chosen.regions, count);
-        for (size_t i = 0; i < chosen.counters.list.count; i++)
-            table_column(&chosen.regions.table, chosen.counters.list.items[i]->name, TABLE_NUMBER);
-        ok = region_table_print(&chosen.regions, page, runs, count, most_regions, error);
-    } else if (ok) {
-        ok = print_as_rows(&chosen, page, runs, count, error);
-    }
-    counter_union_release(&chosen.counters);
+    else if (ok && fit_side_by_side(&row.counters))
+        ok = region_table_print(&regions, page, runs, count, most_regions, error);
+    else if (ok)
+        ok = print_as_rows(&row.counters, page, runs, count, error);
+    counter_union_release(&row.counters);
     return ok;
 }

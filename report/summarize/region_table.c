@@ -1,26 +1,36 @@
 #include "report/summarize/region_table.h"
 
-void region_table_start(struct region_table *regions, size_t run_count) {
-    table_column(&regions->table, run_count == 1 ? "Region" : "File and region", TABLE_NAME);
-}
-
-bool region_table_put_bound(struct region_table *regions, double ratio) {
-    if (isinf(ratio))
-        table_text(&regions->table, NUMBER_UNKNOWN " (M)");
-    else
-        table_fixed(&regions->table, ratio, ratio < 99.995 ? 2 : 0);
-    return isinf(ratio);
+/* Ratios with different denominators would mislead side by side, so where several types of core
+ * ran, each gets a row of its own. */
+static void put_cells(struct region_table *regions, const struct core_part *part) {
+    struct region_row *record = regions->record;
+    const struct profile *profile = record->profile;
+    uint32_t types = 0;
+    region_row_fill(record, part);
+    for (uint32_t type = 0; regions->by_core_type && type < profile->core_types.count; type++)
+        types += units_type_share(profile, &record->row, type) > 0;
+    regions->any_split |= record->split = types > 1;
+    fields_cells(&regions->table, record->fields, regions->views, record);
+    record->split = false;
+    for (uint32_t type = 0; types > 1 && type < profile->core_types.count; type++) {
+        double share = units_type_share(profile, &record->row, type);
+        if (!(share > 0))
+            continue;
+        table_indented(&regions->table, regions->level + 1, "%s, %s",
+                       profile->core_types.items[type].name, number_rough_percent(share).text);
+        record->core_type = type;
+        fields_cells(&regions->table, record->fields, regions->views, record);
+    }
 }
 
 static void put_core(struct region_table *regions, const struct profile *profile,
                      const struct core_part *part, unsigned level, const char *remark) {
-    struct row row = profile_core_row(profile, part);
     const char *name = profile_core_name(profile, part->core);
     if (name)
         table_indented(&regions->table, level, "· %s%s", name, remark);
     else
         table_indented(&regions->table, level, "· core %u%s", (unsigned)part->core, remark);
-    regions->put_figures(regions, profile, &row);
+    put_cells(regions, part);
 }
 
 static void put_cores(struct region_table *regions, const struct profile *profile,
@@ -48,9 +58,9 @@ static void put_region(struct region_table *regions, const struct profile *profi
     table_indented(&regions->table, level, "%s%s", buffer_text(&regions->label),
                    row->outlived ? " *" : "");
     regions->label.size = 0;
-    regions->region = region;
+    regions->record->region = region;
     regions->level = level;
-    regions->put_figures(regions, profile, row);
+    put_cells(regions, NULL);
     if (profile->per_core && regions->most_cores > 0)
         put_cores(regions, profile, region, level + 1);
 }
@@ -75,10 +85,11 @@ static void put_tree(struct region_table *regions, const struct profile *profile
 /* Several runs each stand under their file's name. */
 static void put_run(struct region_table *regions, const struct profile *profile,
                     const struct selection *shown, bool alone) {
+    regions->record->profile = profile;
     buffer_printf(&regions->label, "%s%s", alone ? "(whole run)" : profile->file,
                   alone || profile->complete ? "" : " (INCOMPLETE)");
     put_region(regions, profile, &profile->regions.items[WHOLE_RUN], 0);
-    if (!profile->pipes_only) {
+    if (!profile->regions_unordered) {
         put_tree(regions, profile, shown, !alone);
         return;
     }
@@ -95,6 +106,9 @@ static void put_run(struct region_table *regions, const struct profile *profile,
 bool region_table_print(struct region_table *regions, struct page *page, const struct run *runs,
                         size_t count, size_t most_regions, struct error *error) {
     bool ok = true;
+    table_column(&regions->table, count == 1 ? "Region" : "File and region", TABLE_NAME);
+    region_row_start(regions->record, &runs->profile);
+    fields_columns(&regions->table, regions->record->fields, regions->views, regions->record);
     for (size_t i = 0; ok && i < count; i++) {
         struct selection shown;
         const struct profile *profile = &runs[i].profile;

@@ -1,61 +1,104 @@
-/* The region tree of a summary. */
+/* The regions of a summary, with the columns that its runs can fill. Pipe ratios get a second
+ * table, because in one they would leave no room for a region's name. */
 #include "report/summarize/region_table.h"
+#include "report/summarize/summary_row.h"
 
-struct tree {
-    struct region_table regions; /* first, so that put_figures() finds the rest */
-    bool shows_imbalance, any_only_memory;
-};
+#define MEMORY_ONLY_CAPTION "(M) is memory bound with no compute to compare with."
 
-static void put_figures(struct region_table *regions, const struct profile *profile,
-                        const struct row *row) {
-    struct tree *tree = (struct tree *)regions;
-    struct table *table = &regions->table;
-    struct breakdown breakdown = metrics_breakdown(profile, row);
-    struct memory_bound bound = metrics_memory_bound(profile, row);
-    table_count(table, row->cycles);
-    if (tree->shows_imbalance)
-        table_number(table, isnan(row->imbalance) ? "" : number_fixed(row->imbalance, 2).text,
-                     row->imbalance);
-    else
-        table_seconds(table, row->seconds);
-    table_percent(table, metrics_share(profile, row));
-    table_bar(table, &breakdown);
-    tree->any_only_memory |= region_table_put_bound(regions, bound.pipes);
-    tree->any_only_memory |= region_table_put_bound(regions, bound.buckets);
-    double share = metrics_ratio(breakdown.top_stall.value, breakdown.core_cycles);
-    if (share > 0)
-        table_text(table, "%s %s", profile->measures.items[breakdown.top_stall.measure].name,
-                   number_rough_percent(share).text);
-    else
-        table_text(table, NUMBER_UNKNOWN);
+/* Without stall cycles nothing tells which core works most, so many more are listed. */
+enum { MOST_CORES_WITHOUT_STALLS = 256 };
+
+static bool has_pipes(const struct profile *profile, const struct row *row) {
+    return metrics_busiest_pipe(profile, row) != NO_INDEX;
+}
+
+static void add_ratio(struct summary_row *row, const char *title, const struct counter *counter) {
+    for (const struct ratio_column *other = row->ratios; other < row->ratios + row->ratio_count;
+         other++)
+        if (counter && other->counter ? strcmp(other->counter->key, counter->key) == 0
+                                      : strcmp(other->title, title) == 0)
+            return;
+    if (row->ratio_count < MOST_RATIO_COLUMNS)
+        row->ratios[row->ratio_count++] = (struct ratio_column){title, counter};
+}
+
+/* The pipes, then the highlighted counters; or nothing, if there are no pipes. */
+static void choose_ratios(struct summary_row *row, const struct run *runs, size_t count) {
+    for (const struct run *run = runs; run < runs + count; run++)
+        if (has_pipes(&run->profile, profile_total(&run->profile)))
+            for (size_t i = 0; i < run->profile.measures.count; i++)
+                if (run->profile.measures.items[i].kind == EVENT_BUSY)
+                    add_ratio(row, run->profile.measures.items[i].name, NULL);
+    for (const struct run *run = runs; row->ratio_count > 0 && run < runs + count; run++) {
+        const struct counters *counters = &run->profile.counters;
+        for (size_t i = 0; i < counters->highlights.count; i++)
+            add_ratio(row, counters->highlights.items[i].label,
+                      &counters->list.items[counters->highlights.items[i].counter]);
+    }
+}
+
+static void explain_stalls(struct page *page, const struct run *runs, size_t count,
+                           bool any_only_memory) {
+    page_paragraph(
+        page, "Pipes and Buckets are the two memory-bound ratios: memory time over compute time.");
+    if (any_only_memory)
+        page_line(page, MEMORY_ONLY_CAPTION);
+    struct breakdown whole = metrics_breakdown(&runs->profile, profile_total(&runs->profile));
+    page_legend(page, count == 1 ? &whole : NULL);
+}
+
+static void explain_ratios(struct page *page, const struct summary_row *row, bool any_split) {
+    page_paragraph(page, "A pipe's ratio is its busy share of its cores' cycles. Pipes overlap.");
+    for (size_t i = 0; i < row->ratio_count; i++)
+        if (row->ratios[i].counter)
+            page_line(page, "%s is %s, not a pipe.", row->ratios[i].title,
+                      row->ratios[i].counter->name);
+    page_line(page, "Memory bound is inbound ÷ max(MAC, vector): above 1, memory holds it back.");
+    if (any_split)
+        page_line(page,
+                  "Each kind of core counts in it by the share of the cycles beside its name.");
+    if (*row->any_only_memory)
+        page_line(page, MEMORY_ONLY_CAPTION);
 }
 
 bool summary_regions(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                      struct error *error) {
-    struct tree tree = {.regions = {.put_figures = put_figures, .most_cores = USUAL_MOST_CORES}};
-    bool pipes_only = true;
-    for (size_t i = 0; i < count; i++)
-        pipes_only &= runs[i].profile.pipes_only;
-    if (pipes_only)
-        return summary_pipes(page, runs, count, most_regions, error);
-    for (size_t i = 0; i < count; i++)
-        tree.shows_imbalance |= runs[i].profile.per_core && !runs[i].profile.pipes_only;
-    struct table *table = &tree.regions.table;
-    region_table_start(&tree.regions, count);
-    table_column(table, "Cycles", TABLE_NUMBER);
-    table_column(table, tree.shows_imbalance ? "Imbalance" : "Time", TABLE_NUMBER);
-    table_column(table, "Share", TABLE_NUMBER);
-    table_column(table, "Spent on", TABLE_TEXT);
-    table_column(table, "Pipes", TABLE_NUMBER);
-    table_column(table, "Buckets", TABLE_NUMBER);
-    table_column(table, "Top stall", TABLE_NAME);
-    if (!region_table_print(&tree.regions, page, runs, count, most_regions, error))
+    bool stalls = false, imbalance = false, regions = false, timed = false, any_only_memory = false;
+    for (const struct run *run = runs; run < runs + count; run++) {
+        stalls |= run->profile.counts[EVENT_STALL];
+        imbalance |= run->profile.counts[EVENT_STALL] && run->profile.per_core;
+        regions |= run->profile.regions.count > 1;
+        timed |= profile_has_time(&run->profile);
+    }
+    struct summary_row row = SUMMARY_ROW;
+    row.any_only_memory = &any_only_memory;
+    if (!stalls)
+        choose_ratios(&row, runs, count);
+    bool pipes = row.ratio_count > 0;
+    struct region_table table = {
+        .record = &row.base,
+        .views = (imbalance ? VIEW_IMBALANCE : VIEW_TIME) | (stalls ? VIEW_STALLS : VIEW_CALLS) |
+                 (pipes ? VIEW_BOUND | VIEW_BUSIEST : 0),
+        .most_cores = stalls ? USUAL_MOST_CORES : MOST_CORES_WITHOUT_STALLS};
+    struct region_table ratios = {.record = &row.base,
+                                  .views = VIEW_RATIOS,
+                                  .is_shown = has_pipes,
+                                  .most_cores = table.most_cores,
+                                  .by_core_type = true};
+    if (!regions) /* then the table of ratios stands alone */
+        ratios.views |= timed ? VIEW_TIME | VIEW_SHORT_BOUND : VIEW_BOUND;
+    if (((regions || !pipes) &&
+         !region_table_print(&table, page, runs, count, most_regions, error)) ||
+        (pipes && !region_table_print(&ratios, page, runs, count, most_regions, error)))
         return false;
-    page_paragraph(
-        page, "Pipes and Buckets are the two memory-bound ratios: memory time over compute time.");
-    if (tree.any_only_memory)
-        page_line(page, MEMORY_ONLY_CAPTION);
-    struct breakdown whole = metrics_breakdown(&runs->profile, profile_total(&runs->profile));
-    page_legend(page, count == 1 ? &whole : NULL);
+    if (stalls)
+        explain_stalls(page, runs, count, any_only_memory);
+    else if (pipes)
+        explain_ratios(page, &row, ratios.any_split);
+    else
+        page_paragraph(page, "There are no pipe ratios here%s.",
+                       profile_total(&runs->profile)->counters.count > 0
+                           ? "; --counters shows what there is"
+                           : "");
     return true;
 }

@@ -193,7 +193,7 @@ static void put_accounts(struct page *page, const struct run *run, const struct 
 
 bool summary_categories(struct page *page, const struct run *run, struct error *error) {
     const struct profile *profile = &run->profile;
-    if (profile->pipes_only)
+    if (!profile->counts[EVENT_STALL])
         return true;
     struct row sum = {0};
     struct tallies ranked = {0};

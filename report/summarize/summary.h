@@ -18,13 +18,9 @@ void summary_title(struct page *page, const struct profile *profile);
 /* The run in two lines: what it is, and its totals. */
 void summary_header(struct page *page, const struct profile *profile);
 
-/* The region tree of each run, in one table of at most `most_regions` regions: the largest. */
+/* The largest `most_regions` regions of the runs. The columns follow from what the runs count. */
 bool summary_regions(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                      struct error *error);
-
-/* What that is for runs that are all `pipes_only`. */
-bool summary_pipes(struct page *page, const struct run *runs, size_t count, size_t most_regions,
-                   struct error *error);
 
 /* The counters asked for. */
 bool summary_counters(struct page *page, const struct run *runs, size_t count, size_t most_regions,
