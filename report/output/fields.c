@@ -91,9 +91,7 @@ void field_member(struct field_writer *writer, const char *name, struct value va
         put(writer, name, writer->unknown ? TEXT_VALUE("") : value);
 }
 
-static void put_members(struct field_writer *writer, const void *record) {
-    writer->unknown = writer->opened = false;
-    writer->field->members(writer, record);
+void field_end_members(struct field_writer *writer) {
     if (writer->format != TO_JSON)
         return;
     if (writer->unknown) {
@@ -109,9 +107,11 @@ static void put_field(struct field_writer *writer, const struct field *field, co
     const void *at = (const char *)record + field->offset;
     bool for_people = writer->format == TO_TABLE;
     writer->field = field;
-    if (field->members)
-        put_members(writer, at);
-    else if (writer->titles)
+    if (field->members) {
+        writer->unknown = writer->opened = false;
+        field->members(writer, at);
+        field_end_members(writer);
+    } else if (writer->titles)
         put(writer, for_people ? field->title : field->key, TEXT_VALUE(NULL));
     else if (for_people && field->show)
         field->show(writer->table, record);

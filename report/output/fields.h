@@ -89,6 +89,7 @@ struct field_writer {
 };
 
 void field_member(struct field_writer *writer, const char *name, struct value value);
+void field_end_members(struct field_writer *writer);
 
 /* Adds the keys to the object that is open. */
 void fields_json(struct json_writer *json, const struct field *fields, const void *record);

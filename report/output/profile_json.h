@@ -14,3 +14,8 @@ void breakdown_buckets(struct field_writer *writer, const void *record);
 /* Gives a row's sums of one kind as members, without the zeros. */
 void tallies_members(struct field_writer *writer, const struct profile *profile,
                      const struct row *row, enum event_kind kind);
+
+void json_put_identity(struct json_writer *json, const struct profile *profile);
+void json_put_breakdown(struct json_writer *json, const struct breakdown *breakdown);
+void json_put_tallies(struct json_writer *json, const char *key, const struct profile *profile,
+                      const struct row *row, enum event_kind kind);

@@ -70,7 +70,7 @@ static bool always(const struct report *report) {
 }
 
 static bool has_categories(const struct report *report) {
-    return report->run->profile.counts[EVENT_STALL];
+    return summary_has_cycles(&report->run->profile);
 }
 
 static bool has_roofline(const struct report *report) {

@@ -22,7 +22,7 @@ struct value region_row_verdict(const void *record) {
 void region_row_fill(struct region_row *record, const struct core_part *part) {
     const struct region *region = record->region;
     record->row = part ? profile_core_row(record->profile, part) : region->row;
-    record->verdict = verdict_of(record->profile, region, &record->row);
+    record->verdict = verdict_of(record->profile, region, part ? &record->row : &region->row);
     record->kind = region->depth < 0 ? "total" : "region";
     record->name = region->name;
     record->depth = region->depth;

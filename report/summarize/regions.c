@@ -37,7 +37,7 @@ static void choose_ratios(struct summary_row *row, const struct run *runs, size_
     }
 }
 
-static void explain_stalls(struct page *page, const struct run *runs, size_t count,
+static void explain_cycles(struct page *page, const struct run *runs, size_t count,
                            bool any_only_memory) {
     page_paragraph(
         page, "Pipes and Buckets are the two memory-bound ratios: memory time over compute time.");
@@ -63,23 +63,23 @@ static void explain_ratios(struct page *page, const struct summary_row *row, boo
 
 bool summary_regions(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                      struct error *error) {
-    bool stalls = false, imbalance = false, regions = false, timed = false, any_only_memory = false;
+    bool cycles = false, imbalance = false, regions = false, timed = false, any_only_memory = false;
     for (const struct run *run = runs; run < runs + count; run++) {
-        stalls |= run->profile.counts[EVENT_STALL];
-        imbalance |= run->profile.counts[EVENT_STALL] && run->profile.per_core;
+        cycles |= summary_has_cycles(&run->profile);
+        imbalance |= summary_has_cycles(&run->profile) && run->profile.per_core;
         regions |= run->profile.regions.count > 1;
         timed |= profile_has_time(&run->profile);
     }
     struct summary_row row = SUMMARY_ROW;
     row.any_only_memory = &any_only_memory;
-    if (!stalls)
+    if (!cycles)
         choose_ratios(&row, runs, count);
     bool pipes = row.ratio_count > 0;
     struct region_table table = {
         .record = &row.base,
-        .views = (imbalance ? VIEW_IMBALANCE : VIEW_TIME) | (stalls ? VIEW_STALLS : VIEW_CALLS) |
+        .views = (imbalance ? VIEW_IMBALANCE : VIEW_TIME) | (cycles ? VIEW_CYCLES : VIEW_CALLS) |
                  (pipes ? VIEW_BOUND | VIEW_BUSIEST : 0),
-        .most_cores = stalls ? USUAL_MOST_CORES : MOST_CORES_WITHOUT_STALLS};
+        .most_cores = cycles ? USUAL_MOST_CORES : MOST_CORES_WITHOUT_STALLS};
     struct region_table ratios = {.record = &row.base,
                                   .views = VIEW_RATIOS,
                                   .is_shown = has_pipes,
@@ -91,8 +91,8 @@ bool summary_regions(struct page *page, const struct run *runs, size_t count, si
          !region_table_print(&table, page, runs, count, most_regions, error)) ||
         (pipes && !region_table_print(&ratios, page, runs, count, most_regions, error)))
         return false;
-    if (stalls)
-        explain_stalls(page, runs, count, any_only_memory);
+    if (cycles)
+        explain_cycles(page, runs, count, any_only_memory);
     else if (pipes)
         explain_ratios(page, &row, ratios.any_split);
     else

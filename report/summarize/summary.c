@@ -193,7 +193,7 @@ static void put_accounts(struct page *page, const struct run *run, const struct 
 
 bool summary_categories(struct page *page, const struct run *run, struct error *error) {
     const struct profile *profile = &run->profile;
-    if (!profile->counts[EVENT_STALL])
+    if (!summary_has_cycles(profile))
         return true;
     struct row sum = {0};
     struct tallies ranked = {0};

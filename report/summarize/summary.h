@@ -38,3 +38,9 @@ void summary_json(struct stream *stream, const struct run *runs, size_t count);
 
 /* One row for each run, region and core, with the machine's settings as columns. */
 bool summary_csv(struct stream *stream, const struct run *runs, size_t count, struct error *error);
+
+/* Whether a run's summary is about where its cycles went, and not just how long its regions took.
+ */
+static inline bool summary_has_cycles(const struct profile *profile) {
+    return profile->counts[EVENT_STALL] || !profile->measures_time;
+}

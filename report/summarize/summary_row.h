@@ -5,7 +5,7 @@
 
 /* Groups of columns for people. A table shows those that its runs can fill. */
 enum {
-    VIEW_STALLS = 1 << 0,
+    VIEW_CYCLES = 1 << 0,
     VIEW_TIME = 1 << 1,
     VIEW_IMBALANCE = 1 << 2,
     VIEW_CALLS = 1 << 3,
