@@ -1,7 +1,7 @@
 /* A diff as JSON. The keys are a promise to users' scripts: see docs/outputs.md. */
 #include "report/diff/diff.h"
 #include "report/diff/record.h"
-#include "report/output/profile_json.h"
+#include "report/output/profile_fields.h"
 
 static void put_row(struct json_writer *json, const char *key, struct diff_record record) {
     json_open_object(json, key);
@@ -49,7 +49,7 @@ static void put_context(struct json_writer *json, const struct diff *diff) {
     json_put_flag(json, "complete", diff_is_complete(diff));
     for (size_t side = 0; side < SIDES; side++) {
         json_open_object(json, SIDE_KEYS[side]);
-        json_put_identity(json, diff->profiles[side]);
+        fields_json(json, RUN_FIELDS, diff->profiles[side]);
         json_put_notes(json, "notes", &diff->profiles[side]->notes);
         json_close_object(json);
     }

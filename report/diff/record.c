@@ -2,7 +2,7 @@
 
 #include "analyze/diff/counters.h"
 #include "report/diff/labels.h"
-#include "report/output/profile_json.h"
+#include "report/output/profile_fields.h"
 
 const char *const SIDE_KEYS[SIDES] = {"base", "new"};
 

@@ -2,7 +2,7 @@
 
 #include "report/hotspots/site_text.h"
 #include "report/output/csv_writer.h"
-#include "report/output/profile_json.h"
+#include "report/output/profile_fields.h"
 #include "report/output/table.h"
 
 enum { MOST_WAITS_SHOWN = 2, MOST_CAUSES_SHOWN = 10 };

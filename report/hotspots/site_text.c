@@ -2,7 +2,7 @@
 
 #include "base/text/decimal.h"
 #include "base/text/number.h"
-#include "report/output/profile_json.h"
+#include "report/output/profile_fields.h"
 #include "report/summarize/summary.h"
 
 struct source_location site_location(const char *name) {
@@ -74,7 +74,7 @@ void site_view_open_json(struct json_writer *json, const struct site_profile *si
     const struct profile *profile = sites->profile;
     json_open_object(json, NULL);
     json_put_count(json, "schema", JSON_SCHEMA);
-    json_put_identity(json, profile);
+    fields_json(json, RUN_FIELDS, profile);
     json_put_count(json, "cycles", sites->total.cycles);
     json_put_count(json, "core_cycles", sites->total.core_cycles);
     json_put_count(json, "unattributed", metrics_breakdown(profile, &sites->total).unattributed);

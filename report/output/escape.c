@@ -111,7 +111,8 @@ void escape_html(struct buffer *out, const char *text) {
     escape(out, text, replace_html);
 }
 
-/* A backslash does not stop a pull request from taking @name or #1 for a link; a break does. */
+/* A pull request turns @name and #1 into links even after a backslash, so a zero-width space
+ * follows those signs. */
 static bool replace_markdown(struct buffer *out, wchar_t character) {
     if (character == '<' || character == '>' || character == '&')
         buffer_append_text(out, character == '<' ? "&lt;" : character == '>' ? "&gt;" : "&amp;");

@@ -10,7 +10,7 @@ struct escaped_names {
     size_t longest;
 };
 
-/* Makes an item of what was appended to `text` since the last one. */
+/* Ends an item: it is whatever was appended to `text` since the previous one. */
 bool escaped_names_add(struct escaped_names *names, struct error *error);
 
 /* Adds every name of one space. */

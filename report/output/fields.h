@@ -89,6 +89,8 @@ struct field_writer {
 };
 
 void field_member(struct field_writer *writer, const char *name, struct value value);
+
+/* Only for code that calls a `members` function itself: closes the JSON object. */
 void field_end_members(struct field_writer *writer);
 
 /* Adds the keys to the object that is open. */

@@ -6,6 +6,7 @@
 #include "base/text/number.h"
 #include "report/output/escape.h"
 
+/* Down to this depth, each item has a line of its own. */
 enum { LINED_DEPTH = 2 };
 
 static void break_line(struct json_writer *json) {

@@ -19,7 +19,7 @@ void page_escape(const struct page *page, struct buffer *out, const char *text) 
     ESCAPES[page->format](out, text);
 }
 
-/* Gives the column after the word, which is broken if it is wider than the page. */
+/* Writes a word, split if it is wider than the page. Returns the column after it. */
 static size_t put_word(struct page *page, const char *word, size_t size, size_t column,
                        size_t indent) {
     size_t room = MAX(page->width, column + 2) - column, fits = printed_take(word, size, &room);
@@ -30,7 +30,7 @@ static size_t put_word(struct page *page, const char *word, size_t size, size_t 
     return put_word(page, word + fits, size - fits, indent, indent);
 }
 
-/* Fills lines of the page's width. All but the first are indented, as the first already is. */
+/* Fills lines of the page's width. The caller has already indented the first. */
 static void wrap(struct page *page, const char *text, size_t indent) {
     struct buffer *out = &page->stream->buffer;
     size_t column = indent;
@@ -78,10 +78,10 @@ void page_heading(struct page *page, const char *format, ...) {
     va_end(arguments);
 }
 
-static PRINTF_LIKE(3, 0) void put_paragraph(struct page *page, bool apart, const char *format,
-                                            va_list arguments) {
+static PRINTF_LIKE(3, 0) void put_paragraph(struct page *page, bool blank_before,
+                                            const char *format, va_list arguments) {
     bool html = page->format == PAGE_HTML;
-    if (apart || page->format == PAGE_MARKDOWN)
+    if (blank_before || page->format == PAGE_MARKDOWN)
         page_separate(page);
     put_block(page, html ? "<p>" : "", html ? "</p>" : "", 0, format, arguments);
 }
@@ -108,7 +108,7 @@ static PRINTF_LIKE(5, 6) void put_text(struct page *page, const char *before, co
     va_end(arguments);
 }
 
-void page_item(struct page *page, size_t number, const char *text, const char *sequel) {
+void page_item(struct page *page, size_t number, const char *text, const char *second_line) {
     static const char *const BREAKS[] = {
         [PAGE_TEXT] = "", [PAGE_MARKDOWN] = "  ", [PAGE_HTML] = "<br>"};
     bool html = page->format == PAGE_HTML;
@@ -116,10 +116,10 @@ void page_item(struct page *page, size_t number, const char *text, const char *s
     char before[48];
     size_t indent =
         (size_t)snprintf(before, sizeof before, html ? "<ol start=\"%zu\"><li>" : "%zu. ", number);
-    put_text(page, before, sequel ? BREAKS[page->format] : end, indent, "%s", text);
+    put_text(page, before, second_line ? BREAKS[page->format] : end, indent, "%s", text);
     memset(before, ' ', indent);
-    if (sequel)
-        put_text(page, html ? "" : before, end, indent, "%s", sequel);
+    if (second_line)
+        put_text(page, html ? "" : before, end, indent, "%s", second_line);
 }
 
 void page_definition(struct page *page, const char *term, size_t width, const char *meaning) {

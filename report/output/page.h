@@ -12,18 +12,18 @@ struct page {
     struct stream *stream;
     enum page_format format;
     size_t width; /* of a PAGE_TEXT */
-    bool colour;  /* likewise */
-    bool started;
+    bool colour;  /* whether a PAGE_TEXT uses colour */
+    bool started; /* whether anything has been written */
 };
 
 void page_heading(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* A paragraph stands apart. A line follows straight on what came before, as a table's caption. */
+/* A paragraph has a blank line before it. A line does not, which suits a table's caption. */
 void page_paragraph(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_line(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* One item of a numbered list; the first is number 1. `sequel`, unless NULL, starts a new line. */
-void page_item(struct page *page, size_t number, const char *text, const char *sequel);
+/* One item of a numbered list; the first is number 1. `second_line` may be NULL. */
+void page_item(struct page *page, size_t number, const char *text, const char *second_line);
 
 /* For a PAGE_TEXT: one of our own terms, padded to `width`, with what it means beside it. */
 void page_definition(struct page *page, const char *term, size_t width, const char *meaning);

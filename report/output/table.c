@@ -147,7 +147,7 @@ static void choose_widths(struct printer *printer, size_t rows) {
                      ? MIN(printer->widths[column], LEAST_NAME_WIDTH)
                      : printer->widths[column];
     }
-    /* Close columns read better than wrapped rows. */
+    /* Narrow the gaps between columns if the rows would otherwise wrap. */
     printer->gap = least + GAP * gaps > printer->page->width ? 1 : GAP;
     for (total += printer->gap * gaps; total > printer->page->width; total--) {
         size_t *widest = NULL;

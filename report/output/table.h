@@ -5,9 +5,9 @@
 #include "report/output/page.h"
 
 enum column_kind {
-    TABLE_TEXT,   /* set left */
-    TABLE_NAME,   /* set left, and shortened if a terminal is too narrow */
-    TABLE_NUMBER, /* set right */
+    TABLE_TEXT,   /* aligned left */
+    TABLE_NAME,   /* aligned left, and shortened if a terminal is too narrow */
+    TABLE_NUMBER, /* aligned right */
 };
 
 enum { TABLE_MOST_COLUMNS = 32 };
@@ -24,7 +24,7 @@ struct table_cell {
     unsigned indent; /* levels of a tree */
 };
 
-/* All zero is an empty table. A failed allocation sticks, and is passed on to the page. */
+/* All zero is an empty table. A failed allocation is remembered, and reported by the page. */
 struct table {
     struct table_column columns[TABLE_MOST_COLUMNS];
     size_t column_count;
@@ -52,7 +52,7 @@ void table_fixed(struct table *table, double value, int decimals);
 void table_delta(struct table *table, int64_t delta);
 void table_growth(struct table *table, double fraction);
 
-/* Empty cells, up to the end of the row. */
+/* Fills the rest of the row with empty cells. */
 void table_end_row(struct table *table);
 
 /* The buckets' shares of a row, as a bar. */

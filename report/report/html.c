@@ -7,14 +7,14 @@
 #include "report/roofline/roofline.h"
 #include "report/summarize/findings.h"
 
-/* In order of name. */
+/* Embedded by the build, sorted by file name. */
 extern const struct embedded_file HTML_FILES[];
 enum { FILE_SCRIPT, FILE_STYLE };
 
 struct report {
     struct page page;
     const struct subject *subject;
-    const struct run *run; /* the last */
+    const struct run *run; /* the only run, or the new one of two */
     size_t most_rows;
     struct picture pictures[CHART_KINDS];
     struct error reasons[CHART_KINDS]; /* why a chart cannot be drawn; or empty */
@@ -28,11 +28,11 @@ struct section {
     bool (*above)(struct report *report, struct error *error);
     bool (*below)(struct report *report, struct error *error);
     /* Whether there is something to show though the chart cannot be drawn. */
-    bool (*stands_alone)(const struct report *report);
+    bool (*has_tables)(const struct report *report);
 };
 
 /* With two runs, says which of them the tables that follow are about. */
-static void name_run(struct report *report) {
+static void say_which_run(struct report *report) {
     if (report->subject->diff)
         page_paragraph(&report->page, "In the new run, %s:", report->run->profile.file);
 }
@@ -50,17 +50,17 @@ static bool put_changes(struct report *report, struct error *error) {
 }
 
 static bool put_regions(struct report *report, struct error *error) {
-    name_run(report);
+    say_which_run(report);
     return summary_regions(&report->page, report->run, 1, report->most_rows, error);
 }
 
 static bool put_categories(struct report *report, struct error *error) {
-    name_run(report);
+    say_which_run(report);
     return summary_categories(&report->page, report->run, error);
 }
 
 static bool put_roofline(struct report *report, struct error *error) {
-    name_run(report);
+    say_which_run(report);
     return roofline_print(&report->page, report->run, report->most_rows, error);
 }
 
@@ -86,11 +86,11 @@ static const struct section SECTIONS[] = {
     {"timeline", "Over time", CHART_TIMELINE, NULL, NULL, NULL},
 };
 
-/* The findings go just before this. */
-static const struct section *const FIRST_OF_ONE_RUN = &SECTIONS[1];
+/* The first section that is about one run and not a diff. The findings go just before it. */
+static const struct section *const FIRST_RUN_SECTION = &SECTIONS[1];
 
 static const struct section *first_section(const struct report *report) {
-    return report->subject->diff ? SECTIONS : FIRST_OF_ONE_RUN;
+    return report->subject->diff ? SECTIONS : FIRST_RUN_SECTION;
 }
 
 static const char *reason_of(const struct report *report, const struct section *section) {
@@ -98,10 +98,10 @@ static const char *reason_of(const struct report *report, const struct section *
 }
 
 static bool is_shown(const struct report *report, const struct section *section) {
-    return !*reason_of(report, section) || (section->stands_alone && section->stands_alone(report));
+    return !*reason_of(report, section) || (section->has_tables && section->has_tables(report));
 }
 
-/* All the charts are drawn at once. */
+/* Starts a gnuplot for each chart, so that they run in parallel, and then waits for them all. */
 static bool draw_charts(struct report *report, struct error *error) {
     for (size_t kind = 0; kind < CHART_KINDS; kind++) {
         struct picture *picture = &report->pictures[kind];
@@ -140,7 +140,7 @@ static void put_head(struct report *report) {
                   HTML_FILES[FILE_STYLE].text);
     for (const struct section *section = first_section(report);
          section < SECTIONS + COUNT_OF(SECTIONS); section++) {
-        if (section == FIRST_OF_ONE_RUN)
+        if (section == FIRST_RUN_SECTION)
             buffer_append_text(out, "<a href=\"#findings\">Findings</a>");
         if (is_shown(report, section))
             buffer_printf(out, "<a href=\"#%s\">%s</a>", section->id, section->title);
@@ -200,7 +200,7 @@ static bool put_sections(struct report *report, struct error *error) {
     struct buffer *out = &report->page.stream->buffer;
     const struct section *end = SECTIONS + COUNT_OF(SECTIONS);
     for (const struct section *section = first_section(report); section < end; section++)
-        if ((section == FIRST_OF_ONE_RUN && !put_findings(report, error)) ||
+        if ((section == FIRST_RUN_SECTION && !put_findings(report, error)) ||
             (is_shown(report, section) && !put_section(report, section, error)))
             return false;
     buffer_append_text(out, "<footer>");

@@ -1,5 +1,5 @@
-/* The counters that --counters asks for. A few stand beside the regions; many stand one to a row.
- */
+/* The counters that --counters asks for. A few become columns of the region table. If there are too
+ * many for that, the table is turned, and each counter is a row. */
 #include "report/output/escape.h"
 #include "report/summarize/region_table.h"
 #include "report/summarize/summary_row.h"
@@ -14,7 +14,7 @@ static bool fit_side_by_side(const struct counter_union *counters) {
     return width <= MOST_TITLES_WIDTH;
 }
 
-/* What the columns are about, when the counters are the rows. */
+/* The runs, regions or cores that are the columns when each counter is a row. */
 struct subjects {
     struct table *table;
     struct {
@@ -48,7 +48,8 @@ static void add_cores(struct subjects *subjects, const struct profile *profile,
     }
 }
 
-/* The whole run, unless regions were asked for; then the first's cores, or the largest regions. */
+/* Adds the whole run or, if regions were asked for, the largest. Its cores follow with --per-core,
+ * and otherwise the other regions do. */
 static bool add_parts(struct subjects *subjects, const struct run *run, struct error *error) {
     const struct profile *profile = &run->profile;
     const struct region *regions = profile->regions.items, *first = &regions[WHOLE_RUN];

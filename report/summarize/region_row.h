@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyze/metrics/verdict.h"
-#include "report/output/profile_json.h"
+#include "report/output/profile_fields.h"
 #include "report/summarize/summary.h"
 
 struct region_row {

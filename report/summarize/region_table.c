@@ -82,24 +82,24 @@ static void put_tree(struct region_table *regions, const struct profile *profile
     }
 }
 
-/* Several runs each stand under their file's name. */
+/* With several runs, the row of each whole run is labelled with its file's name. */
 static void put_run(struct region_table *regions, const struct profile *profile,
-                    const struct selection *shown, bool alone) {
+                    const struct selection *shown, bool only_run) {
     regions->record->profile = profile;
-    buffer_printf(&regions->label, "%s%s", alone ? "(whole run)" : profile->file,
-                  alone || profile->complete ? "" : " (INCOMPLETE)");
+    buffer_printf(&regions->label, "%s%s", only_run ? "(whole run)" : profile->file,
+                  only_run || profile->complete ? "" : " (INCOMPLETE)");
     put_region(regions, profile, &profile->regions.items[WHOLE_RUN], 0);
     if (!profile->regions_unordered) {
-        put_tree(regions, profile, shown, !alone);
+        put_tree(regions, profile, shown, !only_run);
         return;
     }
-    /* Tasks do not nest, and the order in which they first ran tells little. */
+    /* Regions without a meaningful order are listed largest first. */
     for (size_t i = 0; i < shown->count; i++) {
         const struct region *region = &profile->regions.items[shown->ranking[i]];
         if (regions->is_shown && !regions->is_shown(profile, &region->row))
             continue;
         buffer_append_text(&regions->label, region->name);
-        put_region(regions, profile, region, !alone);
+        put_region(regions, profile, region, !only_run);
     }
 }
 

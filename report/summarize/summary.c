@@ -156,7 +156,7 @@ static void put_units(struct page *page, const struct profile *profile, const st
                   count - MOST_CATEGORIES);
 }
 
-/* A line for each group. */
+/* Prints the highlighted counters, one line for each group of them. */
 static void put_highlights(struct page *page, const struct profile *profile,
                            const struct row *row) {
     const struct highlight *all = profile->counters.highlights.items;
@@ -177,8 +177,8 @@ static void put_highlights(struct page *page, const struct profile *profile,
     stream_release_text(page->stream, &line);
 }
 
-static void put_accounts(struct page *page, const struct run *run, const struct row *row,
-                         const struct tallies *ranked) {
+static void put_cycle_tables(struct page *page, const struct run *run, const struct row *row,
+                             const struct tallies *ranked) {
     struct breakdown breakdown = metrics_breakdown(&run->profile, row);
     if (!breakdown.known)
         return;
@@ -202,7 +202,7 @@ bool summary_categories(struct page *page, const struct run *run, struct error *
               tallies_add_all(&ranked, &row->tallies, error);
     if (ok) {
         ARRAY_SORT(&ranked, tally_compare_values);
-        put_accounts(page, run, row, &ranked);
+        put_cycle_tables(page, run, row, &ranked);
         put_units(page, profile, row, &ranked);
         put_highlights(page, profile, row);
     }

@@ -11,7 +11,7 @@ struct run {
     const char *counters; /* the glob of the counters asked for, or NULL */
 };
 
-/* What ran, and on what: as plain text, and as a heading. */
+/* Both say what ran and on which machine: the first as plain text, the second as a heading. */
 void summary_identify(struct buffer *line, const struct profile *profile);
 void summary_title(struct page *page, const struct profile *profile);
 
@@ -22,7 +22,7 @@ void summary_header(struct page *page, const struct profile *profile);
 bool summary_regions(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                      struct error *error);
 
-/* The counters asked for. */
+/* The table of the counters that --counters asks for. */
 bool summary_counters(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                       struct error *error);
 

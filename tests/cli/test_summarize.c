@@ -122,6 +122,27 @@ static void several_files_make_one_tidy_table(void **state) {
     assert_int_equal(commas, lines * first_commas);
 }
 
+static void assert_columns(const char *titles, const char *prefix, json_t *object) {
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        if (json_is_object(value))
+            assert_columns(titles, text_printf("%s.", key), value);
+        else if (!strstr(titles, text_printf(",%s%s.", prefix, key)))
+            assert_contains(titles, text_printf(",%s%s,", prefix, key));
+    }
+}
+
+static void every_key_of_a_row_is_a_column(void **state) {
+    (void)state;
+    const char *csv =
+        RUN_OK("qprof", "summarize", "run.qtr", "--per-core", "--counters=*", "--csv").out;
+    json_t *summary = RUN_JSON("qprof", "summarize", "run.qtr", "--per-core", "--json");
+    json_t *row = json_at(summary, "total.per_core.0");
+    assert_non_null(json_object_get(row, "core_name"));
+    assert_columns(text_printf(",%.*s,", (int)strcspn(csv, "\n"), csv), "", row);
+}
+
 static void a_pipe_gives_what_the_file_gives(void **state) {
     (void)state;
     struct result piped = RUN_OK("qtrace", "pack", "events.csv", "-o", "-");
@@ -183,6 +204,7 @@ int main(void) {
         cmocka_unit_test(a_bucket_map_overrides_what_it_names),
         cmocka_unit_test(choosing_regions_changes_no_figure),
         cmocka_unit_test(several_files_make_one_tidy_table),
+        cmocka_unit_test(every_key_of_a_row_is_a_column),
         cmocka_unit_test(a_pipe_gives_what_the_file_gives),
         cmocka_unit_test(five_thousand_regions_stay_short_and_narrow),
         cmocka_unit_test(check_says_what_a_file_holds),

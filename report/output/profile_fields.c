@@ -1,4 +1,4 @@
-#include "report/output/profile_json.h"
+#include "report/output/profile_fields.h"
 
 #define AT(member) FIELD_AT(struct profile, member)
 const struct field RUN_FIELDS[] = {
@@ -32,10 +32,6 @@ void tallies_members(struct field_writer *writer, const struct profile *profile,
         if (measure->kind == kind)
             field_member(writer, measure->name, COUNT_VALUE(row->tallies.items[i].value));
     }
-}
-
-void json_put_identity(struct json_writer *json, const struct profile *profile) {
-    fields_json(json, RUN_FIELDS, profile);
 }
 
 void json_put_breakdown(struct json_writer *json, const struct breakdown *breakdown) {
