@@ -49,6 +49,8 @@ enum {
 enum {
     LIMIT_MACHINE_UNITS = 64,
     LIMIT_MACHINE_QUEUES = 32,
+    LIMIT_MACHINE_TRANSFERS = 32,
+    LIMIT_MACHINE_MAC_TYPES = 8,
     LIMIT_CLASS_UNITS = 8, /* that one instruction class uses */
     LIMIT_CLASS_QUEUES = 4,
     LIMIT_SETTING_CYCLES = 1000000, /* a latency, or any other setting in cycles */

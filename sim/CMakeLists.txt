@@ -2,3 +2,5 @@ qtrace_folder(qtrace_sim STATIC GLOBS *.c */*.c */*/*.c */*/*/*.c
   USES qtrace_capture qtrace_machine)
 qtrace_embed(qtrace_sim BUILT_IN_MACHINES machines/*.json)
 qtrace_embed(qtrace_sim EXAMPLE_WORKLOAD workload/example.json)
+qtrace_embed(qtrace_sim AMDGPU_DEFAULTS targets/amdgpu/defaults.json)
+qtrace_embed(qtrace_sim CHIMERA_DEFAULTS targets/chimera/defaults.json)

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/text/json_file.h"
+#include "sim/targets/target.h"
 
 static const struct embedded_file *find_built_in(const char *name) {
     for (const struct embedded_file *file = BUILT_IN_MACHINES; file->name; file++)
@@ -63,5 +64,6 @@ static json_t *load_file(const char *path, struct error *error) {
 bool machines_load(struct machine *machine, const char *name_or_path, struct error *error) {
     const struct embedded_file *file = find_built_in(name_or_path);
     json_t *json = file ? load_built_in(file, error) : load_file(name_or_path, error);
-    return json && machine_adopt(machine, json, name_or_path, true, error);
+    return json && machine_adopt(machine, json, name_or_path, true, error) &&
+           (target_add_defaults(machine, error) || FAIL_AT(error, "%s", name_or_path));
 }

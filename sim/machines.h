@@ -9,5 +9,6 @@
 extern const struct embedded_file BUILT_IN_MACHINES[];
 
 /* Loads a built-in machine, or else a file, into an initialised machine. A description whose
- * "base" names a built-in machine starts from that one's settings. */
+ * "base" names a built-in machine starts from that one's settings. What is still missing comes from
+ * its family's defaults. */
 bool machines_load(struct machine *machine, const char *name_or_path, struct error *error);

@@ -64,7 +64,7 @@ static enum exit_status record(struct workload *workload, const struct arguments
     struct progress_line line;
     options.stop = recording.stop;
     options.progress = progress_line_start(&line, "recording");
-    bool ok = workload_run(workload, recording.writer, options, error);
+    bool ok = workload_run(workload, trace_sink(recording.writer), options, error);
     progress_line_finish(&line);
     return recording_close(&recording, ok, error);
 }

@@ -18,9 +18,6 @@ struct key {
     const struct key *members; /* of a group; NULL leaves them to whoever reads them */
 };
 
-/* These bounds keep every product and cycle count of the simulator within 64 bits. */
-#define MOST_CYCLES 1e6
-#define MOST_BYTES 0x1p40
 #define MOST_EXACT 0x1p53 /* of whole numbers in a double */
 
 /* clang-format off */
@@ -30,11 +27,11 @@ struct key {
 #define GROUP(key, keys) {.name = (key), .type = KEY_GROUP, .members = (keys)}
 /* clang-format on */
 
-static const struct key UNITS[] = {NUMBER("*", KEY_WHOLE, 1, MOST_CYCLES), {0}};
+static const struct key UNITS[] = {NUMBER("*", KEY_WHOLE, 1, LIMIT_SETTING_CYCLES), {0}};
 static const struct key CLASS[] = {
     TEXT("exec"),
-    NUMBER("issue", KEY_WHOLE, 1, MOST_CYCLES),
-    NUMBER("latency", KEY_WHOLE, 0, MOST_CYCLES),
+    NUMBER("issue", KEY_WHOLE, 1, LIMIT_SETTING_CYCLES),
+    NUMBER("latency", KEY_WHOLE, 0, LIMIT_SETTING_CYCLES),
     TEXT("stall"),
     FLAG("blocks"),
     FLAG("vector"),
@@ -46,12 +43,12 @@ static const struct key CLASS[] = {
 };
 static const struct key QUEUE[] = {TEXT("stall"), NUMBER("depth", KEY_WHOLE, 1, 64), {0}};
 static const struct key HAZARD[] = {
-    TEXT("stall"), NUMBER("cycles", KEY_WHOLE, 0, MOST_CYCLES), {0}};
+    TEXT("stall"), NUMBER("cycles", KEY_WHOLE, 0, LIMIT_SETTING_CYCLES), {0}};
 static const struct key CLASSES[] = {GROUP("*", CLASS), {0}};
 static const struct key QUEUES[] = {GROUP("*", QUEUE), {0}};
-static const struct key HAZARDS[] = {GROUP("pointer", HAZARD),   GROUP("sprf", HAZARD),
-                                     GROUP("neighbour", HAZARD), GROUP("mode", HAZARD),
-                                     GROUP("fetch", HAZARD),     {0}};
+static const struct key HAZARDS[] = {GROUP("*", HAZARD), {0}};
+static const struct key TRANSFER[] = {TEXT("port"), TEXT("rate"), TEXT("amount"), {0}};
+static const struct key TRANSFERS[] = {GROUP("*", TRANSFER), {0}};
 static const struct key PEAKS[] = {NUMBER("*", KEY_REAL, 1e-3, 1e12), {0}};
 static const struct key KERNELS[] = {FLAG("replicate_embedding"), {0}};
 
@@ -59,24 +56,26 @@ static const struct key MACHINE[] = {
     TEXT("name"),
     TEXT("description"),
     NUMBER("cores", KEY_WHOLE, 1, LIMIT_CORES),
-    NUMBER("clock_ghz", KEY_REAL, MACHINE_LEAST_GHZ, MACHINE_MOST_GHZ),
+    NUMBER("clock_ghz", KEY_REAL, MACHINE_LEAST_GHZ, LIMIT_CLOCK_GHZ),
     NUMBER("pe_rows", KEY_WHOLE, 1, 1024),
     NUMBER("pe_columns", KEY_WHOLE, 1, 1024),
     NUMBER("macs_per_pe", KEY_WHOLE, 1, 4096),
     GROUP("mac_peaks", PEAKS),
+    {.name = "mac_types", .type = KEY_TEXTS},
     NUMBER("mac_steps", KEY_WHOLE, 1, 1024),
     NUMBER("pe_register_bytes", KEY_BYTES, 64, 1 << 20),
-    NUMBER("ocm_bytes", KEY_BYTES, 1, MOST_BYTES),
+    NUMBER("ocm_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
     NUMBER("ocm_bytes_per_cycle", KEY_REAL, 1e-3, 1e9),
     NUMBER("ext_read_gbps", KEY_REAL, 1e-3, 1e9),
     NUMBER("ext_write_gbps", KEY_REAL, 1e-3, 1e9),
     NUMBER("page_instructions", KEY_WHOLE, 1, 1e9),
     NUMBER("instruction_pages", KEY_WHOLE, 1, 1e9),
-    NUMBER("retire_cycles", KEY_WHOLE, 0, MOST_CYCLES),
+    NUMBER("retire_cycles", KEY_WHOLE, 0, LIMIT_SETTING_CYCLES),
     FLAG("llvm_mca_14_reads"),
     GROUP("classes", CLASSES),
     GROUP("queues", QUEUES),
     GROUP("hazards", HAZARDS),
+    GROUP("transfers", TRANSFERS),
     GROUP("kernels", KERNELS),
     GROUP("buckets", NULL),
     {0},
@@ -111,11 +110,11 @@ static const struct key *find_key(const struct key *keys, struct text name) {
     return NULL;
 }
 
-/* Names the keys that would have been right: those of `keys`, or else those of `object`. */
+/* Lists the keys that would have been right: those of `keys`, or without it those of `object`. */
 static bool fail_unknown(const struct key *keys, json_t *object, struct text name,
                          struct error *error) {
     struct buffer known = {0};
-    if (keys->name[0] == '*') {
+    if (!keys || keys->name[0] == '*') {
         for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
             buffer_printf_item(&known, "%s", json_object_iter_key(at));
     } else {
@@ -126,6 +125,10 @@ static bool fail_unknown(const struct key *keys, json_t *object, struct text nam
               known.size ? buffer_text(&known) : "none");
     buffer_release(&known);
     return false;
+}
+
+bool machine_fail_unknown_key(json_t *known, struct text name, struct error *error) {
+    return fail_unknown(NULL, known, name, error);
 }
 
 static bool is_name(const json_t *value) {
@@ -194,24 +197,24 @@ static bool check_group(const struct key *keys, json_t *object, bool strict, str
     return true;
 }
 
-static double figure(const json_t *json, const char *key) {
+static double read_number(const json_t *json, const char *key) {
     const json_t *value = json_object_get(json, key);
     return value ? json_number_value(value) : NAN;
 }
 
 static void derive_figures(struct machine *machine, json_t *json) {
-    double clock = figure(json, "clock_ghz");
-    double elements = figure(json, "pe_rows") * figure(json, "pe_columns");
+    double clock = read_number(json, "clock_ghz");
+    double pe_count = read_number(json, "pe_rows") * read_number(json, "pe_columns");
     *machine = (struct machine){
         .json = json,
         .name = json_string_value(json_object_get(json, "name")),
         .cores = (uint32_t)json_integer_value(json_object_get(json, "cores")),
         .clock_ghz = clock,
-        .macs_per_cycle = elements * figure(json, "macs_per_pe"),
-        .vector_ops_per_cycle = elements,
-        .ocm_bytes_per_cycle = figure(json, "ocm_bytes_per_cycle"),
-        .ext_read_bytes_per_cycle = figure(json, "ext_read_gbps") / clock,
-        .ext_write_bytes_per_cycle = figure(json, "ext_write_gbps") / clock,
+        .macs_per_cycle = pe_count * read_number(json, "macs_per_pe"),
+        .vector_ops_per_cycle = pe_count,
+        .ocm_bytes_per_cycle = read_number(json, "ocm_bytes_per_cycle"),
+        .ext_read_bytes_per_cycle = read_number(json, "ext_read_gbps") / clock,
+        .ext_write_bytes_per_cycle = read_number(json, "ext_write_gbps") / clock,
     };
 }
 
@@ -233,7 +236,7 @@ double machine_mac_peak(const struct machine *machine, const char *type) {
     };
     const json_t *stated = json_object_get(machine->json, "mac_peaks");
     if (stated)
-        return figure(stated, type);
+        return read_number(stated, type);
     for (size_t i = 0; i < COUNT_OF(WIDTHS); i++)
         if (text_match(text_of(type), WIDTHS[i].spellings))
             return machine->macs_per_cycle / mac_passes(WIDTHS[i].left_bits, WIDTHS[i].right_bits);
@@ -243,6 +246,17 @@ double machine_mac_peak(const struct machine *machine, const char *type) {
 bool machine_has_peaks(const struct machine *machine) {
     return json_object_get(machine->json, "mac_peaks") || !isnan(machine->macs_per_cycle) ||
            !isnan(machine->vector_ops_per_cycle);
+}
+
+bool machine_has_bandwidth(const struct machine *machine) {
+    return !isnan(machine->ext_read_bytes_per_cycle) ||
+           !isnan(machine->ext_write_bytes_per_cycle) || !isnan(machine->ocm_bytes_per_cycle);
+}
+
+double machine_bytes_per_cycle(const struct machine *machine, const char *key) {
+    if (strstr(key, "_gbps"))
+        return read_number(machine->json, key) / machine->clock_ghz;
+    return strstr(key, "bytes_per_cycle") ? read_number(machine->json, key) : NAN;
 }
 
 bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bool strict,

@@ -4,10 +4,11 @@
 #include <jansson.h>
 #include <stdint.h>
 
+#include "base/limits.h"
 #include "base/text/text.h"
 
 #define MACHINE_LEAST_GHZ 1e-6
-#define MACHINE_MOST_GHZ 1e3
+#define MACHINE_MOST_GHZ LIMIT_CLOCK_GHZ
 
 /* The figures are those that reports use. A description need not be whole enough to simulate: a
  * user's own simulator may give only a clock. What it does not give is NaN. */
@@ -44,8 +45,15 @@ static inline unsigned mac_passes(unsigned left_bits, unsigned right_bits) {
 /* One core's MACs per cycle for a type of operands, such as "fp16" or "8x16"; NaN if unknown. */
 double machine_mac_peak(const struct machine *machine, const char *type);
 
-/* Whether the description gives a peak for either array. */
+/* The error for a key that the object `known` does not have. */
+bool machine_fail_unknown_key(json_t *known, struct text name, struct error *error);
+
+/* Whether the description gives a MAC or vector peak; and whether it gives any bandwidth. */
 bool machine_has_peaks(const struct machine *machine);
+bool machine_has_bandwidth(const struct machine *machine);
+
+/* The bandwidth that a setting such as ext_read_gbps gives, or NaN. */
+double machine_bytes_per_cycle(const struct machine *machine, const char *key);
 
 /* Reads a size as machines and programs write it: 4096, 64kB or 1.5MB, in powers of two. */
 bool machine_parse_bytes(struct text text, uint64_t *bytes);

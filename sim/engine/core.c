@@ -5,28 +5,27 @@
 #define HOT static inline __attribute__((always_inline))
 
 enum {
-    TALLY_CYCLES = 256, /* amounts are recorded about this often, for a timeline's counters */
+    AMOUNT_PERIOD = 256, /* amounts are recorded about this often, for a timeline's counters */
     STEPS_PER_TURN = 1 << 20,
 };
 
 /* Zeroed, with room after it so that two cores' threads share no cache line. */
-static void *allocate_apart(size_t size) {
+static void *allocate_padded(size_t size) {
     return calloc(size + _Alignof(struct core), 1);
 }
 
-bool core_init(struct core *core, const struct core *pattern, qtrace_writer *writer, uint32_t index,
+bool core_init(struct core *core, const struct core *prototype, uint32_t index,
                struct error *error) {
-    const struct model *model = pattern->model;
-    size_t completions = model->queue_names.list.count * pattern->remembered;
-    *core = *pattern;
-    core->trace = qtrace_get_core(writer, index);
+    const struct model *model = prototype->model;
+    size_t completions = model->queue_names.list.count * prototype->queue_history;
+    *core = *prototype;
+    core->events = core->sink.get_core(core->sink.context, index);
     core->index = index;
-    core->mode = WORD_BITS;
     for (uint32_t unit = 0; unit < model->unit_count; unit++)
         core->unit_ids[unit] = core->ids[model->units[unit]];
-    core->slots = allocate_apart(model->slot_count * sizeof *core->slots);
-    core->busy_starts = allocate_apart(model->unit_count * sizeof *core->busy_starts);
-    core->completions = allocate_apart(completions * sizeof *core->completions);
+    core->slots = allocate_padded(model->slot_count * sizeof *core->slots);
+    core->busy_starts = allocate_padded(model->unit_count * sizeof *core->busy_starts);
+    core->completions = allocate_padded(completions * sizeof *core->completions);
     if (core->slots && core->busy_starts && core->completions)
         return true;
     core_release(core);
@@ -41,24 +40,24 @@ void core_release(struct core *core) {
 
 HOT void close_slice(struct core *core) {
     if (core->now > core->open_start)
-        qtrace_slice(core->trace, core->ids[core->open_name], core->open_start,
-                     core->now - core->open_start);
+        core->sink.slice(core->events, core->ids[core->open_name], core->open_start,
+                         core->now - core->open_start);
     core->open_start = core->now;
 }
 
 HOT void close_busy(struct core *core, uint32_t unit) {
     uint64_t start = core->busy_starts[unit], end = core->slots[unit].ready;
     if (end > start)
-        qtrace_slice(core->trace, core->unit_ids[unit], start, end - start);
+        core->sink.slice(core->events, core->unit_ids[unit], start, end - start);
     core->busy_starts[unit] = end;
 }
 
-/* The only way in which time passes, so no cycle goes without a name. */
-HOT void spend(struct core *core, model_name name, uint64_t cycles, model_name site,
-               model_name waits_for, bool has_sites) {
+/* Only this moves the clock, so every cycle is recorded under some name. */
+HOT void advance(struct core *core, model_name name, uint64_t cycles, model_name site,
+                 model_name waits_for, bool has_sites) {
     if (has_sites) {
         const qtrace_id *ids = core->ids;
-        qtrace_slice_at(core->trace, ids[name], core->now, cycles, ids[site], ids[waits_for]);
+        core->sink.slice_at(core->events, ids[name], core->now, cycles, ids[site], ids[waits_for]);
     } else if (name != core->open_name) {
         close_slice(core);
         core->open_name = name;
@@ -68,42 +67,42 @@ HOT void spend(struct core *core, model_name name, uint64_t cycles, model_name s
 
 static void wait_for(struct core *core, struct slot slot, model_name site) {
     if (slot.ready > core->now)
-        spend(core, slot.stall, slot.ready - core->now, site, slot.site, core->has_sites);
+        advance(core, slot.stall, slot.ready - core->now, site, slot.site, core->has_sites);
 }
 
-static void record_tally(struct core *core) {
-    core->issued += core->tally[QUANTITY_INSTRUCTIONS];
-    for (size_t i = QUANTITY_MACS_8X16; i <= QUANTITY_MACS_32X32; i++)
-        core->tally[QUANTITY_MACS] += core->tally[i];
-    for (size_t i = 0; i < COUNT_OF(core->tally); i++) {
-        if (core->tally[i])
-            qtrace_amount(core->trace, core->ids[core->model->amounts[i]], core->tally_start,
-                          core->tally[i]);
-        core->tally[i] = 0;
+static void flush_amounts(struct core *core) {
+    core->issued += core->pending_amounts[WORK_INSTRUCTIONS];
+    for (size_t i = WORK_TYPED_MACS; i < WORK_VECTOR_OPS; i++)
+        core->pending_amounts[WORK_MACS] += core->pending_amounts[i];
+    for (size_t i = 0; i < COUNT_OF(core->pending_amounts); i++) {
+        if (core->pending_amounts[i])
+            core->sink.amount(core->events, core->ids[core->model->work_amounts[i]],
+                              core->pending_start, core->pending_amounts[i]);
+        core->pending_amounts[i] = 0;
     }
-    core->tally_start = core->now;
+    core->pending_start = core->now;
 }
 
-void core_record_held_back(struct core *core) {
+void core_flush(struct core *core) {
     if (!core->has_sites) {
         for (uint32_t unit = 0; unit < core->model->unit_count; unit++)
             close_busy(core, unit);
         close_slice(core);
     }
-    record_tally(core);
+    flush_amounts(core);
 }
 
-/* For waits that may be long, during which the tally's work did not happen. */
+/* Like wait_for(), but amounts are not spread over a long wait. */
 static void idle_until(struct core *core, struct slot slot, model_name site) {
-    bool is_long = slot.ready > core->now + TALLY_CYCLES;
+    bool is_long = slot.ready > core->now + AMOUNT_PERIOD;
     if (is_long)
-        core_record_held_back(core);
+        core_flush(core);
     wait_for(core, slot, site);
     if (is_long)
-        core->tally_start = core->now;
+        core->pending_start = core->now;
 }
 
-/* Of all that the step reads, what is ready last. It is blamed for the whole wait. */
+/* Finds the input that is ready last. The whole wait is blamed on it. */
 HOT struct slot latest_read(const struct core *core, const struct step *step,
                             const struct slot_use *uses) {
     struct slot latest = {.ready = core->now};
@@ -120,11 +119,11 @@ HOT void start(struct core *core, const struct step *step, const struct slot_use
     const struct slot_use *use = uses + step->read_count;
     for (uint32_t left = step->write_count; left > 0; left--, use++)
         core->slots[use->slot] = (struct slot){now + delay + use->cycles, use->stall, step->site};
-    spend(core, step->name, step->issue, step->site, 0, has_sites);
+    advance(core, step->name, step->issue, step->site, 0, has_sites);
     qtrace_id site = has_sites ? core->ids[step->site] : 0;
     for (const struct slot_use *end = use + step->hold_count; use < end; use++) {
         if (has_sites) {
-            qtrace_slice_at(core->trace, core->unit_ids[use->slot], now, use->cycles, site, 0);
+            core->sink.slice_at(core->events, core->unit_ids[use->slot], now, use->cycles, site, 0);
             if (use->cycles <= step->issue)
                 continue; /* it is free again before anything can ask */
         } else if (core->slots[use->slot].ready != now) {
@@ -134,68 +133,67 @@ HOT void start(struct core *core, const struct step *step, const struct slot_use
         core->slots[use->slot] = (struct slot){now + use->cycles, use->stall, step->site};
     }
     core->completion = MAX(core->completion, now + delay + step->latency);
-    core->tally[QUANTITY_INSTRUCTIONS]++;
-    core->tally[step->mac_type] += step->macs;
-    core->tally[QUANTITY_VECTOR_OPS] += step->vector_ops;
+    core->pending_amounts[WORK_INSTRUCTIONS]++;
+    core->pending_amounts[step->mac_type] += step->macs;
+    core->pending_amounts[WORK_VECTOR_OPS] += step->vector_ops;
     if (step->blocked)
-        spend(core, step->stall, step->blocked + delay, step->site, 0, has_sites);
-    if (core->now - core->tally_start >= TALLY_CYCLES)
-        core_record_held_back(core);
+        advance(core, step->stall, step->blocked + delay, step->site, 0, has_sites);
+    if (core->now - core->pending_start >= AMOUNT_PERIOD)
+        core_flush(core);
 }
 
 static struct slot *completions_of(struct core *core, uint32_t queue) {
-    return core->completions + (size_t)queue * core->remembered;
+    return core->completions + (size_t)queue * core->queue_history;
 }
 
 static void join_queue(struct core *core, uint32_t queue, struct slot entry) {
     struct slot *latest = completions_of(core, queue);
     uint32_t place = 0;
-    while (place < core->remembered && latest[place].ready > entry.ready)
+    while (place < core->queue_history && latest[place].ready > entry.ready)
         place++;
-    if (place == core->remembered)
+    if (place == core->queue_history)
         return;
-    memmove(latest + place + 1, latest + place, (core->remembered - place - 1) * sizeof entry);
+    memmove(latest + place + 1, latest + place, (core->queue_history - place - 1) * sizeof entry);
     latest[place] = entry;
 }
 
 /* Books the port from the end of the step's issue. Gives the cycles from now to the last byte. */
-static uint64_t transfer(struct core *core, const struct step *step,
-                         const struct traffic *traffic) {
-    const struct model *model = core->model;
-    uint64_t from = MAX(core->now + step->issue, core->port_free[traffic->port]);
-    core->port_free[traffic->port] = from + traffic->cycles;
-    qtrace_slice_at(core->trace, core->ids[model->ports[traffic->port]], from, traffic->cycles,
-                    core->ids[step->site], 0);
-    qtrace_amount(core->trace, core->ids[model->amounts[traffic->moves]], from, traffic->bytes);
-    uint64_t delay = from + traffic->cycles - core->now - step->issue;
+static uint64_t start_transfer(struct core *core, const struct step *step,
+                               const struct queued_work *queued) {
+    const struct transfer *transfer = queued->transfer;
+    uint64_t from = MAX(core->now + step->issue, core->port_free[transfer->port_index]);
+    core->port_free[transfer->port_index] = from + queued->cycles;
+    core->sink.slice_at(core->events, core->ids[transfer->port], from, queued->cycles,
+                        core->ids[step->site], 0);
+    core->sink.amount(core->events, core->ids[transfer->amount], from, queued->bytes);
+    uint64_t delay = from + queued->cycles - core->now - step->issue;
     uint64_t done = core->now + delay + step->latency;
     if (done > core->last_transfer.ready)
         core->last_transfer = (struct slot){done, step->stall, step->site};
     return delay;
 }
 
-static void suffer(struct core *core, enum hazard_kind kind, model_name site) {
-    struct hazard hazard = core->model->hazards[kind];
+static void apply_hazard(struct core *core, struct hazard hazard, model_name site) {
     wait_for(core, (struct slot){core->now + hazard.cycles, hazard.stall, 0}, site);
 }
 
 static void issue_queued(struct core *core, const struct step *step, const struct slot_use *uses,
-                         const struct traffic *traffic) {
+                         const struct queued_work *queued) {
     struct slot latest = latest_read(core, step, uses);
-    for (uint32_t i = 0; i < traffic->await_count; i++) {
-        struct await await = traffic->awaits[i];
+    for (uint32_t i = 0; i < queued->await_count; i++) {
+        struct await await = queued->awaits[i];
         const struct slot *entry = completions_of(core, await.queue) + await.most;
         if (entry->ready > latest.ready)
             latest = *entry;
     }
     idle_until(core, latest, step->site);
-    if (traffic->mode && traffic->mode != core->mode) {
-        suffer(core, HAZARD_MODE, step->site);
-        core->mode = traffic->mode;
+    if (queued->mode_switch.cycles && queued->mode != core->mode) {
+        apply_hazard(core, queued->mode_switch, step->site);
+        core->mode = queued->mode;
     }
-    uint64_t delay = traffic->bytes ? transfer(core, step, traffic) : 0;
-    for (uint32_t i = 0; i < traffic->class->queue_count; i++) {
-        uint32_t queue = traffic->class->queues[i];
+    uint64_t delay = queued->transfer ? start_transfer(core, step, queued) : 0;
+    for (uint32_t i = 0; i < queued->class->queue_count; i++) {
+        uint32_t queue = queued->class->queues[i];
         model_name stall = core->model->queues[queue].stall;
         join_queue(core, queue,
                    (struct slot){core->now + delay + step->latency, stall ? stall : step->stall,
@@ -204,11 +202,11 @@ static void issue_queued(struct core *core, const struct step *step, const struc
     start(core, step, uses, delay, core->has_sites);
 }
 
-/* Instruction memory holds a window of pages, which slides forward and starts anew on a jump. */
+/* Instruction memory holds the latest consecutive pages. A jump outside them empties it. */
 static void fetch(struct core *core, const struct step *step) {
     if (step->page >= core->lowest_page && step->page <= core->highest_page)
         return;
-    suffer(core, HAZARD_FETCH, step->site);
+    apply_hazard(core, core->model->fetch, step->site);
     if (step->page != core->highest_page + 1)
         core->lowest_page = step->page;
     else if (step->page - core->lowest_page >= core->model->instruction_pages)
@@ -217,16 +215,16 @@ static void fetch(struct core *core, const struct step *step) {
 }
 
 void core_begin(struct core *core, model_name region) {
-    core_record_held_back(core);
-    qtrace_begin(core->trace, core->ids[region], core->now);
+    core_flush(core);
+    core->sink.begin(core->events, core->ids[region], core->now);
 }
 
 void core_end(struct core *core) {
-    core_record_held_back(core);
-    qtrace_end(core->trace, core->now);
+    core_flush(core);
+    core->sink.end(core->events, core->now);
 }
 
-/* Takes a step that is not an instruction or a loop's end. Gives the steps to pass over. */
+/* Runs a step that is not an instruction or part of a loop. Returns how many steps to skip. */
 static uint32_t control(struct core *core, const struct step *step) {
     switch (step->kind) {
     case STEP_CORES:
@@ -260,22 +258,22 @@ HOT void run(struct core *core, const struct program *program, bool has_sites) {
             const struct slot_use *uses = all_uses + step->uses;
             struct slot latest = latest_read(core, step, uses);
             if (latest.ready > core->now)
-                spend(core, latest.stall, latest.ready - core->now, step->site, latest.site,
-                      has_sites);
+                advance(core, latest.stall, latest.ready - core->now, step->site, latest.site,
+                        has_sites);
             start(core, step, uses, 0, has_sites);
-        } else if (step->kind == STEP_AGAIN) {
-            if (--core->passes_left[step->depth] == 0)
+        } else if (step->kind == STEP_LOOP_END) {
+            if (--core->iterations_left[step->depth] == 0)
                 continue;
             if (step->blocked)
-                spend(core, step->stall, step->blocked, step->site, 0, has_sites);
+                advance(core, step->stall, step->blocked, step->site, 0, has_sites);
             if (step->page != NO_INDEX)
                 fetch(core, step);
             turn -= step->distance;
             step -= step->distance;
-        } else if (step->kind == STEP_REPEAT) {
-            core->passes_left[step->depth] = step->count;
+        } else if (step->kind == STEP_LOOP_START) {
+            core->iterations_left[step->depth] = step->count;
         } else if (step->kind == STEP_ISSUE_QUEUED) {
-            issue_queued(core, step, all_uses + step->uses, &program->traffic.items[step->traffic]);
+            issue_queued(core, step, all_uses + step->uses, &program->queued.items[step->queued]);
         } else {
             step += control(core, step);
             if (core->state != CORE_RUNNING)

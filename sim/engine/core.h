@@ -1,7 +1,8 @@
-/* One in-order core. It knows when things are ready, and nothing of their values. */
+/* One in-order core. It tracks when results are ready, and computes no values. */
 #pragma once
 
 #include "sim/engine/program.h"
+#include "sim/engine/sink.h"
 
 /* When a register, a unit or a queued instruction is ready, and what a wait for it is blamed on. */
 struct slot {
@@ -15,33 +16,34 @@ struct core {
     _Alignas(128) uint64_t now; /* aligned so that threads share no cache line */
     uint64_t completion;        /* of the instruction that completes last */
     struct slot *slots;
-    qtrace_core *trace;
+    struct sink sink;
+    void *events;         /* this core's handle in the sink */
     const qtrace_id *ids; /* by model_name */
     const struct model *model;
-    qtrace_id unit_ids[MODEL_MOST_UNITS];
+    qtrace_id unit_ids[LIMIT_MACHINE_UNITS];
 
-    /* Without sites, equal neighbours are recorded as one slice. These are not recorded yet: */
+    /* Without sites, consecutive slices of one name are merged. core_flush() records these: */
     model_name open_name;
     uint64_t open_start;
     uint64_t *busy_starts; /* by unit */
-    uint64_t tally[QUANTITY_VECTOR_OPS + 1], tally_start;
+    uint64_t pending_amounts[WORK_KINDS], pending_start;
 
     uint64_t issued; /* instructions, for progress */
     uint32_t index, mode, lowest_page, highest_page;
     enum core_state state;
     bool has_sites;
     size_t position;
-    uint64_t port_free[PORTS];
+    uint64_t port_free[LIMIT_MACHINE_TRANSFERS]; /* by port_index */
     struct slot last_transfer;
-    /* For each queue, its `remembered` latest completions, latest first. No wait looks further. */
+    /* For each queue, its `queue_history` latest completions, latest first. No wait looks further.
+     */
     struct slot *completions;
-    uint32_t remembered;
-    uint64_t passes_left[PROGRAM_MOST_DEPTH];
+    uint32_t queue_history;
+    uint64_t iterations_left[PROGRAM_MOST_DEPTH];
 };
 
-/* Starts a core as a copy of `pattern`, which gives `model`, `ids`, `has_sites` and `remembered`.
- */
-bool core_init(struct core *core, const struct core *pattern, qtrace_writer *writer, uint32_t index,
+/* Copies `prototype`, which gives `sink`, `model`, `ids`, `has_sites` and `queue_history`. */
+bool core_init(struct core *core, const struct core *prototype, uint32_t index,
                struct error *error);
 void core_release(struct core *core);
 
@@ -59,4 +61,4 @@ void core_end(struct core *core);
 void core_drain(struct core *core);
 
 /* Records the slices and amounts that were waiting to be merged with more. */
-void core_record_held_back(struct core *core);
+void core_flush(struct core *core);

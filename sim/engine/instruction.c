@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/text/number.h"
-#include "sim/engine/steps.h"
+#include "sim/engine/program.h"
 
 void instruction_init(struct instruction *instruction, const struct instruction_class *class,
                       model_name site) {
@@ -10,16 +10,16 @@ void instruction_init(struct instruction *instruction, const struct instruction_
     instruction->class = class;
     instruction->site = site;
     instruction->steps = 1;
-    instruction->mac_type = QUANTITY_MACS;
+    instruction->mac_type = WORK_MACS;
 }
 
 void instruction_read(struct instruction *instruction, uint32_t slot) {
-    if (instruction->read_count++ < INSTRUCTION_MOST_SLOTS)
+    if (instruction->read_count++ < LIMIT_INSTRUCTION_REGISTERS)
         instruction->reads[instruction->read_count - 1] = slot;
 }
 
 void instruction_write_as(struct instruction *instruction, struct slot_use write) {
-    if (instruction->write_count++ < INSTRUCTION_MOST_SLOTS)
+    if (instruction->write_count++ < LIMIT_INSTRUCTION_REGISTERS)
         instruction->writes[instruction->write_count - 1] = write;
 }
 
@@ -29,57 +29,48 @@ void instruction_write(struct instruction *instruction, uint32_t slot) {
 }
 
 void instruction_await(struct instruction *instruction, uint32_t queue, uint32_t most) {
-    if (instruction->await_count++ < INSTRUCTION_MOST_AWAITS)
+    if (instruction->await_count++ < LIMIT_INSTRUCTION_WAITS)
         instruction->awaits[instruction->await_count - 1] = (struct await){queue, most};
 }
 
-static bool plan_transfer(const struct machine *machine, struct traffic *traffic,
+static bool time_transfer(const struct machine *machine, struct queued_work *queued,
                           struct error *error) {
-    traffic->port = traffic->moves == QUANTITY_EXT_LOAD    ? PORT_DMA_IN
-                    : traffic->moves == QUANTITY_EXT_STORE ? PORT_DMA_OUT
-                                                           : PORT_OCM;
-    const struct {
-        double bytes_per_cycle;
-        const char *keys;
-    } rates[PORTS] = {
-        {machine->ext_read_bytes_per_cycle, "ext_read_gbps and clock_ghz"},
-        {machine->ext_write_bytes_per_cycle, "ext_write_gbps and clock_ghz"},
-        {machine->ocm_bytes_per_cycle, "ocm_bytes_per_cycle"},
-    };
-    double rate = rates[traffic->port].bytes_per_cycle * traffic->class->port_share;
-    double cycles = ceil((double)traffic->bytes / rate);
+    const char *key = queued->transfer->rate, *clock = strstr(key, "_gbps") ? " and clock_ghz" : "";
+    double cycles = ceil((double)queued->bytes /
+                         (machine_bytes_per_cycle(machine, key) * queued->class->port_share));
     if (isnan(cycles))
-        return FAIL(error, "the machine must give %s for this transfer", rates[traffic->port].keys);
+        return FAIL(error, "the machine must give %s%s for this transfer", key, clock);
     if (cycles > UINT32_MAX)
-        return FAIL(error, "a transfer of %s would take over 4 billion cycles; check %s",
-                    number_bytes((double)traffic->bytes).text, rates[traffic->port].keys);
-    traffic->cycles = (uint64_t)cycles;
+        return FAIL(error, "a transfer of %s would take over 4 billion cycles; check %s%s",
+                    number_bytes((double)queued->bytes).text, key, clock);
+    queued->cycles = (uint64_t)cycles;
     return true;
 }
 
-static bool add_traffic(struct program *program, const struct instruction *instruction,
-                        struct step *step, struct error *error) {
+static bool add_queued_work(struct program *program, const struct instruction *instruction,
+                            struct step *step, struct error *error) {
     const struct instruction_class *class = instruction->class;
-    if (!instruction->mode && !instruction->bytes && !instruction->await_count &&
+    if (!instruction->mode_switch.cycles && !instruction->transfer && !instruction->await_count &&
         !class->queue_count)
         return true;
-    struct traffic traffic = {.class = class,
-                              .mode = instruction->mode,
-                              .await_count = instruction->await_count,
-                              .moves = instruction->moves,
-                              .bytes = instruction->bytes};
-    memcpy(traffic.awaits, instruction->awaits, traffic.await_count * sizeof *traffic.awaits);
+    struct queued_work queued = {.class = class,
+                                 .mode_switch = instruction->mode_switch,
+                                 .mode = instruction->mode,
+                                 .await_count = instruction->await_count,
+                                 .transfer = instruction->transfer,
+                                 .bytes = instruction->bytes};
+    memcpy(queued.awaits, instruction->awaits, queued.await_count * sizeof *queued.awaits);
     for (uint32_t i = 0; i < class->queue_count; i++) {
         uint32_t depth = program->model->queues[class->queues[i]].depth;
         if (depth)
-            traffic.awaits[traffic.await_count++] = (struct await){class->queues[i], depth - 1};
+            queued.awaits[queued.await_count++] = (struct await){class->queues[i], depth - 1};
     }
-    for (uint32_t i = 0; i < traffic.await_count; i++)
-        program->most_awaited = MAX(program->most_awaited, traffic.awaits[i].most);
+    for (uint32_t i = 0; i < queued.await_count; i++)
+        program->most_awaited = MAX(program->most_awaited, queued.awaits[i].most);
     step->kind = STEP_ISSUE_QUEUED;
-    step->traffic = (uint32_t)program->traffic.count;
-    return (!traffic.bytes || plan_transfer(program->model->machine, &traffic, error)) &&
-           ARRAY_PUSH(&program->traffic, error, traffic);
+    step->queued = (uint32_t)program->queued.count;
+    return (!queued.transfer || time_transfer(program->model->machine, &queued, error)) &&
+           ARRAY_PUSH(&program->queued, error, queued);
 }
 
 /* `longer` is what the instruction's further steps add to its latency. */
@@ -111,14 +102,14 @@ static bool add_uses(struct program *program, const struct instruction *instruct
 
 bool program_add(struct program *program, const struct instruction *instruction,
                  struct error *error) {
-    if (MAX(instruction->read_count, instruction->write_count) > INSTRUCTION_MOST_SLOTS ||
-        instruction->await_count > INSTRUCTION_MOST_AWAITS)
+    if (MAX(instruction->read_count, instruction->write_count) > LIMIT_INSTRUCTION_REGISTERS ||
+        instruction->await_count > LIMIT_INSTRUCTION_WAITS)
         return FAIL(error, "the instruction has too many operands");
     const struct instruction_class *class = instruction->class;
     uint32_t longer = 0;
     for (uint32_t i = 0; i < class->unit_count; i++)
         longer = MAX(longer, class->units[i].hold * (instruction->steps - 1));
-    double elements = program->model->machine->vector_ops_per_cycle;
+    double vector_ops = program->model->machine->vector_ops_per_cycle;
     struct step step = {
         .kind = STEP_ISSUE,
         .name = class->exec,
@@ -127,10 +118,11 @@ bool program_add(struct program *program, const struct instruction *instruction,
         .blocked = class->blocks ? class->latency + longer - class->issue : 0,
         .issue = class->issue,
         .latency = class->latency + longer,
-        .vector_ops = class->vector && !isnan(elements) ? (uint32_t)elements & 0xFFFFFF : 0,
-        .mac_type = (uint8_t)instruction->mac_type,
+        .vector_ops = class->vector && !isnan(vector_ops) ? (uint32_t)vector_ops & 0xFFFFFF : 0,
+        .mac_type = instruction->mac_type,
         .macs = instruction->macs,
     };
     return add_uses(program, instruction, longer, &step, error) &&
-           add_traffic(program, instruction, &step, error) && steps_add_issue(program, step, error);
+           add_queued_work(program, instruction, &step, error) &&
+           program_add_issue(program, step, error);
 }

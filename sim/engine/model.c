@@ -5,18 +5,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "base/limits.h"
 #include "format/trace/event.h"
-
-static const char *const HAZARD_KEYS[HAZARDS] = {"pointer", "sprf", "neighbour", "mode", "fetch"};
-static const char *const PORT_NAMES[PORTS] = {"DMA_IN", "DMA_OUT", "OCM_PORT"};
-static const char *const AMOUNT_NAMES[QUANTITIES] = {
-    AMOUNT_INSTRUCTIONS,       AMOUNT_MACS,
-    AMOUNT_TYPED_MACS "8x16",  AMOUNT_TYPED_MACS "8x32",
-    AMOUNT_TYPED_MACS "16x16", AMOUNT_TYPED_MACS "16x32",
-    AMOUNT_TYPED_MACS "32x32", AMOUNT_VECTOR_OPS,
-    AMOUNT_EXT_LOAD_BYTES,     AMOUNT_EXT_STORE_BYTES,
-    AMOUNT_OCM_LOAD_BYTES,     AMOUNT_OCM_STORE_BYTES};
 
 bool model_add_name(struct model *model, qtrace_kind kind, struct text text, model_name *name,
                     struct error *error) {
@@ -54,6 +43,15 @@ const struct instruction_class *model_class(const struct model *model, const cha
     return NULL;
 }
 
+const struct transfer *model_transfer(const struct model *model, const char *name,
+                                      struct error *error) {
+    for (uint32_t i = 0; i < model->transfer_count; i++)
+        if (strcmp(model->transfers[i].name, name) == 0)
+            return &model->transfers[i];
+    error_set(error, "the machine has no transfer \"%s\"", name);
+    return NULL;
+}
+
 bool model_queue(const struct model *model, struct text name, uint32_t *queue,
                  struct error *error) {
     *queue = names_find(&model->queue_names, 0, name.bytes, name.size);
@@ -67,18 +65,18 @@ bool model_setting(const struct model *model, const char *key, uint64_t *value,
     return setting || FAIL(error, "the machine does not give %s, which this workload needs", key);
 }
 
-bool model_elements(const struct model *model, uint64_t *elements, struct error *error) {
-    uint64_t rows, columns;
-    if (!model_setting(model, "pe_rows", &rows, error) ||
-        !model_setting(model, "pe_columns", &columns, error))
-        return false;
-    *elements = rows * columns;
-    return true;
-}
-
 static uint32_t read_count(const json_t *object, const char *key, uint32_t otherwise) {
     const json_t *value = json_object_get(object, key);
     return value ? (uint32_t)json_integer_value(value) : otherwise;
+}
+
+struct hazard model_hazard(const struct model *model, const char *name) {
+    const json_t *json = json_object_get(json_object_get(model->machine->json, "hazards"), name);
+    const char *stall = json_string_value(json_object_get(json, "stall"));
+    if (!stall)
+        return (struct hazard){0};
+    return (struct hazard){names_find(&model->names, QTRACE_STALL, stall, strlen(stall)) + 1,
+                           read_count(json, "cycles", 0)};
 }
 
 /* Without `otherwise`, the key is required. */
@@ -90,11 +88,29 @@ static bool read_name(struct model *model, const json_t *object, const char *key
     return model_add_name(model, kind, text_of(text ? text : otherwise), name, error);
 }
 
+static bool read_transfer(struct model *model, const char *name, const json_t *json,
+                          struct error *error) {
+    if (model->transfer_count == LIMIT_MACHINE_TRANSFERS)
+        return FAIL(error, "a machine may have %d transfers at most", LIMIT_MACHINE_TRANSFERS);
+    struct transfer *transfer = &model->transfers[model->transfer_count++];
+    transfer->name = name;
+    if (!(transfer->rate = json_string_value(json_object_get(json, "rate"))))
+        return FAIL(error, "\"rate\" is missing");
+    /* What the machine cannot do gets no name, so that reports show it as unknown, not as 0. */
+    if (!machine_has_bandwidth(model->machine))
+        return true;
+    if (!read_name(model, json, "port", QTRACE_BUSY, NULL, &transfer->port, error))
+        return false;
+    while (model->transfers[transfer->port_index].port != transfer->port)
+        transfer->port_index++;
+    return read_name(model, json, "amount", QTRACE_AMOUNT, NULL, &transfer->amount, error);
+}
+
 static bool read_queue(struct model *model, const char *name, const json_t *json,
                        struct error *error) {
     uint32_t index;
-    if (model->queue_names.list.count == MODEL_MOST_QUEUES)
-        return FAIL(error, "a machine may have %d queues at most", MODEL_MOST_QUEUES);
+    if (model->queue_names.list.count == LIMIT_MACHINE_QUEUES)
+        return FAIL(error, "a machine may have %d queues at most", LIMIT_MACHINE_QUEUES);
     if (!names_add(&model->queue_names, 0, name, strlen(name), &index, error))
         return false;
     model->queues[index].depth = read_count(json, "depth", 0);
@@ -107,15 +123,15 @@ static bool use_unit(struct model *model, struct instruction_class *class, const
     model_name name;
     if (!model_add_name(model, QTRACE_BUSY, text_of(text), &name, error))
         return false;
-    for (size_t port = 0; port < PORTS; port++)
-        if (name == model->ports[port])
+    for (uint32_t i = 0; i < model->transfer_count; i++)
+        if (name == model->transfers[i].port)
             return FAIL(error, "%s is held by transfers alone; give the unit another name", text);
     uint32_t unit = 0;
     while (unit < model->unit_count && model->units[unit] != name)
         unit++;
-    if (unit == MODEL_MOST_UNITS || class->unit_count == CLASS_MOST_UNITS)
-        return FAIL(error, "a machine may have %d units at most, and a class %d", MODEL_MOST_UNITS,
-                    CLASS_MOST_UNITS);
+    if (unit == LIMIT_MACHINE_UNITS || class->unit_count == LIMIT_CLASS_UNITS)
+        return FAIL(error, "a machine may have %d units at most, and a class %d",
+                    LIMIT_MACHINE_UNITS, LIMIT_CLASS_UNITS);
     model->units[unit] = name;
     model->unit_count = MAX(model->unit_count, unit + 1);
     class->units[class->unit_count++] = (struct unit_use){unit, hold};
@@ -131,8 +147,8 @@ static bool read_class_resources(struct model *model, struct instruction_class *
             return false;
     size_t index;
     json_array_foreach (json_object_get(json, "queues"), index, value) {
-        if (index == CLASS_MOST_QUEUES)
-            return FAIL(error, "a class may join %d queues at most", CLASS_MOST_QUEUES);
+        if (index == LIMIT_CLASS_QUEUES)
+            return FAIL(error, "a class may join %d queues at most", LIMIT_CLASS_QUEUES);
         if (!model_queue(model, text_of(json_string_value(value)),
                          &class->queues[class->queue_count++], error))
             return false;
@@ -161,16 +177,13 @@ static bool read_class(struct model *model, const char *name, const json_t *json
            ARRAY_PUSH(&model->classes, error, class);
 }
 
+/* Adds the name of the hazard's stall. model_hazard() reads the rest. */
 static bool read_hazard(struct model *model, const char *name, const json_t *json,
                         struct error *error) {
-    for (size_t kind = 0; kind < HAZARDS; kind++) {
-        struct hazard *hazard = &model->hazards[kind];
-        if (strcmp(name, HAZARD_KEYS[kind]) == 0) {
-            hazard->cycles = read_count(json, "cycles", 0);
-            return read_name(model, json, "stall", QTRACE_STALL, NULL, &hazard->stall, error);
-        }
-    }
-    return true;
+    (void)name;
+    model_name stall;
+    return json_object_size(json) == 0 ||
+           read_name(model, json, "stall", QTRACE_STALL, NULL, &stall, error);
 }
 
 static bool read_group(struct model *model, const char *key,
@@ -184,30 +197,43 @@ static bool read_group(struct model *model, const char *key,
     return true;
 }
 
-static bool add_own_names(struct model *model, struct error *error) {
-    bool ok = model_add_name(model, QTRACE_STALL, text_of("DRAIN"), &model->drain, error) &&
-              model_add_name(model, QTRACE_STALL, text_of("CORE_SYNC"), &model->core_sync, error);
-    /* What the machine cannot do gets no name, so that reports show it as unknown, not as 0. */
-    const struct machine *machine = model->machine;
-    bool transfers = !isnan(machine->ext_read_bytes_per_cycle) ||
-                     !isnan(machine->ext_write_bytes_per_cycle) ||
-                     !isnan(machine->ocm_bytes_per_cycle);
-    for (size_t i = 0; ok && transfers && i < PORTS; i++)
-        ok = model_add_name(model, QTRACE_BUSY, text_of(PORT_NAMES[i]), &model->ports[i], error);
-    for (size_t i = 0; ok && i < (transfers ? QUANTITIES : QUANTITY_EXT_LOAD); i++)
-        if (i < QUANTITY_MACS || i > QUANTITY_MACS_32X32 || !isnan(machine->macs_per_cycle))
-            ok = model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_NAMES[i]), &model->amounts[i],
-                                error);
+static bool add_mac_names(struct model *model, struct error *error) {
+    const json_t *types = json_object_get(model->machine->json, "mac_types");
+    if (json_array_size(types) > LIMIT_MACHINE_MAC_TYPES)
+        return FAIL(error, "a machine may have %d mac_types at most", LIMIT_MACHINE_MAC_TYPES);
+    bool ok = model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_MACS),
+                             &model->work_amounts[WORK_MACS], error);
+    for (size_t i = 0; ok && i < json_array_size(types); i++) {
+        char name[sizeof AMOUNT_TYPED_MACS + LIMIT_NAME_BYTES];
+        snprintf(name, sizeof name, AMOUNT_TYPED_MACS "%s",
+                 json_string_value(json_array_get(types, i)));
+        ok = model_add_name(model, QTRACE_AMOUNT, text_of(name),
+                            &model->work_amounts[WORK_TYPED_MACS + i], error);
+    }
     return ok;
 }
 
-bool model_mac_type(struct text bits, enum quantity *quantity, struct error *error) {
-    for (*quantity = QUANTITY_MACS_8X16; *quantity <= QUANTITY_MACS_32X32; ++*quantity)
-        if (text_match(bits, AMOUNT_NAMES[*quantity] + strlen(AMOUNT_TYPED_MACS)))
+static bool add_own_names(struct model *model, struct error *error) {
+    model_name *work = model->work_amounts;
+    return model_add_name(model, QTRACE_STALL, text_of("DRAIN"), &model->drain, error) &&
+           model_add_name(model, QTRACE_STALL, text_of("CORE_SYNC"), &model->core_sync, error) &&
+           model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_INSTRUCTIONS),
+                          &work[WORK_INSTRUCTIONS], error) &&
+           (isnan(model->machine->macs_per_cycle) || add_mac_names(model, error)) &&
+           model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_VECTOR_OPS), &work[WORK_VECTOR_OPS],
+                          error);
+}
+
+bool model_mac_type(const struct model *model, struct text type, uint8_t *work,
+                    struct error *error) {
+    size_t i;
+    json_t *name;
+    json_array_foreach (json_object_get(model->machine->json, "mac_types"), i, name) {
+        *work = (uint8_t)(WORK_TYPED_MACS + i);
+        if (text_match(type, json_string_value(name)))
             return true;
-    *quantity = QUANTITY_MACS;
-    return text_match(bits, "8x8") ||
-           FAIL(error, "bits must be 8x8, 8x16, 8x32, 16x16, 16x32 or 32x32");
+    }
+    return FAIL(error, "\"%.*s\" is not one of the machine's mac_types", TEXT_SHOWN(type));
 }
 
 bool model_init(struct model *model, const struct machine *machine, struct error *error) {
@@ -223,10 +249,13 @@ bool model_init(struct model *model, const struct machine *machine, struct error
     if (json_object_get(machine->json, "mac_peaks"))
         return FAIL(error, "a machine with \"mac_peaks\" cannot be simulated: the simulator's "
                            "peaks follow from macs_per_pe");
-    bool ok = add_own_names(model, error) && read_group(model, "queues", read_queue, error) &&
+    bool ok = add_own_names(model, error) && read_group(model, "transfers", read_transfer, error) &&
+              read_group(model, "queues", read_queue, error) &&
               read_group(model, "classes", read_class, error) &&
               read_group(model, "hazards", read_hazard, error);
     model->slot_count = model->unit_count;
+    if (ok)
+        model->fetch = model_hazard(model, "fetch");
     return ok;
 }
 

@@ -1,16 +1,17 @@
 /* The structure of a program: blocks, pages and barriers. */
-#include "base/text/number.h"
+#include "sim/engine/program.h"
 
-#include "sim/engine/steps.h"
 #include <inttypes.h>
 
-void program_init(struct program *program, const struct model *model) {
+#include "base/text/number.h"
+
+void program_init(struct program *program, struct model *model) {
     *program = (struct program){.model = model};
     program_clear(program);
 }
 
 void program_clear(struct program *program) {
-    program->steps.count = program->uses.count = program->traffic.count = 0;
+    program->steps.count = program->uses.count = program->queued.count = 0;
     program->barrier_changes.count = 0;
     program->instructions = program->work = program->barriers = 0;
     program->address = program->kernels = program->depth = 0;
@@ -21,8 +22,8 @@ void program_clear(struct program *program) {
 void program_release(struct program *program) {
     free(program->steps.items);
     free(program->uses.items);
-    free(program->traffic.items);
-    free(program->late_slots);
+    free(program->queued.items);
+    free(program->may_wait);
     free(program->barrier_changes.items);
     *program = (struct program){0};
 }
@@ -55,7 +56,7 @@ static bool add_fetch(struct program *program, model_name site, struct error *er
     return add_step(program, fetch, error);
 }
 
-bool steps_add_issue(struct program *program, struct step step, struct error *error) {
+bool program_add_issue(struct program *program, struct step step, struct error *error) {
     bool new_page = program->address % program->model->page_instructions == 0;
     if (new_page && program->address > 0 && !add_fetch(program, step.site, error))
         return false;
@@ -85,7 +86,7 @@ bool program_loop(struct program *program, uint64_t count, const struct instruct
         return FAIL(error, "a loop's count must be at least 1");
     if (count > LIMIT_SIMULATED_STEPS / innermost(program)->runs)
         return program_fail_too_long(error);
-    if (!begin_block(program, (struct step){.kind = STEP_REPEAT, .count = count}, error))
+    if (!begin_block(program, (struct step){.kind = STEP_LOOP_START, .count = count}, error))
         return false;
     innermost(program)->runs *= count;
     innermost(program)->jump = jump;
@@ -121,23 +122,23 @@ static bool spans_pages(const struct program *program, const struct open_block *
 
 static bool end_loop(struct program *program, model_name site, struct error *error) {
     const struct open_block *block = innermost(program);
-    struct step again = {.kind = STEP_AGAIN, .site = site, .depth = program->depth - 1};
+    struct step loop_end = {.kind = STEP_LOOP_END, .site = site, .depth = program->depth - 1};
     if (block->jump) {
-        /* Only a jump that is taken has a latency, so that part is left to STEP_AGAIN. */
+        /* Only a jump that is taken has a latency, so that part is left to STEP_LOOP_END. */
         const struct instruction_class *jump = block->jump;
         struct step issue = {.kind = STEP_ISSUE,
                              .name = jump->exec,
                              .site = site,
                              .issue = jump->issue,
                              .latency = jump->issue};
-        again.stall = jump->stall;
-        again.blocked = jump->blocks ? jump->latency - jump->issue : 0;
-        if (!steps_add_issue(program, issue, error))
+        loop_end.stall = jump->stall;
+        loop_end.blocked = jump->blocks ? jump->latency - jump->issue : 0;
+        if (!program_add_issue(program, issue, error))
             return false;
     }
-    again.distance = (uint32_t)(program->steps.count - block->start);
-    again.page = spans_pages(program, block) ? block->page : NO_INDEX;
-    return add_step(program, again, error);
+    loop_end.distance = (uint32_t)(program->steps.count - block->start);
+    loop_end.page = spans_pages(program, block) ? block->page : NO_INDEX;
+    return add_step(program, loop_end, error);
 }
 
 bool program_end(struct program *program, model_name site, struct error *error) {
@@ -149,7 +150,7 @@ bool program_end(struct program *program, model_name site, struct error *error) 
     if (start->kind == STEP_CORES) {
         start->distance = (uint32_t)(program->steps.count - 1 - block->start);
         ok = !spans_pages(program, block) || add_fetch(program, site, error);
-    } else if (start->kind == STEP_REPEAT) {
+    } else if (start->kind == STEP_LOOP_START) {
         ok = end_loop(program, site, error);
     } else {
         ok = add_step(program, (struct step){.kind = STEP_END}, error);
@@ -199,11 +200,51 @@ static bool check_barriers(struct program *program, struct error *error) {
     return true;
 }
 
+static bool is_issue(const struct step *step) {
+    return step->kind == STEP_ISSUE || step->kind == STEP_ISSUE_QUEUED;
+}
+
+/* A transfer delays its results by a time that is not known ahead. */
+static void mark_late_slots(struct program *program, const struct step *step) {
+    const struct slot_use *use = program->uses.items + step->uses + step->read_count;
+    bool transfers =
+        step->kind == STEP_ISSUE_QUEUED && program->queued.items[step->queued].transfer;
+    for (unsigned left = step->write_count + step->hold_count; left > 0; left--, use++)
+        program->may_wait[use->slot] |= use->cycles > step->issue || transfers;
+}
+
+/* The reads that stay keep their order, and still end where the writes start. */
+static void prune_reads(struct program *program, struct step *step) {
+    struct slot_use *uses = program->uses.items + step->uses;
+    uint8_t first = step->read_count;
+    for (uint8_t i = step->read_count; i > 0; i--)
+        if (program->may_wait[uses[i - 1].slot])
+            uses[--first] = uses[i - 1];
+    step->uses += first;
+    step->read_count -= first;
+}
+
+/* Drops the reads that can never wait, such as those of a unit that is held for one cycle or of a
+ * register that nothing writes. They are often two thirds of an instruction's reads. */
+static bool prune_steps(struct program *program, struct error *error) {
+    if (!program->may_wait &&
+        !(program->may_wait = allocate(program->model->slot_count, sizeof(bool), error)))
+        return false;
+    struct step *steps = program->steps.items;
+    for (size_t i = 0; i < program->steps.count; i++)
+        if (is_issue(&steps[i]))
+            mark_late_slots(program, &steps[i]);
+    for (size_t i = 0; i < program->steps.count; i++)
+        if (is_issue(&steps[i]))
+            prune_reads(program, &steps[i]);
+    return true;
+}
+
 bool program_finish(struct program *program, struct error *error) {
     if (program->depth > 0)
         return FAIL(error, "a block has no end");
     return check_barriers(program, error) &&
            ARRAY_RESERVE(&program->uses, 1, error) && /* so that steps never index NULL */
-           steps_prune(program, error) &&
+           prune_steps(program, error) &&
            add_step(program, (struct step){.kind = STEP_STOP}, error);
 }

@@ -7,16 +7,13 @@
  *     instruction_write(&add, registers + 2);
  *     ok = program_add(&program, &add, error);
  *
- * Errors name no place: the reader adds it. */
+ * The reader adds the file and line to any error. */
 #pragma once
 
-#include "base/limits.h"
 #include "sim/engine/model.h"
 
-/* The loop of --iterations lies around what the user wrote. */
+/* One more than users may write, for the loop that --iterations adds. */
 enum { PROGRAM_MOST_DEPTH = LIMIT_PROGRAM_NESTING + 1 };
-
-enum { INSTRUCTION_MOST_SLOTS = 96, INSTRUCTION_MOST_AWAITS = 4, QUEUE_MOST_AWAITED = 63 };
 
 /* A slot is ready `cycles` after the instruction starts; who waits for it records `stall`. */
 struct slot_use {
@@ -32,17 +29,20 @@ struct await {
 struct instruction {
     const struct instruction_class *class;
     model_name site;
-    uint32_t steps; /* how many times over it holds its units: 1, but for a long MAC */
-    uint32_t mode;  /* the operand width that it switches the core to, or 0 */
+    uint32_t steps; /* multiplies the cycles for which it holds its units */
+    /* If `mode_switch` has cycles, it waits for them unless the core is in `mode` already. A core
+     * starts in mode 0. */
+    struct hazard mode_switch;
+    uint32_t mode;
     uint64_t macs;
-    enum quantity mac_type; /* what counts them */
-    enum quantity moves;    /* the kind of transfer, if there are `bytes` */
+    uint8_t mac_type;                /* the work amount that counts them */
+    const struct transfer *transfer; /* or NULL */
     uint64_t bytes;
-    /* Counts may pass the arrays' sizes, and program_add() then fails. */
+    /* If a count exceeds its array, program_add() fails. */
     uint32_t read_count, write_count, await_count;
-    uint32_t reads[INSTRUCTION_MOST_SLOTS];
-    struct slot_use writes[INSTRUCTION_MOST_SLOTS];
-    struct await awaits[INSTRUCTION_MOST_AWAITS];
+    uint32_t reads[LIMIT_INSTRUCTION_REGISTERS];
+    struct slot_use writes[LIMIT_INSTRUCTION_REGISTERS];
+    struct await awaits[LIMIT_INSTRUCTION_WAITS];
 };
 
 void instruction_init(struct instruction *instruction, const struct instruction_class *class,
@@ -55,14 +55,14 @@ void instruction_write(struct instruction *instruction, uint32_t slot);
 /* The same with a latency and a stall that are not the class's. */
 void instruction_write_as(struct instruction *instruction, struct slot_use write);
 
-/* `most` is at most QUEUE_MOST_AWAITED. */
+/* `most` is at most LIMIT_WAIT_COUNT. */
 void instruction_await(struct instruction *instruction, uint32_t queue, uint32_t most);
 
 enum step_kind {
     STEP_ISSUE,        /* an instruction that uses only the scoreboard */
-    STEP_ISSUE_QUEUED, /* one that has a `struct traffic` as well */
-    STEP_AGAIN,        /* the end of a loop */
-    STEP_REPEAT,
+    STEP_ISSUE_QUEUED, /* one that has a `struct queued_work` as well */
+    STEP_LOOP_END,
+    STEP_LOOP_START,
     STEP_CORES,
     STEP_BEGIN,
     STEP_END,
@@ -73,13 +73,13 @@ enum step_kind {
     STEP_STOP,
 };
 
-/* The rarer parts of an instruction. */
-struct traffic {
+/* The parts that few instructions have: queues, a transfer and a change of mode. */
+struct queued_work {
     const struct instruction_class *class;
+    struct hazard mode_switch;
     uint32_t mode, await_count;
-    struct await awaits[INSTRUCTION_MOST_AWAITS + CLASS_MOST_QUEUES];
-    enum port port;
-    enum quantity moves;
+    struct await awaits[LIMIT_INSTRUCTION_WAITS + LIMIT_CLASS_QUEUES];
+    const struct transfer *transfer;
     uint64_t bytes, cycles;
 };
 
@@ -93,8 +93,8 @@ struct step {
     uint32_t blocked; /* cycles after its issue, or after a loop's jump, in which nothing issues */
     union {
         struct {
-            uint32_t issue, latency, traffic;
-            uint32_t vector_ops : 24, mac_type : 8; /* an array has at most 2^20 PEs */
+            uint32_t issue, latency, queued;
+            uint32_t vector_ops : 24, mac_type : 8; /* a vector peak is at most 2^20 */
             uint64_t macs;
         };
         struct {
@@ -116,21 +116,21 @@ struct open_block {
 };
 
 struct program {
-    const struct model *model;
+    struct model *model;
     ARRAY(struct step) steps;
     ARRAY(struct slot_use) uses;
-    ARRAY(struct traffic) traffic;
-    /* What running it takes, over all cores; and the barriers that each core passes. */
+    ARRAY(struct queued_work) queued;
+    /* The instructions and steps that all cores run, and the barriers that each core passes. */
     uint64_t instructions, work, barriers;
     uint32_t most_awaited; /* the largest count of any wait; program_clear() keeps it */
-    bool *late_slots;      /* by slot: whether a read may ever wait for it; kept likewise */
+    bool *may_wait;        /* by slot: whether a read may ever wait for it; also kept */
 
     uint32_t address, kernels, depth;
     struct open_block blocks[PROGRAM_MOST_DEPTH + 1];
     ARRAY(int64_t) barrier_changes; /* each core's barriers, less those of the core before it */
 };
 
-void program_init(struct program *program, const struct model *model);
+void program_init(struct program *program, struct model *model);
 void program_release(struct program *program);
 
 /* Empties the program but keeps its memory. */
@@ -138,6 +138,9 @@ void program_clear(struct program *program);
 
 bool program_add(struct program *program, const struct instruction *instruction,
                  struct error *error);
+
+/* The last part of program_add(): gives the step an address, and adds it. */
+bool program_add_issue(struct program *program, struct step step, struct error *error);
 
 /* Each of these three opens a block, which program_end() closes. A loop with a `jump` class issues
  * that at the end of every pass, and is blocked for its latency on all but the last; without one,

@@ -5,7 +5,7 @@
 /* Starting threads takes about as long as this many steps. */
 enum { LEAST_PARALLEL_STEPS = 50000 };
 
-/* One turn of a core cannot take it from here past 64 bits. */
+/* A core stops here, so that one more core_run() cannot overflow its clock. */
 static const uint64_t LAST_CYCLE = UINT64_C(1) << 61;
 
 static bool define_names(struct simulation *simulation, bool *has_sites, struct error *error) {
@@ -15,30 +15,31 @@ static bool define_names(struct simulation *simulation, bool *has_sites, struct 
         return false;
     for (size_t i = 0; i < names->list.count; i++) {
         const struct name *name = &names->list.items[i];
-        simulation->ids[i + 1] = qtrace_define(simulation->writer, name->tag, name->text);
+        simulation->ids[i + 1] =
+            simulation->sink.define(simulation->sink.context, name->tag, name->text);
         *has_sites |= name->tag == QTRACE_SITE;
     }
     return true;
 }
 
-bool simulation_open(struct simulation *simulation, const struct program *program,
-                     qtrace_writer *writer, struct simulation_options options, uint64_t planned,
-                     struct error *error) {
+bool simulation_open(struct simulation *simulation, const struct program *program, struct sink sink,
+                     struct simulation_options options, uint64_t planned, struct error *error) {
     const struct model *model = program->model;
-    *simulation = (struct simulation){
-        .model = model, .options = options, .writer = writer, .planned = planned};
+    *simulation =
+        (struct simulation){.model = model, .options = options, .sink = sink, .planned = planned};
     if (options.threads == 0)
         simulation->options.threads = parallel_processors();
-    struct core pattern = {.model = model, .remembered = program->most_awaited + 1};
-    if (!define_names(simulation, &pattern.has_sites, error))
+    struct core prototype = {
+        .sink = sink, .model = model, .queue_history = program->most_awaited + 1};
+    if (!define_names(simulation, &prototype.has_sites, error))
         return false;
-    pattern.ids = simulation->ids;
+    prototype.ids = simulation->ids;
     uint32_t cores = model->machine->cores;
     simulation->cores = aligned_alloc(_Alignof(struct core), cores * sizeof(struct core));
     if (!simulation->cores)
         return FAIL_MEMORY(error);
     for (uint32_t i = 0; i < cores; i++) {
-        if (!core_init(&simulation->cores[i], &pattern, writer, i, error))
+        if (!core_init(&simulation->cores[i], &prototype, i, error))
             return false;
         simulation->core_count++;
     }
@@ -65,7 +66,7 @@ static void take_turn(struct simulation *simulation, struct core *core, unsigned
         if (worker == 0)
             progress_report(options->progress, (double)issued, (double)simulation->planned);
     }
-    if ((options->stop && *options->stop) || qtrace_failed(simulation->writer) ||
+    if ((options->stop && *options->stop) || simulation->sink.failed(simulation->sink.context) ||
         is_out_of_time(core))
         simulation->stopped = true;
 }
@@ -128,6 +129,6 @@ void simulation_finish(struct simulation *simulation, bool whole) {
     for (uint32_t i = 0; i < simulation->core_count; i++) {
         if (whole)
             core_drain(&simulation->cores[i]);
-        core_record_held_back(&simulation->cores[i]);
+        core_flush(&simulation->cores[i]);
     }
 }

@@ -16,13 +16,13 @@ struct simulation_options {
 struct simulation {
     const struct model *model;
     struct simulation_options options;
-    qtrace_writer *writer;
+    struct sink sink;
     qtrace_id *ids;
     struct core *cores;
     uint32_t core_count;
     uint64_t planned; /* instructions in all, for progress */
     atomic_uint_least64_t issued;
-    atomic_bool stopped; /* by `stop`, a failed write or time running out of bits */
+    atomic_bool stopped; /* by `stop`, a failed sink or a clock about to overflow */
 
     const struct program *program;
     atomic_uint next_core;
@@ -30,9 +30,8 @@ struct simulation {
 
 /* Everything that will run must have been built in `program` once, so that its model has all its
  * names and slots. Close the simulation whatever this returns. */
-bool simulation_open(struct simulation *simulation, const struct program *program,
-                     qtrace_writer *writer, struct simulation_options options, uint64_t planned,
-                     struct error *error);
+bool simulation_open(struct simulation *simulation, const struct program *program, struct sink sink,
+                     struct simulation_options options, uint64_t planned, struct error *error);
 void simulation_close(struct simulation *simulation);
 
 /* Runs a finished program to its end, or until `stopped`, which is not an error here. */
@@ -43,6 +42,5 @@ bool simulation_run(struct simulation *simulation, const struct program *program
 void simulation_begin(struct simulation *simulation, model_name region);
 void simulation_end(struct simulation *simulation);
 
-/* Records what the cores have held back. If the run is `whole`, each first waits for what it has in
- * flight. */
+/* Flushes the cores. If the run is `whole`, each first waits for all that it has in flight. */
 void simulation_finish(struct simulation *simulation, bool whole);

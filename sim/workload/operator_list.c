@@ -9,7 +9,7 @@
 #define WINDOW_KEYS OPERATOR_KEYS "batch height width channels kernel stride padding "
 
 /* An operator's keys, and how they are read. */
-struct form {
+struct operator_syntax {
     const char *keys; /* each followed by a space */
     bool (*read)(const json_t *json, struct operation *operation, struct error *error);
 };
@@ -118,44 +118,28 @@ static bool read_attention(const json_t *json, struct operation *operation, stru
            FAIL(error, "\"kv_heads\" must divide \"heads\"");
 }
 
-static const struct form MATMUL = {OPERATOR_KEYS "weights batch m n k ", read_matmul};
-static const struct form MATRIX = {OPERATOR_KEYS "rows columns ", read_matrix};
-static const struct form WEIGHTED = {OPERATOR_KEYS "weights rows columns ", read_matrix};
-static const struct form EMBEDDING = {OPERATOR_KEYS "weights rows columns ", read_embedding};
-static const struct form POOL = {WINDOW_KEYS, read_window};
-static const struct form CONVOLUTION = {WINDOW_KEYS "weights dilation filters groups ",
-                                        read_convolution};
-static const struct form DEPTHWISE = {WINDOW_KEYS "weights dilation multiplier ", read_depthwise};
-static const struct form ATTENTION = {
+static const struct operator_syntax MATMUL = {OPERATOR_KEYS "weights batch m n k ", read_matmul};
+static const struct operator_syntax MATRIX = {OPERATOR_KEYS "rows columns ", read_matrix};
+static const struct operator_syntax WEIGHTED = {OPERATOR_KEYS "weights rows columns ", read_matrix};
+static const struct operator_syntax EMBEDDING = {OPERATOR_KEYS "weights rows columns ",
+                                                 read_embedding};
+static const struct operator_syntax POOL = {WINDOW_KEYS, read_window};
+static const struct operator_syntax CONVOLUTION = {WINDOW_KEYS "weights dilation filters groups ",
+                                                   read_convolution};
+static const struct operator_syntax DEPTHWISE = {WINDOW_KEYS "weights dilation multiplier ",
+                                                 read_depthwise};
+static const struct operator_syntax ATTENTION = {
     OPERATOR_KEYS "weights batch queries keys heads kv_heads head_dim ", read_attention};
 
+#define OPERATOR_ROW(kind, spellings, syntax) {spellings, &(syntax)},
 static const struct {
     const char *spellings;
-    const struct form *form;
-} OPERATORS[] = {
-    [OPERATOR_MATMUL] = {"matmul|gemm|linear|fc|dense|fully_connected|bmm", &MATMUL},
-    [OPERATOR_CONVOLUTION] = {"conv|conv2d|convolution|pointwise|pw", &CONVOLUTION},
-    [OPERATOR_DEPTHWISE] = {"depthwise|depthwise_conv|depthwise_conv2d|dw_conv|dw", &DEPTHWISE},
-    [OPERATOR_MAX_POOL] = {"max_pool|max_pool2d", &POOL},
-    [OPERATOR_AVERAGE_POOL] = {"average_pool|avg_pool|avg_pool2d", &POOL},
-    [OPERATOR_ADD] = {"add", &MATRIX},
-    [OPERATOR_MULTIPLY] = {"multiply|mul", &MATRIX},
-    [OPERATOR_RELU] = {"relu", &MATRIX},
-    [OPERATOR_SILU] = {"silu", &MATRIX},
-    [OPERATOR_GELU] = {"gelu", &MATRIX},
-    [OPERATOR_SWIGLU] = {"swiglu", &MATRIX},
-    [OPERATOR_QUANTISE] = {"quantise|quantize", &MATRIX},
-    [OPERATOR_ROTARY] = {"rotary|rope", &MATRIX},
-    [OPERATOR_EMBEDDING] = {"embedding", &EMBEDDING},
-    [OPERATOR_RMS_NORM] = {"rms_norm", &WEIGHTED},
-    [OPERATOR_LAYER_NORM] = {"layer_norm", &WEIGHTED},
-    [OPERATOR_SOFTMAX] = {"softmax", &MATRIX},
-    [OPERATOR_ATTENTION] = {"attention", &ATTENTION},
-};
+    const struct operator_syntax *syntax;
+} BY_KIND[] = {OPERATORS(OPERATOR_ROW)};
 
 bool operator_kind_find(struct text name, enum operator_kind *kind) {
-    for (*kind = 0; *kind < COUNT_OF(OPERATORS); ++*kind)
-        if (text_match(name, OPERATORS[*kind].spellings))
+    for (*kind = 0; *kind < COUNT_OF(BY_KIND); ++*kind)
+        if (text_match(name, BY_KIND[*kind].spellings))
             return true;
     return false;
 }
@@ -217,9 +201,9 @@ static bool read_types(const json_t *json, struct operation *operation, struct e
 
 static bool fail_unknown_operator(const char *name, struct error *error) {
     struct buffer names = {0};
-    for (size_t kind = 0; kind < COUNT_OF(OPERATORS); kind++)
+    for (size_t kind = 0; kind < COUNT_OF(BY_KIND); kind++)
         buffer_printf_item(&names, "%.*s",
-                           TEXT_SHOWN(text_first_spelling(OPERATORS[kind].spellings)));
+                           TEXT_SHOWN(text_first_spelling(BY_KIND[kind].spellings)));
     error_set(error, "unknown operator \"%.120s\"; the operators are %s", name,
               buffer_text(&names));
     buffer_release(&names);
@@ -231,10 +215,10 @@ static bool read_operator(struct workload *workload, const json_t *json, const c
     struct operation operation = {0};
     if (!operator_kind_find(text_of(name), &operation.kind))
         return fail_unknown_operator(name, error);
-    const struct form *form = OPERATORS[operation.kind].form;
-    return check_keys(json, form->keys, error) && read_types(json, &operation, error) &&
+    const struct operator_syntax *syntax = BY_KIND[operation.kind].syntax;
+    return check_keys(json, syntax->keys, error) && read_types(json, &operation, error) &&
            json_size_get(json, "batch", 1, &operation.batch, error) &&
-           form->read(json, &operation, error) && workload_add(workload, &operation, error);
+           syntax->read(json, &operation, error) && workload_add(workload, &operation, error);
 }
 
 static bool read_list(struct workload *workload, const json_t *list, struct error *error);

@@ -28,7 +28,7 @@ void workload_close_group(struct workload *workload);
 /* Adds a sentence to the notes, unless it is there already. */
 bool workload_note(struct workload *workload, const char *note, struct error *error);
 
-/* Adds an operation. Unless the workload is a draft, its program must fit. */
+/* Adds an operation. On the second reading, its program must fit the machine. */
 bool workload_add(struct workload *workload, const struct operation *operation,
                   struct error *error);
 

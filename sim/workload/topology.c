@@ -239,8 +239,8 @@ static size_t count_numbers(const struct csv_reader *reader, size_t place) {
 }
 
 /* A row with more numbers than a layer has sizes may not be what its header says. */
-static bool check_spare_numbers(const struct csv_reader *reader,
-                                const struct topology_header *header, struct error *error) {
+static bool check_unread_numbers(const struct csv_reader *reader,
+                                 const struct topology_header *header, struct error *error) {
     enum { CONVOLUTION_SIZES = 7 };
     size_t numbers = count_numbers(reader, 1);
     if (numbers <= header->size_count)
@@ -261,15 +261,15 @@ static bool check_spare_numbers(const struct csv_reader *reader,
                     csv_reader_cell(reader, reader->header_width).bytes);
 }
 
-static bool check_spare_columns(const struct csv_reader *reader,
-                                const struct topology_header *header, struct error *error) {
-    for (size_t i = 0; i < header->spares.count; i++) {
-        const struct spare_column *spare = &header->spares.items[i];
-        if (spare->may_change_work && before_note(csv_reader_cell(reader, spare->place)).size > 0)
+static bool check_unread_columns(const struct csv_reader *reader,
+                                 const struct topology_header *header, struct error *error) {
+    for (size_t i = 0; i < header->unread_columns.count; i++) {
+        const struct unread_column *column = &header->unread_columns.items[i];
+        if (column->may_change_work && before_note(csv_reader_cell(reader, column->place)).size > 0)
             return CSV_FAIL(reader, error,
                             "the column \"%s\" may change the layer's work, but is ambiguous or "
                             "repeated; rename it, as to \"Batch\", \"Padding\" or \"Note\"",
-                            spare->title);
+                            column->title);
     }
     return true;
 }
@@ -303,8 +303,8 @@ static bool read_row(struct workload *workload, const struct csv_reader *reader,
         return workload_note(workload, "a row with a name and no sizes is left out", error);
     if (text_match(csv_reader_text(reader, COLUMN_NAME), "total|totals|grand total"))
         return workload_note(workload, "a row of totals is not a layer, and is left out", error);
-    return check_spare_numbers(reader, header, error) &&
-           check_spare_columns(reader, header, error) &&
+    return check_unread_numbers(reader, header, error) &&
+           check_unread_columns(reader, header, error) &&
            read_layer(workload, reader, header, error) &&
            note_sparsity(workload, reader, header, error);
 }
@@ -330,7 +330,7 @@ bool topology_read(struct workload *workload, const struct source *source, bool 
     struct topology_header header = {0};
     ok = ok && topology_header_read(&header, &reader, error) &&
          read_layers(workload, &reader, &header, error);
-    free(header.spares.items);
+    free(header.unread_columns.items);
     csv_reader_close(&reader);
     return ok;
 }

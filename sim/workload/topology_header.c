@@ -184,15 +184,15 @@ static bool may_change_work(struct text title) {
     return false;
 }
 
-static bool list_spares(struct topology_header *header, const struct csv_reader *reader,
-                        struct error *error) {
+static bool list_unread_columns(struct topology_header *header, const struct csv_reader *reader,
+                                struct error *error) {
     for (size_t place = 0; place < reader->header_width; place++) {
         struct text title = csv_reader_cell(reader, place);
         if (title.size == 0 || is_read(reader, place))
             continue;
-        struct spare_column spare = {.place = place, .may_change_work = may_change_work(title)};
-        snprintf(spare.title, sizeof spare.title, "%.*s", TEXT_SHOWN(title));
-        if (!ARRAY_PUSH(&header->spares, error, spare))
+        struct unread_column column = {.place = place, .may_change_work = may_change_work(title)};
+        snprintf(column.title, sizeof column.title, "%.*s", TEXT_SHOWN(title));
+        if (!ARRAY_PUSH(&header->unread_columns, error, column))
             return false;
     }
     return true;
@@ -235,5 +235,5 @@ bool topology_header_read(struct topology_header *header, struct csv_reader *rea
         reader->places[sizes[i].column] = 1 + i;
     }
     return (csv_reader_has(reader, COLUMN_NAME) || fail_missing(reader, COLUMN_NAME, error)) &&
-           list_spares(header, reader, error);
+           list_unread_columns(header, reader, error);
 }

@@ -45,7 +45,7 @@ enum topology_column {
 };
 
 /* A column that has a title and is not read. */
-struct spare_column {
+struct unread_column {
     size_t place;
     char title[128];
     bool may_change_work; /* by its title, such as "Pad Left" or "P" */
@@ -54,11 +54,12 @@ struct spare_column {
 struct topology_header {
     bool has_convolutions; /* or else matrix products */
     size_t size_count;     /* of a layer in SCALE-Sim's own files */
-    ARRAY(struct spare_column) spares;
+    ARRAY(struct unread_column) unread_columns;
 };
 
 extern const struct csv_layout TOPOLOGY_LAYOUT;
 
-/* Settles the places of a reader that has just been opened. Free `spares` whatever this returns. */
+/* Settles the places of a reader that has just been opened. Free `unread_columns` whatever this
+ * returns. */
 bool topology_header_read(struct topology_header *header, struct csv_reader *reader,
                           struct error *error);

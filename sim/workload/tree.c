@@ -2,6 +2,13 @@
 #include "base/text/number.h"
 #include "sim/workload/readers.h"
 
+bool workload_note(struct workload *workload, const char *note, struct error *error) {
+    for (size_t i = 0; i < workload->notes.count; i++)
+        if (strcmp(workload->notes.items[i], note) == 0)
+            return true;
+    return notes_add(&workload->notes, error, "%s", note);
+}
+
 static bool add_node(struct workload *workload, const struct node *node, struct error *error) {
     if (workload->nodes.count == LIMIT_OPERATORS)
         return FAIL(error, "there are more than %s operators and regions",
@@ -29,21 +36,23 @@ void workload_close_group(struct workload *workload) {
     workload->nodes.items[node].span = workload->nodes.count - node - 1;
 }
 
-/* Leaves the operation's text in the kernel, and its steps in the program. */
-static bool build(struct workload *workload, const struct operation *operation,
-                  struct error *error) {
-    const struct buffer *text = &workload->kernel.text;
+bool workload_lower(struct workload *workload, const struct operation *operation,
+                    struct text *assembly, struct error *error) {
+    const struct target *target = workload->target;
+    if (!target->lower)
+        return FAIL(error, "%s machines run only assembly; choose another with --machine",
+                    target->name);
     program_clear(&workload->program);
-    return operation_write(operation, &workload->kernel, error) &&
-           assembler_add(&workload->assembler, (struct text){text->bytes, text->size}, error) &&
+    return (workload->lowering || (workload->lowering = target->open(&workload->program, error))) &&
+           operation_check_size(operation, error) &&
+           target->lower(workload->lowering, operation, assembly, error) &&
            program_finish(&workload->program, error);
 }
 
-/* Sees that the operation fits, and counts its instructions. */
+/* Checks that the operation fits, and counts its instructions. */
 static bool check(struct workload *workload, const struct operation *operation,
                   struct error *error) {
-    if ((!workload->kernel.ocm_bytes && !kernel_init(&workload->kernel, &workload->model, error)) ||
-        !build(workload, operation, error))
+    if (!workload_lower(workload, operation, &(struct text){0}, error))
         return false;
     uint64_t runs = workload->groups[workload->depth].runs;
     if (workload->program.instructions > (LIMIT_SIMULATED_STEPS - workload->instructions) / runs)
@@ -54,7 +63,7 @@ static bool check(struct workload *workload, const struct operation *operation,
 
 bool workload_add(struct workload *workload, const struct operation *operation,
                   struct error *error) {
-    return (workload->is_draft || check(workload, operation, error)) &&
+    return (workload->only_checks_syntax || check(workload, operation, error)) &&
            add_node(workload, &(struct node){.operation = workload->operations.count}, error) &&
            ARRAY_PUSH(&workload->operations, error, *operation);
 }
@@ -69,7 +78,8 @@ bool workload_add_named(struct workload *workload, struct text name,
 
 static bool run_operation(struct workload *workload, struct simulation *simulation,
                           const struct operation *operation, struct error *error) {
-    if (operation != workload->built && !build(workload, operation, error))
+    if (operation != workload->built &&
+        !workload_lower(workload, operation, &(struct text){0}, error))
         return false;
     workload->built = operation;
     return simulation_run(simulation, &workload->program, error);
@@ -93,11 +103,11 @@ static bool run_nodes(struct workload *workload, struct simulation *simulation,
     return true;
 }
 
-bool workload_run(struct workload *workload, qtrace_writer *writer,
-                  struct simulation_options options, struct error *error) {
+bool workload_run(struct workload *workload, struct sink sink, struct simulation_options options,
+                  struct error *error) {
     const struct node *nodes = workload->nodes.items;
     struct simulation simulation;
-    bool ok = simulation_open(&simulation, &workload->program, writer, options,
+    bool ok = simulation_open(&simulation, &workload->program, sink, options,
                               workload->instructions, error) &&
               (nodes ? run_nodes(workload, &simulation, nodes, nodes + workload->nodes.count, error)
                      : simulation_run(&simulation, &workload->program, error));

@@ -29,16 +29,16 @@ static inline uint64_t window_axis_outputs(const struct window_axis *axis) {
     return (axis->input + axis->padding - window_axis_span(axis)) / axis->stride + 1;
 }
 
-static inline struct window window_of_axes(const struct window_axis axes[AXES]) {
+static inline struct sliding_window window_of_axes(const struct window_axis axes[AXES]) {
     const struct window_axis *down = &axes[AXIS_DOWN], *across = &axes[AXIS_ACROSS];
-    return (struct window){.height = down->input,
-                           .width = across->input,
-                           .filter_height = down->filter,
-                           .filter_width = across->filter,
-                           .stride_down = down->stride,
-                           .stride_across = across->stride,
-                           .gaps_down = window_axis_span(down) - down->filter,
-                           .gaps_across = window_axis_span(across) - across->filter,
-                           .out_height = window_axis_outputs(down),
-                           .out_width = window_axis_outputs(across)};
+    return (struct sliding_window){.height = down->input,
+                                   .width = across->input,
+                                   .filter_height = down->filter,
+                                   .filter_width = across->filter,
+                                   .stride_down = down->stride,
+                                   .stride_across = across->stride,
+                                   .gaps_down = window_axis_span(down) - down->filter,
+                                   .gaps_across = window_axis_span(across) - across->filter,
+                                   .out_height = window_axis_outputs(down),
+                                   .out_width = window_axis_outputs(across)};
 }

@@ -2,20 +2,9 @@
 #include "base/embedded.h"
 #include "base/text/json_file.h"
 #include "base/text/lines.h"
-#include "sim/targets/amdgpu/amdgpu.h"
 #include "sim/workload/readers.h"
 
 extern const struct embedded_file EXAMPLE_WORKLOAD[];
-
-/* A file is taken for a program if more than this part of its first lines look like one. */
-static const double MOSTLY = 0.5;
-
-bool workload_note(struct workload *workload, const char *note, struct error *error) {
-    for (size_t i = 0; i < workload->notes.count; i++)
-        if (strcmp(workload->notes.items[i], note) == 0)
-            return true;
-    return notes_add(&workload->notes, error, "%s", note);
-}
 
 static bool refuse_model_options(const struct workload *workload, const char *name,
                                  struct error *error) {
@@ -41,21 +30,16 @@ static bool read_json(struct workload *workload, json_t *json, const char *name,
     return ok;
 }
 
-static bool finish_program(struct workload *workload, struct error *error) {
-    const char *name = workload->source->name;
-    workload->instructions = workload->program.instructions;
-    if (workload->instructions == 0)
-        return FAIL(error, "%s has no instructions", name);
-    return program_finish(&workload->program, error) || FAIL_AT(error, "%s", name);
-}
-
-static bool read_assembly(struct workload *workload, const struct source *source,
-                          struct error *error) {
+static bool read_program(struct workload *workload, const struct source *source,
+                         struct error *error) {
     struct program *program = &workload->program;
-    return program_loop(program, workload->options.iterations, NULL, error) &&
-           assembler_read(&workload->assembler, source, error) &&
-           (program_end(program, 0, error) || FAIL_AT(error, "%s", source->name)) &&
-           finish_program(workload, error);
+    if (!workload->target->read(program, source, workload->options.iterations, &workload->notes,
+                                error))
+        return false;
+    workload->instructions = program->instructions;
+    if (workload->instructions == 0)
+        return FAIL(error, "%s has no instructions", source->name);
+    return program_finish(program, error) || FAIL_AT(error, "%s", source->name);
 }
 
 static bool is_json(struct text head) {
@@ -80,19 +64,24 @@ static bool read_first_lines(const struct source *source, struct buffer *head,
 
 static bool read_table_or_program(struct workload *workload, const struct source *source,
                                   struct text head, struct error *error) {
+    const struct target *likeliest = NULL;
+    double best = 0, likeness;
+    for (const struct target *const *target = TARGETS; *target; target++) {
+        if (!(*target)->rate_likeness(&workload->model, head, &likeness, error))
+            return false;
+        if (likeness > best)
+            likeliest = *target;
+        best = MAX(best, likeness);
+    }
     /* A program's comment may read like a header, and a table's title like a statement. */
-    double likeness = assembler_likeness(&workload->assembler, head);
     bool is_topology = false;
-    bool ok = likeness <= MOSTLY && topology_read(workload, source, &is_topology, error);
+    bool ok = best <= SURE_LIKENESS && topology_read(workload, source, &is_topology, error);
     if (is_topology)
         return ok;
-    bool is_amdgpu = amdgpu_recognises(head);
-    if (likeness > (is_amdgpu ? MOSTLY : 0))
-        return read_assembly(workload, source, error);
-    if (is_amdgpu || amdgpu_runs_on(&workload->model))
-        return amdgpu_read(&workload->model, &workload->program, source,
-                           workload->options.iterations, &workload->notes, error) &&
-               finish_program(workload, error);
+    if (likeliest) {
+        workload->target = likeliest;
+        return read_program(workload, source, error);
+    }
     return FAIL(error,
                 "%s is not a workload. Those are: a SCALE-Sim topology CSV, which needs a header "
                 "row such as \"Layer,M,N,K\" or "
@@ -131,16 +120,15 @@ bool workload_load(struct workload *workload, const struct source *source,
     if (!model_init(&workload->model, machine, error))
         return false;
     program_init(&workload->program, &workload->model);
-    if (!assembler_init(&workload->assembler, &workload->model, &workload->program, error))
-        return false;
-    /* Scheduling takes a hundred times as long as reading. So operators are first read as a draft,
-     * and a fault late in a long file is found at once. */
-    workload->is_draft = true;
+    workload->target = target_of(machine);
+    /* Scheduling takes a hundred times as long as reading. So a first reading only checks the
+     * syntax, and a fault late in a long file is found at once. */
+    workload->only_checks_syntax = true;
     if (!read_workload(workload, error))
         return false;
     if (workload->nodes.count == 0)
         return true;
-    workload->is_draft = false;
+    workload->only_checks_syntax = false;
     workload->nodes.count = workload->operations.count = 0;
     return read_workload(workload, error);
 }
@@ -149,8 +137,8 @@ void workload_release(struct workload *workload) {
     free(workload->nodes.items);
     free(workload->operations.items);
     notes_release(&workload->notes);
-    buffer_release(&workload->kernel.text);
-    assembler_release(&workload->assembler);
+    if (workload->lowering)
+        workload->target->close(workload->lowering);
     program_release(&workload->program);
     model_release(&workload->model);
 }

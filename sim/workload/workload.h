@@ -4,11 +4,8 @@
 
 #include <stdio.h>
 
-#include "base/notes.h"
 #include "sim/engine/simulation.h"
-#include "sim/graph/operation.h"
-#include "sim/targets/chimera/assembly/assembler.h"
-#include "sim/targets/chimera/kernel.h"
+#include "sim/targets/target.h"
 
 #define EXAMPLE_NAME "the built-in example"
 
@@ -33,16 +30,16 @@ struct workload {
     const struct source *source;
     struct model model;
     struct program program;
-    struct assembler assembler;
-    struct kernel kernel;
-    ARRAY(struct node) nodes; /* none if the workload is a program */
+    const struct target *target; /* of the program, or else of the machine */
+    void *lowering;              /* the target's, once there is an operator */
+    ARRAY(struct node) nodes;    /* none if the workload is a program */
     ARRAY(struct operation) operations;
     uint64_t instructions;         /* that a run issues, over all cores */
     struct notes notes;            /* on what the file asks for and is not simulated */
     const struct operation *built; /* whose steps are in `program`, while it runs */
 
     /* While it is read. */
-    bool is_draft;
+    bool only_checks_syntax;
     struct open_group {
         size_t node;
         uint64_t runs;
@@ -58,9 +55,13 @@ bool workload_load(struct workload *workload, const struct source *source,
                    struct error *error);
 void workload_release(struct workload *workload);
 
-/* Simulates it into `writer`. If it is stopped early, regions stay open. */
-bool workload_run(struct workload *workload, qtrace_writer *writer,
-                  struct simulation_options options, struct error *error);
+/* Replaces the workload's program with that of one operation, and gives its assembly. */
+bool workload_lower(struct workload *workload, const struct operation *operation,
+                    struct text *assembly, struct error *error);
 
-/* Prints a .qasm program that records the same cycles. */
+/* Simulates it into `sink`. If it is stopped early, regions stay open. */
+bool workload_run(struct workload *workload, struct sink sink, struct simulation_options options,
+                  struct error *error);
+
+/* Prints assembly that records the same cycles. */
 bool workload_print(struct workload *workload, FILE *file, struct error *error);

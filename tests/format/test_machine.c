@@ -6,7 +6,8 @@
 static const char *const SMALL =
     "{\"name\": \"small\", \"cores\": 2.0, \"clock_ghz\": 2, \"pe_rows\": 4, \"pe_columns\": 8, "
     "\"macs_per_pe\": 3, \"ocm_bytes\": \"1.5MB\", \"ext_read_gbps\": 10, "
-    "\"classes\": {\"alu\": {\"exec\": \"ALU\", \"units\": {\"PE\": 1}}}}";
+    "\"classes\": {\"alu\": {\"exec\": \"ALU\", \"units\": {\"PE\": 1}}}, \"hazards\": {\"fetch\": "
+    "{}}}";
 
 static void peaks_follow_from_the_description(void **state) {
     (void)state;

@@ -87,8 +87,8 @@ static void simulate(const char *machine_name, struct workload_options options) 
         workload_load(&workload, &source, &machine, options, &error) &&
         workload.instructions <= MOST_INSTRUCTIONS) {
         qtrace_writer *writer = qtrace_open("/dev/null", &(qtrace_options){.threads = 1}, NULL);
-        bool ran =
-            workload_run(&workload, writer, (struct simulation_options){.threads = 1}, &error);
+        bool ran = workload_run(&workload, trace_sink(writer),
+                                (struct simulation_options){.threads = 1}, &error);
         if (!qtrace_close(writer, NULL) && ran)
             abort();
     }

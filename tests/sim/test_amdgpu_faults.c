@@ -3,7 +3,7 @@
 #include "report/hotspots/hotspots.h"
 #include "report/pipeline/pipeline.h"
 #include "sim/machines.h"
-#include "sim/targets/amdgpu/amdgpu.h"
+#include "sim/targets/target.h"
 #include "tests/support/faults.h"
 #include "tests/support/run.h"
 
@@ -22,7 +22,7 @@ static bool read_assembly(void *context, struct error *error) {
     struct notes notes = {0};
     bool ok = model_init(&model, &job->machine, error);
     program_init(&program, &model);
-    ok = ok && amdgpu_read(&model, &program, &job->source, 2, &notes, error) &&
+    ok = ok && AMDGPU_TARGET.read(&program, &job->source, 2, &notes, error) &&
          program_finish(&program, error);
     notes_release(&notes);
     program_release(&program);

@@ -5,8 +5,8 @@
 #include "base/limits.h"
 #include "base/text/lines.h"
 #include "base/text/number.h"
+#include "sim/targets/amdgpu/processor.h"
 #include "sim/targets/amdgpu/syntax.h"
-#include "sim/targets/amdgpu/target.h"
 
 /* Each of these is closed by .end_ and its own name. What lies between is not assembly. */
 #define METADATA_BLOCKS                                                                            \
@@ -31,11 +31,11 @@ struct scanner {
     bool is_past_return; /* of the function, in a disassembly */
 };
 
-static struct excerpt keep_text(struct listing *listing, struct text text) {
-    struct excerpt excerpt = {listing->texts.size, text.size};
+static struct stored_text keep_text(struct listing *listing, struct text text) {
+    struct stored_text stored = {listing->texts.size, text.size};
     buffer_append(&listing->texts, text.bytes, text.size);
     buffer_append(&listing->texts, "", 1);
-    return excerpt;
+    return stored;
 }
 
 /* Fills `code`, with one space for each run of blanks. Gives the comment that ends the line. */
@@ -68,10 +68,10 @@ static struct text strip_comments(struct scanner *scanner, struct text rest) {
     return text_trim(rest);
 }
 
-static struct stretch start_stretch(struct scanner *scanner, struct text name) {
+static struct instruction_range start_stretch(struct scanner *scanner, struct text name) {
     struct listing *listing = scanner->listing;
-    return (struct stretch){keep_text(listing, name), scanner->lines.number,
-                            listing->instructions.count, SIZE_MAX};
+    return (struct instruction_range){keep_text(listing, name), scanner->lines.number,
+                                      listing->instructions.count, SIZE_MAX};
 }
 
 static size_t find_open(const struct scanner *scanner, struct text name) {
@@ -143,7 +143,7 @@ static bool read_directive(struct scanner *scanner, struct text name, struct tex
                     "%.*s is not expanded here; record what llvm-mc -triple=amdgcn "
                     "-mcpu=gfx1010 prints for the file",
                     TEXT_SHOWN(name));
-    if (!target_check_directive(name, rest, error))
+    if (!processor_check_directive(name, rest, error))
         return false;
     if (text_match(name, "text|data|rodata|bss|section")) {
         struct text section = text_match(name, "section") ? rest : name;
@@ -217,7 +217,7 @@ static bool read_code(struct scanner *scanner, struct text code, struct text com
         return read_directive(scanner, word, rest, error);
     if (is_filler(scanner, code))
         return true;
-    if (!target_check_encoding(word, comment, error))
+    if (!processor_check_encoding(word, comment, error))
         return false;
     if (listing->instructions.count == LIMIT_PROGRAM_STEPS)
         return FAIL(error, "the program is longer than %s instructions",

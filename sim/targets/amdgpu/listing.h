@@ -8,18 +8,18 @@
 #include "base/text/text.h"
 
 /* Where a text is kept in the listing. */
-struct excerpt {
+struct stored_text {
     size_t start, size;
 };
 
 struct listed_instruction {
-    struct excerpt text; /* as written, with single spaces, and a NUL after it */
+    struct stored_text text; /* as written, with single spaces, and a NUL after it */
     uint64_t line;
 };
 
 /* The instructions from `first` to before `end`, which is SIZE_MAX for the end of the file. */
-struct stretch {
-    struct excerpt name; /* may be empty */
+struct instruction_range {
+    struct stored_text name; /* may be empty */
     uint64_t line;
     size_t first, end;
 };
@@ -27,14 +27,14 @@ struct stretch {
 struct listing {
     struct buffer texts;
     ARRAY(struct listed_instruction) instructions;
-    ARRAY(struct stretch) regions;   /* in order of their starts; they may overlap */
-    ARRAY(struct stretch) functions; /* each ends where the next starts */
+    ARRAY(struct instruction_range) regions;   /* in order of their starts; they may overlap */
+    ARRAY(struct instruction_range) functions; /* each ends where the next starts */
 };
 
 /* Release the listing whatever this returns. */
 bool listing_read(struct listing *listing, const struct source *source, struct error *error);
 void listing_release(struct listing *listing);
 
-static inline struct text listing_text(const struct listing *listing, struct excerpt excerpt) {
-    return (struct text){listing->texts.bytes + excerpt.start, excerpt.size};
+static inline struct text listing_text(const struct listing *listing, struct stored_text stored) {
+    return (struct text){listing->texts.bytes + stored.start, stored.size};
 }

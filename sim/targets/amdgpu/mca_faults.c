@@ -5,9 +5,9 @@
 #include "base/hash.h"
 
 static const char *const EXPLANATIONS[MCA_FAULTS] = {
-    [MCA_BLIND_OPERAND] = "fewer cycles: it does not wait for an operand in a place where the "
-                          "mnemonic's first use had a constant. --set llvm_mca_14_reads=true does "
-                          "the same",
+    [MCA_MISSED_READ] = "fewer cycles: it does not wait for an operand in a place where the "
+                        "mnemonic's first use had a constant. --set llvm_mca_14_reads=true does "
+                        "the same",
     [MCA_STALE_TUPLE] = "more cycles: it waits for an old write to this tuple, although its "
                         "registers have been overwritten",
     [MCA_EARLY_ISSUE] = "fewer cycles: it issues this in the same cycle as the branch or barrier "
@@ -84,22 +84,23 @@ static void issue(struct mca_clock *clock, const struct syntax *syntax,
     clock->follows_branch = syntax->opcode->traits & BRANCHES;
 }
 
-bool mca_faults_see(struct mca_faults *faults, const struct syntax *syntax, struct effects *effects,
-                    uint64_t line, struct error *error) {
+bool mca_faults_check(struct mca_faults *faults, const struct syntax *syntax,
+                      struct effects *effects, uint64_t line, struct error *error) {
     struct mca_clock *clock = &faults->clock;
     uint32_t seen = UINT32_MAX;
     /* To llvm-mca, a memory instruction with a constant in place of a register is another opcode.
      */
     if (!effects->is_memory && !find_seen(faults, syntax, &seen, error))
         return false;
-    if (faults->copies_blindness)
+    if (faults->copies_missed_reads)
         effects->read &= seen;
-    uint64_t earliest = clock->now, peers = operands_ready(clock, syntax, effects->read & seen);
-    clock->now = MAX(peers, operands_ready(clock, syntax, effects->read & ~seen));
+    uint64_t earliest = clock->now,
+             ready_in_mca = operands_ready(clock, syntax, effects->read & seen);
+    clock->now = MAX(ready_in_mca, operands_ready(clock, syntax, effects->read & ~seen));
     const bool shows[MCA_FAULTS] = {
-        [MCA_BLIND_OPERAND] = peers < clock->now,
+        [MCA_MISSED_READ] = ready_in_mca < clock->now,
         [MCA_STALE_TUPLE] = reads_stale_tuple(clock, syntax, effects->read & seen),
-        [MCA_EARLY_ISSUE] = clock->follows_branch && effects->issue > 1 && peers == earliest,
+        [MCA_EARLY_ISSUE] = clock->follows_branch && effects->issue > 1 && ready_in_mca == earliest,
         [MCA_CALL] = text_equals(syntax->mnemonic, text_of("s_call_b64")),
     };
     for (size_t fault = 0; fault < MCA_FAULTS; fault++)

@@ -5,7 +5,7 @@
 #include "base/notes.h"
 #include "sim/targets/amdgpu/syntax.h"
 
-enum mca_fault { MCA_BLIND_OPERAND, MCA_STALE_TUPLE, MCA_EARLY_ISSUE, MCA_CALL, MCA_FAULTS };
+enum mca_fault { MCA_MISSED_READ, MCA_STALE_TUPLE, MCA_EARLY_ISSUE, MCA_CALL, MCA_FAULTS };
 
 /* A register's latest write. */
 struct pending_write {
@@ -15,7 +15,7 @@ struct pending_write {
 };
 
 struct mca_faults {
-    bool copies_blindness;
+    bool copies_missed_reads;
     uint64_t lines[MCA_FAULTS]; /* or 0 */
 
     /* By mnemonic: a bit for each operand that was a register at its first use in the region. */
@@ -42,8 +42,8 @@ void mca_faults_release(struct mca_faults *faults);
 void mca_faults_restart(struct mca_faults *faults);
 
 /* Looks at the next instruction. If blindness is copied, takes operands out of `effects->read`. */
-bool mca_faults_see(struct mca_faults *faults, const struct syntax *syntax, struct effects *effects,
-                    uint64_t line, struct error *error);
+bool mca_faults_check(struct mca_faults *faults, const struct syntax *syntax,
+                      struct effects *effects, uint64_t line, struct error *error);
 
 bool mca_faults_note(const struct mca_faults *faults, const char *file, struct notes *notes,
                      struct error *error);

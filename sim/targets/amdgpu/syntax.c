@@ -57,7 +57,7 @@ static bool take_number(struct text *text, uint64_t *value) {
 }
 
 static bool add_tuple(struct syntax *syntax, struct tuple tuple, struct error *error) {
-    if (syntax->tuple_count == SYNTAX_MOST_TUPLES)
+    if (syntax->tuple_count == LIMIT_AMDGPU_OPERANDS)
         return FAIL(error, "the instruction has too many operands");
     syntax->tuples[syntax->tuple_count++] = tuple;
     return true;

@@ -1,6 +1,7 @@
 /* The syntax of one AMDGPU instruction: its opcode, and the registers and counts that it names. */
 #pragma once
 
+#include "base/limits.h"
 #include "sim/targets/amdgpu/opcodes.h"
 
 /* All registers in one numbering, each 32 bits wide. */
@@ -31,14 +32,12 @@ static inline uint32_t tuple_operand_bit(struct tuple tuple) {
     return 1U << MIN(tuple.operand, 30);
 }
 
-enum { SYNTAX_MOST_TUPLES = 24 };
-
 struct syntax {
     const struct opcode *opcode;
     struct text mnemonic; /* with its suffix */
     bool is_dpp, has_glc, loads_to_lds;
     uint32_t operand_count, tuple_count;
-    struct tuple tuples[SYNTAX_MOST_TUPLES];
+    struct tuple tuples[LIMIT_AMDGPU_OPERANDS];
     uint32_t awaited[COUNTERS]; /* by an opcode that WAITS: the most that may be outstanding */
 };
 

@@ -6,7 +6,7 @@ bool translator_init(struct translator *translator, struct model *model, struct 
     *translator = (struct translator){
         .model = model,
         .first_slot = model_add_slots(model, REGISTERS),
-        .mca.copies_blindness =
+        .mca.copies_missed_reads =
             json_is_true(json_object_get(model->machine->json, "llvm_mca_14_reads")),
     };
     return opcodes_init(&translator->opcodes, error);
@@ -67,7 +67,7 @@ static bool use_operands(struct translator *translator, const struct syntax *syn
         .read = ~((overwrites_first ? 1U : 0) | (traits & CARRIES_OUT ? 2U : 0)),
         .latencies = {writers[0] ? writers[0]->latency : 0, writers[1] ? writers[1]->latency : 0},
     };
-    if (!mca_faults_see(&translator->mca, syntax, &effects, line, error))
+    if (!mca_faults_check(&translator->mca, syntax, &effects, line, error))
         return false;
     for (uint32_t i = 0; i < syntax->tuple_count; i++) {
         struct tuple tuple = syntax->tuples[i];

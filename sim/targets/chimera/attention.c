@@ -5,13 +5,13 @@
  * With fewer heads and rows than cores, as in decoding, cores split the keys too. Each then stores
  * a part of every output, and a second pass merges the parts. */
 #include "sim/targets/chimera/attention_plan.h"
-#include "sim/targets/chimera/pass.h"
 #include "sim/targets/chimera/schedules.h"
+#include "sim/targets/chimera/streaming.h"
 
 /* Twice over the block's scores: for the running maximum and sum, then for the probabilities. */
 static void write_softmax(struct kernel *kernel, const struct attention_plan *plan, uint64_t rows,
                           uint64_t keys) {
-    const struct layout *layout = &plan->product.layout;
+    const struct pe_layout *layout = &plan->product.layout;
     uint64_t tiles = divide_up(keys, layout->columns);
     size_t row_start = kernel->text.size, start = row_start;
     kernel_write(kernel, "cp r1, [p0]\nmul r1, r1, r24\ncmplt r3, r25, r26\nadd r25, r25, 1\n"
@@ -24,10 +24,10 @@ static void write_softmax(struct kernel *kernel, const struct attention_plan *pl
     routine_reduce(kernel, MIN(keys, layout->columns), "add");
     kernel_write(kernel, "div r8, r19, r8\n");
     start = kernel->text.size;
-    kernel_write(kernel, ROUTINE_TAKE "sub r2, r1, r11\n");
+    kernel_write(kernel, ROUTINE_LOAD_INPUT "sub r2, r1, r11\n");
     routine_exp(kernel);
     kernel_write(kernel, "mul r2, r2, r8\n");
-    routine_put(kernel, plan->operation->input_bits < WORD_BITS);
+    routine_store_output(kernel, plan->operation->input_bits < WORD_BITS);
     kernel_repeat(kernel, start, tiles);
     /* What the earlier blocks gave shrinks as the sum grows. */
     kernel_loop(kernel, divide_up(plan->operation->head_size, layout->columns),
@@ -44,11 +44,11 @@ static uint64_t loaded_bytes(const struct attention_plan *plan, uint64_t new_row
 }
 
 static void write_tile(struct kernel *kernel, const struct attention_plan *plan,
-                       const struct walk *tile, uint64_t keys, uint64_t bytes_after) {
+                       const struct tile_loop *tile, uint64_t keys, uint64_t bytes_after) {
     const struct operation *operation = plan->operation;
     bool is_first = tile->index == 0;
-    struct walk block = walk_start_pipelined(kernel, keys, plan->block_keys);
-    while (walk_next(&block)) {
+    struct tile_loop block = tile_loop_start_pipelined(kernel, keys, plan->block_keys);
+    while (tile_loop_next(&block)) {
         kernel_prefetch(
             kernel, loaded_bytes(plan, block.index ? 0 : tile->size, is_first, block.size),
             block.next_size ? loaded_bytes(plan, 0, is_first, block.next_size) : bytes_after);
@@ -58,7 +58,8 @@ static void write_tile(struct kernel *kernel, const struct attention_plan *plan,
         write_softmax(kernel, plan, tile->size, block.size);
         product_multiply(kernel, &plan->product, tile->size, operation->head_size, block.size);
     }
-    product_store(kernel, tile->size * operation->head_size, plan->piece, plan->stored_bits);
+    product_store(kernel, tile->size * operation->head_size, plan->store_outputs,
+                  plan->stored_bits);
 }
 
 static void write_share(struct kernel *kernel, const void *context, const uint64_t *share) {
@@ -68,10 +69,11 @@ static void write_share(struct kernel *kernel, const void *context, const uint64
         loaded_bytes(plan, MIN(share[SHARE_ROWS], plan->tile_rows), true, first_keys);
     kernel_write_number(kernel, "alloc ", plan->ocm_bytes);
     kernel_prefetch(kernel, 0, first_bytes);
-    for (struct walk head = walk_start_pipelined(kernel, share[SHARE_HEADS], 1);
-         walk_next(&head);) {
-        struct walk tile = walk_start_pipelined(kernel, share[SHARE_ROWS], plan->tile_rows);
-        while (walk_next(&tile)) {
+    for (struct tile_loop head = tile_loop_start_pipelined(kernel, share[SHARE_HEADS], 1);
+         tile_loop_next(&head);) {
+        struct tile_loop tile =
+            tile_loop_start_pipelined(kernel, share[SHARE_ROWS], plan->tile_rows);
+        while (tile_loop_next(&tile)) {
             uint64_t after = tile.next_size ? loaded_bytes(plan, tile.next_size, false, first_keys)
                              : head.next_size ? first_bytes
                                               : 0;
@@ -81,31 +83,33 @@ static void write_share(struct kernel *kernel, const void *context, const uint64
 }
 
 /* Each part is weighted by its share of the softmax's sum. */
-static void compute_merge(struct kernel *kernel, const struct pass *pass, uint64_t items) {
+static void compute_merge(struct kernel *kernel, const struct streaming *streaming,
+                          uint64_t items) {
     (void)items;
     routine_exp(kernel);
-    kernel_loop(kernel, pass->item_inputs, ROUTINE_TAKE "mul r1, r1, r9\nadd r2, r2, r1\n");
-    routine_put(kernel, true);
+    kernel_loop(kernel, streaming->item_inputs,
+                ROUTINE_LOAD_INPUT "mul r1, r1, r9\nadd r2, r2, r1\n");
+    routine_store_output(kernel, true);
 }
 
 static bool write_merge(const struct operation *operation, uint64_t parts, struct kernel *kernel) {
     struct operation merge = *operation;
     merge.input_bits = WORD_BITS;
-    struct pass pass = {
+    struct streaming streaming = {
         .operation = &merge,
         .items = operation->batch * operation->heads * operation->queries * operation->head_size,
-        .grain = kernel->elements,
+        .tile_items = kernel->pe_count,
         .item_inputs = parts,
         .item_outputs = 1,
         .compute = compute_merge,
     };
-    return pass_write(&pass, kernel);
+    return streaming_write(&streaming, kernel);
 }
 
 bool attention_write(const struct operation *operation, struct kernel *kernel) {
     struct attention_plan plan;
     if (!attention_plan(&plan, operation, kernel))
         return false;
-    kernel_split(kernel, &plan.grid, write_share, &plan);
+    kernel_split(kernel, &plan.split, write_share, &plan);
     return plan.key_parts == 1 || write_merge(operation, plan.key_parts, kernel);
 }

@@ -4,18 +4,18 @@
 #include "sim/graph/operation.h"
 #include "sim/targets/chimera/product.h"
 
-/* The dimensions of the grid: key/value heads, the queries of each as rows, and its keys. */
+/* The dimensions of the split: key/value heads, the queries of each as rows, and its keys. */
 enum { SHARE_HEADS, SHARE_ROWS, SHARE_KEYS };
 
 struct attention_plan {
     const struct operation *operation;
-    struct grid grid;
+    struct core_split split;
     uint64_t key_parts;   /* how many cores each make a part of one output */
     unsigned stored_bits; /* a word, if what a core stores is only a part */
     struct product product;
     uint64_t tile_rows, block_keys;
     bool keeps_cache; /* OCM holds a head's keys and values while its tiles of rows go by */
-    uint64_t piece, ocm_bytes;
+    uint64_t store_outputs, ocm_bytes;
 };
 
 static inline uint64_t attention_query_bytes(const struct operation *operation, uint64_t rows) {

@@ -1,6 +1,7 @@
 #include "sim/targets/chimera/kernel.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/text/number.h"
 
@@ -10,11 +11,27 @@ bool kernel_init(struct kernel *kernel, const struct model *model, struct error 
         .cores = model->machine->cores,
         .replicates_embedding = json_is_true(json_object_get(choices, "replicate_embedding")),
     };
-    return model_elements(model, &kernel->elements, error) &&
-           model_setting(model, "macs_per_pe", &kernel->lanes, error) &&
+    return read_pe_count(model, &kernel->pe_count, error) &&
+           model_setting(model, "macs_per_pe", &kernel->macs_per_pe, error) &&
            model_setting(model, "mac_steps", &kernel->mac_steps, error) &&
            model_setting(model, "pe_register_bytes", &kernel->register_bytes, error) &&
            model_setting(model, "ocm_bytes", &kernel->ocm_bytes, error);
+}
+
+uint64_t window_inputs(const struct sliding_window *window, uint64_t outputs) {
+    uint64_t plane = window->height * window->width;
+    uint64_t out_plane = window->out_height * window->out_width, rest = outputs % out_plane;
+    if (rest == 0)
+        return outputs / out_plane * plane;
+    /* A band of whole rows or a square patch, whichever has the smaller halo. */
+    uint64_t rows = divide_up(rest, window->out_width), side = (uint64_t)ceil(sqrt((double)rest));
+    uint64_t span_down = window->filter_height + window->gaps_down;
+    uint64_t span_across = window->filter_width + window->gaps_across;
+    double band = (double)((rows - 1) * window->stride_down + span_down) * (double)window->width;
+    double patch = (double)((side - 1) * window->stride_down + span_down) *
+                   (double)((side - 1) * window->stride_across + span_across);
+    uint64_t read = (uint64_t)fmin(fmin(band, patch), (double)plane);
+    return outputs / out_plane * plane + MAX(read, scale_up(plane, rest, out_plane));
 }
 
 void kernel_write(struct kernel *kernel, const char *lines) {
@@ -77,77 +94,77 @@ void kernel_store_array(struct kernel *kernel, uint64_t bytes) {
     kernel_write_number(kernel, "wait store\ndma.store ", bytes);
 }
 
-struct walk walk_start(struct kernel *kernel, uint64_t extent, uint64_t tile) {
-    return (struct walk){
+struct tile_loop tile_loop_start(struct kernel *kernel, uint64_t extent, uint64_t tile) {
+    return (struct tile_loop){
         .kernel = kernel, .extent = extent, .tile = tile, .count = divide_up(extent, tile)};
 }
 
-struct walk walk_start_pipelined(struct kernel *kernel, uint64_t extent, uint64_t tile) {
-    struct walk walk = walk_start(kernel, extent, tile);
-    walk.has_edges = true;
-    return walk;
+struct tile_loop tile_loop_start_pipelined(struct kernel *kernel, uint64_t extent, uint64_t tile) {
+    struct tile_loop loop = tile_loop_start(kernel, extent, tile);
+    loop.is_pipelined = true;
+    return loop;
 }
 
 /* Folds the body just written into the one before it, or closes that one's loop. */
-static void settle(struct walk *walk) {
-    struct buffer *text = &walk->kernel->text;
-    size_t size = text->size - walk->start;
-    if (walk->earlier_times > 0 && size == walk->start - walk->earlier_start &&
-        memcmp(text->bytes + walk->earlier_start, text->bytes + walk->start, size) == 0) {
-        text->size = walk->start;
-        walk->earlier_times += walk->times;
+static void fold_body(struct tile_loop *loop) {
+    struct buffer *text = &loop->kernel->text;
+    size_t size = text->size - loop->start;
+    if (loop->previous_times > 0 && size == loop->start - loop->previous_start &&
+        memcmp(text->bytes + loop->previous_start, text->bytes + loop->start, size) == 0) {
+        text->size = loop->start;
+        loop->previous_times += loop->times;
         return;
     }
-    if (walk->earlier_times > 0)
-        wrap(text, walk->earlier_start, walk->start, walk->earlier_times);
-    walk->earlier_start = text->size - size;
-    walk->earlier_times = walk->times;
+    if (loop->previous_times > 0)
+        wrap(text, loop->previous_start, loop->start, loop->previous_times);
+    loop->previous_start = text->size - size;
+    loop->previous_times = loop->times;
 }
 
-static uint64_t size_at(const struct walk *walk, uint64_t index) {
-    return index < walk->count ? MIN(walk->tile, walk->extent - index * walk->tile) : 0;
+static uint64_t size_at(const struct tile_loop *loop, uint64_t index) {
+    return index < loop->count ? MIN(loop->tile, loop->extent - index * loop->tile) : 0;
 }
 
-bool walk_next(struct walk *walk) {
-    struct buffer *text = &walk->kernel->text;
+bool tile_loop_next(struct tile_loop *loop) {
+    struct buffer *text = &loop->kernel->text;
     if (text->failed)
         return false;
-    if (walk->times > 0)
-        settle(walk);
-    walk->index += walk->times;
-    if (walk->index == walk->count) {
-        if (walk->count > 0)
-            wrap(text, walk->earlier_start, text->size, walk->earlier_times);
+    if (loop->times > 0)
+        fold_body(loop);
+    loop->index += loop->times;
+    if (loop->index == loop->count) {
+        if (loop->count > 0)
+            wrap(text, loop->previous_start, text->size, loop->previous_times);
         return false;
     }
     /* The tiles at the end that may differ: a ragged one, and in a pipeline the one before it. */
-    uint64_t ragged = walk->extent % walk->tile != 0;
-    uint64_t special = ragged + walk->has_edges;
-    bool alone = (walk->has_edges && walk->index == 0) || walk->index + special >= walk->count;
-    walk->times = alone ? 1 : walk->count - special - walk->index;
-    walk->size = size_at(walk, walk->index);
-    walk->next_size = size_at(walk, walk->index + 1);
-    walk->start = text->size;
+    uint64_t ragged = loop->extent % loop->tile != 0;
+    uint64_t special = ragged + loop->is_pipelined;
+    bool alone = (loop->is_pipelined && loop->index == 0) || loop->index + special >= loop->count;
+    loop->times = alone ? 1 : loop->count - special - loop->index;
+    loop->size = size_at(loop, loop->index);
+    loop->next_size = size_at(loop, loop->index + 1);
+    loop->start = text->size;
     return true;
 }
 
 /* The share that is short in the dimensions whose bits are in `edges`. Gives how many have it. */
-static uint64_t find_share(const struct grid *grid, unsigned edges, uint64_t *share) {
+static uint64_t find_share(const struct core_split *split, unsigned edges, uint64_t *share) {
     uint64_t cores = 1;
-    for (size_t i = 0; i < GRID_DIMENSIONS; i++) {
-        uint64_t rest = grid->extents[i] % grid->parts[i];
-        share[i] = edges >> i & 1 ? rest : grid->parts[i];
-        cores *= edges >> i & 1 ? rest > 0 : grid->extents[i] / grid->parts[i];
+    for (size_t i = 0; i < SPLIT_DIMENSIONS; i++) {
+        uint64_t rest = split->extents[i] % split->parts[i];
+        share[i] = edges >> i & 1 ? rest : split->parts[i];
+        cores *= edges >> i & 1 ? rest > 0 : split->extents[i] / split->parts[i];
     }
     return cores;
 }
 
-void kernel_split(struct kernel *kernel, const struct grid *grid,
+void kernel_split(struct kernel *kernel, const struct core_split *split,
                   void (*write)(struct kernel *, const void *context, const uint64_t *share),
                   const void *context) {
     uint64_t first = 0;
-    for (unsigned edges = 0; edges < 1U << GRID_DIMENSIONS; edges++) {
-        uint64_t share[GRID_DIMENSIONS], cores = find_share(grid, edges, share);
+    for (unsigned edges = 0; edges < 1U << SPLIT_DIMENSIONS; edges++) {
+        uint64_t share[SPLIT_DIMENSIONS], cores = find_share(split, edges, share);
         if (cores == 0)
             continue;
         /* Even if they are all, so that a printed program does no more work on more cores. */

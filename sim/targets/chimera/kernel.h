@@ -1,16 +1,16 @@
-/* What schedules write their assembly with. */
+/* The assembly text of one operator, and the helpers that schedules write it with. */
 #pragma once
 
 #include "base/buffer.h"
-#include "sim/engine/model.h"
+#include "sim/graph/operation.h"
+#include "sim/targets/chimera/assembly/operands.h"
 
 struct kernel {
     struct buffer text;
-    /* The machine, as far as schedules may look. */
+    /* The only machine settings that a schedule may depend on. */
     uint64_t cores, ocm_bytes;
-    uint64_t elements;              /* PEs in the array */
-    uint64_t lanes, register_bytes; /* of one PE: its MACs in a cycle, and its registers */
-    uint64_t mac_steps;
+    uint64_t pe_count, macs_per_pe, mac_steps;
+    uint64_t register_bytes; /* of one PE */
     bool replicates_embedding;
 };
 
@@ -29,6 +29,10 @@ static inline uint64_t scale_up(uint64_t value, uint64_t part, uint64_t whole) {
 static inline uint64_t bytes_of(uint64_t elements, unsigned bits) {
     return divide_up(elements * bits, 8);
 }
+
+/* The input pixels that `outputs` neighbouring outputs read, in one plane or several. The parts of
+ * a plane never come to less than the plane. */
+uint64_t window_inputs(const struct sliding_window *window, uint64_t outputs);
 
 void kernel_write(struct kernel *kernel, const char *lines);
 
@@ -52,36 +56,36 @@ void kernel_store_array(struct kernel *kernel, uint64_t bytes);
 /* Goes over an extent in tiles. The body is written only for tiles that may differ, and equal
  * neighbours fold into a loop, so a program's size does not depend on the extent:
  *
- *     for (struct walk walk = walk_start(kernel, extent, tile); walk_next(&walk);)
- *         write_tile(kernel, walk.size);
+ *     for (struct tile_loop loop = tile_loop_start(kernel, extent, tile); tile_loop_next(&loop);)
+ *         write_tile(kernel, loop.size);
  */
-struct walk {
+struct tile_loop {
     uint64_t index, size;
     uint64_t next_size; /* 0 for the last tile */
 
     struct kernel *kernel;
     uint64_t extent, tile, count;
-    bool has_edges;
-    uint64_t times, earlier_times; /* for which this body and the one before it stand */
-    size_t start, earlier_start;
+    bool is_pipelined;
+    uint64_t times, previous_times; /* how often this body and the one before it run */
+    size_t start, previous_start;
 };
 
 /* The body may depend on `size` alone. */
-struct walk walk_start(struct kernel *kernel, uint64_t extent, uint64_t tile);
+struct tile_loop tile_loop_start(struct kernel *kernel, uint64_t extent, uint64_t tile);
 
 /* The body may also depend on `next_size`, and on whether `index` is 0. */
-struct walk walk_start_pipelined(struct kernel *kernel, uint64_t extent, uint64_t tile);
+struct tile_loop tile_loop_start_pipelined(struct kernel *kernel, uint64_t extent, uint64_t tile);
 
-bool walk_next(struct walk *walk);
+bool tile_loop_next(struct tile_loop *loop);
 
 /* Work that is split over cores in three dimensions, each part but the last of the same size. */
-enum { GRID_DIMENSIONS = 3 };
-struct grid {
-    uint64_t extents[GRID_DIMENSIONS], parts[GRID_DIMENSIONS];
+enum { SPLIT_DIMENSIONS = 3 };
+struct core_split {
+    uint64_t extents[SPLIT_DIMENSIONS], parts[SPLIT_DIMENSIONS];
 };
 
 /* Calls `write` once for each size of share, and gives that code to as many cores as have such a
  * share. Then all cores wait for their stores and for each other. */
-void kernel_split(struct kernel *kernel, const struct grid *grid,
+void kernel_split(struct kernel *kernel, const struct core_split *split,
                   void (*write)(struct kernel *, const void *context, const uint64_t *share),
                   const void *context);

@@ -11,18 +11,18 @@ struct position {
     bool is_first[LEVELS];
 };
 
-struct nest {
+struct loop_nest {
     const struct matmul_plan *plan;
     uint64_t extents[LEVELS], tiles[LEVELS];
-    struct walk walks[LEVELS];
+    struct tile_loop loops[LEVELS];
 };
 
 /* The position with the loops from `level` inward at their start. */
-static struct position position_from(const struct nest *nest, size_t level) {
+static struct position position_from(const struct loop_nest *nest, size_t level) {
     struct position position;
     for (size_t i = 0; i < LEVELS; i++) {
-        position.sizes[i] = i < level ? nest->walks[i].size : MIN(nest->tiles[i], nest->extents[i]);
-        position.is_first[i] = i >= level || nest->walks[i].index == 0;
+        position.sizes[i] = i < level ? nest->loops[i].size : MIN(nest->tiles[i], nest->extents[i]);
+        position.is_first[i] = i >= level || nest->loops[i].index == 0;
     }
     return position;
 }
@@ -37,19 +37,19 @@ static uint64_t loaded_bytes(const struct matmul_plan *plan, struct position at)
     return bytes;
 }
 
-static uint64_t next_loaded_bytes(const struct nest *nest) {
+static uint64_t next_loaded_bytes(const struct loop_nest *nest) {
     for (size_t level = LEVELS; level-- > 0;) {
-        if (nest->walks[level].next_size == 0)
+        if (nest->loops[level].next_size == 0)
             continue;
         struct position next = position_from(nest, level + 1);
-        next.sizes[level] = nest->walks[level].next_size;
+        next.sizes[level] = nest->loops[level].next_size;
         next.is_first[level] = false;
         return loaded_bytes(nest->plan, next);
     }
     return 0;
 }
 
-static void write_step(struct kernel *kernel, const struct nest *nest) {
+static void write_step(struct kernel *kernel, const struct loop_nest *nest) {
     const struct matmul_plan *plan = nest->plan;
     struct position at = position_from(nest, LEVELS);
     uint64_t rows = at.sizes[plan->outer == AXIS_ROWS ? LEVEL_OUTER : LEVEL_INNER];
@@ -58,24 +58,26 @@ static void write_step(struct kernel *kernel, const struct nest *nest) {
     kernel_prefetch(kernel, loaded_bytes(plan, at), next_loaded_bytes(nest));
     kernel_load_array(kernel, matmul_array_bytes(&plan->shape, rows, depth));
     product_multiply(kernel, &plan->product, rows, columns, depth);
-    if (nest->walks[LEVEL_DEPTH].next_size == 0)
-        product_store(kernel, rows * columns, plan->piece, plan->shape.operation->output_bits);
+    if (nest->loops[LEVEL_DEPTH].next_size == 0)
+        product_store(kernel, rows * columns, plan->store_outputs,
+                      plan->shape.operation->output_bits);
 }
 
-static void write_level(struct kernel *kernel, struct nest *nest, size_t level) {
+static void write_level(struct kernel *kernel, struct loop_nest *nest, size_t level) {
     if (level == LEVELS) {
         write_step(kernel, nest);
         return;
     }
-    nest->walks[level] = walk_start_pipelined(kernel, nest->extents[level], nest->tiles[level]);
-    while (walk_next(&nest->walks[level]))
+    nest->loops[level] =
+        tile_loop_start_pipelined(kernel, nest->extents[level], nest->tiles[level]);
+    while (tile_loop_next(&nest->loops[level]))
         write_level(kernel, nest, level + 1);
 }
 
 static void write_share(struct kernel *kernel, const void *context, const uint64_t *share) {
     const struct matmul_plan *plan = context;
     const uint64_t *sizes = share + 1; /* by axis */
-    struct nest nest = {
+    struct loop_nest nest = {
         .plan = plan,
         .extents = {share[0], sizes[plan->outer], sizes[matmul_inner_axis(plan)],
                     plan->shape.depth},
@@ -88,14 +90,14 @@ static void write_share(struct kernel *kernel, const void *context, const uint64
 }
 
 static bool write_product(struct matmul shape, struct kernel *kernel) {
-    struct grid grid = matmul_split(kernel, &shape);
-    shape.batch = grid.parts[0];
-    shape.rows = grid.parts[1];
-    shape.columns = grid.parts[2];
+    struct core_split split = matmul_split(kernel, &shape);
+    shape.batch = split.parts[0];
+    shape.rows = split.parts[1];
+    shape.columns = split.parts[2];
     struct matmul_plan plan;
     if (!matmul_plan(&plan, &shape, kernel))
         return false;
-    kernel_split(kernel, &grid, write_share, &plan);
+    kernel_split(kernel, &split, write_share, &plan);
     return true;
 }
 
@@ -109,7 +111,7 @@ bool matmul_write(const struct operation *operation, struct kernel *kernel) {
 }
 
 bool convolution_write(const struct operation *operation, struct kernel *kernel) {
-    const struct window *window = &operation->window;
+    const struct sliding_window *window = &operation->window;
     uint64_t channels = operation->channels / operation->groups;
     if (channels == 1 && operation->groups > 1) {
         struct operation depthwise = *operation;

@@ -31,7 +31,7 @@ struct tiling {
 
 static struct tiling measure(const struct matmul_plan *plan, const struct kernel *kernel) {
     const struct matmul *shape = &plan->shape;
-    const struct layout *layout = &plan->product.layout;
+    const struct pe_layout *layout = &plan->product.layout;
     uint64_t rows = plan->tile[AXIS_ROWS], columns = plan->tile[AXIS_COLUMNS];
     struct tiling tiling = {
         .counts = {divide_up(shape->rows, rows), divide_up(shape->columns, columns)},
@@ -41,36 +41,37 @@ static struct tiling measure(const struct matmul_plan *plan, const struct kernel
     };
     unsigned passes = mac_passes(plan->product.left_bits, plan->product.right_bits);
     double dot =
-        (double)divide_up(shape->depth * passes, kernel->lanes) +
+        (double)divide_up(shape->depth * passes, kernel->macs_per_pe) +
         MAC_OVERHEAD * passes_along(shape->depth, plan->tile_depth, mac_depth(kernel, passes)) +
         GROUP_OVERHEAD * (double)tiling.steps;
     double groups = passes_along(shape->columns, columns, layout->columns);
     double multiplying = dot * groups * passes_along(shape->rows, rows, layout->rows);
     double streaming =
-        STREAMED_BYTE * (double)tiling.counts[AXIS_ROWS] *
+        STREAMED_BYTE_CYCLES * (double)tiling.counts[AXIS_ROWS] *
         (double)matmul_operand_bytes(shape, AXIS_COLUMNS, shape->columns, shape->depth);
     /* Nothing overlaps the first group of each step. */
     double exposed = streaming * (double)tiling.counts[AXIS_COLUMNS] / groups;
-    double loading = LOADED_BYTE * (double)matmul_array_bytes(shape, rows, shape->depth) *
+    double loading = LOADED_BYTE_CYCLES * (double)matmul_array_bytes(shape, rows, shape->depth) *
                      (double)shape->rows / (double)rows * (double)tiling.counts[AXIS_COLUMNS];
     double steps = (double)tiling.counts[0] * (double)tiling.counts[1] * (double)tiling.steps;
     tiling.core_cycles =
         fmax(multiplying, streaming - exposed) + exposed + loading + STEP_OVERHEAD * steps;
     double outputs = (double)shape->rows * (double)shape->columns;
-    tiling.store_cycles = outputs * (STORE_OVERHEAD / (double)kernel->elements +
-                                     LOADED_BYTE * shape->operation->output_bits / 8);
+    tiling.store_cycles = outputs * (STORE_OVERHEAD / (double)kernel->pe_count +
+                                     LOADED_BYTE_CYCLES * shape->operation->output_bits / 8);
     return tiling;
 }
 
 /* Something that OCM could keep: the further bytes that it takes, and the loads that it saves. */
-struct keepable {
+struct cache_choice {
     double bytes, saving;
 };
 
-static bool keep(struct matmul_plan *plan, struct keepable keepable, uint64_t capacity) {
-    bool keeps = keepable.saving > 0 && keepable.bytes <= (double)(capacity - plan->ocm_bytes);
+static bool keep(struct matmul_plan *plan, struct cache_choice cache_choice, uint64_t capacity) {
+    bool keeps =
+        cache_choice.saving > 0 && cache_choice.bytes <= (double)(capacity - plan->ocm_bytes);
     if (keeps)
-        plan->ocm_bytes += (uint64_t)keepable.bytes;
+        plan->ocm_bytes += (uint64_t)cache_choice.bytes;
     return keeps;
 }
 
@@ -80,10 +81,10 @@ static void choose_kept(struct matmul_plan *plan, const struct tiling *tiling, u
     double outer_tiles = (double)tiling->counts[outer], inner_tiles = (double)tiling->counts[inner];
     double panel_bytes = (double)tiling->chunk[outer] * (double)tiling->steps;
     double inner_bytes = (double)tiling->chunk[inner] * (double)tiling->steps * inner_tiles;
-    struct keepable panel = {panel_bytes - (double)tiling->chunk[outer],
-                             panel_bytes * outer_tiles * (inner_tiles - 1)};
-    struct keepable whole_inner = {inner_bytes - (double)tiling->chunk[inner],
-                                   inner_bytes * (outer_tiles - 1)};
+    struct cache_choice panel = {panel_bytes - (double)tiling->chunk[outer],
+                                 panel_bytes * outer_tiles * (inner_tiles - 1)};
+    struct cache_choice whole_inner = {inner_bytes - (double)tiling->chunk[inner],
+                                       inner_bytes * (outer_tiles - 1)};
     if (whole_inner.saving > panel.saving) {
         plan->keeps_inner = keep(plan, whole_inner, capacity);
         plan->keeps_panel = keep(plan, panel, capacity);
@@ -106,7 +107,7 @@ static double estimate(const struct matmul_plan *plan, const struct tiling *tili
     double counts[2], fetches[2], steps = (double)tiling->steps;
     for (enum axis axis = AXIS_ROWS; axis <= AXIS_COLUMNS; axis++) {
         counts[axis] = (double)tiling->counts[axis];
-        fetches[axis] = EXTERNAL_BYTE * (double)tiling->chunk[axis] *
+        fetches[axis] = EXTERNAL_BYTE_CYCLES * (double)tiling->chunk[axis] *
                         (extents[axis] / counts[axis] / (double)plan->tile[axis]) *
                         ((double)plan->shape.depth / steps / (double)plan->tile_depth);
     }
@@ -125,11 +126,11 @@ static double estimate(const struct matmul_plan *plan, const struct tiling *tili
             last_wait = fmax(fetch - work - store, 0);
     }
     /* Nothing hides the first fetch or the last store, and the last step has nothing to fetch. */
-    double ends =
-        EXTERNAL_BYTE * (double)(tiling->chunk[0] + tiling->chunk[1] +
-                                 bytes_of(plan->piece, plan->shape.operation->output_bits));
+    double ends = EXTERNAL_BYTE_CYCLES *
+                  (double)(tiling->chunk[0] + tiling->chunk[1] +
+                           bytes_of(plan->store_outputs, plan->shape.operation->output_bits));
     return cycles + (ends - last_wait) / (double)plan->shape.batch +
-           HIDDEN_WEIGHT * (fetching + tiling->core_cycles);
+           TIE_BREAK_FACTOR * (fetching + tiling->core_cycles);
 }
 
 struct search {
@@ -148,10 +149,10 @@ static bool try_tile(struct search *search) {
     unsigned bits = plan->shape.operation->output_bits;
     struct tiling tiling = measure(plan, kernel);
     uint64_t step_bytes = tiling.chunk[AXIS_ROWS] + tiling.chunk[AXIS_COLUMNS];
-    uint64_t buffers = 2 * step_bytes + product_store_room(kernel, rows * columns, bits);
+    uint64_t buffers = 2 * step_bytes + product_store_bytes(kernel, rows * columns, bits);
     if (buffers > kernel->ocm_bytes)
         return false;
-    plan->piece = product_piece(kernel, rows * columns, bits);
+    plan->store_outputs = product_store_outputs(kernel, rows * columns, bits);
     for (enum axis outer = AXIS_ROWS; outer <= AXIS_COLUMNS; outer++) {
         plan->outer = outer;
         plan->ocm_bytes = buffers;
@@ -201,7 +202,7 @@ static bool try_columns(struct search *search) {
     }
 }
 
-static void try_layout(struct search *search, struct layout layout) {
+static void try_layout(struct search *search, struct pe_layout layout) {
     struct matmul_plan *plan = &search->trial;
     plan->product.layout = layout;
     for (uint64_t count = 1;; count *= 2) {
@@ -222,8 +223,8 @@ bool matmul_plan(struct matmul_plan *plan, const struct matmul *shape,
                               .slides = shape->channels && shape->depth > shape->channels}},
         .least = INFINITY,
     };
-    for (struct layout layout = layout_first(kernel); layout.rows;
-         layout = layout_next(kernel, layout))
+    for (struct pe_layout layout = pe_layout_first(kernel); layout.rows;
+         layout = pe_layout_next(kernel, layout))
         try_layout(&search, layout);
     *plan = search.best;
     return search.least < INFINITY;

@@ -5,7 +5,7 @@
 #include "sim/targets/chimera/product.h"
 
 /* Between plans that take about as long, the one with less to load and to issue is better. */
-#define HIDDEN_WEIGHT 0.25
+#define TIE_BREAK_FACTOR 0.25
 
 /* `batch` products of rows × depth by depth × columns. */
 struct matmul {
@@ -24,7 +24,7 @@ struct matmul_plan {
     /* Whether OCM keeps the outer operand's panel while the inner loop runs, and the whole inner
      * operand while the outer loop runs. What is not kept is loaded again. */
     bool keeps_panel, keeps_inner;
-    uint64_t piece, ocm_bytes;
+    uint64_t store_outputs, ocm_bytes;
 };
 
 static inline enum axis matmul_inner_axis(const struct matmul_plan *plan) {
@@ -40,7 +40,7 @@ uint64_t matmul_array_bytes(const struct matmul *shape, uint64_t rows, uint64_t 
 
 /* Splits batch × rows × columns over the cores: by batch, then by rows while each core has enough
  * to fill its array, and otherwise as leaves the least to do and to load. */
-struct grid matmul_split(const struct kernel *kernel, const struct matmul *shape);
+struct core_split matmul_split(const struct kernel *kernel, const struct matmul *shape);
 
 /* False if no tile fits. */
 bool matmul_plan(struct matmul_plan *plan, const struct matmul *shape, const struct kernel *kernel);

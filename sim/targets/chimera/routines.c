@@ -23,22 +23,22 @@ void routine_sigmoid(struct kernel *kernel) {
     kernel_write(kernel, "add r2, r2, r19\ndiv r2, r19, r2\n");
 }
 
-void routine_root(struct kernel *kernel) {
+void routine_sqrt(struct kernel *kernel) {
     kernel_write(kernel, "add r8, r8, r20\nsfs r9, r8\n");
     kernel_loop(kernel, 4, "crdcv r9, r9\ncrdcv r9, r9\ncrdcv r9, r9\ncrdcv r9, r9\n");
     kernel_write(kernel, "sfe r8, r9\n");
 }
 
-void routine_reduce(struct kernel *kernel, uint64_t elements, const char *mnemonic) {
+void routine_reduce(struct kernel *kernel, uint64_t pe_count, const char *mnemonic) {
     uint64_t halvings = 0;
-    while (elements > UINT64_C(1) << halvings)
+    while (pe_count > UINT64_C(1) << halvings)
         halvings++;
     size_t start = kernel->text.size;
     buffer_printf(&kernel->text, "nnb east, r8\n%s r8, r8, east\n", mnemonic);
     kernel_repeat(kernel, start, halvings);
 }
 
-void routine_put(struct kernel *kernel, bool scales) {
+void routine_store_output(struct kernel *kernel, bool scales) {
     if (scales)
         kernel_write(kernel, "mul r2, r2, r21\nround r2, r2\nclip r2, r2, r22, r23\n");
     kernel_write(kernel, "cp [p1], r2\nadd p1, p1, 4\n");
@@ -51,13 +51,13 @@ void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsign
     if (passes > 1)
         snprintf(type, sizeof type, ", bits=%ux%u", MAX(MIN(left_bits, right_bits), 8),
                  MAX(left_bits, right_bits));
-    struct walk part = walk_start(kernel, depth, mac_depth(kernel, passes));
-    while (walk_next(&part)) {
+    struct tile_loop part = tile_loop_start(kernel, depth, mac_depth(kernel, passes));
+    while (tile_loop_next(&part)) {
         kernel_write(kernel, operands);
         /* Only very wide operands on a very narrow unit need more than one instruction. */
-        uint64_t steps = divide_up(part.size * passes, kernel->lanes);
-        for (struct walk run = walk_start_pipelined(kernel, steps, kernel->mac_steps);
-             walk_next(&run);)
+        uint64_t steps = divide_up(part.size * passes, kernel->macs_per_pe);
+        for (struct tile_loop run = tile_loop_start_pipelined(kernel, steps, kernel->mac_steps);
+             tile_loop_next(&run);)
             buffer_printf(&kernel->text, "mac r0, r1, r2, steps=%" PRIu64 ", macs=%" PRIu64 "%s\n",
                           run.size, run.index == 0 ? outputs * part.size : 0, type);
     }

@@ -5,7 +5,7 @@
 #include "sim/targets/chimera/kernel.h"
 
 /* r1 = the next input. */
-#define ROUTINE_TAKE "cp r1, [p0]\nadd p0, p0, 4\n"
+#define ROUTINE_LOAD_INPUT "cp r1, [p0]\nadd p0, p0, 4\n"
 
 /* r2 = exp(r2). */
 void routine_exp(struct kernel *kernel);
@@ -14,14 +14,14 @@ void routine_exp(struct kernel *kernel);
 void routine_sigmoid(struct kernel *kernel);
 
 /* r8 = sqrt(r8 + ε). */
-void routine_root(struct kernel *kernel);
+void routine_sqrt(struct kernel *kernel);
 
-/* Combines r8 over `elements` neighbouring PEs, with "add" or "max". */
-void routine_reduce(struct kernel *kernel, uint64_t elements, const char *mnemonic);
+/* Combines r8 over `pe_count` neighbouring PEs, with "add" or "max". */
+void routine_reduce(struct kernel *kernel, uint64_t pe_count, const char *mnemonic);
 
 /* Puts r2 away. If it `scales`, as an output narrower than a word must, it is first brought to the
  * output's range. */
-void routine_put(struct kernel *kernel, bool scales);
+void routine_store_output(struct kernel *kernel, bool scales);
 
 /* One dot product of `depth` steps in every PE, of which `outputs` are wanted. `operands` stages
  * the operands of each MAC instruction. */
@@ -30,5 +30,5 @@ void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsign
 
 /* The depth that one MAC instruction covers. */
 static inline uint64_t mac_depth(const struct kernel *kernel, unsigned passes) {
-    return MAX(kernel->mac_steps * kernel->lanes / passes, 1);
+    return MAX(kernel->mac_steps * kernel->macs_per_pe / passes, 1);
 }

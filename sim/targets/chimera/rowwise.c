@@ -1,39 +1,39 @@
 /* Norms and softmax. A row lies across the array; several do if they are short. Each operator goes
  * over a row to gather its figures, and again to apply them. */
-#include "sim/targets/chimera/pass.h"
 #include "sim/targets/chimera/routines.h"
+#include "sim/targets/chimera/streaming.h"
 
-static void write_gather(struct kernel *kernel, const struct pass *pass, uint64_t items) {
+static void write_gather(struct kernel *kernel, const struct streaming *streaming, uint64_t items) {
     (void)items;
-    kernel_write(kernel, ROUTINE_TAKE);
-    if (pass->operation->kind == OPERATOR_SOFTMAX) {
+    kernel_write(kernel, ROUTINE_LOAD_INPUT);
+    if (streaming->operation->kind == OPERATOR_SOFTMAX) {
         /* A running maximum, and the sum of exponentials below it. */
         kernel_write(kernel, "max r11, r11, r1\nsub r2, r1, r11\n");
         routine_exp(kernel);
         kernel_write(kernel, "add r8, r8, r2\n");
         return;
     }
-    if (pass->operation->kind == OPERATOR_LAYER_NORM)
+    if (streaming->operation->kind == OPERATOR_LAYER_NORM)
         kernel_write(kernel, "add r11, r11, r1\n");
     kernel_write(kernel, "mul r2, r1, r1\nadd r8, r8, r2\n");
 }
 
 /* Brings together the figures of the PEs that share a row. */
 static void write_combine(struct kernel *kernel, const struct operation *operation) {
-    uint64_t elements = MIN(operation->columns, kernel->elements);
+    uint64_t pe_count = MIN(operation->columns, kernel->pe_count);
     if (operation->kind != OPERATOR_RMS_NORM)
-        routine_reduce(kernel, elements, operation->kind == OPERATOR_SOFTMAX ? "max" : "add");
-    routine_reduce(kernel, elements, "add");
+        routine_reduce(kernel, pe_count, operation->kind == OPERATOR_SOFTMAX ? "max" : "add");
+    routine_reduce(kernel, pe_count, "add");
     if (operation->kind == OPERATOR_SOFTMAX)
         kernel_write(kernel, "div r8, r19, r8\n");
     else
-        routine_root(kernel);
+        routine_sqrt(kernel);
 }
 
-static void write_apply(struct kernel *kernel, const struct pass *pass, uint64_t items) {
+static void write_apply(struct kernel *kernel, const struct streaming *streaming, uint64_t items) {
     (void)items;
-    enum operator_kind kind = pass->operation->kind;
-    kernel_write(kernel, ROUTINE_TAKE);
+    enum operator_kind kind = streaming->operation->kind;
+    kernel_write(kernel, ROUTINE_LOAD_INPUT);
     if (kind != OPERATOR_RMS_NORM)
         kernel_write(kernel, "sub r1, r1, r11\n");
     if (kind == OPERATOR_SOFTMAX) {
@@ -46,17 +46,17 @@ static void write_apply(struct kernel *kernel, const struct pass *pass, uint64_t
     }
     if (kind == OPERATOR_LAYER_NORM)
         kernel_write(kernel, "cp r3, [p4]\nadd p4, p4, 4\nadd r2, r2, r3\n");
-    routine_put(kernel, pass->operation->output_bits < WORD_BITS);
+    routine_store_output(kernel, streaming->operation->output_bits < WORD_BITS);
 }
 
-static void write_rows(struct kernel *kernel, const struct pass *pass, uint64_t items) {
-    uint64_t tiles = divide_up(pass->operation->columns, kernel->elements);
+static void write_rows(struct kernel *kernel, const struct streaming *streaming, uint64_t items) {
+    uint64_t tiles = divide_up(streaming->operation->columns, kernel->pe_count);
     size_t start = kernel->text.size;
-    write_gather(kernel, pass, items);
+    write_gather(kernel, streaming, items);
     kernel_repeat(kernel, start, tiles);
-    write_combine(kernel, pass->operation);
+    write_combine(kernel, streaming->operation);
     start = kernel->text.size;
-    write_apply(kernel, pass, items);
+    write_apply(kernel, streaming, items);
     kernel_repeat(kernel, start, tiles);
 }
 
@@ -68,40 +68,41 @@ static uint64_t weight_bytes(const struct operation *operation, uint64_t columns
     return bytes_of(vectors * columns, operation->weight_bits);
 }
 
-static uint64_t bytes_with_weights(const struct pass *pass, uint64_t items) {
-    return bytes_of(items, pass->operation->input_bits) + weight_bytes(pass->operation, items);
+static uint64_t bytes_with_weights(const struct streaming *streaming, uint64_t items) {
+    return bytes_of(items, streaming->operation->input_bits) +
+           weight_bytes(streaming->operation, items);
 }
 
 /* For rows too long to hold: two passes, each of which reads the input. */
 static bool write_streamed(const struct operation *operation, struct kernel *kernel) {
-    struct pass gather = {
+    struct streaming gather = {
         .operation = operation,
         .items = operation->rows * operation->columns,
-        .grain = kernel->elements,
+        .tile_items = kernel->pe_count,
         .item_inputs = 1,
         .compute = write_gather,
     };
-    struct pass apply = gather;
+    struct streaming apply = gather;
     apply.item_outputs = 1;
     apply.input_bytes = bytes_with_weights;
     apply.compute = write_apply;
-    if (!pass_write(&gather, kernel))
+    if (!streaming_write(&gather, kernel))
         return false;
     size_t start = kernel->text.size;
     write_combine(kernel, operation);
     kernel_repeat(kernel, start, divide_up(operation->rows, kernel->cores));
-    return pass_write(&apply, kernel);
+    return streaming_write(&apply, kernel);
 }
 
 bool rowwise_write(const struct operation *operation, struct kernel *kernel) {
-    struct pass pass = {
+    struct streaming streaming = {
         .operation = operation,
         .items = operation->rows,
-        .grain = MAX(kernel->elements / operation->columns, 1),
+        .tile_items = MAX(kernel->pe_count / operation->columns, 1),
         .item_inputs = operation->columns,
         .item_outputs = operation->columns,
         .fixed_bytes = weight_bytes(operation, operation->columns),
         .compute = write_rows,
     };
-    return pass_write(&pass, kernel) || write_streamed(operation, kernel);
+    return streaming_write(&streaming, kernel) || write_streamed(operation, kernel);
 }

@@ -4,7 +4,6 @@
  * of those therefore compares one program, and more bandwidth is never slower. */
 #pragma once
 
-#include "sim/graph/operation.h"
 #include "sim/targets/chimera/kernel.h"
 
 bool matmul_write(const struct operation *operation, struct kernel *kernel);
@@ -17,5 +16,8 @@ bool planar_write(const struct operation *operation, struct kernel *kernel);
 /* Norms and softmax, which need figures of a whole row. */
 bool rowwise_write(const struct operation *operation, struct kernel *kernel);
 
-bool elementwise_write(const struct operation *operation, struct kernel *kernel);
+extern const struct recipe ADD_RECIPE, MULTIPLY_RECIPE, RELU_RECIPE, SILU_RECIPE, GELU_RECIPE,
+    SWIGLU_RECIPE, QUANTISE_RECIPE, ROTARY_RECIPE;
+bool elementwise_write(const struct operation *operation, const struct recipe *recipe,
+                       struct kernel *kernel);
 bool embedding_write(const struct operation *operation, struct kernel *kernel);

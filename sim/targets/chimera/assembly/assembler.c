@@ -4,28 +4,20 @@
 
 #include "base/text/lines.h"
 #include "base/text/number.h"
-#include "sim/targets/chimera/assembly/operands.h"
 
 enum { LIKENESS_LINES = 8, MAC_REGISTERS = 3 };
 
-bool assembler_init(struct assembler *assembler, struct model *model, struct program *program,
-                    struct error *error) {
-    *assembler = (struct assembler){
-        .model = model, .program = program, .first_slot = operands_add_slots(model)};
+bool assembler_init(struct assembler *assembler, struct program *program, struct error *error) {
+    *assembler = (struct assembler){.model = program->model,
+                                    .program = program,
+                                    .registers = registers_add(program->model),
+                                    .mode_switch = model_hazard(program->model, "mode")};
     return mnemonics_init(&assembler->mnemonics, error);
 }
 
 void assembler_release(struct assembler *assembler) {
     mnemonics_release(&assembler->mnemonics);
     buffer_release(&assembler->name);
-}
-
-static bool start_instruction(const struct assembler *assembler, const char *class_name,
-                              model_name site, struct instruction *instruction,
-                              struct error *error) {
-    const struct instruction_class *class = model_class(assembler->model, class_name, error);
-    instruction_init(instruction, class, site);
-    return class != NULL;
 }
 
 static const char *choose_class(const struct mnemonic_group *group,
@@ -64,20 +56,28 @@ static bool read_registers(const struct assembler *assembler, const struct state
             return false;
     if (group->writes && operands[0].kind == OPERAND_NUMBER)
         return FAIL(error, "the first operand takes the result, so it cannot be a number");
-    if (!start_instruction(assembler, choose_class(group, operands), site, instruction, error))
+    const struct transfer *transfer = NULL;
+    const struct instruction_class *class =
+        model_class(assembler->model, choose_class(group, operands), error);
+    if (!class ||
+        (group->transfer && !(transfer = model_transfer(assembler->model, group->transfer, error))))
         return false;
-    instruction->mode = statement->mode;
+    instruction_init(instruction, class, site);
+    instruction->transfer = transfer;
+    if (statement->mode) {
+        instruction->mode_switch = assembler->mode_switch;
+        instruction->mode = statement->mode % WORD_BITS; /* a core starts with whole words */
+    }
     for (uint32_t i = 0; i < count; i++)
-        operand_use(operands[i], i == 0 && group->writes, assembler->model, assembler->first_slot,
-                    instruction);
+        operand_use(operands[i], i == 0 && group->writes, &assembler->registers, instruction);
     return true;
 }
 
 static bool read_mac(const struct model *model, const struct statement *statement,
                      struct instruction *instruction, struct error *error) {
-    uint64_t elements, lanes, steps = 1, most_steps;
-    if (!model_elements(model, &elements, error) ||
-        !model_setting(model, "macs_per_pe", &lanes, error) ||
+    uint64_t pe_count, macs_per_pe, steps = 1, most_steps;
+    if (!read_pe_count(model, &pe_count, error) ||
+        !model_setting(model, "macs_per_pe", &macs_per_pe, error) ||
         !model_setting(model, "mac_steps", &most_steps, error))
         return false;
     if (instruction->class->unit_count == 0)
@@ -96,12 +96,12 @@ static bool read_mac(const struct model *model, const struct statement *statemen
             return false;
     }
     instruction->steps = (uint32_t)steps;
-    if (!model_mac_type(bits, &instruction->mac_type, error))
+    if (!text_match(bits, "8x8") && !model_mac_type(model, bits, &instruction->mac_type, error))
         return false;
-    instruction->macs = steps * elements * lanes;
+    instruction->macs = steps * pe_count * macs_per_pe;
     if (macs.bytes)
         return statement_number(macs, "macs", 0, instruction->macs, &instruction->macs, error);
-    if (instruction->mac_type != QUANTITY_MACS)
+    if (instruction->mac_type != WORK_MACS)
         return FAIL(error, "with wide operands, macs=N must say how many MACs the steps come to");
     return true;
 }
@@ -109,19 +109,17 @@ static bool read_mac(const struct model *model, const struct statement *statemen
 /* QLS is a store and a load in turn. */
 static bool read_queue_move(const struct assembler *assembler, const struct statement *statement,
                             struct instruction *instruction, struct error *error) {
-    uint64_t elements;
-    if (!model_elements(assembler->model, &elements, error))
+    uint64_t pe_count;
+    if (!read_pe_count(assembler->model, &pe_count, error))
         return false;
-    instruction->bytes = elements * WORD_BYTES;
+    instruction->bytes = pe_count * WORD_BYTES;
     if (statement->operand_count == 2) {
         struct instruction store = *instruction;
-        store.moves = QUANTITY_OCM_STORE;
         store.write_count = 0;
-        store.class = model_class(assembler->model, "queue_store", error);
-        if (!store.class || !program_add(assembler->program, &store, error))
-            return false;
+        return (store.class = model_class(assembler->model, "queue_store", error)) &&
+               (store.transfer = model_transfer(assembler->model, "ocm_store", error)) &&
+               program_add(assembler->program, &store, error);
     }
-    instruction->moves = statement->group->moves;
     return true;
 }
 
@@ -145,7 +143,7 @@ static bool read_await(const struct model *model, struct text name, const struct
     uint32_t queue;
     uint64_t most = 0;
     if (!model_queue(model, name, &queue, error) ||
-        (count && !statement_number(*count, "the count", 0, QUEUE_MOST_AWAITED, &most, error)))
+        (count && !statement_number(*count, "the count", 0, LIMIT_WAIT_COUNT, &most, error)))
         return false;
     instruction_await(instruction, queue, (uint32_t)most);
     return true;
@@ -166,7 +164,7 @@ static bool read_rest(const struct assembler *assembler, const struct statement 
     case FORM_QUEUE:
         return read_queue_move(assembler, statement, instruction, error);
     case FORM_TRANSFER:
-        instruction->moves = statement->group->moves;
+
         return read_size(model, operands[0], 0, &instruction->bytes, error);
     case FORM_WAIT:
         return read_await(model, operands[0], count, instruction, error);
@@ -262,22 +260,28 @@ bool assembler_add(struct assembler *assembler, struct text lines, struct error 
     return true;
 }
 
-double assembler_likeness(const struct assembler *assembler, struct text head) {
+bool assembler_rate_likeness(const struct model *model, struct text head, double *likeness,
+                             struct error *error) {
+    (void)model;
     /* A known word with the wrong operands may be a faulty statement, or a layer's name. */
     static const double UNSOUND_SCORE = 0.25;
     double score = 0;
     unsigned tried = 0;
-    while (tried < LIKENESS_LINES && head.size > 0) {
+    struct mnemonics mnemonics;
+    bool ok = mnemonics_init(&mnemonics, error);
+    while (ok && tried < LIKENESS_LINES && head.size > 0) {
         struct statement statement;
         struct error ignored;
-        bool is_sound = statement_parse(&statement, &assembler->mnemonics,
-                                        text_take_until(&head, '\n'), &ignored) &&
-                        (statement.operand_count == 0 || statement.operands[0].size > 0);
+        bool is_sound =
+            statement_parse(&statement, &mnemonics, text_take_until(&head, '\n'), &ignored) &&
+            (statement.operand_count == 0 || statement.operands[0].size > 0);
         if (statement.group)
             score += is_sound ? 1 : UNSOUND_SCORE;
         tried += statement.text.size > 0;
     }
-    return score / MAX(tried, 1);
+    mnemonics_release(&mnemonics);
+    *likeness = score / MAX(tried, 1);
+    return ok;
 }
 
 static bool read_line(struct assembler *assembler, const struct lines *lines, struct error *error) {
@@ -290,7 +294,8 @@ static bool read_line(struct assembler *assembler, const struct lines *lines, st
                                 add_statement(assembler, &statement, site, error));
 }
 
-bool assembler_read(struct assembler *assembler, const struct source *source, struct error *error) {
+static bool read_lines(struct assembler *assembler, const struct source *source,
+                       struct error *error) {
     const struct program *program = assembler->program;
     uint32_t outside = program->depth;
     uint64_t opened_at[PROGRAM_MOST_DEPTH + 1] = {0};
@@ -309,4 +314,16 @@ bool assembler_read(struct assembler *assembler, const struct source *source, st
     lines_close(&lines);
     return ok && (program->depth == outside || FAIL(error, "%s:%" PRIu64 ": this block has no end",
                                                     source->name, opened_at[program->depth]));
+}
+
+bool assembler_read(struct program *program, const struct source *source, uint64_t iterations,
+                    struct notes *notes, struct error *error) {
+    (void)notes;
+    struct assembler assembler;
+    bool ok = assembler_init(&assembler, program, error) &&
+              program_loop(program, iterations, NULL, error) &&
+              read_lines(&assembler, source, error) &&
+              (program_end(program, 0, error) || FAIL_AT(error, "%s", source->name));
+    assembler_release(&assembler);
+    return ok;
 }

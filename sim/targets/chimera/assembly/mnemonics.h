@@ -1,7 +1,8 @@
 /* The instruction set of .qasm programs. What each class costs is in the machine description. */
 #pragma once
 
-#include "sim/engine/model.h"
+#include "base/names.h"
+#include "base/text/text.h"
 
 enum mnemonic_form {
     FORM_PLAIN,    /* registers and numbers */
@@ -14,7 +15,7 @@ enum mnemonic_form {
     FORM_BAR,      /* the same for both flow queues */
     FORM_SYNC,
     FORM_KERNEL,
-    /* Lines that give a program its shape. */
+    /* Lines that open and close blocks, and reserve OCM. */
     FORM_LOOP,
     FORM_REPEAT,
     FORM_REGION,
@@ -24,12 +25,12 @@ enum mnemonic_form {
 };
 
 struct mnemonic_group {
-    const char *names; /* parted by spaces */
+    const char *names; /* separated by spaces */
     const char *class;
     enum mnemonic_form form;
     uint8_t least_operands, most_operands;
-    bool writes; /* its first operand */
-    enum quantity moves;
+    bool writes;          /* its first operand */
+    const char *transfer; /* its name in the machine, if it moves bytes */
 };
 
 struct mnemonics {

@@ -23,8 +23,18 @@ static const char LETTERS[] = "rspf";
 static const uint32_t FIRST_SLOTS[] = {SLOT_REGISTERS, SLOT_SCALARS,    SLOT_POINTERS, SLOT_FLOWS,
                                        SLOT_POINTEES,  SLOT_NEIGHBOURS, SLOT_FOLLOWS};
 
-uint32_t operands_add_slots(struct model *model) {
-    return model_add_slots(model, SLOTS);
+struct registers registers_add(struct model *model) {
+    return (struct registers){model_add_slots(model, SLOTS), model_hazard(model, "pointer"),
+                              model_hazard(model, "sprf"), model_hazard(model, "neighbour")};
+}
+
+bool read_pe_count(const struct model *model, uint64_t *pe_count, struct error *error) {
+    uint64_t rows, columns;
+    if (!model_setting(model, "pe_rows", &rows, error) ||
+        !model_setting(model, "pe_columns", &columns, error))
+        return false;
+    *pe_count = rows * columns;
+    return true;
 }
 
 static bool parse_register(struct operand *operand, struct text text) {
@@ -75,10 +85,11 @@ static void write_hazard(struct instruction *instruction, uint32_t slot, struct 
             (struct slot_use){slot, instruction->class->latency + hazard.cycles, hazard.stall});
 }
 
-void operand_use(struct operand operand, bool written, const struct model *model,
-                 uint32_t first_slot, struct instruction *instruction) {
+void operand_use(struct operand operand, bool written, const struct registers *registers,
+                 struct instruction *instruction) {
     if (operand.kind == OPERAND_NUMBER)
         return;
+    uint32_t first_slot = registers->first_slot;
     uint32_t slot = first_slot + FIRST_SLOTS[operand.kind] + operand.number;
     uint32_t follow = first_slot + SLOT_FOLLOWS + operand.number;
     if (operand.kind == OPERAND_POINTEE)
@@ -90,11 +101,11 @@ void operand_use(struct operand operand, bool written, const struct model *model
         return;
     }
     if (operand.kind == OPERAND_NEIGHBOUR)
-        write_hazard(instruction, slot, model->hazards[HAZARD_NEIGHBOUR]);
+        write_hazard(instruction, slot, registers->neighbour);
     else
         instruction_write(instruction, slot);
     if (operand.kind == OPERAND_POINTER)
-        write_hazard(instruction, follow, model->hazards[HAZARD_POINTER]);
-    if (operand.kind == OPERAND_SCALAR && model->hazards[HAZARD_SPRF].cycles > 0)
-        write_hazard(instruction, first_slot + SLOT_SCALAR_PORT, model->hazards[HAZARD_SPRF]);
+        write_hazard(instruction, follow, registers->pointer);
+    if (operand.kind == OPERAND_SCALAR && registers->sprf.cycles > 0)
+        write_hazard(instruction, first_slot + SLOT_SCALAR_PORT, registers->sprf);
 }

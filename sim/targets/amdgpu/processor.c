@@ -1,4 +1,4 @@
-#include "sim/targets/amdgpu/target.h"
+#include "sim/targets/amdgpu/processor.h"
 
 #include <inttypes.h>
 
@@ -34,7 +34,7 @@ static bool check_version(struct text arguments, struct error *error) {
                 parts[0], parts[0], parts[1], parts[2]);
 }
 
-bool target_check_directive(struct text name, struct text arguments, struct error *error) {
+bool processor_check_directive(struct text name, struct text arguments, struct error *error) {
     if (text_match(name, "amdgcn_target|amd_amdgpu_isa"))
         return check_name(arguments, error);
     return !text_match(name, "hsa_code_object_isa") || check_version(arguments, error);
@@ -56,7 +56,7 @@ static const struct {
     {"v_fma_f32", 0xFFFF0000, 0xD54B0000},
 };
 
-bool target_check_encoding(struct text mnemonic, struct text comment, struct error *error) {
+bool processor_check_encoding(struct text mnemonic, struct text comment, struct error *error) {
     enum { WORD_DIGITS = 8, ADDRESS_DIGITS = 12 };
     if (text_take_until(&comment, ':').size != ADDRESS_DIGITS)
         return true;

@@ -4,17 +4,18 @@
 
 #include "sim/targets/chimera/schedules.h"
 
-struct pass {
+struct streaming {
     const struct operation *operation;
+    const struct recipe *recipe;        /* of an elementwise operator */
     uint64_t items;                     /* elements or rows; each can be worked on by itself */
-    uint64_t grain;                     /* the items that fill the array */
+    uint64_t tile_items;                /* the items that fill the array */
     uint64_t item_inputs, item_outputs; /* in elements; there may be no outputs */
     uint64_t fixed_bytes;               /* loaded once, and kept in the array */
     /* Optional, where items share inputs: the bytes for so many of them. */
-    uint64_t (*input_bytes)(const struct pass *pass, uint64_t items);
-    /* Writes the work on `items`, which is at most the grain. */
-    void (*compute)(struct kernel *kernel, const struct pass *pass, uint64_t items);
+    uint64_t (*input_bytes)(const struct streaming *streaming, uint64_t items);
+    /* Writes the work on `items`, which is at most `tile_items`. */
+    void (*compute)(struct kernel *kernel, const struct streaming *streaming, uint64_t items);
 };
 
 /* Writes nothing, and returns false, if even one item does not fit. */
-bool pass_write(const struct pass *pass, struct kernel *kernel);
+bool streaming_write(const struct streaming *streaming, struct kernel *kernel);

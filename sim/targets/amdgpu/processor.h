@@ -6,7 +6,7 @@
 #include "base/text/text.h"
 
 /* Checks a directive, such as .amdgcn_target, that may name the processor. */
-bool target_check_directive(struct text name, struct text arguments, struct error *error);
+bool processor_check_directive(struct text name, struct text arguments, struct error *error);
 
 /* A disassembly names no processor, but the comment on each instruction has its encoding. */
-bool target_check_encoding(struct text mnemonic, struct text comment, struct error *error);
+bool processor_check_encoding(struct text mnemonic, struct text comment, struct error *error);
