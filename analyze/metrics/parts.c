@@ -2,7 +2,7 @@
 
 #include "analyze/metrics/rank.h"
 
-/* Of a run's size: anything smaller is what subtraction has left of nothing. */
+/* A part smaller than this share of the run is a rounding error, and counts as zero. */
 static const double ROUNDING = 1e-12;
 
 /* The diff's rows, or else the profile's regions. */
@@ -10,10 +10,10 @@ struct candidates {
     const struct selection *selection;
     const struct diff *diff;
     size_t count;
-    struct weight {
+    struct own_size {
         double own[SIDES];
         uint32_t index;
-    } * weights;
+    } * sizes;
     uint32_t *places; /* by index: in `shown`, IN_REST, or NO_INDEX */
 };
 #define IN_REST (NO_INDEX - 1)
@@ -62,31 +62,31 @@ static struct diff_row candidate_at(const struct parts *parts, const struct cand
                              .has_children = !region_is_innermost(parts->profiles[0], index)};
 }
 
-static int compare_weights(const void *left, const void *right) {
-    const struct weight *a = left, *b = right;
+static int compare_sizes(const void *left, const void *right) {
+    const struct own_size *a = left, *b = right;
     return rank_compare(&(struct rank){fmax(a->own[0], a->own[1]), a->index},
                         &(struct rank){fmax(b->own[0], b->own[1]), b->index});
 }
 
-/* Leaves the weights of the picked candidates that take anything, in order, and counts them. */
-static size_t weigh(const struct parts *parts, struct candidates *candidates) {
-    struct weight *weights = candidates->weights;
+/* Keeps the picked candidates whose own size is not zero, in order, and returns their count. */
+static size_t find_own_sizes(const struct parts *parts, struct candidates *candidates) {
+    struct own_size *sizes = candidates->sizes;
     for (uint32_t i = 0; i < candidates->count; i++) {
         struct diff_row row = candidate_at(parts, candidates, i);
-        weights[i].index = row.picked ? i : NO_INDEX;
+        sizes[i].index = row.picked ? i : NO_INDEX;
         candidates->places[i] = NO_INDEX;
         for (size_t side = 0; side < parts->sides; side++) {
-            weights[i].own[side] =
+            sizes[i].own[side] =
                 size_of(parts->profiles[side], row.regions[side], parts->unit).total;
             if (i != WHOLE_RUN)
-                weights[row.parent].own[side] -= weights[i].own[side];
+                sizes[row.parent].own[side] -= sizes[i].own[side];
         }
     }
     size_t count = 0;
     for (size_t i = 0; i < candidates->count; i++)
-        if (weights[i].index != NO_INDEX && (weights[i].own[0] > ROUNDING * parts->wholes[0] ||
-                                             weights[i].own[1] > ROUNDING * parts->wholes[1]))
-            weights[count++] = weights[i];
+        if (sizes[i].index != NO_INDEX && (sizes[i].own[0] > ROUNDING * parts->wholes[0] ||
+                                           sizes[i].own[1] > ROUNDING * parts->wholes[1]))
+            sizes[count++] = sizes[i];
     return count;
 }
 
@@ -104,13 +104,13 @@ static void add_size(struct parts *parts, uint32_t place, size_t side, struct pa
 
 static bool divide(struct parts *parts, struct candidates *candidates, size_t most,
                    struct error *error) {
-    size_t count = weigh(parts, candidates);
+    size_t count = find_own_sizes(parts, candidates);
     if (count - 1 > most && count > 0) {
-        qsort(candidates->weights, count, sizeof *candidates->weights, compare_weights);
+        qsort(candidates->sizes, count, sizeof *candidates->sizes, compare_sizes);
         parts->rest_count = count - most;
     }
     for (size_t i = 0; i < count; i++) {
-        uint32_t index = candidates->weights[i].index;
+        uint32_t index = candidates->sizes[i].index;
         struct diff_row row = candidate_at(parts, candidates, index);
         struct part part = {{row.regions[0], row.regions[1]}, .has_children = row.has_children};
         bool shown = i < count - parts->rest_count;
@@ -141,10 +141,10 @@ bool parts_divide(struct parts *parts, const struct profile *profile,
         parts->wholes[side] = size_of(parts->profiles[side], WHOLE_RUN, parts->unit).total;
     size_t count = diff ? diff->rows.count : profile->regions.count;
     struct candidates candidates = {selection, diff, count,
-                                    allocate(count, sizeof *candidates.weights, error),
+                                    allocate(count, sizeof *candidates.sizes, error),
                                     allocate(count, sizeof *candidates.places, error)};
-    bool ok = candidates.weights && candidates.places && divide(parts, &candidates, most, error);
-    free(candidates.weights);
+    bool ok = candidates.sizes && candidates.places && divide(parts, &candidates, most, error);
+    free(candidates.sizes);
     free(candidates.places);
     return ok;
 }

@@ -19,7 +19,7 @@ static double deviation(const struct profile *profile, const struct row *row,
     double sum = rates_counter(profile, row, terms[1]);
     double squares = rates_counter(profile, row, terms[2]);
     double spread = squares - sum * sum / size;
-    /* Below this, the spread is what rounding left of two equal numbers. */
+    /* A spread this small is a rounding error. */
     return sqrt((spread < 1e-14 * squares ? 0 : spread) / (size - 1));
 }
 

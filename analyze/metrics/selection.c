@@ -54,7 +54,7 @@ bool selection_largest(struct selection *largest, const struct selection *select
                                   .count = MIN(selection->count, most),
                                   .filtered = selection->filtered};
     largest->ranking = allocate(largest->count, sizeof *largest->ranking, error);
-    /* Whenever the list is full, its worse half goes, and sets a bar for those to come. */
+    /* When the list is full, its shorter half is dropped, and later regions must be longer. */
     size_t room = 2 * largest->count + 1, count = 0;
     struct rank *candidates =
         largest->picks && largest->ranking ? allocate(room, sizeof *candidates, error) : NULL;

@@ -131,10 +131,11 @@ bool builder_sum_tasks(struct profile *profile, struct error *error) {
     int64_t untimed = 0;
     for (size_t i = profile->regions.count - 1; i > WHOLE_RUN; i--) {
         struct row *row = &profile->regions.items[i].row;
+        struct row *around = &profile->regions.items[profile->regions.items[i].parent].row;
         untimed += row->untimed;
-        whole->seconds = counter_add_known(whole->seconds, row->seconds);
+        around->seconds = counter_add_known(around->seconds, row->seconds);
         row->seconds /= 1e9;
-        if (!counter_values_add(&profile->counters, &whole->counters, &row->counters, error))
+        if (!counter_values_add(&profile->counters, &around->counters, &row->counters, error))
             return false;
     }
     whole->seconds /= 1e9;
@@ -223,6 +224,17 @@ bool builder_sum_counters(struct profile *profile, struct error *error) {
     return true;
 }
 
+bool builder_sum_cores(struct profile *profile, struct error *error) {
+    struct region *whole = &profile->regions.items[WHOLE_RUN];
+    for (size_t i = 0; i < whole->cores.count; i++) {
+        const struct core_part *part = &whole->cores.items[i];
+        whole->row.seconds = fmax(whole->row.seconds, part->seconds);
+        if (!counter_values_add(&profile->counters, &whole->row.counters, &part->counters, error))
+            return false;
+    }
+    return true;
+}
+
 static int compare_parts(const void *left, const void *right) {
     return COMPARE(((const struct core_part *)left)->core, ((const struct core_part *)right)->core);
 }
@@ -283,7 +295,7 @@ static bool sum_parts(struct region *region, struct error *error) {
     struct row *row = &region->row;
     int64_t working = 0, most_working = 0;
     row->calls = row->core_cycles = 0;
-    row->cycles = MAX(row->cycles, 0); /* the source may know that it outlasted every core */
+    row->cycles = MAX(row->cycles, 0); /* the input may state a longer time than any core ran */
     for (size_t i = 0; i < region->cores.count; i++) {
         const struct core_part *part = &region->cores.items[i];
         if (part->cycles == UNKNOWN_COUNT)

@@ -31,9 +31,9 @@ bool builder_core_type(struct profile *profile, const char *name, uint32_t *type
 bool builder_unit(struct profile *profile, struct text name, struct timed_unit unit,
                   struct error *error);
 
-/* For an input that lists tasks: adds some to a top-level region, and returns the counters to which
- * theirs belong. `nanoseconds` is their sum, or NaN. After the last, call builder_sum_tasks(),
- * which makes the whole run the sum of the regions. */
+/* For an input that lists tasks: adds some to a region, and returns the counters to which theirs
+ * belong. `nanoseconds` is their sum, or NaN. After the last, builder_sum_tasks() adds each
+ * region's time and counters to the regions around it and to the whole run. */
 struct counter_values *builder_add_tasks(struct profile *profile, uint32_t region, int64_t calls,
                                          double nanoseconds, bool have_counters);
 bool builder_sum_tasks(struct profile *profile, struct error *error);
@@ -49,6 +49,10 @@ bool builder_roll_up(struct profile *profile, struct error *error);
 /* For a reader that gave counters only to the core parts of top-level regions: adds them to those
  * regions and to the whole run. Call it once the counters' rules are final. */
 bool builder_sum_counters(struct profile *profile, struct error *error);
+
+/* For an input with cores and no regions: the run has their counters, and the slowest one's time.
+ */
+bool builder_sum_cores(struct profile *profile, struct error *error);
 
 /* Makes each core N the core `numbers[N]`. */
 void builder_renumber_cores(struct profile *profile, const uint32_t *numbers);

@@ -86,7 +86,7 @@ bool counter_values_extend(struct counter_values *values, size_t count, struct e
     return true;
 }
 
-static double combine(enum counter_rule rule, double whole, double part) {
+double counter_combine(enum counter_rule rule, double whole, double part) {
     if (isnan(whole) || isnan(part))
         return isnan(whole) ? part : whole;
     switch (rule) {
@@ -97,7 +97,7 @@ static double combine(enum counter_rule rule, double whole, double part) {
     case COUNTER_MOST:
         return MAX(whole, part);
     default:
-        return INFINITY; /* unknown, and unlike NaN it stays so */
+        return INFINITY; /* unknown; a NaN would be replaced by the next value */
     }
 }
 
@@ -106,6 +106,7 @@ bool counter_values_add(const struct counters *counters, struct counter_values *
     if (!counter_values_extend(whole, part->count, error))
         return false;
     for (size_t i = 0; i < part->count; i++)
-        whole->items[i] = combine(counters->list.items[i].rule, whole->items[i], part->items[i]);
+        whole->items[i] =
+            counter_combine(counters->list.items[i].rule, whole->items[i], part->items[i]);
     return true;
 }

@@ -1,6 +1,6 @@
-/* A source's further figures. A row stores only what can be added up. Rates and means are formulas
- * over those sums, so they are right for a core, a region or the run, and are never averaged.
- * analyze/metrics/rates.h gives their values. */
+/* Counters: the figures of an input beyond cycles and amounts. A row stores only what can be added
+ * up. Rates and means are formulas over those sums, so they are right for a core, a region or the
+ * run, and are never averaged. analyze/metrics/rates.h gives their values. */
 #pragma once
 
 #include <math.h>
@@ -12,7 +12,7 @@ enum counter_rule {
     COUNTER_SUM,
     COUNTER_LEAST,
     COUNTER_MOST,
-    COUNTER_ALONE, /* a rate whose inputs are unknown: rows that combine two have none */
+    COUNTER_UNSUMMABLE, /* a rate whose inputs are unknown: rows that combine two have none */
     /* Computed. */
     COUNTER_FORMULA,   /* over ÷ under; just `over` if `under` has no terms */
     COUNTER_DEVIATION, /* of a sample whose size, sum and sum of squares are the terms of `over` */
@@ -38,7 +38,7 @@ struct counter_sum {
 };
 
 struct counter {
-    const char *name; /* as the source spells it; NULL for a mere input, which is never shown */
+    const char *name; /* as the source spells it; NULL for a hidden term of a formula */
     const char *key;  /* the same in every version of the source: match two runs by it */
     enum counter_rule rule;
     struct counter_sum over, under;
@@ -46,11 +46,11 @@ struct counter {
     uint32_t core_type; /* that it is measured on, or ALL_CORE_TYPES */
 };
 
-/* A counter that reports show unasked. Those of one group are neighbours. */
+/* A counter that reports show by default. Those of one group follow each other. */
 struct highlight {
     const char *group, *label;
     uint32_t counter;
-    double to_percent; /* what makes a percentage of it; 0 if it is no share */
+    double to_percent; /* the factor that gives a percentage; 0 if it is not a share */
 };
 
 /* All zero is an empty set. */
@@ -102,6 +102,9 @@ void counters_release(struct counters *counters);
 static inline double counter_add_known(double sum, double term) {
     return isnan(term) ? sum : isnan(sum) ? term : sum + term;
 }
+
+/* Two stored values as one. Either may be NaN. */
+double counter_combine(enum counter_rule rule, double whole, double part);
 
 /* What is stored. `index` may be NO_INDEX. */
 static inline double counter_values_get(const struct counter_values *values, uint32_t index) {

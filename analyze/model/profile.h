@@ -59,11 +59,10 @@ struct row {
 
 /* One core's part in a region. */
 struct core_part {
-    int64_t calls, cycles; /* `cycles` may be UNKNOWN_COUNT */
-    double seconds;        /* where the source gives it, or NaN */
-    uint64_t
-        stalled;     /* its stall cycles: only to tell whether cores behave alike, so it may wrap */
-    int64_t waiting; /* for other cores */
+    int64_t calls, cycles;          /* `cycles` may be UNKNOWN_COUNT */
+    double seconds;                 /* where the source gives it, or NaN */
+    uint64_t stalled;               /* stall cycles, only for comparing cores; may wrap */
+    int64_t waiting;                /* for other cores */
     struct tallies tallies;         /* only in a profile that is `per_core` */
     struct counter_values counters; /* likewise */
     uint32_t core;
@@ -102,8 +101,8 @@ struct profile {
     bool fixed_machine;     /* it embeds a machine with peaks, which options cannot change */
     bool has_role[ROLES];   /* whether any of its units has the role */
     bool times_macs;        /* whether any of its stalls lasts as long as the MAC array works */
-    bool pipes_only, numbered, apportioned_stalls; /* OLD */
-    const char *core_kinds[4];                     /* OLD */
+    bool pipes_only, numbered; /* OLD */
+    const char *core_kinds[4]; /* OLD */
 
     int64_t cores;    /* or UNKNOWN_COUNT */
     double uncounted; /* the share of the time taken by tasks that have no counters */

@@ -15,7 +15,7 @@ bool synthetic_needs_time(const struct profile *profile, bool cycles_wanted) {
     const struct row *whole = profile_total(profile);
     return whole->cycles == UNKNOWN_COUNT ||
            (!cycles_wanted && !isnan(whole->seconds) &&
-            (profile->pipes_only || isnan(profile->machine.clock_ghz)));
+            (profile->measures_time || isnan(profile->machine.clock_ghz)));
 }
 
 static bool has_only_ratios(const struct synthetic_timeline *synthetic) {
@@ -93,7 +93,7 @@ static void list_entries(struct synthetic_timeline *synthetic, uint32_t core) {
     if (profile->regions.count == 1)
         add_entry(synthetic,
                   (struct synthetic_entry){row, "(whole run)", 0, length_of(synthetic, &row)});
-    else if (!profile->pipes_only)
+    else if (!profile->total_is_sum)
         add_outside(synthetic, row, core, start);
 }
 

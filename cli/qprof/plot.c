@@ -20,7 +20,8 @@ static bool load(struct loaded_subject *loaded, struct inputs *inputs,
     if (kind == CHART_TIMELINE && count > 1)
         return FAIL(error, "the timeline chart is of one run; give one FILE");
     if (kind == CHART_TIMELINE && (!inputs_open(inputs, paths[0], error) ||
-                                   !subject_load_timeline(loaded, inputs, arguments, error)))
+                                   (trace_recognise(&inputs->source) &&
+                                    !subject_load_timeline(loaded, inputs, arguments, error))))
         return false;
     size_t rows = CHART_DEFAULT_ROWS;
     bool ok =

@@ -15,8 +15,8 @@ static bool load(struct loaded_subject *loaded, struct inputs *inputs,
     if (!subject_load(loaded, inputs, arguments, arguments->operands.items,
                       arguments->operands.count, error))
         return false;
-    const struct selection *last = &inputs->runs.items[inputs->runs.count - 1].selection;
-    if (last->filtered && last->count == 0)
+    const struct run *last = &inputs->runs.items[inputs->runs.count - 1];
+    if (!last->profile.has_events || (last->selection.filtered && last->selection.count == 0))
         return true;
     bool ok = subject_load_timeline(loaded, inputs, arguments, error);
     notes_release(&inputs->described.notes); /* these notes repeat the run's own */

@@ -17,8 +17,6 @@ bool subject_load(struct loaded_subject *loaded, struct inputs *inputs,
 
 bool subject_load_timeline(struct loaded_subject *loaded, struct inputs *inputs,
                            const struct arguments *arguments, struct error *error) {
-    if (!trace_recognise(&inputs->source))
-        return true;
     struct scope scope;
     loaded->subject.timeline = &loaded->timeline;
     if (!inputs_open_trace(inputs, inputs->path, error))

@@ -15,7 +15,7 @@ bool subject_load(struct loaded_subject *loaded, struct inputs *inputs,
                   const struct arguments *arguments, const char *const *paths, size_t count,
                   struct error *error);
 
-/* Adds the timeline, if the file that was opened last is a trace. It may stand in for subject_load,
+/* Adds the timeline of the trace that was opened last. It may stand in for subject_load,
  * and then reads only the blocks that the scope needs. */
 bool subject_load_timeline(struct loaded_subject *loaded, struct inputs *inputs,
                            const struct arguments *arguments, struct error *error);

@@ -7,7 +7,7 @@ static const struct option_spec PER_CORE_OPTION = {"per-core", 0, NULL,
 enum { USUAL_MOST_TASKS = 20 };
 
 static size_t most_regions(const struct inputs *inputs, const struct arguments *arguments) {
-    bool ranked = inputs->runs.count == 1 && inputs->runs.items->profile.pipes_only;
+    bool ranked = inputs->runs.count == 1 && inputs->runs.items->profile.regions_unordered;
     return ranked && !arguments_have(arguments, &TOP_OPTION) ? USUAL_MOST_TASKS : inputs->top;
 }
 

@@ -5,7 +5,7 @@
 static bool has_only_core_pipes(const struct subject *subject) {
     for (size_t i = 0; i < subject->count; i++) {
         const struct profile *profile = &subject->runs[i].profile;
-        if (!profile->pipes_only || profile->regions.count > 1 ||
+        if (profile->counts[EVENT_STALL] || profile->regions.count > 1 ||
             metrics_busiest_pipe(profile, profile_total(profile)) == NO_INDEX)
             return false;
     }

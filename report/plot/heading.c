@@ -8,7 +8,9 @@ enum { MOST_SETTINGS = 4 }; /* more differences than this are not listed */
 void chart_caption_run(struct canvas *canvas, const char *role, const struct profile *profile) {
     struct buffer line = {0};
     summary_identify(&line, profile);
-    buffer_append_text(&line, profile->apportioned_stalls ? "; stalls by cause are estimates" : "");
+    buffer_append_text(&line, profile->stall_causes == CAUSES_APPORTIONED
+                                  ? "; stalls by cause are estimates"
+                                  : "");
     canvas_caption(canvas, "%s%s%s", profile->complete ? "" : "INCOMPLETE INPUT. ", role,
                    buffer_text(&line));
     buffer_release_part(&canvas->script, &line);

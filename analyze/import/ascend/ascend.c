@@ -1,9 +1,7 @@
 /* The CSV tables of Ascend's msprof. Tasks of one name are a region; cores and blocks are cores. */
 #include "analyze/import/ascend/ascend_counters.h"
 #include "analyze/import/ascend/ascend_extras.h"
-#include "analyze/import/importers.h"
-#include "analyze/import/troubles.h"
-#include "analyze/model/builder.h"
+#include "analyze/import/importer.h"
 
 static const char UNIT_ROLES[] =
     "{\"Units\": {\"vec\": \"vector\", \"mac\": \"mac\", "
@@ -12,17 +10,17 @@ static const char UNIT_ROLES[] =
 struct import {
     struct profile *profile;
     struct csv_reader reader;
-    struct ascend_plan plan;
+    struct ascend_header header;
     struct ascend_counters counters;
     struct ascend_extras extras;
     enum ascend_column group_by;
     struct buffer core_name;
     struct names devices;
     uint64_t rows;
-    struct troubles broken, damaged, summaries;
+    uint64_t broken, damaged, summaries; /* counts of bad rows */
 };
 
-/* A task that lacks a name or a type goes by the next best thing. */
+/* A task without a name is named by its operator type or, failing that, its task type. */
 static struct text task_name(const struct import *import) {
     for (size_t column = import->group_by; column <= ASCEND_TASK_TYPE; column++) {
         struct text name = text_trim(csv_reader_text(&import->reader, column));
@@ -32,7 +30,7 @@ static struct text task_name(const struct import *import) {
     return text_of("N/A");
 }
 
-/* It is enough to know whether there are several. */
+/* Keeps at most two devices: only whether there are several is reported. */
 static bool add_device(struct import *import, struct error *error) {
     struct text name = text_trim(csv_reader_text(&import->reader, ASCEND_DEVICE));
     uint32_t index;
@@ -43,7 +41,7 @@ static bool add_device(struct import *import, struct error *error) {
 
 static bool add_counters(struct import *import, const struct ascend_row *row,
                          struct counter_values *values, struct error *error) {
-    return ascend_counters_add(&import->counters, &import->plan, row, values, error) &&
+    return ascend_counters_add(&import->counters, &import->header, row, values, error) &&
            ascend_extras_add(&import->extras, &import->reader, row, values, error);
 }
 
@@ -53,8 +51,8 @@ static bool add_task(struct import *import, const struct ascend_row *task, struc
         !add_device(import, error))
         return false;
     bool counted = false;
-    for (size_t side = 0; side < ASCEND_SIDES; side++)
-        counted |= task->sides[side].weight > 0;
+    for (size_t type = 0; type < ASCEND_CORE_TYPES; type++)
+        counted |= task->types[type].weight > 0;
     return add_counters(
         import, task,
         builder_add_tasks(import->profile, region, task->calls, task->nanoseconds, counted), error);
@@ -82,10 +80,10 @@ static bool add_core(struct import *import, const struct ascend_row *row, struct
         return FAIL(error, "core %s comes twice; give each run its own file",
                     buffer_text(&import->core_name));
     part->cycles = UNKNOWN_COUNT;
-    for (size_t side = 0; side < ASCEND_SIDES; side++)
-        if (row->sides[side].weight > 0 &&
-            csv_reader_has(&import->reader, ascend_column(side, ASCEND_TIME)))
-            part->seconds = fmax(part->seconds, row->sides[side].figures[ASCEND_TIME] / 1e9);
+    for (size_t type = 0; type < ASCEND_CORE_TYPES; type++)
+        if (row->types[type].weight > 0 &&
+            csv_reader_has(&import->reader, ascend_column(type, ASCEND_TIME)))
+            part->seconds = fmax(part->seconds, row->types[type].figures[ASCEND_TIME] / 1e9);
     return add_counters(import, row, &part->counters, error);
 }
 
@@ -102,15 +100,15 @@ static bool says_total(struct text cell) {
  * operator may be called Sum or Mean, but it has a type. */
 static bool is_summary(const struct import *import) {
     const struct csv_reader *reader = &import->reader;
-    if (import->plan.sums_calls)
+    if (import->header.sums_calls)
         return csv_reader_text(reader, ASCEND_TYPE).size == 0 ||
                says_total(csv_reader_text(reader, ASCEND_TYPE));
     if (csv_reader_text(reader, ASCEND_TYPE).size + csv_reader_text(reader, ASCEND_TASK_TYPE).size >
         0)
         return false;
-    size_t label = import->plan.table == ASCEND_TASKS   ? ASCEND_NAME
-                   : import->plan.table == ASCEND_CORES ? ASCEND_CORE
-                                                        : ASCEND_BLOCK;
+    size_t label = import->header.table == ASCEND_TASKS   ? ASCEND_NAME
+                   : import->header.table == ASCEND_CORES ? ASCEND_CORE
+                                                          : ASCEND_BLOCK;
     struct text first = csv_reader_cell(reader, 0), name = csv_reader_text(reader, label);
     if (name.size == 0 || says_total(name) || says_total(first))
         return true;
@@ -120,29 +118,29 @@ static bool is_summary(const struct import *import) {
 static bool note_summary(struct import *import, struct error *error) {
     error_set(error, "the row is a total, or has no name");
     csv_reader_locate(&import->reader, error);
-    return troubles_note(&import->summaries, import->profile, error, "it is left out", error);
+    return note_bad_line(&import->summaries, import->profile, error, "it is left out", error);
 }
 
 static bool read_row(struct import *import, struct error *error) {
     struct ascend_row row;
-    enum ascend_verdict verdict = ascend_row_read(&row, &import->plan, &import->reader, error);
-    if (verdict == ASCEND_FATAL)
+    enum ascend_row_status status = ascend_row_read(&row, &import->header, &import->reader, error);
+    if (status == ASCEND_FATAL)
         return false;
-    if (verdict == ASCEND_DAMAGED) {
+    if (status == ASCEND_DAMAGED) {
         import->profile->complete = false;
-        return troubles_note(&import->damaged, import->profile, error, "the row is left out",
+        return note_bad_line(&import->damaged, import->profile, error, "the row is left out",
                              error);
     }
     if (is_summary(import))
-        return (import->plan.table == ASCEND_CORES &&
+        return (import->header.table == ASCEND_CORES &&
                 csv_reader_text(&import->reader, ASCEND_CORE).size > 0) ||
                note_summary(import, error);
-    if (verdict == ASCEND_BROKEN_COUNTER &&
-        !troubles_note(&import->broken, import->profile, error,
+    if (status == ASCEND_BROKEN_COUNTER &&
+        !note_bad_line(&import->broken, import->profile, error,
                        "the row's counters are broken, and only its duration is kept", error))
         return false;
     import->rows++;
-    if ((import->plan.table == ASCEND_TASKS ? add_task : add_core)(import, &row, error))
+    if ((import->header.table == ASCEND_TASKS ? add_task : add_core)(import, &row, error))
         return true;
     csv_reader_locate(&import->reader, error);
     return false;
@@ -161,20 +159,6 @@ static bool finish_tasks(const struct import *import, struct error *error) {
                "times are sums of task durations; streams overlap, so they are not wall time");
 }
 
-static bool finish_cores(const struct import *import, struct error *error) {
-    struct profile *profile = import->profile;
-    struct region *whole = &profile->regions.items[WHOLE_RUN];
-    for (size_t i = 0; i < whole->cores.count; i++) {
-        struct core_part *part = &whole->cores.items[i];
-        whole->row.seconds = fmax(whole->row.seconds, part->seconds);
-        if (!counter_values_add(&profile->counters, &whole->row.counters, &part->counters, error))
-            return false;
-    }
-    /* The cores are all that such a table has to show. */
-    profile->per_core = true;
-    return true;
-}
-
 static bool read_rows(struct import *import, struct error *error) {
     struct profile *profile = import->profile;
     while (csv_reader_next(&import->reader, error))
@@ -186,12 +170,13 @@ static bool read_rows(struct import *import, struct error *error) {
         return FAIL(error, "%s: %s", profile->file,
                     profile->notes.count ? profile->notes.items[profile->notes.count - 1]
                                          : "the table has a header but no rows");
-    return (troubles_finish(&import->broken, profile, "rows have broken counters", error) &&
-            troubles_finish(&import->summaries, profile, "rows are totals, or have no name",
-                            error) &&
-            troubles_finish(&import->damaged, profile, "rows are left out", error) &&
-            (import->plan.table == ASCEND_TASKS ? finish_tasks : finish_cores)(import, error) &&
-            (!import->plan.by_cycles || builder_count_cycles(profile, error))) ||
+    return (note_more_bad_lines(import->broken, profile, "rows have broken counters", error) &&
+            note_more_bad_lines(import->summaries, profile, "rows are totals, or have no name",
+                                error) &&
+            note_more_bad_lines(import->damaged, profile, "rows are left out", error) &&
+            (import->header.table == ASCEND_TASKS ? finish_tasks(import, error)
+                                                  : builder_sum_cores(profile, error)) &&
+            (!import->header.by_cycles || builder_count_cycles(profile, error))) ||
            FAIL_AT(error, "%s", profile->file);
 }
 
@@ -200,23 +185,24 @@ static bool start(struct import *import, const struct load_options *options, str
                                           [ASCEND_CORES] = "Ascend core utilization",
                                           [ASCEND_BLOCKS] = "Ascend pipe utilization"};
     struct profile *profile = import->profile;
-    ascend_plan_init(&import->plan, &import->reader);
+    ascend_header_init(&import->header, &import->reader);
     import->reader.lines.progress = options->progress;
     import->group_by = options->by_type ? ASCEND_TYPE : ASCEND_NAME;
-    profile->format = FORMATS[import->plan.table];
-    profile->pipes_only = true; /* OLD */
+    profile->format = FORMATS[import->header.table];
+    profile->per_core |= import->header.table != ASCEND_TASKS; /* cores are all that it has */
+    profile->pipes_only = true;                                /* OLD */
     profile->measures_time = profile->regions_unordered = true;
-    profile->by_type = (options->by_type || import->plan.sums_calls) &&
-                       import->plan.table == ASCEND_TASKS &&
+    profile->by_type = (options->by_type || import->header.sums_calls) &&
+                       import->header.table == ASCEND_TASKS &&
                        csv_reader_has(&import->reader, ASCEND_TYPE);
-    if (import->plan.drops_cycles &&
+    if (import->header.drops_cycles &&
         !notes_add(&profile->notes, error,
                    "one kind of core has no column of total cycles, so cycles are not read, and "
                    "ratios are not weighted by them"))
         return false;
     return load_context(profile, options, NULL, UNIT_ROLES, error) &&
-           ascend_counters_define(&import->counters, profile, &import->plan, error) &&
-           ((options->usual_counters_only && import->plan.table == ASCEND_TASKS) ||
+           ascend_counters_define(&import->counters, profile, &import->header, error) &&
+           ((options->usual_counters_only && import->header.table == ASCEND_TASKS) ||
             ascend_extras_define(&import->extras, &profile->counters, &import->reader, error));
 }
 

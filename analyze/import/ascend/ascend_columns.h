@@ -3,11 +3,11 @@
 
 #include "base/text/csv_reader.h"
 
-/* Older products have one kind of core. Newer ones have cube and vector cores, whose columns start
- * with aic_ and aiv_, and each ratio refers to the cycles of its own kind. */
-enum { ASCEND_SIDES = 3 };
+/* Older products have one type of core. Newer ones have cube and vector cores, whose columns start
+ * with aic_ and aiv_, and each ratio refers to the cycles of its own type. */
+enum { ASCEND_CORE_TYPES = 3 };
 
-/* What each side may have, in the order of its columns. */
+/* What each core type may have, in the order of its columns. */
 enum ascend_figure {
     ASCEND_VEC,
     ASCEND_MAC,
@@ -23,7 +23,7 @@ enum ascend_figure {
     ASCEND_CYCLES = ASCEND_MEANS,
     ASCEND_TIME,
     ASCEND_FIGURES = ASCEND_TIME + 9, /* then each pipe's time. */
-    ASCEND_SIDE_COLUMNS = ASCEND_FIGURES + ASCEND_PIPES,
+    ASCEND_TYPE_COLUMNS = ASCEND_FIGURES + ASCEND_PIPES,
 };
 
 enum ascend_column {
@@ -38,12 +38,12 @@ enum ascend_column {
     ASCEND_BLOCK,
     ASCEND_SUB_BLOCK,
     ASCEND_CALLS,
-    ASCEND_LOCAL_L2, /* only tells the table; it is read as any other column is */
-    ASCEND_FIRST_SIDE,
+    ASCEND_LOCAL_L2, /* identifies the table, and is read as an extra column */
+    ASCEND_FIRST_FIGURE,
 };
 
-static inline size_t ascend_column(size_t side, size_t figure) {
-    return ASCEND_FIRST_SIDE + side * ASCEND_SIDE_COLUMNS + figure;
+static inline size_t ascend_column(size_t type, size_t figure) {
+    return ASCEND_FIRST_FIGURE + type * ASCEND_TYPE_COLUMNS + figure;
 }
 
 /* What one row of a table is. */
@@ -53,5 +53,5 @@ extern const struct csv_layout ASCEND_LAYOUT;
 
 enum ascend_table ascend_table(const struct csv_reader *reader);
 
-/* Whether the file has any of a side's figures that come before `end`, other than its time. */
-bool ascend_has_figures(const struct csv_reader *reader, size_t side, size_t end);
+/* Whether the file has any of a core type's figures that come before `end`, other than its time. */
+bool ascend_has_figures(const struct csv_reader *reader, size_t type, size_t end);

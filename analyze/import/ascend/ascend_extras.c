@@ -46,9 +46,9 @@ static enum combining combining_of(const char *name) {
 static bool is_taken(const struct csv_reader *reader, size_t place) {
     for (size_t column = 0; column < ASCEND_LAYOUT.column_count; column++)
         if (reader->places[column] == place)
-            return column < ASCEND_FIRST_SIDE
+            return column < ASCEND_FIRST_FIGURE
                        ? column != ASCEND_LOCAL_L2
-                       : (column - ASCEND_FIRST_SIDE) % ASCEND_SIDE_COLUMNS < ASCEND_FIGURES;
+                       : (column - ASCEND_FIRST_FIGURE) % ASCEND_TYPE_COLUMNS < ASCEND_FIGURES;
     return false;
 }
 
@@ -89,7 +89,7 @@ bool ascend_extras_define(struct ascend_extras *extras, struct counters *counter
             continue;
         struct ascend_extra extra = {
             .place = place,
-            .side = text_match((struct text){name.bytes, strcspn(name.bytes, "_ ")}, "aic|aiv"),
+            .type = text_match((struct text){name.bytes, strcspn(name.bytes, "_ ")}, "aic|aiv"),
             .rule = combining == LEAST  ? COUNTER_LEAST
                     : combining == MOST ? COUNTER_MOST
                                         : COUNTER_SUM,
@@ -104,16 +104,16 @@ bool ascend_extras_define(struct ascend_extras *extras, struct counters *counter
     for (size_t i = 0; i < extras->columns.count; i++) {
         const struct ascend_extra *extra = &extras->columns.items[i];
         struct text name = csv_reader_cell(reader, extra->place);
-        /* A name without a prefix stands for all kinds of core together. */
+        /* A name without a prefix stands for all types of core together. */
         if (!define_shown(extras, counters, extra, name.bytes, error) ||
-            (extra->side > 0 && name.size > PREFIX_BYTES &&
+            (extra->type > 0 && name.size > PREFIX_BYTES &&
              !define_shown(extras, counters, extra, name.bytes + PREFIX_BYTES, error)))
             return false;
     }
     return true;
 }
 
-/* Marks are the file's own. Where that leaves "4,000" open, a column that adds up is a count. */
+/* Uses the file's decimal mark. If "4,000" is still ambiguous, a summed column holds counts. */
 static bool read_cell(const struct csv_reader *reader, const struct ascend_extra *extra,
                       struct decimal *number) {
     struct text cell = text_trim(csv_reader_cell(reader, extra->place));
@@ -129,7 +129,7 @@ bool ascend_extras_add(const struct ascend_extras *extras, const struct csv_read
                        struct error *error) {
     for (size_t i = 0; i < extras->columns.count; i++) {
         const struct ascend_extra *extra = &extras->columns.items[i];
-        double weight = extra->side > 0 ? row->sides[extra->side].weight : row->weight;
+        double weight = extra->type > 0 ? row->types[extra->type].weight : row->weight;
         struct decimal number;
         if (weight == 0 || !read_cell(reader, extra, &number))
             continue;
@@ -141,9 +141,7 @@ bool ascend_extras_add(const struct ascend_extras *extras, const struct csv_read
             value *= weight;
             values->items[extra->weight] = counter_add_known(values->items[extra->weight], weight);
         }
-        *sum = extra->rule == COUNTER_LEAST  ? fmin(*sum, value)
-               : extra->rule == COUNTER_MOST ? fmax(*sum, value)
-                                             : counter_add_known(*sum, value);
+        *sum = counter_combine(extra->rule, *sum, value);
     }
     return true;
 }

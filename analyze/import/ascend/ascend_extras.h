@@ -5,7 +5,7 @@
 #include "analyze/model/profile.h"
 
 struct ascend_extra {
-    size_t place, side;
+    size_t place, type;
     enum counter_rule rule;
     uint32_t sum, weight; /* `weight` is NO_INDEX unless the column is a mean */
 };

@@ -59,9 +59,9 @@ uint64_t chimera_region_count(const char *name) {
     return numbered ? count : 0;
 }
 
-enum { DOUBT_SUMMED, DOUBT_REPEATS, DOUBT_TOO_LONG };
+enum { WARN_SUMMED, WARN_REPEATS, WARN_TOO_LONG };
 
-bool chimera_finish_core(struct profile *profile, struct chimera_core *core, unsigned *doubts,
+bool chimera_finish_core(struct profile *profile, struct chimera_core *core, unsigned *warnings,
                          struct error *error) {
     if (!core->has_whole_run && !add_entry(profile, core, WHOLE_RUN, &core->regions, error))
         return false;
@@ -69,29 +69,28 @@ bool chimera_finish_core(struct profile *profile, struct chimera_core *core, uns
     if (!whole)
         return false;
     if (!core->has_whole_run)
-        *doubts |= 1U << DOUBT_SUMMED;
+        *warnings |= 1U << WARN_SUMMED;
     if (core->has_repeats)
-        *doubts |= 1U << (core->regions.cycles > whole->cycles ? DOUBT_TOO_LONG : DOUBT_REPEATS);
+        *warnings |= 1U << (core->regions.cycles > whole->cycles ? WARN_TOO_LONG : WARN_REPEATS);
     return true;
 }
 
-bool chimera_finish(struct profile *profile, unsigned doubts, struct error *error) {
+bool chimera_finish(struct profile *profile, unsigned warnings, struct error *error) {
     static const char *const NOTES[] = {
-        [DOUBT_SUMMED] =
-            "the entry of the whole run, \"default\", is missing, as in a file that is "
-            "cut short; the sum of the regions stands in for it",
-        [DOUBT_REPEATS] = "a region that comes more than once is added up, as calls",
-        [DOUBT_TOO_LONG] = "regions come more than once, and added up take longer than the whole "
-                           "run: the file holds parts of two runs",
+        [WARN_SUMMED] = "the entry of the whole run, \"default\", is missing, as in a file that is "
+                        "cut short; the sum of the regions stands in for it",
+        [WARN_REPEATS] = "a region that comes more than once is added up, as calls",
+        [WARN_TOO_LONG] = "regions come more than once, and added up take longer than the whole "
+                          "run: the file holds parts of two runs",
     };
     profile->counts[EVENT_EXEC] = profile->counts[EVENT_STALL] = true;
-    profile->complete &= !(doubts & (1U << DOUBT_SUMMED | 1U << DOUBT_TOO_LONG));
+    profile->complete &= !(warnings & (1U << WARN_SUMMED | 1U << WARN_TOO_LONG));
     profile->positional_names = profile->regions.count > 1;
     for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++)
         profile->positional_names &= chimera_region_count(profile->regions.items[i].name) > 0;
     profile->numbered = profile->positional_names; /* OLD */
     for (size_t i = 0; i < COUNT_OF(NOTES); i++)
-        if (doubts >> i & 1 && !notes_add(&profile->notes, error, "%s", NOTES[i]))
+        if (warnings >> i & 1 && !notes_add(&profile->notes, error, "%s", NOTES[i]))
             return false;
     return true;
 }

@@ -2,7 +2,7 @@
  * region and one named "default" for the whole run. */
 #pragma once
 
-#include "analyze/model/builder.h"
+#include "analyze/import/importer.h"
 
 #define CHIMERA_GROUPS "ExecCycles|StallCycles|ExtBytes"
 #define CHIMERA_SECOND_RUN "a second run starts here; give each run its own file"
@@ -33,11 +33,11 @@ bool chimera_begin(struct profile *profile, struct chimera_core *core, struct te
 bool chimera_add(struct profile *profile, struct chimera_core *core, uint32_t region,
                  struct error *error);
 
-/* Lets the sum of its regions stand in for a core's missing whole run. `doubts` starts as 0, and
- * gathers what chimera_finish() has to note. */
-bool chimera_finish_core(struct profile *profile, struct chimera_core *core, unsigned *doubts,
+/* If the core has no entry for the whole run, uses the sum of its regions. `warnings` starts as 0,
+ * and gains a bit for each note that chimera_finish() must add. */
+bool chimera_finish_core(struct profile *profile, struct chimera_core *core, unsigned *warnings,
                          struct error *error);
-bool chimera_finish(struct profile *profile, unsigned doubts, struct error *error);
+bool chimera_finish(struct profile *profile, unsigned warnings, struct error *error);
 
 /* The N of a name such as "region: 3 / N", or 0. */
 uint64_t chimera_region_count(const char *name);

@@ -1,7 +1,6 @@
 /* Chimera's profile.json: a list of {name, data: {TotalCycles, ExecCycles, StallCycles, ExtBytes}}.
  */
 #include "analyze/import/chimera/chimera.h"
-#include "analyze/import/importers.h"
 #include "base/text/decimal.h"
 #include "base/text/json_file.h"
 
@@ -75,7 +74,7 @@ static bool read_profile(struct profile *profile, const struct source *source,
                          const struct load_options *options, struct error *error) {
     json_t *entries = json_file_load(source, error);
     struct chimera_core core = {.index = 0};
-    unsigned doubts = 0;
+    unsigned warnings = 0;
     bool ok =
         entries && load_context(profile, options, NULL, NULL, error) &&
         (json_is_array(entries) ||
@@ -83,8 +82,8 @@ static bool read_profile(struct profile *profile, const struct source *source,
     for (size_t i = 0; ok && i < json_array_size(entries); i++)
         ok = read_entry(profile, &core, json_array_get(entries, i), error) ||
              FAIL_AT(error, "%s: entry %zu", source->name, i + 1);
-    ok = ok && chimera_finish_core(profile, &core, &doubts, error) &&
-         chimera_finish(profile, doubts, error);
+    ok = ok && chimera_finish_core(profile, &core, &warnings, error) &&
+         chimera_finish(profile, warnings, error);
     chimera_core_release(&core);
     json_decref(entries);
     return ok;

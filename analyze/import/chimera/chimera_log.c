@@ -4,8 +4,6 @@
 #include <stdio.h>
 
 #include "analyze/import/chimera/chimera.h"
-#include "analyze/import/importers.h"
-#include "analyze/import/troubles.h"
 #include "base/limits.h"
 #include "base/text/decimal.h"
 #include "base/text/lines.h"
@@ -32,23 +30,23 @@ struct log {
     struct names keys;        /* what stands before the '=', such as "StallCycles[MEU]" */
     ARRAY(uint32_t) measures; /* by key; or CYCLES, or NO_INDEX for what we do not read */
     uint32_t last_key;        /* of a whole entry, or NO_INDEX */
-    struct troubles troubles;
+    uint64_t bad_lines;
 };
 
 enum { CYCLES = 2 * LIMIT_CATEGORIES };
 
-static bool lose(struct log *log, uint64_t line, const char *cause, const char *outcome,
-                 struct error *error) {
+static bool note_damage(struct log *log, uint64_t line, const char *cause, const char *outcome,
+                        struct error *error) {
     struct error problem;
     error_set(&problem, "%s:%" PRIu64 ": %s", log->profile->file, line, cause);
     log->profile->complete = false;
-    return troubles_note(&log->troubles, log->profile, &problem, outcome, error);
+    return note_bad_line(&log->bad_lines, log->profile, &problem, outcome, error);
 }
 
 static bool drop_entry(struct log *log, struct core *core, uint64_t line, const char *cause,
                        struct error *error) {
     core->region = NO_INDEX;
-    return lose(log, line, cause, "its entry is left out", error);
+    return note_damage(log, line, cause, "its entry is left out", error);
 }
 
 static bool close_entry(struct log *log, struct core *core, struct error *error) {
@@ -158,14 +156,14 @@ static bool read_messages(struct log *log, struct text text, struct error *error
     for (;;) {
         uint64_t id;
         if (!take_tag(&text, &id))
-            return lose(log, log->lines.number, "the tag is damaged", "the line is left out",
-                        error);
+            return note_damage(log, log->lines.number, "the tag is damaged", "the line is left out",
+                               error);
         const char *next = memchr(text.bytes, '{', text.size) ? find_tag(text) : NULL;
         struct text message =
             text_trim((struct text){text.bytes, next ? (size_t)(next - text.bytes) : text.size});
         if (next && message.size == 0)
-            return lose(log, log->lines.number, "two cores' lines are mixed up",
-                        "they are left out", error);
+            return note_damage(log, log->lines.number, "two cores' lines are mixed up",
+                               "they are left out", error);
         struct core *core = find_core(log, id, error);
         if (!core || !read_message(log, core, message, error))
             return false;
@@ -182,8 +180,8 @@ static bool read_line(struct log *log, struct error *error) {
         return log->cores.count == 0 || !strstr(line.bytes, BANNER) ||
                FAIL(error, CHIMERA_SECOND_RUN);
     if (lines_cut(&log->lines))
-        return lose(log, log->lines.number, "the log ends inside this line", "it is left out",
-                    error);
+        return note_damage(log, log->lines.number, "the log ends inside this line",
+                           "it is left out", error);
     struct text text = text_after(line, (size_t)(tag - line.bytes) + strlen(TAG));
     /* A notebook keeps each line as a JSON string. */
     if (text_ends_with(text, "\\n\",") || text_ends_with(text, "\\n\""))
@@ -224,7 +222,7 @@ static bool note_missing_regions(struct profile *profile, size_t cores, struct e
                      entries, regions, cores, cores == 1 ? "" : "s");
 }
 
-/* The end of a log has no regions to miss, but a gap in the cores' numbers may show what it is. */
+/* A log without regions may be only the tail of one. A gap in the cores' numbers shows that. */
 static bool note_missing_cores(struct log *log, struct error *error) {
     uint64_t last = log->cores.items[log->cores.count - 1].tag;
     if (log->profile->regions.count > 1 || last > UINT32_MAX || last < log->cores.count)
@@ -239,27 +237,27 @@ static int compare_cores(const void *left, const void *right) {
     return COMPARE(((const struct core *)left)->tag, ((const struct core *)right)->tag);
 }
 
-/* Cores come in any order, and are numbered in that of their tags. */
+/* Cores print in any order. They are numbered in the order of their tags. */
 static bool finish(struct log *log, struct error *error) {
     struct profile *profile = log->profile;
     size_t count = log->cores.count;
     ARRAY_SORT(&log->cores, compare_cores);
     uint32_t *numbers = allocate(count, sizeof *numbers, error);
     bool ok = numbers != NULL;
-    unsigned doubts = 0;
+    unsigned warnings = 0;
     for (size_t i = 0; ok && i < count; i++) {
         struct core *core = &log->cores.items[i];
         char name[24];
         snprintf(name, sizeof name, "%02u:%02u", (unsigned)(core->tag >> 32), (unsigned)core->tag);
         ok = builder_core(profile, text_of(name), &numbers[core->figures.index], error) &&
-             chimera_finish_core(profile, &core->figures, &doubts, error);
+             chimera_finish_core(profile, &core->figures, &warnings, error);
     }
     if (ok)
         builder_renumber_cores(profile, numbers);
     free(numbers);
-    return ok && troubles_finish(&log->troubles, profile, "lines are damaged", error) &&
-           chimera_finish(profile, doubts, error) && note_missing_regions(profile, count, error) &&
-           note_missing_cores(log, error);
+    return ok && note_more_bad_lines(log->bad_lines, profile, "lines are damaged", error) &&
+           chimera_finish(profile, warnings, error) &&
+           note_missing_regions(profile, count, error) && note_missing_cores(log, error);
 }
 
 static bool read_lines(struct log *log, struct error *error) {

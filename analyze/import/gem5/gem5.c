@@ -5,8 +5,7 @@
 #include "analyze/import/gem5/gem5_dumps.h"
 #include "analyze/import/gem5/gem5_formulas.h"
 #include "analyze/import/gem5/gem5_names.h"
-#include "analyze/import/importers.h"
-#include "analyze/model/builder.h"
+#include "analyze/import/importer.h"
 
 #define ISSUE "ISSUE"
 #define NO_ISSUE "NO_ISSUE"
@@ -28,20 +27,20 @@ static const char BUCKET_MAP[] =
     "  \"BarrierWait\": \"use fewer barriers, and even out the work between them\"}}";
 
 /* The counters that become cycles, categories and amounts; NO_INDEX where the file has none. */
-struct roles {
+struct key_counters {
     uint32_t cycles, issue, no_issue, instructions, vector_ops, reasons[COUNT_OF(REASONS)];
 };
 
 /* One compute unit in one dump. */
 struct unit_dump {
     struct profile *profile;
-    const struct roles *roles;
+    const struct key_counters *key_counters;
     uint32_t region;
     struct core_part *part;
 };
 
-static struct roles find_roles(const struct counters *counters) {
-    struct roles roles = {
+static struct key_counters find_key_counters(const struct counters *counters) {
+    struct key_counters key_counters = {
         .cycles = gem5_find(counters, "totalCycles"),
         .issue = gem5_find(counters, "ExecStage.numCyclesWithInstrIssued"),
         .no_issue = gem5_find(counters, "ExecStage.numCyclesWithNoIssue"),
@@ -49,11 +48,11 @@ static struct roles find_roles(const struct counters *counters) {
         .vector_ops = gem5_find(counters, "numVecOpsExecuted"),
     };
     for (size_t i = 0; i < COUNT_OF(REASONS); i++) {
-        char name[GEM5_NAME_BYTES];
+        char name[LIMIT_STATISTIC_NAME_BYTES];
         snprintf(name, sizeof name, "ScoreboardCheckStage.stallCycles::%s", REASONS[i]);
-        roles.reasons[i] = gem5_find(counters, name);
+        key_counters.reasons[i] = gem5_find(counters, name);
     }
-    return roles;
+    return key_counters;
 }
 
 /* 0 if the unit lacks the counter. */
@@ -86,10 +85,10 @@ static bool add_counter(const struct unit_dump *unit, enum event_kind kind, cons
  * share rounded down, and the largest remainders get the cycles that are left. */
 static bool add_stalls(const struct unit_dump *unit, struct error *error) {
     uint64_t idle, slots[COUNT_OF(REASONS)], shares[COUNT_OF(REASONS)], all = 0;
-    if (!read_count(unit, unit->roles->no_issue, &idle, error))
+    if (!read_count(unit, unit->key_counters->no_issue, &idle, error))
         return false;
     for (size_t i = 0; i < COUNT_OF(REASONS); all += slots[i++])
-        if (!read_count(unit, unit->roles->reasons[i], &slots[i], error))
+        if (!read_count(unit, unit->key_counters->reasons[i], &slots[i], error))
             return false;
     if (all == 0)
         return idle == 0 || add(unit, EVENT_STALL, NO_ISSUE, idle, error);
@@ -122,22 +121,24 @@ static bool add_resources(const struct unit_dump *unit, struct error *error) {
 }
 
 static bool add_unit(const struct unit_dump *unit, struct error *error) {
-    const struct roles *roles = unit->roles;
+    const struct key_counters *key_counters = unit->key_counters;
     uint64_t cycles;
-    if (!read_count(unit, roles->cycles, &cycles, error))
+    if (!read_count(unit, key_counters->cycles, &cycles, error))
         return false;
     unit->part->calls = 1;
     unit->part->cycles = (int64_t)cycles;
-    return add_counter(unit, EVENT_EXEC, ISSUE, roles->issue, error) && add_stalls(unit, error) &&
-           add_counter(unit, EVENT_AMOUNT, AMOUNT_INSTRUCTIONS, roles->instructions, error) &&
-           add_counter(unit, EVENT_AMOUNT, AMOUNT_VECTOR_OPS, roles->vector_ops, error) &&
+    return add_counter(unit, EVENT_EXEC, ISSUE, key_counters->issue, error) &&
+           add_stalls(unit, error) &&
+           add_counter(unit, EVENT_AMOUNT, AMOUNT_INSTRUCTIONS, key_counters->instructions,
+                       error) &&
+           add_counter(unit, EVENT_AMOUNT, AMOUNT_VECTOR_OPS, key_counters->vector_ops, error) &&
            add_resources(unit, error);
 }
 
 static bool add_dump(struct profile *profile, struct gem5_dumps *dumps, struct error *error) {
-    struct roles roles = find_roles(&profile->counters);
-    struct unit_dump unit = {.profile = profile, .roles = &roles};
-    char name[GEM5_NAME_BYTES];
+    struct key_counters key_counters = find_key_counters(&profile->counters);
+    struct unit_dump unit = {.profile = profile, .key_counters = &key_counters};
+    char name[LIMIT_STATISTIC_NAME_BYTES];
     snprintf(name, sizeof name, "dump %" PRIu64 "%s%s", dumps->number,
              dumps->message.size ? ": " : "",
              dumps->message.size ? buffer_text(&dumps->message) : "");
@@ -146,7 +147,7 @@ static bool add_dump(struct profile *profile, struct gem5_dumps *dumps, struct e
         struct counter_values *values = &dumps->units.items[i].values;
         const struct name *unit_name = &dumps->unit_names.list.items[i];
         uint32_t core;
-        if (isnan(counter_values_get(values, roles.cycles)))
+        if (isnan(counter_values_get(values, key_counters.cycles)))
             continue;
         if (!builder_region(profile, WHOLE_RUN, text_of(name), &unit.region, error) ||
             !builder_core(profile, text_of(unit_name->text), &core, error) ||
@@ -172,13 +173,12 @@ static bool add_dump(struct profile *profile, struct gem5_dumps *dumps, struct e
 static bool add_notes(struct profile *profile, const struct gem5_dumps *dumps, bool not_reset,
                       struct error *error) {
     bool apportioned = profile_find_measure(profile, EVENT_STALL, REASONS[0]) != NO_INDEX;
-    profile->apportioned_stalls = apportioned; /* OLD */
     profile->stall_causes = apportioned ? CAUSES_APPORTIONED : CAUSES_UNKNOWN;
     const struct {
         bool applies;
         const char *text;
     } notes[] = {
-        {dumps->headless, "the file starts inside a dump, which is left out"},
+        {dumps->starts_inside, "the file starts inside a dump, which is left out"},
         {dumps->open, "the file is cut short: its last dump has no end, and may lack figures"},
         {not_reset, "statistics were not reset between dumps; each region holds only its own part"},
         {apportioned,
@@ -186,7 +186,7 @@ static bool add_notes(struct profile *profile, const struct gem5_dumps *dumps, b
         {profile_find_measure(profile, EVENT_STALL, NO_ISSUE) != NO_INDEX,
          NO_ISSUE " is cycles without an issue, for which the file gives no reason"},
     };
-    profile->complete = !dumps->headless && !dumps->open;
+    profile->complete = !dumps->starts_inside && !dumps->open;
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i].applies && !notes_add(&profile->notes, error, "%s", notes[i].text))
             return false;
@@ -204,7 +204,7 @@ static bool read_dumps(struct profile *profile, struct gem5_dumps *dumps, struct
         return false;
     if (profile->core_names.list.count == 0)
         return FAIL(error, "%s: %s", profile->file,
-                    dumps->open || dumps->headless
+                    dumps->open || dumps->starts_inside
                         ? "the file is cut short, and no GPU compute unit's cycles are left"
                         : "these gem5 statistics have no GPU: no compute unit (CUs0, CUs1...) "
                           "counts its cycles");

@@ -12,8 +12,8 @@ static const struct {
 } PARTS[] = {
     {"::min_value", COUNTER_LEAST},  {"::max_value", COUNTER_MOST},
     {"::min_bucket", COUNTER_LEAST}, {"::max_bucket", COUNTER_MOST},
-    {"::bucket_size", COUNTER_MOST}, {"::mean", COUNTER_ALONE},
-    {"::stdev", COUNTER_ALONE},      {"::gmean", COUNTER_ALONE},
+    {"::bucket_size", COUNTER_MOST}, {"::mean", COUNTER_UNSUMMABLE},
+    {"::stdev", COUNTER_UNSUMMABLE}, {"::gmean", COUNTER_UNSUMMABLE},
 };
 
 static struct gem5_key part_key(struct text base, const char *part) {
@@ -35,7 +35,7 @@ static bool update_distribution(struct gem5_counters *known, struct text base,
     };
     if (parts.samples == NO_INDEX || parts.mean == NO_INDEX)
         return true;
-    /* No name in a file holds a space. */
+    /* These keys have a space, so no statistic can have the same. */
     if (!counters_define(counters, part_key(base, " sum").text, NULL, &parts.sum, error) ||
         !counters_define(counters, part_key(base, " squares").text, NULL, &parts.squares, error))
         return false;
@@ -77,8 +77,9 @@ bool gem5_counters_find(struct gem5_counters *known, struct text name, uint32_t 
                         struct error *error) {
     const struct names *spellings = &known->spellings;
     if (!names_are(spellings, ++known->last, name.bytes, name.size)) {
-        if (name.size > GEM5_NAME_BYTES)
-            return FAIL(error, "a statistic's name is longer than %d bytes", GEM5_NAME_BYTES);
+        if (name.size > LIMIT_STATISTIC_NAME_BYTES)
+            return FAIL(error, "a statistic's name is longer than %d bytes",
+                        LIMIT_STATISTIC_NAME_BYTES);
         if (!names_add(&known->spellings, 0, name.bytes, name.size, &known->last, error))
             return false;
         if (known->last == known->spelled.count &&

@@ -1,4 +1,4 @@
-/* Makes counters of the statistics in a file, as they turn up. */
+/* Defines a counter for each statistic of a file, when it is first read. */
 #pragma once
 
 #include "analyze/model/counters.h"

@@ -23,7 +23,8 @@ static bool fail_dump(const struct gem5_dumps *dumps, const char *cause, struct 
 #define SECOND_RUN "a second run starts with this dump; give each run its own file"
 
 /* A dump starts where its predecessor ended or later, unless both count from the same reset. */
-static bool place_in_time(struct gem5_dumps *dumps, struct gem5_ticks before, struct error *error) {
+static bool check_dump_order(struct gem5_dumps *dumps, struct gem5_ticks before,
+                             struct error *error) {
     double start = dumps->ticks.final - dumps->ticks.since_reset;
     double start_before = before.final - before.since_reset;
     dumps->not_reset = start == start_before;
@@ -44,7 +45,7 @@ static double own_value(enum counter_rule rule, double now, double before) {
         return now;
     if (rule == COUNTER_SUM)
         return now - before;
-    /* An extreme that has moved was reached in this dump. */
+    /* A minimum or maximum is this dump's only if it has changed. */
     return (rule == COUNTER_LEAST || rule == COUNTER_MOST) && now != before ? now : NAN;
 }
 
@@ -56,7 +57,8 @@ static bool has_shrunk(const struct counter *counter, double now, double before)
                             text_ends_with(text_of(counter->key), "::samples"));
 }
 
-static bool settle_unit(struct gem5_dumps *dumps, struct gem5_unit *unit, struct error *error) {
+static bool subtract_earlier_dumps(struct gem5_dumps *dumps, struct gem5_unit *unit,
+                                   struct error *error) {
     const struct counters *counters = dumps->known.counters;
     if (!dumps->not_reset)
         unit->since_reset.count = 0;
@@ -99,14 +101,14 @@ static bool read_dump(struct gem5_dumps *dumps, bool *found, struct error *error
         return FAIL_AT(error, "%s", dumps->lines.source->name);
     dumps->number++;
     bool is_stub = dumps->open && isnan(dumps->ticks.final - dumps->ticks.since_reset);
-    if (!is_stub && !place_in_time(dumps, before, error))
+    if (!is_stub && !check_dump_order(dumps, before, error))
         return false;
     dumps->active_ticks =
         own_value(COUNTER_SUM, dumps->ticks.active, dumps->not_reset ? before.active : NAN);
     if (dumps->active_ticks < 0)
         return fail_dump(dumps, SECOND_RUN, error);
     for (size_t i = 0; i < dumps->units.count; i++)
-        if (!settle_unit(dumps, &dumps->units.items[i], error))
+        if (!subtract_earlier_dumps(dumps, &dumps->units.items[i], error))
             return false;
     return true;
 }

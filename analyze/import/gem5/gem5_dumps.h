@@ -26,7 +26,7 @@ struct gem5_dumps {
     struct gem5_ticks ticks;
     double active_ticks;   /* of the current dump alone, or NaN */
     struct buffer message; /* that the dump carries, if any */
-    bool headless;         /* the file starts inside a dump, which is passed over */
+    bool starts_inside;    /* the file starts inside a dump, which is passed over */
     bool failed;
 
     struct gem5_counters known;

@@ -82,7 +82,7 @@ static bool add_term(const struct counters *counters, const char *name, double s
     return term != NO_INDEX;
 }
 
-/* If an input is missing, what gem5 printed is all there is. */
+/* If the file lacks a term of the formula, the value that gem5 printed is kept. */
 static bool define(struct counters *counters, const struct formula *formula, struct error *error) {
     struct counter_sum over = {0}, under = {0};
     bool whole = !formula->under || add_term(counters, formula->under, 1, &under);
@@ -93,7 +93,7 @@ static bool define(struct counters *counters, const struct formula *formula, str
         return counters_define_formula(counters, gem5_key(text_of(formula->name)).text,
                                        formula->name, over, under, &index, error);
     if (index != NO_INDEX && formula->under)
-        counters->list.items[index].rule = COUNTER_ALONE;
+        counters->list.items[index].rule = COUNTER_UNSUMMABLE;
     return true;
 }
 

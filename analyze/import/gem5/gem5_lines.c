@@ -62,13 +62,13 @@ static bool store(struct gem5_dumps *dumps, struct text name, struct text word,
     /* Counts are whole, so this is a rate, and two of them must not be added. */
     struct counter *counter = &dumps->known.counters->list.items[index];
     if (counter->rule == COUNTER_SUM && value != trunc(value))
-        counter->rule = COUNTER_ALONE;
+        counter->rule = COUNTER_UNSUMMABLE;
     return true;
 }
 
 /* What the current unit gave for name::part in this dump, or NaN. */
 static double stored_part(const struct gem5_dumps *dumps, struct text name, const char *part) {
-    char whole[GEM5_NAME_BYTES];
+    char whole[LIMIT_STATISTIC_NAME_BYTES];
     snprintf(whole, sizeof whole, "%.*s::%s", (int)name.size, name.bytes, part);
     uint32_t index = counters_find(dumps->known.counters, gem5_key(text_of(whole)).text);
     const struct counter_values *values = &dumps->units.items[dumps->unit].values;
@@ -82,8 +82,8 @@ static bool store_vector(struct gem5_dumps *dumps, struct text name, struct text
     double width = stored_part(dumps, name, "bucket_size");
     bool binned = first >= 0 && first < 1e12 && width >= 1 && width < 1e12;
     uint64_t low = binned ? (uint64_t)first : 0, step = binned ? (uint64_t)width : 1;
-    char part[GEM5_NAME_BYTES + 64];
-    size_t start = MIN(name.size, GEM5_NAME_BYTES);
+    char part[LIMIT_STATISTIC_NAME_BYTES + 64];
+    size_t start = MIN(name.size, LIMIT_STATISTIC_NAME_BYTES);
     memcpy(part, name.bytes, start);
     part[start++] = ':';
     part[start++] = ':';
@@ -206,7 +206,7 @@ static bool read_inside(struct gem5_dumps *dumps, struct error *error) {
 
 static void read_outside(struct gem5_dumps *dumps) {
     struct text line = dumps->lines.line;
-    dumps->headless |= find_marker(line) == MARKER_END;
+    dumps->starts_inside |= find_marker(line) == MARKER_END;
     if (find_marker(line) != MARKER_BEGIN)
         return;
     dumps->open = true;

@@ -5,9 +5,9 @@
 
 #include <pthread.h>
 
+#include "analyze/import/importer.h"
 #include "analyze/import/trace/block_sums.h"
 #include "analyze/import/trace/region_overlaps.h"
-#include "analyze/model/builder.h"
 #include "base/text/decimal.h"
 #include "format/trace/losses.h"
 #include "format/trace/scan.h"
@@ -80,6 +80,7 @@ bool trace_profile_describe(struct profile *profile, const struct trace *trace,
     profile->file = trace->source->name;
     profile->source = TRACE_IMPORTER.source;
     profile->format = TRACE_IMPORTER.format;
+    profile->has_events = true;
     for (size_t kind = EVENT_EXEC; kind < EVENT_KINDS; kind++)
         profile->counts[kind] = true;
     if (workload && !(profile->workload = strdup(workload)))

@@ -4,8 +4,6 @@
 #include "analyze/import/load.h"
 #include "format/trace/trace.h"
 
-extern const struct importer TRACE_IMPORTER;
-
 /* Gives an initialised profile only what the catalog holds: the machine, the workload and the
  * measures. For a command that reads the events itself. A slice's measure is its number in
  * SPACE_SLICE; amounts follow the slices. */

@@ -1,0 +1,82 @@
+#include "analyze/import/importer.h"
+
+#include "base/text/json_file.h"
+#include "base/text/number.h"
+
+/* libqtrace does not check the JSON that a simulator gives it. If that is bad, it is noted and
+ * left out, and the events are still read. */
+static bool note_unusable(struct profile *profile, const char *option, struct error *error) {
+    struct error cause = *error;
+    return !error_is_memory(&cause) &&
+           notes_add(&profile->notes, error,
+                     "%s; the trace is read without it, and %s can take its place", cause.message,
+                     option);
+}
+
+/* The run happened on the machine that it embeds, so the options can only fill in a description
+ * that has no peaks. */
+static bool choose_machine(struct profile *profile, const struct machine *given,
+                           const char *embedded, struct error *error) {
+    struct machine *machine = &profile->machine;
+    if (embedded && !machine_parse(machine, embedded, "its machine", false, error) &&
+        !note_unusable(profile, "--machine", error))
+        return false;
+    profile->fixed_machine = machine_has_peaks(machine);
+    if (!given || !given->json)
+        return true;
+    if (profile->fixed_machine)
+        return notes_add(&profile->notes, error,
+                         "the trace embeds its machine, so --machine and --set do not apply to it");
+    json_t *merged = json_copy(given->json);
+    if (!merged || (machine->json && json_object_update(merged, machine->json) != 0)) {
+        json_decref(merged);
+        return FAIL_MEMORY(error);
+    }
+    machine_release(machine);
+    machine_init(machine);
+    return machine_adopt(machine, merged, "the machine", false, error);
+}
+
+/* Adds all of the map, or none of it. */
+static bool add_embedded_map(struct profile *profile, json_t *json, const char *origin,
+                             struct error *error) {
+    if (!json)
+        return true;
+    struct bucket_map trial = {0};
+    bool sound = bucket_map_add(&trial, json, origin, error);
+    bucket_map_release(&trial);
+    return sound ? bucket_map_add(&profile->buckets, json, origin, error)
+                 : note_unusable(profile, "--buckets", error);
+}
+
+bool load_context(struct profile *profile, const struct load_options *options, const char *machine,
+                  const char *buckets, struct error *error) {
+    struct bucket_map *map = &profile->buckets;
+    if (!choose_machine(profile, options->machine, machine, error) ||
+        (options->buckets && !bucket_map_add_text(map, options->buckets, "--buckets", error)))
+        return false;
+    json_t *machines = json_object_get(profile->machine.json, "buckets");
+    json_t *own = buckets ? json_file_parse(text_of(buckets), "its bucket map", error) : NULL;
+    bool ok = (!buckets || own || note_unusable(profile, "--buckets", error)) &&
+              add_embedded_map(profile, own, "its bucket map", error) &&
+              add_embedded_map(profile, machines, "its machine's bucket map", error);
+    json_decref(own);
+    return ok && bucket_map_add_text(map, bucket_map_standard(), "the standard bucket map", error);
+}
+
+enum { MOST_NAMED = 10 };
+
+bool note_bad_line(uint64_t *count, struct profile *profile, const struct error *problem,
+                   const char *outcome, struct error *error) {
+    /* Notes are shown under the file's name, so take that off the message. */
+    const char *from_line = problem->message + strnlen(problem->message, strlen(profile->file) + 1);
+    return ++*count > MOST_NAMED ||
+           notes_add(&profile->notes, error, "line %s; %s", from_line, outcome);
+}
+
+bool note_more_bad_lines(uint64_t count, struct profile *profile, const char *what,
+                     struct error *error) {
+    return count <= MOST_NAMED ||
+           notes_add(&profile->notes, error, "%s more %s",
+                     number_grouped((int64_t)count - MOST_NAMED).text, what);
+}

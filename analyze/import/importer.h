@@ -1,0 +1,38 @@
+/* What an input format provides, and the helpers that all formats share. */
+#pragma once
+
+#include "analyze/import/load.h"
+#include "analyze/model/builder.h"
+
+struct csv_layout;
+
+enum { MOST_MARK_BYTES = 64 };
+
+/* One input format. A new one is a folder in analyze/import/, and a row in load.c. */
+struct importer {
+    const char *source, *format; /* as in struct profile */
+    /* One of the three: a test of the file's start, its CSV header, or text in some line. */
+    bool (*recognise)(const struct source *source);
+    const struct csv_layout *layout;
+    const char *mark;
+    /* Calls load_context, then fills the profile through analyze/model/builder.h. */
+    bool (*read)(struct profile *profile, const struct source *source,
+                 const struct load_options *options, struct error *error);
+};
+
+extern const struct importer TRACE_IMPORTER, CHIMERA_JSON_IMPORTER, CHIMERA_LOG_IMPORTER,
+    ASCEND_IMPORTER, GEM5_IMPORTER;
+
+/* Sets the profile's machine and bucket maps from the options and from the JSON that the input
+ * embeds, either of which may be NULL. */
+bool load_context(struct profile *profile, const struct load_options *options, const char *machine,
+                  const char *buckets, struct error *error);
+
+/* Counts a bad line, and notes it if it is among the first few. `problem` names the file and the
+ * line; `outcome` says what was done about it. */
+bool note_bad_line(uint64_t *count, struct profile *profile, const struct error *problem,
+                   const char *outcome, struct error *error);
+
+/* Notes how many more there were. `what` follows the number: "rows are left out". */
+bool note_more_bad_lines(uint64_t count, struct profile *profile, const char *what,
+                         struct error *error);
