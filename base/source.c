@@ -88,8 +88,9 @@ static bool read_pipe(const struct source *source, uint64_t offset, void *bytes,
         return true;
     }
     if (offset != pipe->bytes_read)
-        return FAIL(error, "the first rows of %s are too long for a pipe; give a file",
-                    source->name);
+        return FAIL(error,
+                    "the first rows of %s are too long for a pipe (over %d MiB); give a file",
+                    source->name, LIMIT_PIPE_REWIND_BYTES >> 20);
     ssize_t got;
     do
         got = source->stop && *source->stop ? 0 : file_read(source->descriptor, bytes, *size);

@@ -130,8 +130,7 @@ bool hotspots_json(struct stream *stream, const struct site_profile *sites, stru
     return true;
 }
 
-/* Ends a CSV row with a cell for each stall category: its cycles, or its title if there is no row.
- */
+/* Ends a CSV row with each stall category's cycles, or with its title if `row` is NULL. */
 static void end_csv_row(struct csv_writer *csv, const struct site_profile *sites,
                         const struct site_row *row) {
     for (uint32_t i = 0; i < sites->total.tallies.count; i++) {

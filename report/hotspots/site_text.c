@@ -18,11 +18,12 @@ struct source_location site_location(const char *name) {
 }
 
 const char *site_label(const struct site_labels *labels, uint32_t site) {
-    return site ? site_name(labels->sites, site) + labels->left_out : NO_SITE_LABEL;
+    return site ? site_name(labels->sites, site) + labels->prefix_size : NO_SITE_LABEL;
 }
 
-/* The length of the file's name and its colon, or 0. A bare line number would say too little. */
-static size_t shared_file(const struct trace *trace) {
+/* The length of the "file:" that all sites share. 0 if they share none, or if some site would be
+ * left with only a line number. */
+static size_t shared_prefix_size(const struct trace *trace) {
     const char *first = trace_name(trace, SPACE_SITE, 0);
     size_t size = site_location(first).file_size;
     for (uint32_t i = 0; i < trace->catalog.names[SPACE_SITE].count; i++) {
@@ -67,7 +68,7 @@ struct site_labels site_view_header(struct page *page, const struct site_profile
     if (sites->cores > 1)
         page_line(page, "Counts are sums over %s cores, and IPC is per core",
                   number_grouped(sites->cores).text);
-    return (struct site_labels){sites, shared_file(sites->trace)};
+    return (struct site_labels){sites, shared_prefix_size(sites->trace)};
 }
 
 void site_view_open_json(struct json_writer *json, const struct site_profile *sites) {

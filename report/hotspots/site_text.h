@@ -19,7 +19,7 @@ struct source_location site_location(const char *name);
 /* Tables leave out a file's name that all sites share. */
 struct site_labels {
     const struct site_profile *sites;
-    size_t left_out;
+    size_t prefix_size;
 };
 
 const char *site_label(const struct site_labels *labels, uint32_t site);

@@ -9,7 +9,7 @@ enum { CHART_CYCLES = 40, TICK_CYCLES = 10, MOST_LEAD_CYCLES = 10 };
 /* The ruler shows only the last digits of a cycle. */
 enum { TICK_DIGITS = 6, TICK_MODULUS = 1000000 };
 
-static const char MARKS[EVENT_KINDS] = {
+static const char EVENT_CHARACTERS[EVENT_KINDS] = {
     [EVENT_EXEC] = 'I', [EVENT_STALL] = '=', [EVENT_BUSY] = 'u'};
 
 static int64_t as_count(uint64_t cycle) {
@@ -42,8 +42,8 @@ static void draw(char *chart, uint64_t left, const struct event *event) {
         return;
     for (uint64_t at = MAX(event->cycle, left) - left; at < MIN(end - left, CHART_CYCLES); at++)
         if (event->kind != EVENT_BUSY || !strchr("I=", chart[at]))
-            chart[at] = MARKS[event->kind];
-    if (event->cycle < left && chart[0] != MARKS[EVENT_EXEC])
+            chart[at] = EVENT_CHARACTERS[event->kind];
+    if (event->cycle < left && chart[0] != EVENT_CHARACTERS[EVENT_EXEC])
         chart[0] = '<';
     if (end - left > CHART_CYCLES)
         chart[CHART_CYCLES] = '>';
@@ -66,7 +66,7 @@ static void put_issue(struct table *table, const struct site_labels *labels,
         table_text(table, "(%s)", slice_name(labels->sites, longest));
     if (longest)
         table_count(table, as_count(issue->stalled));
-    if (longest && longest->waits_for && labels->left_out)
+    if (longest && longest->waits_for && labels->prefix_size)
         table_text(
             table, "%s",
             number_plain(site_location(site_name(labels->sites, longest->waits_for)).line).text);
@@ -85,7 +85,7 @@ void issue_chart_print(struct page *page, const struct site_labels *labels,
     table_column(&table, "", TABLE_TEXT);
     table_column(&table, "Instruction", TABLE_NAME);
     table_column(&table, "Stall", TABLE_NUMBER);
-    if (labels->left_out) /* a line number alone then identifies a site */
+    if (labels->prefix_size) /* a line number alone then identifies a site */
         table_column(&table, "For", TABLE_NUMBER);
     uint64_t left = 0;
     for (size_t i = 0; i < log->issues.count; i++) {

@@ -28,7 +28,7 @@ static const char *unit_name(const struct site_profile *sites, const struct tall
     return site_measure(sites, unit->measure)->name;
 }
 
-static struct number_text format_brief(double value) {
+static struct number_text whole_or_two_decimals(double value) {
     return number_fixed(value, value == floor(value) ? 0 : 2);
 }
 
@@ -39,7 +39,7 @@ static void put_iterations(struct page *page, const struct site_profile *sites) 
             page, "%s iterations%s, each of %s instructions in %s cycles",
             number_grouped(iterations).text,
             sites->iterations_are_inferred ? " (inferred from the executions)" : "",
-            format_brief(site_profile_per_iteration(sites, sites->instructions)).text,
+            whole_or_two_decimals(site_profile_per_iteration(sites, sites->instructions)).text,
             number_fixed(site_profile_per_iteration(sites, sites->total.core_cycles), 2).text);
     else if (iterations == 1)
         page_line(page, "1 iteration");
@@ -85,7 +85,7 @@ static void put_units(struct page *page, const struct site_profile *sites,
     table_print(&table, page);
 }
 
-static int compare_locations(const void *left, const void *right) {
+static int compare_program_order(const void *left, const void *right) {
     return COMPARE(*(const struct site_row *const *)left, *(const struct site_row *const *)right);
 }
 
@@ -99,7 +99,7 @@ static bool put_sites(struct page *page, const struct site_labels *labels,
     for (size_t i = 0; i < sites->rows.count; i++)
         if (rows[i]->row.calls > 0)
             rows[count++] = rows[i];
-    qsort(rows, MIN(count, most), sizeof(const struct site_row *), compare_locations);
+    qsort(rows, MIN(count, most), sizeof(const struct site_row *), compare_program_order);
     struct table table = {0};
     table_column(&table, "Unit cycles per execution", TABLE_NAME);
     for (size_t unit = 0; unit < units->columns; unit++) {
@@ -111,7 +111,7 @@ static bool put_sites(struct page *page, const struct site_labels *labels,
         table_text(&table, "%s", site_label(labels, rows[i]->site));
         for (size_t unit = 0; unit < units->columns; unit++) {
             double cycles = site_profile_pressure(sites, rows[i], units->items[unit].measure);
-            table_number(&table, cycles == 0 ? "." : format_brief(cycles).text, cycles);
+            table_number(&table, cycles == 0 ? "." : whole_or_two_decimals(cycles).text, cycles);
         }
     }
     table_print(&table, page);

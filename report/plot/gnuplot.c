@@ -43,7 +43,10 @@ static bool write_script(struct buffer *script, struct canvas *canvas, enum pict
                          struct error *error) {
     double scale = FORMATS[format].units_per_pixel, height = ceil(canvas->height);
     if (format == PICTURE_PNG && height > LIMIT_PNG_HEIGHT)
-        return FAIL(error, "the chart has too many rows for a PNG; use .svg or .pdf, or --top");
+        return FAIL(
+            error,
+            "the chart has too many rows for a PNG (over %.0f pixels); use .svg or .pdf, or --top",
+            LIMIT_PNG_HEIGHT * scale);
     buffer_printf(script,
                   "# Draw this with: gnuplot chart.gp > chart.svg\n"
                   "set encoding utf8\n"
