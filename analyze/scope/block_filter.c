@@ -1,5 +1,7 @@
-/* A path that matches a glob holds each of the glob's literal parts. A part has no '/', so it lies
- * within one name; and every name of an open region's path is in its block's summary. */
+/* A path that matches a glob contains each of the glob's literal parts. A part has no '/', so it
+ * lies within one name. A block's summary has a bit for every name in the path of an open region,
+ * so a block is only needed if, for each part, it has the bit of some name that contains the part.
+ */
 #include "analyze/scope/block_filter.h"
 
 enum { MOST_PARTS = 16 }; /* any further ones are not looked for */
@@ -11,7 +13,7 @@ struct literal_part {
 };
 
 /* A name may have slashes of its own, which a glob cannot tell from those of a path. */
-static bool name_holds(const char *name, const struct literal_part *part) {
+static bool name_contains(const char *name, const struct literal_part *part) {
     for (const char *at = name; (at = strchr(at, part->text[0])); at++)
         if ((!part->starts_name || at == name || at[-1] == '/') &&
             strncmp(at, part->text, part->size) == 0 &&
@@ -20,24 +22,26 @@ static bool name_holds(const char *name, const struct literal_part *part) {
     return false;
 }
 
-static uint64_t bits_of_holders(const struct trace *trace, const struct literal_part *part) {
+static uint64_t bits_of_names_with(const struct trace *trace, const struct literal_part *part) {
     uint64_t bits = 0;
     for (uint32_t name = 0; name < trace->catalog.names[SPACE_REGION].count; name++)
-        if (!(bits & region_bit(name)) && name_holds(trace_name(trace, SPACE_REGION, name), part))
+        if (!(bits & region_bit(name)) &&
+            name_contains(trace_name(trace, SPACE_REGION, name), part))
             bits |= region_bit(name);
     return bits;
 }
 
-/* Gives the bits of the names that hold each part, and returns the number of parts. Everything
- * from a '[' to the last ']' counts as a wildcard, which spares parsing what is between. */
-static size_t find_holders(const struct trace *trace, const char *glob, uint64_t bits[MOST_PARTS]) {
+/* For each literal part, gives the bits of the names that contain it. Returns the number of parts.
+ * Everything from a '[' to the last ']' counts as a wildcard, so that it need not be parsed. */
+static size_t find_part_bits(const struct trace *trace, const char *glob,
+                             uint64_t bits[MOST_PARTS]) {
     size_t count = 0;
     for (const char *at = glob; *at && count < MOST_PARTS;) {
         size_t size = strcspn(at, "*?[\\/");
         if (size > 0) {
             struct literal_part part = {at, size, at == glob || at[-1] == '/',
                                         at[size] == '\0' || at[size] == '/'};
-            bits[count++] = bits_of_holders(trace, &part);
+            bits[count++] = bits_of_names_with(trace, &part);
         }
         const char *bracket_end = *at == '[' ? strrchr(at, ']') : NULL;
         at = bracket_end ? bracket_end + 1 : at + MAX(size, 1);
@@ -53,7 +57,7 @@ bool *filter_blocks(const struct trace *trace, const struct globs *globs, struct
     memset(needed, globs->count == 0, blocks);
     for (size_t glob = 0; glob < globs->count; glob++) {
         uint64_t bits[MOST_PARTS];
-        size_t parts = find_holders(trace, globs->items[glob], bits);
+        size_t parts = find_part_bits(trace, globs->items[glob], bits);
         for (size_t i = 0; i < blocks; i++) {
             uint64_t regions = trace->catalog.blocks.items[i].summary.regions;
             size_t met = 0;

@@ -4,6 +4,6 @@
 #include "analyze/metrics/selection.h"
 #include "format/trace/trace.h"
 
-/* For each block, whether a region that matches may be open in it. It errs only towards yes, and
- * with no globs all are. NULL for want of memory; give it back with free(). */
+/* For each block, whether a matching region may be open in it. There can be false positives. With
+ * no globs, every block is needed. NULL if memory runs out; the caller frees the result. */
 bool *filter_blocks(const struct trace *trace, const struct globs *globs, struct error *error);

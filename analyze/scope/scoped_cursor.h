@@ -21,7 +21,8 @@ struct scoped_cursor {
 
     struct window window;
     struct region_matcher matcher;
-    uint32_t depth, picked_depth; /* the latter of the outermost open match, from 1; or 0 */
+    uint32_t depth,
+        picked_depth; /* `picked_depth` is that of the outermost open match, from 1; or 0 */
     uint64_t picked_since;
     bool keeps_all, failed;
 };
@@ -29,8 +30,8 @@ struct scoped_cursor {
 /* Whether the scope has the block's core, and any of its cycles. */
 bool scope_meets_block(const struct scope *scope, const struct block_summary *block);
 
-/* For each block, whether it may hold anything in the scope. NULL for want of memory; give it back
- * with free(). */
+/* For each block, whether it may hold anything in the scope. NULL if memory runs out; the caller
+ * frees the result. */
 bool *scope_find_blocks(const struct scope *scope, const struct trace *trace, struct error *error);
 
 /* The trace and the scope must outlive the cursor. */
@@ -38,7 +39,7 @@ void scoped_cursor_init(struct scoped_cursor *scoped, const struct trace *trace,
                         const struct scope *scope);
 void scoped_cursor_release(struct scoped_cursor *scoped);
 
-/* Failures stick, and show in scoped_cursor_finish. */
+/* A failure is remembered, and scoped_cursor_finish reports it. */
 void scoped_cursor_start(struct scoped_cursor *scoped, const struct block *block,
                          struct error *error);
 bool scoped_cursor_next(struct scoped_cursor *scoped, struct error *error);

@@ -20,8 +20,8 @@ static inline bool scope_has_cores(const struct scope *scope) {
     return scope->first_core > 0 || scope->last_core < UINT32_MAX;
 }
 
-/* The cycles from `from` up to `end`. Where the run ends there, `to` is one more, so that what
- * takes no time at the very end is inside; otherwise it is the same. */
+/* The cycles from `from` up to `end`. Events must start before `to`, which equals `end` except at
+ * the end of the run. There it is one more, so that events of no length in the last cycle count. */
 struct window {
     uint64_t from, end, to;
 };

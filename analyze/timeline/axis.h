@@ -1,5 +1,5 @@
-/* Turns cycles into the whole nanoseconds that a trace viewer counts in, so that what nests in
- * cycles still nests. */
+/* Turns cycles into the whole nanoseconds that a trace viewer counts in. A slice that lies inside a
+ * region still does after rounding. */
 #pragma once
 
 #include "analyze/scope/window.h"
@@ -19,7 +19,7 @@ static inline uint64_t axis_time(const struct axis *axis, uint64_t cycle) {
     return (uint64_t)(int64_t)((double)(cycle - axis->origin) * axis->scale + 0.5);
 }
 
-/* The regions open on a thread. All zero is none. */
+/* The regions open on a track. All zero is none. */
 struct axis_nest {
     struct axis_frame {
         uint64_t end, begin_time, end_time;

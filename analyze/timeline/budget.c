@@ -5,20 +5,20 @@
 #include "base/text/number.h"
 
 enum {
-    LEAST_BINS = 8,           /* in a lane, before cores share one */
-    MOST_WIDENING = 8,        /* of bins, before regions fold */
-    MOST_SPARSENESS = 8,      /* by which bins are made finer where few of them will be used */
-    MOST_REFINEMENT = 4,      /* likewise, since a bin seldom has a slice of every series */
-    STEPS_PER_EVENT = 32,     /* that can be read in the time that it takes to write one event */
-    EVENTS_PER_UNIT = 64,     /* with fewer, units are summed by role */
-    MOST_SAMPLES = 1000,      /* of a counter */
-    MOST_CELLS = 1 << 21,     /* in the histogram, whatever the events allowed */
-    INSTANTS_PER_SAMPLE = 2,  /* fewer would show when amounts were recorded, not their rate */
-    LEAST_COUNTER_EVENTS = 2, /* a value, and its end */
+    LEAST_BINS = 8,       /* cores share a lane rather than have fewer bins than this */
+    MOST_WIDENING = 8,    /* bins grow up to this many times wider before regions are folded */
+    MOST_SPARSENESS = 8,  /* the most that bins are made finer because few of them will be used */
+    MOST_REFINEMENT = 4,  /* the most that they are made finer because few have every series */
+    STEPS_PER_EVENT = 32, /* reading this many steps takes as long as writing one event */
+    EVENTS_PER_UNIT = 64, /* with fewer events than this for each unit, units are summed by role */
+    MOST_SAMPLES = 1000,  /* of a counter */
+    MOST_CELLS = 1 << 21, /* in the histogram, whatever the events allowed */
+    INSTANTS_PER_SAMPLE = 2,       /* fewer would show when amounts were recorded, not their rate */
+    LEAST_COUNTER_EVENTS = 2,      /* a value, and its end */
     MOST_EVENTS_ADVISED = 2000000, /* Perfetto takes about 20 s to load this many */
 };
 
-/* What full detail takes, but for counters. */
+/* The events that full detail needs, not counting counters. */
 static uint64_t detail_events(const struct timeline *timeline, struct event_counts counts) {
     uint64_t cores = timeline->cores.count;
     return counts.regions + counts.slices + cores * LANE_EVENTS +
@@ -42,15 +42,15 @@ static size_t sparseness(const struct timeline *timeline) {
                                                    : (size_t)(1 / timeline->density);
 }
 
-/* How much finer the histogram is than one that is sure to fit. Filling the budget is worth its
- * time only where reading takes longer still. */
+/* How much finer to make the bins than those that are sure to fit. Finer bins mean more events to
+ * write, which is only worth it where reading the trace takes longer still. */
 static size_t fineness(const struct timeline *timeline, uint64_t most_events) {
     uint64_t refinement = MIN(timeline->steps / STEPS_PER_EVENT / most_events, MOST_REFINEMENT);
     return sparseness(timeline) * (size_t)MAX(refinement, 1);
 }
 
-/* The histogram that is sure to fit has bins that, at their fullest, take half the events; the rest
- * is for regions, and for their cuts. */
+/* Bins are sure to fit if they take half the events when every one has every series. The other half
+ * is for regions, and for the slices that their edges cut in two. */
 static struct timeline_shape merged_shape(const struct timeline *timeline, uint64_t most_events) {
     const struct series *series = &timeline->series;
     uint64_t per_bin = MAX(series->used, 1), cores = MAX(timeline->cores.count, 1);
@@ -78,7 +78,7 @@ static void fit_detail(struct timeline_budget *budget, uint64_t most_events) {
     uint64_t room = most_events - detail_events(timeline, timeline->counts);
     size_t stride = finest_counter_stride(timeline);
     for (;; stride *= 2) {
-        struct piece_sink sink = {0};
+        struct timeline_sink sink = {0};
         for (size_t lane = 0; lane < timeline->histogram.lanes; lane++)
             merge_counters(timeline, lane, stride, &sink);
         budget->spare_events = room - MIN(sink.events, room);
@@ -91,15 +91,14 @@ static void fit_detail(struct timeline_budget *budget, uint64_t most_events) {
 
 static bool try_resolution(struct timeline_budget *budget, size_t stride, uint32_t fold_limit,
                            uint64_t most_events) {
-    struct piece_sink sink = {0};
+    struct timeline_sink sink = {0};
     budget->resolution = (struct resolution){
         stride, MAX(stride, finest_counter_stride(&budget->timeline)), fold_limit};
-    merge_timeline(&budget->timeline, &budget->resolution, &sink);
+    merge_write(&budget->timeline, &budget->resolution, &sink);
     return sink.events <= most_events;
 }
 
-/* The highest score limit that fits with bins this wide, given that the call_list's own does not.
- */
+/* The highest fold limit that fits with bins this wide, given that the call list's own does not. */
 static uint32_t fit_fold_limit(struct timeline_budget *budget, size_t stride,
                                uint64_t most_events) {
     const struct call_list *call_list = &budget->timeline.call_list;
@@ -141,7 +140,8 @@ bool budget_fit(struct timeline_budget *budget, struct trace *trace, const struc
     if (!timeline_open(timeline, trace, profile, scope, (size_t)(most_events / EVENTS_PER_UNIT),
                        options, error))
         return false;
-    /* A wrong guess costs a second scan, or a histogram that is finer than was needed. */
+    /* Guess from the index whether full detail fits. A wrong guess costs a second scan, or finer
+     * bins than were needed. */
     struct event_counts indexed = {
         .slices = timeline->steps, .busy_slices = timeline->steps, .amounts = timeline->amounts};
     bool likely = least_detail_events(timeline, indexed) <= most_events;

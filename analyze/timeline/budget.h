@@ -5,14 +5,14 @@
 
 #include "analyze/timeline/merge.h"
 
-/* Room for one lane of one bin, whatever the trace. */
+/* Enough for one lane of one bin, whatever the trace. */
 enum { LEAST_EVENTS = 50 };
 
 struct timeline_budget {
     struct timeline timeline;
-    bool detailed; /* every slice fits; of `resolution` only the counter stride counts */
-    struct resolution resolution; /* otherwise */
-    uint64_t spare_events;        /* left over in full detail */
+    bool detailed; /* every slice fits, and only the counter stride of `resolution` is used */
+    struct resolution resolution;
+    uint64_t spare_events; /* left over in full detail */
 };
 
 /* Reads the blocks that the scope needs. Close `budget->timeline` whatever the result. */
@@ -22,5 +22,5 @@ bool budget_fit(struct timeline_budget *budget, struct trace *trace, const struc
 
 uint64_t budget_bin_cycles(const struct timeline_budget *budget);
 
-/* Says what was given up, and how to get it back. */
+/* Adds notes on what detail was given up, and how to get it back. */
 bool budget_explain(const struct timeline_budget *budget, struct notes *notes, struct error *error);

@@ -34,7 +34,7 @@ static void drop_folded(struct call_list *call_list) {
     call_list->calls.count = kept;
 }
 
-/* Lowers the score limit until no more than `most_calls` are left, beside those open. */
+/* Lowers the fold limit until no more than `most_calls` are left, beside those open. */
 static bool fold(struct call_list *call_list, struct error *error) {
     size_t *counts = allocate(call_list->fold_limit, sizeof *counts, error);
     if (!counts)
@@ -71,8 +71,8 @@ static void close_innermost(struct call_list *call_list, uint64_t end,
     call_list->count += call_is_shown(call, &call_list->window);
 }
 
-/* Ends regions whose own ends are in blocks that were not read. */
-static void abandon(struct call_list *call_list, uint32_t depth, uint64_t latest_end) {
+/* Closes the calls deeper than `depth`, whose ends are in blocks that were not read. */
+static void close_unfinished(struct call_list *call_list, uint32_t depth, uint64_t latest_end) {
     while (call_list->depth > depth)
         close_innermost(call_list, MIN(latest_end, call_list->latest_end), (uint64_t[BUCKETS]){0});
 }
@@ -106,7 +106,7 @@ static bool add_call(struct call_list *call_list, const struct region_call *call
     return true;
 }
 
-/* How many of the regions open before the block are those that the last one left open. */
+/* How many of the calls open before this block are the ones that the previous block left open. */
 static uint32_t count_continued(const struct call_list *call_list,
                                 const struct block_bins *binned) {
     uint32_t depth = 0;
@@ -119,18 +119,19 @@ static uint32_t count_continued(const struct call_list *call_list,
     return depth;
 }
 
-bool call_list_add(struct call_list *call_list, const struct block_bins *binned, bool goes_on,
+bool call_list_add(struct call_list *call_list, const struct block_bins *binned, bool continues,
                    struct error *error) {
     const struct region_call *calls = binned->calls.items;
     uint32_t core = binned->block->summary.core;
     if (core != call_list->core) {
-        abandon(call_list, 0, UINT64_MAX);
+        close_unfinished(call_list, 0, UINT64_MAX);
         memset(call_list->totals, 0, sizeof call_list->totals);
         call_list->core = core;
     }
     uint32_t continued = count_continued(call_list, binned);
-    abandon(call_list, continued,
-            continued < binned->block->depth ? calls[continued].begin : binned->block->clock);
+    close_unfinished(call_list, continued,
+                     continued < binned->block->depth ? calls[continued].begin
+                                                      : binned->block->clock);
     while (call_list->depth > 0 && calls[call_list->depth - 1].closed)
         close_innermost(call_list, calls[call_list->depth - 1].end,
                         calls[call_list->depth - 1].after);
@@ -140,14 +141,14 @@ bool call_list_add(struct call_list *call_list, const struct block_bins *binned,
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
         call_list->totals[bucket] += binned->totals[bucket];
     call_list->count += binned->counts.regions;
-    call_list->latest_end = goes_on ? UINT64_MAX : binned->decoder.clock;
+    call_list->latest_end = continues ? UINT64_MAX : binned->decoder.clock;
     call_list->links[binned->position] =
         (struct block_link){innermost_long_call(call_list), continued};
     return true;
 }
 
 void call_list_finish(struct call_list *call_list) {
-    abandon(call_list, 0, UINT64_MAX);
+    close_unfinished(call_list, 0, UINT64_MAX);
     drop_folded(call_list);
 }
 

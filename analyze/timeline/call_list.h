@@ -1,32 +1,32 @@
-/* Joins the blocks' regions, in order, into those of the run. It keeps a bounded number, by
- * folding as it goes, and remembers where each region ends that outlasts a block. */
+/* Joins the blocks' calls of regions into one list for the run. It folds calls as it goes, so that
+ * memory is bounded, and remembers the end of each call that lasts beyond its block. */
 #pragma once
 
 #include "analyze/timeline/block_bins.h"
 
-/* A region that is open at the end of some block. */
+/* A call that is still open at the end of some block. */
 struct long_call {
     uint64_t end;
     uint32_t parent; /* or NO_INDEX */
 };
 
 struct block_link {
-    uint32_t innermost; /* the long_call open at the block's end, or NO_INDEX */
-    uint32_t continued; /* how many of its calls an earlier block has given already */
+    uint32_t innermost; /* the long call open at the block's end, or NO_INDEX */
+    uint32_t continued; /* how many of its first calls are already listed from an earlier block */
 };
 
 struct call_list {
     ARRAY(struct region_call) calls; /* by core, then in order of begin */
-    uint32_t fold_limit;             /* from this score up they are folded */
-    uint64_t count;                  /* of the regions in the window, folded or not */
+    uint32_t fold_limit;             /* calls with this score or more are folded */
+    uint64_t count;                  /* of the calls in the window, folded or not */
 
     struct window window;
     size_t most_calls;
     ARRAY(struct long_call) long_calls;
     struct block_link *links; /* by block */
-    /* The core so far. */
+    /* The state of the current core. */
     uint64_t totals[BUCKETS];
-    uint64_t latest_end; /* of the regions open, if no block continues them */
+    uint64_t latest_end; /* where the open calls end if no block continues them */
     uint32_t core, depth;
     uint32_t open_calls[LIMIT_NESTING], open_long_calls[LIMIT_NESTING];
 };
@@ -36,14 +36,13 @@ bool call_list_init(struct call_list *call_list, struct window window, size_t bl
                     size_t most_calls, struct error *error);
 void call_list_release(struct call_list *call_list);
 
-/* Takes the next block. `goes_on` if its core's next block is passed over for lying after the
- * window. */
-bool call_list_add(struct call_list *call_list, const struct block_bins *binned, bool goes_on,
+/* Adds the next block. Set `continues` if its core has later blocks, which lie after the window. */
+bool call_list_add(struct call_list *call_list, const struct block_bins *binned, bool continues,
                    struct error *error);
 
-/* After the last block: leaves only calls that are in the window and below the score limit. */
+/* After the last block: leaves only calls that are in the window and below the fold limit. */
 void call_list_finish(struct call_list *call_list);
 
-/* For a second reading of a block: gives the calls that it leaves open their ends. Returns how
- * many of its first calls belong to earlier blocks. */
+/* For a second reading of a block: sets the ends of the calls that it leaves open. Returns how many
+ * of its first calls were listed from earlier blocks. */
 uint32_t call_list_complete(const struct call_list *call_list, struct block_bins *binned);

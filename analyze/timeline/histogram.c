@@ -2,7 +2,7 @@
 
 enum { FRACTION_BITS = 32 };
 
-/* Upwards, to two digits: people read this width. */
+/* Rounds up to two significant digits, because the width is shown to users. */
 static uint64_t round_width(uint64_t width) {
     uint64_t unit = 1;
     while (width / unit >= 100)

@@ -3,21 +3,21 @@
 
 #include "analyze/scope/window.h"
 
-/* A value that accrues evenly from `start` to `end`. */
+/* A value that is spread evenly from `start` to `end`. */
 struct contribution {
     uint64_t start, end, value;
     uint32_t series;
-    bool negative; /* takes back cycles that were added before */
+    bool negative; /* subtracts cycles that were counted twice */
 };
 
 struct histogram {
     struct window window;
     uint64_t width; /* of each bin but the last, in cycles */
     size_t bins, lanes, series;
-    /* For each lane and series, a cell for each bin and one more; NULL while they would be zero.
-     * In fixed point. Until histogram_finish each cell is the step from the bin before, so that a
-     * long contribution costs no more than a short one; then it is the sum of all the bins before.
-     */
+    /* A row for each lane and series, or NULL while it is all zero. A row has `bins + 1`
+     * fixed-point cells. Until histogram_finish a cell holds the difference from the bin before, so
+     * that a long contribution costs no more than a short one. Afterwards it holds the sum of all
+     * earlier bins. */
     __uint128_t **rows;
 };
 
@@ -26,8 +26,8 @@ bool histogram_init(struct histogram *histogram, struct window window, size_t mo
                     size_t lanes, size_t series, struct error *error);
 void histogram_release(struct histogram *histogram);
 
-/* Adds the part of the contribution that lies in the window, which it must meet. A value that
- * equals its length, as a slice's does, is shared out exactly. */
+/* Adds the part of the contribution that lies in the window; they must overlap. A value that equals
+ * its length, as a slice's does, is divided among the bins exactly. */
 bool histogram_add(struct histogram *histogram, size_t lane,
                    const struct contribution *contribution, struct error *error);
 

@@ -2,7 +2,7 @@
 
 struct lane {
     const struct histogram *histogram;
-    struct piece_sink *sink;
+    struct timeline_sink *sink;
     size_t index, cores, stride;
     struct core_extent extent;
     /* How far the buckets are drawn. */
@@ -11,7 +11,7 @@ struct lane {
 };
 
 static struct lane lane_of(const struct timeline *timeline, size_t index, size_t stride,
-                           struct piece_sink *sink) {
+                           struct timeline_sink *sink) {
     size_t first = index * timeline->cores_per_lane;
     struct lane lane = {.histogram = &timeline->histogram,
                         .sink = sink,
@@ -39,8 +39,8 @@ static void put_stretch(struct lane *lane, uint64_t cycle, const uint64_t before
         uint64_t cycles = before[bucket] - lane->drawn[bucket];
         sum += cycles;
         uint64_t end = lane->cycle + MIN(lane->cores == 1 ? sum : sum / lane->cores, room);
-        piece_put(lane->sink,
-                  (struct piece){PIECE_SLICE, bucket, start, end, .cycles = (int64_t)cycles});
+        sink_put_slice(lane->sink,
+                       &(struct timeline_slice){start, end, (int64_t)cycles, .label = bucket});
         lane->drawn[bucket] = before[bucket];
         start = end;
     }
@@ -66,6 +66,15 @@ static void cut_at(struct lane *lane, uint64_t cycle, const uint64_t before[BUCK
     put_stretch(lane, cycle, before);
 }
 
+void merge_put_call(const struct timeline *timeline, const struct region_call *call,
+                    struct timeline_sink *sink) {
+    uint64_t start = window_clip(&timeline->window, call->begin),
+             end = window_clip(&timeline->window, call->end);
+    sink_put_slice(sink, &(struct timeline_slice){
+                             start, end, (int64_t)(end - start),
+                             .region = trace_name(timeline->trace, SPACE_REGION, call->name)});
+}
+
 /* Draws the calls of the lane's core from `next` on, and returns the first of a later core. */
 static size_t put_regions(struct lane *lane, const struct timeline *timeline, size_t next,
                           uint32_t fold_limit) {
@@ -80,10 +89,7 @@ static size_t put_regions(struct lane *lane, const struct timeline *timeline, si
         for (; depth > 0 && open[depth - 1]->depth >= call->depth; depth--)
             cut_at(lane, open[depth - 1]->end, open[depth - 1]->after);
         cut_at(lane, call->begin, call->before);
-        uint64_t start = window_clip(window, call->begin), end = window_clip(window, call->end);
-        piece_put(lane->sink,
-                  (struct piece){PIECE_REGION, 0, start, end, (int64_t)(end - start),
-                                 .name = trace_name(timeline->trace, SPACE_REGION, call->name)});
+        merge_put_call(timeline, call, lane->sink);
         open[depth++] = call;
     }
     while (depth-- > 0)
@@ -98,7 +104,7 @@ static bool lane_has(const struct lane *lane, size_t series) {
 /* The units of one role may together be busy for longer than a bin, and are drawn as filling it. */
 static void put_unit(const struct lane *lane, size_t series, uint32_t label) {
     const struct histogram *histogram = lane->histogram;
-    piece_put(lane->sink, (struct piece){PIECE_TRACK, .label = label});
+    uint32_t track = sink_add_track(lane->sink, label, 0, true);
     for (size_t bin = 0; bin < histogram->bins; bin += lane->stride) {
         uint64_t cycles = histogram_before(histogram, lane->index, series, bin + lane->stride) -
                           histogram_before(histogram, lane->index, series, bin);
@@ -107,13 +113,13 @@ static void put_unit(const struct lane *lane, size_t series, uint32_t label) {
         uint64_t end = histogram_edge(histogram, bin + lane->stride);
         uint64_t start = MIN(MAX(histogram_edge(histogram, bin), lane->extent.first), end);
         end = start + MIN(cycles / lane->cores, end - start);
-        piece_put(lane->sink,
-                  (struct piece){PIECE_BUSY, label, start, end, .cycles = (int64_t)cycles});
+        sink_put_slice(lane->sink, &(struct timeline_slice){start, end, (int64_t)cycles, label,
+                                                            .track = track});
     }
 }
 
 void merge_counters(const struct timeline *timeline, size_t index, size_t stride,
-                    struct piece_sink *sink) {
+                    struct timeline_sink *sink) {
     const struct histogram *histogram = &timeline->histogram;
     struct lane lane = lane_of(timeline, index, stride, sink);
     for (enum gauge gauge = 0; gauge < (int)GAUGES; gauge++) {
@@ -127,20 +133,18 @@ void merge_counters(const struct timeline *timeline, size_t index, size_t stride
                                              bin + stride)
                     : 0;
             if (value != last)
-                piece_put(sink, (struct piece){PIECE_COUNTER, gauge, histogram_edge(histogram, bin),
-                                               .value = last = value});
+                sink_put_counter(sink, gauge, histogram_edge(histogram, bin), last = value);
         }
     }
 }
 
-void merge_timeline(const struct timeline *timeline, const struct resolution *resolution,
-                    struct piece_sink *sink) {
+void merge_write(const struct timeline *timeline, const struct resolution *resolution,
+                 struct timeline_sink *sink) {
     size_t next_call = 0;
     for (size_t index = 0; index < timeline->histogram.lanes; index++) {
         struct lane lane = lane_of(timeline, index, resolution->stride, sink);
         size_t last = index * timeline->cores_per_lane + lane.cores - 1;
-        piece_put(sink, (struct piece){PIECE_LANE, .start = lane.extent.core,
-                                       .end = timeline->cores.items[last].core});
+        sink_begin_lane(sink, lane.extent.core, timeline->cores.items[last].core);
         next_call = put_regions(&lane, timeline, next_call, resolution->fold_limit);
         put_bins(&lane, UINT64_MAX);
         for (size_t series = FIRST_UNIT_SERIES; series < timeline->series.count; series++)

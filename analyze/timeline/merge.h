@@ -1,19 +1,22 @@
-/* Turns a scanned timeline into pieces. Time is cut at the edges of bins and of regions, and each
- * stretch between two cuts gets one slice for each bucket in it, end to end. */
+/* Writes a scanned timeline with its slices merged. Time is cut at the edges of bins and of
+ * regions, and each stretch between two cuts gets one slice for each bucket in it, end to end. */
 #pragma once
 
-#include "analyze/timeline/piece.h"
+#include "analyze/timeline/sink.h"
 #include "analyze/timeline/timeline.h"
 
 /* How coarsely to draw. */
 struct resolution {
-    size_t stride, counter_stride; /* in bins of the histogram */
-    uint32_t fold_limit;           /* regions from this score up are folded */
+    size_t stride, counter_stride; /* how many bins of the histogram are drawn as one */
+    uint32_t fold_limit;           /* calls with this score or more are folded */
 };
 
-void merge_timeline(const struct timeline *timeline, const struct resolution *resolution,
-                    struct piece_sink *sink);
+void merge_write(const struct timeline *timeline, const struct resolution *resolution,
+                 struct timeline_sink *sink);
 
-/* Only the counters, of the lane with this index. */
+/* Parts that the export in full detail shares: the counters of the lane with this index, and a
+ * call. */
 void merge_counters(const struct timeline *timeline, size_t index, size_t stride,
-                    struct piece_sink *sink);
+                    struct timeline_sink *sink);
+void merge_put_call(const struct timeline *timeline, const struct region_call *call,
+                    struct timeline_sink *sink);

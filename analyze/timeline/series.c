@@ -28,6 +28,13 @@ const char *label_name(const struct profile *profile, uint32_t label) {
     return label >= FIRST_ROLE_LABEL ? ROLE_LABELS[label - FIRST_ROLE_LABEL] : BUCKET_NAMES[label];
 }
 
+const char *label_category(const struct profile *profile, uint32_t label) {
+    if (label < FIRST_MEASURE_LABEL)
+        return label < BUCKETS ? BUCKET_NAMES[label] : "busy";
+    const struct measure *measure = &profile->measures.items[label - FIRST_MEASURE_LABEL];
+    return measure->kind == EVENT_BUSY ? "busy" : BUCKET_NAMES[measure->meaning.bucket];
+}
+
 static size_t unit_series(struct series *series, uint32_t label) {
     size_t index = FIRST_UNIT_SERIES;
     while (index < series->count && series->labels[index] != label)

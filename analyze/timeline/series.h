@@ -1,8 +1,9 @@
-/* What a timeline sums: each bucket, then the counters, then the units. */
+/* A series is one quantity that a timeline sums over time: a bucket, a gauge or a unit. */
 #pragma once
 
 #include "analyze/model/profile.h"
 
+/* A gauge is the rate of an amount, and is exported as a counter. */
 enum gauge { GAUGE_LOADS, GAUGE_STORES, GAUGE_MACS };
 enum { GAUGES = GAUGE_MACS + 1 };
 
@@ -14,16 +15,17 @@ enum {
     NO_SERIES = UINT8_MAX,
 };
 
-/* What a slice is called: a bucket, a role for all its units, or a measure. */
+/* A label is the number of a slice's name: a bucket, a role that stands for all its units, or a
+ * measure. */
 enum { FIRST_ROLE_LABEL = BUCKETS, FIRST_MEASURE_LABEL = FIRST_ROLE_LABEL + ROLES };
 
 struct series {
     uint8_t *of_measure;
     uint32_t labels[MOST_SERIES]; /* of the units */
     size_t count;
-    size_t used;  /* by any measure */
+    size_t used;  /* the series that some measure adds to */
     size_t units; /* in the profile */
-    bool by_role; /* they were too many for a series each */
+    bool by_role; /* there are too many units for a series each */
 };
 
 /* Release it whatever the result. */
@@ -32,6 +34,8 @@ bool series_init(struct series *series, const struct profile *profile, size_t mo
 void series_release(struct series *series);
 
 const char *label_name(const struct profile *profile, uint32_t label);
+/* The label's bucket, or "busy". */
+const char *label_category(const struct profile *profile, uint32_t label);
 
 /* How a counter is shown: an amount per cycle on one core, times `scale`, is in `unit`. */
 struct gauge_style {

@@ -54,7 +54,7 @@ static void add_entry(struct synthetic_timeline *synthetic, struct synthetic_ent
     synthetic->window.end = MAX(synthetic->window.end, entry.end);
 }
 
-/* What the run counts beyond its regions comes last. */
+/* Adds a last entry for what the run counts outside every region. */
 static void add_outside(struct synthetic_timeline *synthetic, struct row whole, uint32_t core,
                         uint64_t start) {
     const struct profile *profile = synthetic->profile;
@@ -117,24 +117,24 @@ static double drawn_length(const struct synthetic_timeline *synthetic, const str
                : (double)cycles;
 }
 
-static void put_region(struct group group, struct piece_sink *sink) {
+static void put_region(struct group group, struct timeline_sink *sink) {
     if (!group.first->name)
         return;
-    struct piece piece = {PIECE_REGION, 0, group.first->start, group.last->end, .cycles = 0};
+    struct timeline_slice slice = {group.first->start, group.last->end, .cycles = 0};
     ptrdiff_t others = group.last - group.first - !group.last->name;
     char name[160];
     snprintf(name, sizeof name, "%.100s and %td more", group.first->name, others);
-    piece.name = others > 0 ? name : group.first->name;
+    slice.region = others > 0 ? name : group.first->name;
     for (const struct synthetic_entry *entry = group.first; entry <= group.last; entry++)
-        if (entry->row.cycles == UNKNOWN_COUNT || piece.cycles == UNKNOWN_COUNT ||
-            (entry->name && __builtin_add_overflow(piece.cycles, entry->row.cycles, &piece.cycles)))
-            piece.cycles = UNKNOWN_COUNT;
-    piece_put(sink, piece);
+        if (entry->row.cycles == UNKNOWN_COUNT || slice.cycles == UNKNOWN_COUNT ||
+            (entry->name && __builtin_add_overflow(slice.cycles, entry->row.cycles, &slice.cycles)))
+            slice.cycles = UNKNOWN_COUNT;
+    sink_put_slice(sink, &slice);
 }
 
 /* Where the categories count more than the region lasts, they are drawn shorter, to fit. */
 static void put_slices(const struct synthetic_timeline *synthetic, struct group group,
-                       struct piece_sink *sink) {
+                       struct timeline_sink *sink) {
     const struct profile *profile = synthetic->profile;
     double length = 0;
     int64_t total = 0, done = 0;
@@ -146,7 +146,7 @@ static void put_slices(const struct synthetic_timeline *synthetic, struct group 
     uint64_t start = group.first->start, room = group.last->end - start;
     double scale = total > 0 ? fmin(length, (double)room) / (double)total : 0;
     for (uint32_t bucket = 0; bucket < BUCKETS; bucket++) {
-        struct piece piece = {PIECE_SLICE, bucket, start, start, .cycles = 0};
+        struct timeline_slice slice = {start, start, .label = bucket};
         for (uint32_t i = 0; i < profile->measures.count; i++) {
             const struct measure *measure = &profile->measures.items[i];
             int64_t cycles = measure->kind <= EVENT_STALL && measure->meaning.bucket == bucket
@@ -155,22 +155,21 @@ static void put_slices(const struct synthetic_timeline *synthetic, struct group 
             if (cycles == 0)
                 continue;
             done += cycles;
-            piece.cycles += cycles;
-            piece.end = group.first->start + MIN((uint64_t)round((double)done * scale), room);
+            slice.cycles += cycles;
+            slice.end = group.first->start + MIN((uint64_t)round((double)done * scale), room);
             if (!synthetic->by_bucket)
-                piece_put(sink, (struct piece){PIECE_SLICE, FIRST_MEASURE_LABEL + i, start,
-                                               piece.end, .cycles = cycles});
-            start = piece.end;
+                sink_put_slice(sink, &(struct timeline_slice){start, slice.end, cycles,
+                                                              .label = FIRST_MEASURE_LABEL + i});
+            start = slice.end;
         }
-        if (synthetic->by_bucket && piece.cycles > 0)
-            piece_put(sink, piece);
+        if (synthetic->by_bucket && slice.cycles > 0)
+            sink_put_slice(sink, &slice);
     }
 }
 
 static void put_unit(const struct synthetic_timeline *synthetic, uint32_t measure,
-                     struct piece_sink *sink) {
-    uint32_t label = FIRST_MEASURE_LABEL + measure;
-    bool named = false;
+                     struct timeline_sink *sink) {
+    uint32_t label = FIRST_MEASURE_LABEL + measure, track = MAIN_TRACK;
     for (size_t i = 0; i < synthetic->entries.count; i += synthetic->group) {
         struct group group = group_at(synthetic, i);
         double length = 0;
@@ -179,19 +178,18 @@ static void put_unit(const struct synthetic_timeline *synthetic, uint32_t measur
                       (double)length_of(synthetic, &entry->row);
         if (length == 0)
             continue;
-        if (!named)
-            piece_put(sink, (struct piece){PIECE_TRACK, .label = label});
-        named = true;
+        if (track == MAIN_TRACK)
+            track = sink_add_track(sink, label, 0, true);
         uint64_t start = group.first->start, room = group.last->end - start;
         int64_t cycles = group_sum(group, measure);
-        piece_put(sink, (struct piece){PIECE_BUSY, label, start,
-                                       start + (uint64_t)round(fmin(length, (double)room)),
-                                       .cycles = cycles > 0 ? cycles : UNKNOWN_COUNT});
+        sink_put_slice(sink, &(struct timeline_slice){
+                                 start, start + (uint64_t)round(fmin(length, (double)room)),
+                                 cycles > 0 ? cycles : UNKNOWN_COUNT, label, .track = track});
     }
 }
 
 static void put_counter(const struct synthetic_timeline *synthetic, enum gauge gauge,
-                        struct piece_sink *sink) {
+                        struct timeline_sink *sink) {
     struct gauge_style style = gauge_style(synthetic->profile, gauge);
     uint32_t measure = profile_find_measure(synthetic->profile, EVENT_AMOUNT, style.amount);
     uint64_t end = 0;
@@ -202,21 +200,21 @@ static void put_counter(const struct synthetic_timeline *synthetic, enum gauge g
             cycles += entry->name ? metrics_real(entry->row.core_cycles) : 0;
         if (!(cycles > 0))
             continue;
-        piece_put(sink, (struct piece){PIECE_COUNTER, gauge, group.first->start,
-                                       .value = style.scale * (double)group_sum(group, measure) /
-                                                cycles});
+        sink_put_counter(sink, gauge, group.first->start,
+                         style.scale * (double)group_sum(group, measure) / cycles);
         end = group.last->end;
     }
     if (end > 0)
-        piece_put(sink, (struct piece){PIECE_COUNTER, gauge, end, .value = 0});
+        sink_put_counter(sink, gauge, end, 0);
 }
 
-static void put_lane(struct synthetic_timeline *synthetic, uint32_t core, struct piece_sink *sink) {
+static void put_lane(struct synthetic_timeline *synthetic, uint32_t core,
+                     struct timeline_sink *sink) {
     list_entries(synthetic, core);
     if (synthetic->entries.count == 0)
         return;
-    uint64_t lane = synthetic->per_core ? core : ALL_CORES;
-    piece_put(sink, (struct piece){PIECE_LANE, .start = lane, .end = lane});
+    uint32_t lane = synthetic->per_core ? core : ALL_CORES;
+    sink_begin_lane(sink, lane, lane);
     for (size_t i = 0; i < synthetic->entries.count; i += synthetic->group) {
         put_region(group_at(synthetic, i), sink);
         put_slices(synthetic, group_at(synthetic, i), sink);
@@ -229,7 +227,7 @@ static void put_lane(struct synthetic_timeline *synthetic, uint32_t core, struct
 }
 
 static void put_lanes(struct synthetic_timeline *synthetic, uint64_t most_events,
-                      struct piece_sink *sink) {
+                      struct timeline_sink *sink) {
     const struct region *whole = &synthetic->profile->regions.items[WHOLE_RUN];
     if (!synthetic->per_core)
         put_lane(synthetic, 0, sink);
@@ -241,11 +239,11 @@ static void put_lanes(struct synthetic_timeline *synthetic, uint64_t most_events
     }
 }
 
-void synthetic_put(struct synthetic_timeline *synthetic, struct piece_sink *sink) {
+void synthetic_write(struct synthetic_timeline *synthetic, struct timeline_sink *sink) {
     put_lanes(synthetic, UINT64_MAX, sink);
 }
 
-/* False if there is nothing left to give up. */
+/* Gives up the next kind of detail. False if none is left. */
 static bool coarsen(struct synthetic_timeline *synthetic, uint64_t events, uint64_t most_events) {
     if (!synthetic->by_bucket)
         synthetic->by_bucket = true;
@@ -273,7 +271,7 @@ bool synthetic_fit(struct synthetic_timeline *synthetic, uint64_t most_events,
         !ARRAY_RESERVE(&synthetic->entries, profile->regions.count, error))
         return false;
     for (;;) {
-        struct piece_sink sink = {0};
+        struct timeline_sink sink = {0};
         synthetic->window = (struct window){.from = UINT64_MAX};
         put_lanes(synthetic, most_events, &sink);
         if (sink.events == 0)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analyze/scope/window.h"
-#include "analyze/timeline/piece.h"
+#include "analyze/timeline/sink.h"
 
 struct synthetic_entry {
     struct row row;   /* borrowed */
@@ -33,8 +33,8 @@ bool synthetic_needs_time(const struct profile *profile, bool cycles_wanted);
 bool synthetic_fit(struct synthetic_timeline *synthetic, uint64_t most_events, struct error *error);
 void synthetic_release(struct synthetic_timeline *synthetic);
 
-/* Cannot fail once the synthetic is fitted. */
-void synthetic_put(struct synthetic_timeline *synthetic, struct piece_sink *sink);
+/* Call it after synthetic_fit. */
+void synthetic_write(struct synthetic_timeline *synthetic, struct timeline_sink *sink);
 
 bool synthetic_explain(const struct synthetic_timeline *synthetic, struct notes *notes,
                        struct error *error);

@@ -67,19 +67,19 @@ bool timeline_read(const struct timeline *timeline, const struct timeline_pass *
 
 struct summing {
     struct timeline *timeline;
-    size_t core; /* in the timeline's */
+    size_t core; /* an index into the timeline's cores */
     struct overlaps overlaps;
 };
 
-/* Cores come in order. */
+/* Blocks arrive in order of core, so the search only moves forward. */
 static size_t find_lane(struct summing *summing, uint32_t core) {
     while (summing->timeline->cores.items[summing->core].core != core)
         summing->core++;
     return summing->core / summing->timeline->cores_per_lane;
 }
 
-/* Whether the core's next block is passed over, though it does not lie before the window. */
-static bool goes_on_unread(const struct timeline *timeline, const struct block_bins *binned) {
+/* Whether the core has a next block that is skipped, although it does not lie before the window. */
+static bool continues_unread(const struct timeline *timeline, const struct block_bins *binned) {
     const struct catalog *catalog = &timeline->trace->catalog;
     size_t next = binned->position + 1;
     return next < catalog->blocks.count && !timeline->wanted[next] &&
@@ -100,9 +100,10 @@ static bool add_block(void *context, unsigned worker, struct block_bins *binned,
     timeline->counts.busy_slices += binned->counts.busy_slices;
     timeline->counts.amounts += binned->counts.amounts;
     timeline->counts.instants += binned->counts.instants;
-    bool ok = overlaps_add_block(&summing->overlaps, &binned->check, timeline->trace,
-                                 binned->position, error) &&
-              call_list_add(&timeline->call_list, binned, goes_on_unread(timeline, binned), error);
+    bool ok =
+        overlaps_add_block(&summing->overlaps, &binned->check, timeline->trace, binned->position,
+                           error) &&
+        call_list_add(&timeline->call_list, binned, continues_unread(timeline, binned), error);
     binned->fold_limit = timeline->call_list.fold_limit;
     return ok;
 }
@@ -162,8 +163,8 @@ struct core_extent timeline_extent(const struct trace *trace) {
     return extent;
 }
 
-/* A block also answers for the gap before it, since it names the regions open there. */
-static uint64_t first_answered(const struct catalog *catalog, size_t position) {
+/* A block also covers the gap before it, since it names the regions that are open there. */
+static uint64_t first_covered(const struct catalog *catalog, size_t position) {
     const struct block_entry *entry = &catalog->blocks.items[position];
     bool follows = position > 0 && entry[-1].summary.core == entry->summary.core;
     return MIN(entry->summary.first_cycle, follows ? entry[-1].summary.last_cycle : UINT64_MAX);
@@ -176,12 +177,13 @@ static void want_window(struct timeline *timeline) {
         const struct block_summary *block = &catalog->blocks.items[i].summary;
         timeline->wanted[i] &= block->core >= scope->first_core &&
                                block->core <= scope->last_core &&
-                               first_answered(catalog, i) < timeline->window.to &&
+                               first_covered(catalog, i) < timeline->window.to &&
                                block->last_cycle >= timeline->window.from;
     }
 }
 
-/* Also estimates the events in the window, as if they were spread evenly over each block. */
+/* Lists the cores that have a wanted block. Also estimates the events in the window, as if they
+ * were spread evenly over each block. */
 static bool list_cores(struct timeline *timeline, struct error *error) {
     const struct catalog *catalog = &timeline->trace->catalog;
     struct core_extent *extent = NULL;
@@ -195,7 +197,7 @@ static bool list_cores(struct timeline *timeline, struct error *error) {
                 return false;
             extent = &timeline->cores.items[timeline->cores.count - 1];
         }
-        cover(extent, first_answered(catalog, i), block->last_cycle);
+        cover(extent, first_covered(catalog, i), block->last_cycle);
         uint64_t inside = window_clip(&timeline->window, block->last_cycle) -
                           window_clip(&timeline->window, block->first_cycle);
         double part = ((double)inside + 1) / ((double)(block->last_cycle - block->first_cycle) + 1);
@@ -205,15 +207,15 @@ static bool list_cores(struct timeline *timeline, struct error *error) {
     return true;
 }
 
-/* Where the regions picked are. */
+/* The cycles that the picked regions cover, and those that their blocks cover. */
 struct search {
     struct timeline *timeline;
     struct core_extent regions, blocks;
     double cycles; /* in them, over all cores */
-    bool outlived; /* by a unit's work, which may lie anywhere in their blocks */
+    bool outlived; /* a unit's work outlasts one of them, and may lie anywhere in their blocks */
 };
 
-/* Also takes the block off those wanted, if it has none. */
+/* Adds a block's picked calls to the search. A block with none is no longer wanted. */
 static bool note_picked(void *context, unsigned worker, struct block_bins *binned,
                         struct error *error) {
     (void)worker, (void)error;

@@ -1,12 +1,15 @@
-/* A trace over time: sums by bin, and the call_list of its regions, from one pass over the blocks
- * that analyze/scope/ picks. The files of this folder, in the order that data passes through them:
+/* A trace over time: its sums by bin and its calls of regions, from one pass over the blocks that
+ * analyze/scope/ picks. The files of this folder, in the order that data passes through them:
  *
- *     series          what is summed: buckets, counters and units
- *     binned          one block, on any thread, as calls of regions and contributions of cycles
- *     histogram, call_list   the contributions by bin, and the calls joined across blocks
- *     budget            how coarsely those must be drawn to fit a number of events
- *     merge, synthetic   the pieces to draw: of a trace, and of a profile that has no timeline
- *     axis            cycles as a viewer's nanoseconds */
+ *     series       what is summed: buckets, gauges and units
+ *     block_bins   reduces one block, on any thread, to calls and to sums by bin
+ *     histogram    adds up the blocks' sums
+ *     call_list    joins the blocks' calls
+ *     budget       chooses how coarsely to draw, to fit a number of events
+ *     detail       writes every slice,
+ *     merge        or slices merged into bins,
+ *     synthetic    or a made-up order for a profile that has no times,
+ *     sink, axis   to an output format, in nanoseconds */
 #pragma once
 
 #include "analyze/import/load.h"
@@ -24,13 +27,13 @@ struct timeline_shape {
 
 struct timeline {
     struct trace *trace;
-    const struct profile *profile; /* as trace_profile_describe leaves it */
+    const struct profile *profile; /* has the names and the machine, but no sums */
     const struct load_options *options;
     struct scope scope;
     struct window window;
     bool *wanted;                    /* by block: whether it is read */
     ARRAY(struct core_extent) cores; /* those with a block that is wanted */
-    uint64_t steps, amounts;         /* in the window, as the index suggests */
+    uint64_t steps, amounts;         /* in the window; estimated from the index */
     double density;                  /* the part of the cores' time that the regions picked take */
     struct series series;
 
@@ -44,14 +47,14 @@ struct timeline {
 /* The first and last cycle of any core; both 0 in an empty trace. */
 struct core_extent timeline_extent(const struct trace *trace);
 
-/* Finds the window, and the blocks that it needs. Only to find regions does it read any. It is an
- * error if the scope picks nothing. Close the timeline whatever the result. */
+/* Finds the window, and the blocks that it needs. It reads blocks only if the scope names regions.
+ * It is an error if the scope picks nothing. Close the timeline whatever the result. */
 bool timeline_open(struct timeline *timeline, struct trace *trace, const struct profile *profile,
                    const struct scope *scope, size_t most_units, const struct load_options *options,
                    struct error *error);
 void timeline_close(struct timeline *timeline);
 
-/* Fills the histogram, the call_list and the counts, in place of any earlier ones. */
+/* Fills the histogram, the call list and the counts, in place of any earlier ones. */
 bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error);
 
 /* A bucket's share of the cycles of a bin, in a timeline that has all its cores in one lane. */

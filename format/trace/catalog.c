@@ -83,7 +83,8 @@ bool catalog_get_names(struct catalog *catalog, struct byte_reader *plain, struc
     uint64_t space = bytes_get_varint(plain, UINT64_MAX);
     if (space >= NAME_SPACES)
         return true;
-    /* Names that follow a lost record do not match the count, and wait to be repeated. */
+    /* After a lost record the numbers do not match the count. Those names are skipped here, and
+     * read when the closing records repeat them. */
     for (uint64_t index = bytes_get_varint(plain, UINT32_MAX); plain->left > 0; index++) {
         uint64_t kind = space == SPACE_SLICE ? bytes_get_varint(plain, EVENT_BUSY) : 0;
         size_t size;

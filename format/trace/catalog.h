@@ -59,8 +59,8 @@ size_t catalog_put_names(struct buffer *plain, enum name_space space, const stru
 void catalog_put_index(struct buffer *plain, const struct block_entry *entry);
 void catalog_put_end(struct buffer *payload, const struct end_marker *end);
 
-/* Reading. These return false for want of memory; malformed bytes set `plain->failed`. What the
- * catalog already holds is passed over, since later records repeat it. */
+/* Reading. These return false if memory runs out; malformed bytes set `plain->failed`. Later
+ * records repeat earlier ones, so what the catalog already holds is skipped. */
 bool catalog_get_description(struct catalog *catalog, struct byte_reader *plain,
                              struct error *error);
 bool catalog_get_names(struct catalog *catalog, struct byte_reader *plain, struct error *error);

@@ -7,7 +7,7 @@
 #include "format/trace/cursor.h"
 #include "format/trace/record.h"
 
-struct team {
+struct scan_state {
     struct trace *trace;
     const struct trace_scan *scan;
     pthread_mutex_t lock; /* guards all below */
@@ -18,27 +18,27 @@ struct team {
 };
 
 struct reader {
-    struct team *team;
+    struct scan_state *state;
     struct block_decompressor *decompressor;
     struct buffer record;
     struct error error;
 };
 
-static bool take_block(struct team *team, size_t *position, size_t *ticket) {
-    const struct trace_scan *scan = team->scan;
-    const struct catalog *catalog = &team->trace->catalog;
-    pthread_mutex_lock(&team->lock);
-    size_t at = team->next_position;
+static bool take_block(struct scan_state *state, size_t *position, size_t *ticket) {
+    const struct trace_scan *scan = state->scan;
+    const struct catalog *catalog = &state->trace->catalog;
+    pthread_mutex_lock(&state->lock);
+    size_t at = state->next_position;
     while (at < catalog->blocks.count && scan->wants &&
            !scan->wants(scan->context, &catalog->blocks.items[at]))
         at++;
-    bool taken = at < catalog->blocks.count && !team->failed;
+    bool taken = at < catalog->blocks.count && !state->failed;
     progress_report(scan->progress, (double)at, (double)catalog->blocks.count);
     *position = at;
-    *ticket = team->tickets;
-    team->next_position = at + taken;
-    team->tickets += taken;
-    pthread_mutex_unlock(&team->lock);
+    *ticket = state->tickets;
+    state->next_position = at + taken;
+    state->tickets += taken;
+    pthread_mutex_unlock(&state->lock);
     return taken;
 }
 
@@ -66,7 +66,7 @@ static bool read_block(struct reader *reader, struct block_entry *entry) {
     char *record = buffer_reserve(&reader->record, entry->size);
     if (!record)
         return FAIL_MEMORY(&reader->error);
-    if (!source_read(reader->team->trace->source, entry->offset, record, entry->size,
+    if (!source_read(reader->state->trace->source, entry->offset, record, entry->size,
                      &reader->error))
         return false;
     struct record_header header;
@@ -77,43 +77,43 @@ static bool read_block(struct reader *reader, struct block_entry *entry) {
           record_payload_is_sound(&header, payload) &&
           block_decompress(reader->decompressor, payload, header.size) &&
           same_summary(&reader->decompressor->block.summary, &entry->summary) &&
-          !lacks_names(reader->team->trace, &reader->decompressor->block));
+          !lacks_names(reader->state->trace, &reader->decompressor->block));
     return buffer_check(&reader->decompressor->planes, &reader->error);
 }
 
 /* False if the scan has failed meanwhile. */
-static bool wait_for_turn(struct team *team, size_t ticket) {
-    pthread_mutex_lock(&team->lock);
-    while (team->turn != ticket && !team->failed)
-        pthread_cond_wait(&team->turn_passed, &team->lock);
-    bool failed = team->failed;
-    pthread_mutex_unlock(&team->lock);
+static bool wait_for_turn(struct scan_state *state, size_t ticket) {
+    pthread_mutex_lock(&state->lock);
+    while (state->turn != ticket && !state->failed)
+        pthread_cond_wait(&state->turn_passed, &state->lock);
+    bool failed = state->failed;
+    pthread_mutex_unlock(&state->lock);
     return !failed;
 }
 
 static void finish_block(struct reader *reader, bool ok) {
-    struct team *team = reader->team;
-    pthread_mutex_lock(&team->lock);
-    if (!ok && !team->failed) {
-        team->failed = true;
-        *team->error = reader->error;
+    struct scan_state *state = reader->state;
+    pthread_mutex_lock(&state->lock);
+    if (!ok && !state->failed) {
+        state->failed = true;
+        *state->error = reader->error;
     }
-    team->turn++;
-    pthread_cond_broadcast(&team->turn_passed);
-    pthread_mutex_unlock(&team->lock);
+    state->turn++;
+    pthread_cond_broadcast(&state->turn_passed);
+    pthread_mutex_unlock(&state->lock);
 }
 
 static void work(void *context, unsigned worker) {
-    struct team *team = context;
-    const struct trace_scan *scan = team->scan;
-    struct reader reader = {.team = team};
+    struct scan_state *state = context;
+    const struct trace_scan *scan = state->scan;
+    struct reader reader = {.state = state};
     size_t position, ticket;
-    while (take_block(team, &position, &ticket)) {
-        struct block_entry *entry = &team->trace->catalog.blocks.items[position];
+    while (take_block(state, &position, &ticket)) {
+        struct block_entry *entry = &state->trace->catalog.blocks.items[position];
         bool ok = read_block(&reader, entry) &&
                   (entry->lost || scan->visit(scan->context, worker, &reader.decompressor->block,
                                               position, &reader.error));
-        if (ok && scan->commit && wait_for_turn(team, ticket) && !entry->lost)
+        if (ok && scan->commit && wait_for_turn(state, ticket) && !entry->lost)
             ok = scan->commit(scan->context, worker, &reader.error);
         finish_block(&reader, ok);
     }
@@ -122,11 +122,11 @@ static void work(void *context, unsigned worker) {
 }
 
 bool trace_scan(struct trace *trace, const struct trace_scan *scan, struct error *error) {
-    struct team team = {.trace = trace,
-                        .scan = scan,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .turn_passed = PTHREAD_COND_INITIALIZER,
-                        .error = error};
-    parallel_run((unsigned)MIN(scan->threads, trace->catalog.blocks.count), work, &team);
-    return !team.failed;
+    struct scan_state state = {.trace = trace,
+                               .scan = scan,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .turn_passed = PTHREAD_COND_INITIALIZER,
+                               .error = error};
+    parallel_run((unsigned)MIN(scan->threads, trace->catalog.blocks.count), work, &state);
+    return !state.failed;
 }

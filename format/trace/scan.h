@@ -1,4 +1,4 @@
-/* Reads, verifies and decodes a trace's blocks on several threads. */
+/* Reads, verifies and decompresses a trace's blocks on several threads. */
 #pragma once
 
 #include "base/progress.h"
@@ -23,6 +23,6 @@ struct trace_scan {
     struct progress *progress; /* or NULL */
 };
 
-/* A damaged block is no failure: it is marked as lost in the catalog, and passed over. The scan
+/* A damaged block is not an error: it is marked as lost in the catalog, and skipped. The scan
  * stops at the first callback that fails. */
 bool trace_scan(struct trace *trace, const struct trace_scan *scan, struct error *error);

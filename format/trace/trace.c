@@ -12,9 +12,9 @@ struct walk {
     struct buffer payload, plain;
     ZSTD_DCtx *decompressor;
     bool use_index;
-    uint64_t end_offset;    /* of the end record, once it has been seen */
-    uint64_t damaged_until; /* where the last damaged spot ended */
-    uint64_t doubted_until; /* where the last payload that failed its checksum claimed to end */
+    uint64_t end_offset;      /* of the end record, once it has been seen */
+    uint64_t damaged_until;   /* where the last damaged spot ended */
+    uint64_t bad_payload_end; /* where the last payload that failed its checksum claimed to end */
 };
 
 enum reading { READ_FAILED, READ_NO_HEADER, READ_BAD_PAYLOAD, READ_SOUND };
@@ -142,12 +142,13 @@ static bool refuse_second_trace(const struct trace *trace, uint64_t offset, stru
                 trace->source->name, offset);
 }
 
-/* Passes over what is no sound record. The search for the next starts inside a bad payload, which
- * may have lost bytes; but only once, or a run of false headers would take quadratic time. */
+/* Skips bytes that are not a valid record. The search for the next record starts inside a bad
+ * payload, which may have lost bytes. Each byte is searched only once, or a run of false headers
+ * would take quadratic time. */
 static bool skip_damage(struct walk *walk, uint64_t *offset, uint64_t claimed_end, uint64_t end) {
     uint64_t from = *offset;
-    *offset = claimed_end && from < walk->doubted_until ? claimed_end : from + 1;
-    walk->doubted_until = MAX(walk->doubted_until, claimed_end);
+    *offset = claimed_end && from < walk->bad_payload_end ? claimed_end : from + 1;
+    walk->bad_payload_end = MAX(walk->bad_payload_end, claimed_end);
     if (!find_header(walk, offset, end))
         return false;
     bool is_cut = *offset == walk->trace->source->size && !walk->trace->has_end && !claimed_end;
@@ -211,12 +212,12 @@ static bool read_closing(struct walk *walk, uint64_t *unread) {
         *unread = end.closing_offset;
     } else {
         trace->catalog.blocks.count = 0;
-        trace->damaged_spots = trace->damaged_bytes = walk->doubted_until = 0;
+        trace->damaged_spots = trace->damaged_bytes = walk->bad_payload_end = 0;
     }
     return true;
 }
 
-/* Walks what lies between the indexed blocks: without an index, that is everything. */
+/* Reads the records between the indexed blocks. Without an index, that is the whole file. */
 static bool read_gaps(struct walk *walk, uint64_t end) {
     uint64_t offset = 0;
     for (size_t i = 0, indexed = walk->trace->catalog.blocks.count; i < indexed; i++) {

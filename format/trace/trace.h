@@ -12,19 +12,20 @@ struct trace {
     bool has_end;
     uint64_t ending; /* an enum trace_ending, if it has an end */
     bool shifted;    /* the end is not where it was written */
-    /* Stretches that are no sound record. Blocks that the index names are marked there instead. */
+    /* Stretches that are not valid records. A damaged block in the index is marked there instead.
+     */
     uint64_t damaged_spots, damaged_bytes, first_damaged_offset;
 };
 
 /* Whether the source is a trace, even one whose first bytes are cut off or damaged. */
 bool trace_recognise(const struct source *source);
 
-/* Reads everything but the blocks, by the index where that is sound. Damage is no failure.
+/* Reads everything but the blocks, by the index where that is sound. Damage is not an error.
  * `source` must outlive the trace. Close it whatever the result. */
 bool trace_open(struct trace *trace, const struct source *source, struct error *error);
 void trace_close(struct trace *trace);
 
-/* For a reader that finds impossible numbers behind a sound checksum. Returns false. */
+/* Reports a block whose checksum is right but whose numbers are impossible. Returns false. */
 bool trace_refuse_block(const struct trace *trace, const struct block *block, struct error *error);
 
 static inline const char *trace_name(const struct trace *trace, enum name_space space,

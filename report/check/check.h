@@ -7,7 +7,7 @@
 struct contents {
     const struct profile *profile;
     const struct census *census;
-    const struct catalog *catalog; /* all zero for a format that is no trace */
+    const struct catalog *catalog; /* all zero for a format that is not a trace */
     uint64_t bytes;
 };
 

@@ -7,6 +7,6 @@
 #include "format/trace/trace.h"
 #include "report/output/stream.h"
 
-/* Stops early, which is no failure, once `stop` is set. */
+/* Stops early once `stop` is set; that is not an error. */
 bool events_csv_write(struct stream *stream, struct trace *trace, unsigned threads,
                       const atomic_bool *stop, struct progress *progress, struct error *error);

@@ -6,7 +6,7 @@
 
 /* The slices of one name in one block. */
 struct unit_extent {
-    uint64_t first, last; /* the least start; and, if they are in order, the last end */
+    uint64_t first, last; /* the earliest start, and the last end if the slices are in order */
     size_t position;      /* of the block, in the catalog */
     uint32_t unit;
     bool disordered; /* one starts before the one before it has ended */
@@ -30,7 +30,6 @@ void overlap_check_clear(struct overlap_check *check);
 /* For overlap_check_add: the block's first slice of this name, or one that is out of order. */
 void overlap_check_note(struct overlap_check *check, uint32_t unit, uint64_t start);
 
-/* Exec and stall slices may be given too, where that saves a branch. */
 static inline void overlap_check_add(struct overlap_check *check, uint32_t unit, uint64_t start,
                                      uint64_t cycles) {
     if (__builtin_expect(start < check->ends[unit], 0))

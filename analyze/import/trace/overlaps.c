@@ -1,6 +1,6 @@
-/* Slices wait until no later block can hold one that starts before them. If they come roughly in
- * order, few wait at a time. If too many do, the later half is dropped and the core is read again
- * from that cycle on, so any order is exact. */
+/* An external sort by start. Slices are held until no later block can have an earlier one, so few
+ * are held if they come roughly in order. If too many are, the later half is dropped, and the core
+ * is read again from that cycle on. The result is exact for any order. */
 #include "analyze/import/trace/overlaps.h"
 
 #include <stdatomic.h>
@@ -114,7 +114,7 @@ static void sort_by_start(struct busy_slices *slices) {
     }
 }
 
-/* Hands on the waiting slices that start by `cycle`. */
+/* Passes the waiting slices that start at or before `cycle` to `take`. */
 static bool release(struct sorter *sorter, uint64_t cycle, struct error *error) {
     for (size_t i = 0; i < sorter->units.count && sorter->held > 0; i++) {
         struct busy_slices *slices = &sorter->waiting[sorter->units.items[i]];

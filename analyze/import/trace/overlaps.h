@@ -1,5 +1,5 @@
 /* A unit is busy while at least one of its slices is in flight. Readers first add up the slices'
- * lengths, with a overlap_check on each block. Only where slices may overlap does a second pass
+ * lengths, with an overlap_check on each block. Only where slices may overlap does a second pass
  * follow, which sorts them by start, so that the cycles counted twice can be taken off. */
 #pragma once
 
@@ -7,7 +7,7 @@
 #include "analyze/import/trace/overlap_check.h"
 #include "analyze/scope/window.h"
 
-/* What the first pass saw. All zero is empty; give it back with free(overlaps.items). */
+/* What the first pass saw. All zero is empty; the caller frees `items`. */
 struct overlaps {
     struct unit_extent *items;
     size_t count, capacity;
@@ -43,16 +43,16 @@ struct overlap_pass {
 bool overlaps_sort(struct overlaps *overlaps, struct trace *trace, const struct overlap_pass *pass,
                    const struct load_options *options, struct error *error);
 
-/* For slices in order of start, of which those so far end by `reach`: returns how many of this
- * one's first cycles they cover, and moves `reach` on. */
+/* For slices that come in order of start, where `reach` is the latest end so far. Returns how many
+ * of this slice's cycles the earlier ones cover, and updates `reach`. */
 static inline uint64_t overlaps_advance(uint64_t *reach, const struct busy_slice *slice) {
     uint64_t covered = MAX(MIN(*reach, slice->end), slice->start) - slice->start;
     *reach = MAX(*reach, slice->end);
     return covered;
 }
 
-/* Gives `remove` each part of a slice in the scope, cut to the scope's cycles, that a slice which
- * started earlier covers too. Its owner is its site. */
+/* Calls `remove` with each part of a slice in the scope that an earlier slice also covers. The part
+ * is clipped to the scope's cycles, and its `owner` is its site. */
 typedef bool overlap_remover(void *context, uint32_t core, const struct busy_slice *part,
                              struct error *error);
 bool overlaps_remove(struct overlaps *overlaps, struct trace *trace, const struct scope *scope,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analyze/timeline/budget.h"
-#include "report/export/chrome.h"
 
-bool detail_write(struct chrome_sink *sink, const struct timeline_budget *budget,
+bool detail_write(const struct timeline_budget *budget, struct timeline_sink *sink,
                   struct error *error);

@@ -1,67 +1,57 @@
-/* Threads format the regions and the exec and stall slices of their blocks. Busy slices wait for
- * their block's turn, since the thread that one goes on depends on those before it. */
-#include "report/export/detail.h"
+/* Each thread writes its block's regions and exec and stall slices to a forked sink. Busy slices are
+ * written in the blocks' order, because the track that one goes on depends on those before it. */
+#include "analyze/timeline/detail.h"
 
 #include "format/trace/cursor.h"
-#include "report/output/escape.h"
 
-enum { TRACKS_TRIED = 32, USUAL_EVENT_BYTES = 160 };
+enum { TRACKS_TRIED = 32 };
 
 struct worker {
-    struct buffer text;
+    struct timeline_sink *sink;
     ARRAY(struct event) busy;
-    struct chrome_pen pen;
     struct cursor cursor;
 };
 
 struct track {
-    struct chrome_thread thread;
+    uint32_t number;
     uint64_t start, end; /* of all that is on it */
 };
 
 /* A unit that overlaps itself has several tracks. */
 struct unit {
     ARRAY(struct track) tracks;
-    size_t turn; /* among those past the first few */
+    size_t turn; /* counts tries among the tracks past TRACKS_TRIED */
     size_t lane; /* whose tracks they are, from 1 */
 };
 
 struct detail {
     const struct timeline_budget *budget;
-    struct chrome_sink *sink;
+    struct timeline_sink *sink;
     struct worker *workers;
     struct unit *units; /* by slice */
     size_t lanes;       /* begun so far */
     uint64_t spare_events;
 };
 
-static struct piece piece_of(const struct window *window, uint64_t start, uint64_t end) {
-    struct piece piece = {.start = window_clip(window, start), .end = window_clip(window, end)};
-    piece.cycles = (int64_t)(piece.end - piece.start);
-    return piece;
-}
-
-static void put_call(struct worker *worker, const struct timeline *timeline,
+static void put_call(struct timeline_sink *sink, const struct timeline *timeline,
                      const struct region_call *call, bool is_new) {
-    if (!call_is_shown(call, &timeline->window))
+    const struct window *window = &timeline->window;
+    if (!call_is_shown(call, window))
         return;
-    struct piece piece = piece_of(&timeline->window, call->begin, call->end);
-    piece.name = trace_name(timeline->trace, SPACE_REGION, call->name);
     if (is_new)
-        chrome_put_region(&worker->pen, &piece);
+        merge_put_call(timeline, call, sink);
     else
-        axis_nest_open(&worker->pen.nest, &worker->pen.file->axis, piece.start, piece.end);
+        sink_resume_region(sink, window_clip(window, call->begin), window_clip(window, call->end));
 }
 
-static void put_slice(struct chrome_pen *pen, const struct chrome_thread *thread,
-                      const struct window *window, const struct event *event) {
-    struct piece piece = piece_of(window, event->cycle, event->cycle + event->value);
-    piece.label = FIRST_MEASURE_LABEL + event->name;
-    chrome_put_slice(pen, thread, &piece, event->site, event->waits_for);
+static void put_slice(struct timeline_sink *sink, uint32_t track, const struct window *window,
+                      const struct event *event) {
+    uint64_t start = window_clip(window, event->cycle), end = window_clip(window, event->cycle + event->value);
+    sink_put_slice(sink, &(struct timeline_slice){start, end, (int64_t)(end - start), FIRST_MEASURE_LABEL + event->name, track, event->site, event->waits_for, NULL});
 }
 
-/* Goes through the block beside its binned, which has a call for each begin. `picked_depth` counts
- * the open regions that are picked. */
+/* Reads the block's events again; `binned` has a call for each begin among them. `picked_depth`
+ * counts the open regions that are picked. */
 static bool put_events(struct worker *worker, const struct timeline *timeline,
                        const struct block_bins *binned, size_t picked_depth, struct error *error) {
     const struct window *window = &timeline->window;
@@ -75,14 +65,14 @@ static bool put_events(struct worker *worker, const struct timeline *timeline,
             if (event->kind == EVENT_BEGIN) {
                 const struct region_call *call = &binned->calls.items[next_call++];
                 picked_depth += call->picked;
-                put_call(worker, timeline, call, true);
+                put_call(worker->sink, timeline, call, true);
             } else if (event->kind == EVENT_END) {
                 picked_depth -= picked_depth > 0;
             } else if (event->kind != EVENT_AMOUNT && picked_depth > 0 &&
                        window_meets(window, event->cycle, event->cycle + event->value)) {
                 slices_left--;
                 if (event->kind != EVENT_BUSY)
-                    put_slice(&worker->pen, NULL, window, event);
+                    put_slice(worker->sink, MAIN_TRACK, window, event);
                 else if (!ARRAY_PUSH(&worker->busy, error, *event))
                     return false;
             }
@@ -102,17 +92,16 @@ static bool visit(void *context, unsigned index, struct block_bins *binned, stru
     const struct timeline *timeline = &detail->budget->timeline;
     uint32_t continued = call_list_complete(&timeline->call_list, binned);
     size_t picked_depth = timeline->scope.regions.count == 0; /* the run itself counts as one */
-    worker->text.size = worker->busy.count = 0;
-    buffer_reserve(&worker->text, (size_t)binned->counts.slices * USUAL_EVENT_BYTES);
-    chrome_pen_init(&worker->pen, detail->sink->file, &worker->text, binned->block->summary.core);
+    worker->busy.count = 0;
+    sink_resume_lane(worker->sink, binned->block->summary.core);
     for (uint32_t i = 0; i < binned->block->depth; i++) {
         picked_depth += binned->calls.items[i].picked;
-        put_call(worker, timeline, &binned->calls.items[i], i >= continued);
+        put_call(worker->sink, timeline, &binned->calls.items[i], i >= continued);
     }
     if (!put_events(worker, timeline, binned, picked_depth, error))
         return false;
     ARRAY_SORT(&worker->busy, compare_starts);
-    return buffer_check(&worker->text, error);
+    return true;
 }
 
 static bool track_takes(struct track *track, const struct event *event) {
@@ -124,7 +113,8 @@ static bool track_takes(struct track *track, const struct event *event) {
     return true;
 }
 
-/* The first track with room. Past the first few, only the one whose turn it is is tried. */
+/* Finds a track with room for the slice, or adds one. It tries the first TRACKS_TRIED, and one of
+ * the rest in turn, so that the time per slice is bounded. */
 static struct track *find_track(struct detail *detail, const struct event *event,
                                 struct error *error) {
     struct unit *unit = &detail->units[event->name];
@@ -141,11 +131,10 @@ static struct track *find_track(struct detail *detail, const struct event *event
         if (track_takes(track, event))
             return track;
     }
-    /* The budget allows for one thread a unit, so further ones are named while events are spare. */
+    /* The budget covers one track for each unit. Further ones get a name only while events are spare. */
     bool named = count == 0 || detail->spare_events >= TRACK_EVENTS;
     detail->spare_events -= count > 0 && named ? TRACK_EVENTS : 0;
-    struct track track = {chrome_add_thread(&detail->sink->pen, detail->sink->file,
-                                            FIRST_MEASURE_LABEL + event->name, count, named),
+    struct track track = {sink_add_track(detail->sink, FIRST_MEASURE_LABEL + event->name, count, named),
                           event->cycle, event->cycle + event->value};
     return ARRAY_PUSH(&unit->tracks, error, track) ? &unit->tracks.items[count] : NULL;
 }
@@ -156,30 +145,30 @@ static void reach_core(struct detail *detail, uint32_t core) {
     for (;
          detail->lanes < timeline->cores.count && timeline->cores.items[detail->lanes].core <= core;
          detail->lanes++) {
-        uint64_t next = timeline->cores.items[detail->lanes].core;
-        piece_put(&detail->sink->sink, (struct piece){PIECE_LANE, .start = next, .end = next});
+        uint32_t next = timeline->cores.items[detail->lanes].core;
+        sink_begin_lane(detail->sink, next, next);
         merge_counters(timeline, detail->lanes, detail->budget->resolution.counter_stride,
-                       &detail->sink->sink);
+                       detail->sink);
     }
 }
 
 static bool commit(void *context, unsigned index, struct block_bins *binned, struct error *error) {
     struct detail *detail = context;
     struct worker *worker = &detail->workers[index];
-    struct stream *stream = detail->sink->stream;
     reach_core(detail, binned->block->summary.core);
-    stream_write(stream, worker->text.bytes, worker->text.size);
-    for (size_t i = 0; i < worker->busy.count && stream_drain(stream); i++) {
+    if (!detail->sink->format->join(detail->sink, worker->sink, error))
+        return false;
+    for (size_t i = 0; i < worker->busy.count; i++) {
         const struct track *track = find_track(detail, &worker->busy.items[i], error);
         if (!track)
             return false;
-        put_slice(&detail->sink->pen, &track->thread, &detail->budget->timeline.window,
+        put_slice(detail->sink, track->number, &detail->budget->timeline.window,
                   &worker->busy.items[i]);
     }
-    return stream_check(stream, error);
+    return true;
 }
 
-bool detail_write(struct chrome_sink *sink, const struct timeline_budget *budget,
+bool detail_write(const struct timeline_budget *budget, struct timeline_sink *sink,
                   struct error *error) {
     const struct timeline *timeline = &budget->timeline;
     size_t slices = timeline->trace->catalog.names[SPACE_SLICE].count;
@@ -190,12 +179,12 @@ bool detail_write(struct chrome_sink *sink, const struct timeline_budget *budget
                             .units = allocate(slices, sizeof *detail.units, error),
                             .spare_events = budget->spare_events};
     struct timeline_pass pass = {&detail, KEEP_ALL_CALLS, visit, commit};
-    bool ok =
-        detail.workers && detail.units &&
-        escaped_names_init(&sink->file->sites, timeline->trace, SPACE_SITE, escape_json, error) &&
-        timeline_read(timeline, &pass, error);
+    bool ok = detail.workers && detail.units;
+    for (unsigned i = 0; ok && i < threads; i++)
+        ok = (detail.workers[i].sink = sink->format->fork(sink, error)) != NULL;
+    ok = ok && timeline_read(timeline, &pass, error);
     for (unsigned i = 0; detail.workers && i < threads; i++) {
-        buffer_release(&detail.workers[i].text);
+        ok = sink_close(detail.workers[i].sink, ok, error);
         free(detail.workers[i].busy.items);
     }
     for (size_t i = 0; detail.units && i < slices; i++)

@@ -1,0 +1,80 @@
+/* Every exported timeline is written to a sink, as lanes, tracks, slices and counters. The sink
+ * turns cycles into nanoseconds and chooses names; a `struct timeline_format` writes the bytes.
+ *
+ * A lane is one core or several, and a viewer shows it as a process. Its main track has the regions
+ * and the exec and stall slices, which come in order of start, parents first. Each unit's busy
+ * slices are on tracks of their own. */
+#pragma once
+
+#include "analyze/timeline/axis.h"
+#include "analyze/timeline/series.h"
+#include "format/trace/trace.h"
+
+/* What a lane and a track count towards --max-events, for their names and their order. */
+enum { LANE_EVENTS = 5, TRACK_EVENTS = 2 };
+enum { MAIN_TRACK = 0 };
+#define ALL_CORES UINT32_MAX /* as a lane's first core: it stands for the whole run */
+
+/* What a format is told before the first event. */
+struct timeline_header {
+    const struct profile *profile;
+    const struct trace *trace; /* names the slices' sites; NULL if they have none */
+    uint32_t last_core;
+    struct axis axis;
+    const char *main_track_name;
+    const char *lane_remark; /* shown beside each lane's name; or NULL */
+};
+
+struct timeline_slice {
+    uint64_t start, end;      /* where it is drawn, in cycles */
+    int64_t cycles;           /* the exact number that it stands for, or UNKNOWN_COUNT */
+    uint32_t label, track;    /* see label_name and sink_add_track */
+    uint32_t site, waits_for; /* as in a struct event */
+    const char *region;       /* a region's name, in place of the label; or NULL */
+};
+
+/* A format's own state starts with one of these. All zero is a sink that only counts events. */
+struct timeline_sink {
+    const struct timeline_format *format;
+    const struct timeline_header *header;
+    uint64_t events;
+    uint32_t core;   /* the first of the current lane */
+    uint32_t tracks; /* added so far, in all lanes */
+    struct axis_nest nest;
+    struct buffer name; /* where a lane's or a track's name is composed */
+};
+
+/* Times are in nanoseconds. A failure is remembered, and shows in `join` or when the output closes. */
+struct timeline_format {
+    /* Events go to the lane of `sink->core` from now on. `name` is NULL if it was begun before. */
+    void (*lane)(struct timeline_sink *sink, const char *name);
+    /* `name` may be NULL. Tracks are shown in order of label. */
+    void (*track)(struct timeline_sink *sink, uint32_t track, uint32_t label, const char *name);
+    void (*slice)(struct timeline_sink *sink, const struct timeline_slice *slice, uint64_t start,
+                  uint64_t end);
+    void (*counter)(struct timeline_sink *sink, enum gauge gauge, uint64_t time, double value);
+
+    /* Makes a sink that another thread can fill with the main track's slices, or returns NULL.
+     * `join` moves what it holds to the output, and leaves it empty. */
+    struct timeline_sink *(*fork)(struct timeline_sink *sink, struct error *error);
+    bool (*join)(struct timeline_sink *sink, struct timeline_sink *forked, struct error *error);
+    /* Frees the format's state. A sink that was not forked ends its output first. */
+    void (*close)(struct timeline_sink *sink);
+};
+
+void sink_begin_lane(struct timeline_sink *sink, uint32_t first_core, uint32_t last_core);
+
+/* For a forked sink: continues a core's lane, and then re-enters each region that is open there. */
+void sink_resume_lane(struct timeline_sink *sink, uint32_t core);
+void sink_resume_region(struct timeline_sink *sink, uint64_t start, uint64_t end);
+
+/* Adds a track for a unit, and returns its number. `copy` counts the unit's tracks from 0. */
+uint32_t sink_add_track(struct timeline_sink *sink, uint32_t label, size_t copy, bool named);
+
+void sink_put_slice(struct timeline_sink *sink, const struct timeline_slice *slice);
+
+/* `value` is in the gauge's unit, and holds until the next. */
+void sink_put_counter(struct timeline_sink *sink, enum gauge gauge, uint64_t cycle, double value);
+
+/* Takes NULL too. Returns `ok`, or false if the sink ran out of memory. */
+bool sink_close(struct timeline_sink *sink, bool ok, struct error *error);
