@@ -34,7 +34,7 @@ struct memory_bound metrics_memory_bound(const struct profile *profile, const st
     double memory = (double)(buckets[BUCKET_DATA_OCM] + buckets[BUCKET_DATA_EXTERNAL]);
     double compute = (double)MAX(buckets[BUCKET_MAC], buckets[BUCKET_COMPUTE]);
     return (struct memory_bound){
-        .pipes = metrics_pipe_bound(profile, row, row->core_kind - 1U),
+        .pipes = metrics_pipe_bound(profile, row, ALL_CORE_TYPES),
         .buckets = profile->stall_causes == CAUSES_UNKNOWN ? NAN : memory / compute};
 }
 

@@ -11,7 +11,7 @@ double rates_counter_on(const struct profile *profile, const struct row *row, ui
 /* The same over all types. */
 static inline double rates_counter(const struct profile *profile, const struct row *row,
                                    uint32_t counter) {
-    return rates_counter_on(profile, row, counter, row->core_kind - 1U);
+    return rates_counter_on(profile, row, counter, ALL_CORE_TYPES);
 }
 
 /* The same by its key, which the profile may lack. */
@@ -26,17 +26,6 @@ static inline double rates_role_busy(const struct profile *profile, const struct
                                      enum unit_role role) {
     return units_role_busy(profile, row, role, ALL_CORE_TYPES);
 }
-
-/* OLD { */
-static inline struct row rates_kind_row(const struct row *row, unsigned kind) {
-    struct row view = *row;
-    view.core_kind = (uint8_t)kind;
-    return view;
-}
-static inline double rates_kind_share(const struct profile *p, const struct row *row, unsigned k) {
-    return k > p->core_types.count ? NAN : units_type_share(p, row, k - 1);
-}
-/* } OLD */
 
 /* Gives a unit the counter in_flight.NAME, the mean number of its slices in flight. `overlap` is
  * the stored counter of the cycles by which their lengths exceed its busy cycles. */

@@ -54,7 +54,7 @@ bool builder_measure(struct profile *profile, enum event_kind kind, struct text 
         return FAIL(error, "there are more than %d categories, units and amounts, the limit",
                     2 * LIMIT_CATEGORIES);
     const char *text = profile->measure_names.list.items[*measure].text;
-    struct measure added = {text, kind, bucket_map_find(&profile->buckets, kind, text), NO_INDEX};
+    struct measure added = {text, kind, bucket_map_find(&profile->buckets, kind, text)};
     profile->has_role[added.meaning.role] |= kind == EVENT_BUSY;
     profile->times_macs |= added.meaning.times_macs;
     return ARRAY_PUSH(&profile->measures, error, added);
@@ -103,7 +103,6 @@ bool builder_core_type(struct profile *profile, const char *name, uint32_t *type
                        struct error *error) {
     struct core_type added = {.name = name};
     *type = (uint32_t)profile->core_types.count;
-    profile->core_kinds[*type + 1] = name; /* OLD */
     return counters_define(&profile->counters, name, NULL, &added.time, error) &&
            ARRAY_PUSH(&profile->core_types, error, added);
 }

@@ -24,7 +24,6 @@ enum counter_rule {
 enum { COUNTER_TERMS = 3 };
 
 #define ALL_CORE_TYPES NO_INDEX
-enum { MOST_CORE_KINDS = 3 }; /* OLD */
 
 static inline bool core_type_matches(uint32_t one, uint32_t other) {
     return one == other || one == ALL_CORE_TYPES || other == ALL_CORE_TYPES;

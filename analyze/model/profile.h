@@ -18,7 +18,6 @@ struct measure {
     const char *name;
     enum event_kind kind;
     struct meaning meaning;
-    uint32_t ratio; /* OLD */
 };
 
 /* Cores of one design, such as cube cores. */
@@ -52,9 +51,8 @@ struct row {
     double seconds, imbalance;
     struct tallies tallies; /* no kind's sum, nor exec and stall together, passes 64 bits */
     struct counter_values counters;
-    uint32_t untimed;  /* calls for which the source gives no duration */
-    bool outlived;     /* a unit's work that counts here lies partly outside the region */
-    uint8_t core_kind; /* OLD */
+    uint32_t untimed; /* calls for which the source gives no duration */
+    bool outlived;    /* a unit's work that counts here lies partly outside the region */
 };
 
 /* One core's part in a region. */
@@ -101,8 +99,6 @@ struct profile {
     bool fixed_machine;     /* it embeds a machine with peaks, which options cannot change */
     bool has_role[ROLES];   /* whether any of its units has the role */
     bool times_macs;        /* whether any of its stalls lasts as long as the MAC array works */
-    bool pipes_only, numbered; /* OLD */
-    const char *core_kinds[4]; /* OLD */
 
     int64_t cores;    /* or UNKNOWN_COUNT */
     double uncounted; /* the share of the time taken by tasks that have no counters */

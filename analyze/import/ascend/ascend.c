@@ -101,9 +101,10 @@ static bool says_total(struct text cell) {
 static bool is_summary(const struct import *import) {
     const struct csv_reader *reader = &import->reader;
     if (import->header.sums_calls)
-        return csv_reader_text(reader, ASCEND_TYPE).size == 0 ||
-               says_total(csv_reader_text(reader, ASCEND_TYPE));
-    if (csv_reader_text(reader, ASCEND_TYPE).size + csv_reader_text(reader, ASCEND_TASK_TYPE).size >
+        return csv_reader_text(reader, ASCEND_OP_TYPE).size == 0 ||
+               says_total(csv_reader_text(reader, ASCEND_OP_TYPE));
+    if (csv_reader_text(reader, ASCEND_OP_TYPE).size +
+            csv_reader_text(reader, ASCEND_TASK_TYPE).size >
         0)
         return false;
     size_t label = import->header.table == ASCEND_TASKS   ? ASCEND_NAME
@@ -187,14 +188,13 @@ static bool start(struct import *import, const struct load_options *options, str
     struct profile *profile = import->profile;
     ascend_header_init(&import->header, &import->reader);
     import->reader.lines.progress = options->progress;
-    import->group_by = options->by_type ? ASCEND_TYPE : ASCEND_NAME;
+    import->group_by = options->by_type ? ASCEND_OP_TYPE : ASCEND_NAME;
     profile->format = FORMATS[import->header.table];
     profile->per_core |= import->header.table != ASCEND_TASKS; /* cores are all that it has */
-    profile->pipes_only = true;                                /* OLD */
     profile->measures_time = profile->regions_unordered = true;
     profile->by_type = (options->by_type || import->header.sums_calls) &&
                        import->header.table == ASCEND_TASKS &&
-                       csv_reader_has(&import->reader, ASCEND_TYPE);
+                       csv_reader_has(&import->reader, ASCEND_OP_TYPE);
     if (import->header.drops_cycles &&
         !notes_add(&profile->notes, error,
                    "one kind of core has no column of total cycles, so cycles are not read, and "

@@ -34,7 +34,7 @@
 
 static const struct csv_column COLUMNS[] = {
     [ASCEND_NAME] = OPTIONAL("Op Name|Kernel Name|Name"),
-    [ASCEND_TYPE] = OPTIONAL("OP Type|Type"),
+    [ASCEND_OP_TYPE] = OPTIONAL("OP Type|Type"),
     [ASCEND_TASK_TYPE] = OPTIONAL("Task Type|Accelerator Core|Core Type"),
     [ASCEND_DURATION_NS] = OPTIONAL("Task Duration(ns)|Duration(ns)|Total Time(ns)"),
     [ASCEND_DURATION_US] = OPTIONAL("Task Duration(us)|Duration(us)|Total Time(us)"),
@@ -68,7 +68,7 @@ enum ascend_table ascend_table(const struct csv_reader *reader) {
         has_figures |= ascend_has_figures(reader, type, ASCEND_FIGURES);
     if (has_duration &&
         (csv_reader_has(reader, ASCEND_NAME) ||
-         (csv_reader_has(reader, ASCEND_TYPE) && csv_reader_has(reader, ASCEND_CALLS))))
+         (csv_reader_has(reader, ASCEND_OP_TYPE) && csv_reader_has(reader, ASCEND_CALLS))))
         return ASCEND_TASKS;
     if (has_figures && csv_reader_has(reader, ASCEND_BLOCK))
         return ASCEND_BLOCKS;

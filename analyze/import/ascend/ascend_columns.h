@@ -28,7 +28,7 @@ enum ascend_figure {
 
 enum ascend_column {
     ASCEND_NAME,
-    ASCEND_TYPE,
+    ASCEND_OP_TYPE,
     ASCEND_TASK_TYPE,
     ASCEND_DURATION_NS,
     ASCEND_DURATION_US,

@@ -60,8 +60,7 @@ static bool define_figure(const struct ascend_counters *own, struct counters *co
            counters_define_formula(counters, name.text, name.text, over, under, index, error);
 }
 
-/* A pipe's weighted ratio is its busy time, and the weight is the time for which it was observed.
- */
+/* A pipe's weighted ratio is its busy time, and the weight is its observed time. */
 static bool define_units(const struct ascend_counters *own, struct profile *profile, size_t pipe,
                          struct error *error) {
     for (size_t type = 0; type < ASCEND_CORE_TYPES; type++) {
@@ -93,8 +92,6 @@ bool ascend_counters_define(struct ascend_counters *own, struct profile *profile
             return false;
         if (figure < ASCEND_PIPES && !define_units(own, profile, figure, error))
             return false;
-        if (figure < ASCEND_PIPES && index != NO_INDEX)                         /* OLD */
-            profile->measures.items[profile->measures.count - 1].ratio = index; /* OLD */
         struct highlight misses = {"Instruction cache", "icache", index, 100};
         if (index != NO_INDEX && figure == ASCEND_ICACHE &&
             !ARRAY_PUSH(&counters->highlights, error, misses))

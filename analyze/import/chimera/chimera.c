@@ -88,7 +88,6 @@ bool chimera_finish(struct profile *profile, unsigned warnings, struct error *er
     profile->positional_names = profile->regions.count > 1;
     for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++)
         profile->positional_names &= chimera_region_count(profile->regions.items[i].name) > 0;
-    profile->numbered = profile->positional_names; /* OLD */
     for (size_t i = 0; i < COUNT_OF(NOTES); i++)
         if (warnings >> i & 1 && !notes_add(&profile->notes, error, "%s", NOTES[i]))
             return false;

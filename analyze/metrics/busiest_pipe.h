@@ -1,1 +1,0 @@
-#include "analyze/metrics/units.h"
