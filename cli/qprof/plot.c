@@ -1,7 +1,7 @@
 #include "base/text/text.h"
 #include "cli/output.h"
+#include "cli/qprof/chart_data.h"
 #include "cli/qprof/scope_options.h"
-#include "cli/qprof/subject.h"
 #include "report/plot/gnuplot.h"
 
 static const struct option_spec OUTPUT_OPTION = {
@@ -9,7 +9,7 @@ static const struct option_spec OUTPUT_OPTION = {
 static const struct option_spec ROWS_OPTION = {
     "top", 0, "N", "The most bars or named points, or 0 for all; by default 30"};
 
-static bool load(struct loaded_subject *loaded, struct inputs *inputs,
+static bool load(struct chart_data *loaded, struct inputs *inputs,
                  const struct arguments *arguments, enum chart_kind kind, struct error *error) {
     const char *const *paths = arguments->operands.items + 1;
     size_t count = arguments->operands.count - 1;
@@ -21,13 +21,13 @@ static bool load(struct loaded_subject *loaded, struct inputs *inputs,
         return FAIL(error, "the timeline chart is of one run; give one FILE");
     if (kind == CHART_TIMELINE && (!inputs_open(inputs, paths[0], error) ||
                                    (trace_recognise(&inputs->source) &&
-                                    !subject_load_timeline(loaded, inputs, arguments, error))))
+                                    !chart_data_load_timeline(loaded, inputs, arguments, error))))
         return false;
     size_t rows = CHART_DEFAULT_ROWS;
     bool ok =
         arguments_rows(arguments, &ROWS_OPTION, &rows, error) &&
-        (loaded->subject.timeline || subject_load(loaded, inputs, arguments, paths, count, error));
-    loaded->subject.most_rows = rows;
+        (loaded->input.timeline || chart_data_load(loaded, inputs, arguments, paths, count, error));
+    loaded->input.most_rows = rows;
     return ok;
 }
 
@@ -42,7 +42,7 @@ static bool write_chart(const struct arguments *arguments, const char *path,
     return output_close(&output, ok, error);
 }
 
-static bool plot(struct loaded_subject *loaded, struct inputs *inputs,
+static bool plot(struct chart_data *loaded, struct inputs *inputs,
                  const struct arguments *arguments, struct error *error) {
     const char *name = arguments->operands.items[0];
     const char *path = arguments_text(arguments, &OUTPUT_OPTION, "chart.svg");
@@ -55,8 +55,7 @@ static bool plot(struct loaded_subject *loaded, struct inputs *inputs,
     struct picture picture = {0};
     bool ok = picture_format_of(path, &format, error) &&
               load(loaded, inputs, arguments, place - 1, error) &&
-              chart->check(&loaded->subject, error) &&
-              chart->draw(&canvas, &loaded->subject, error) &&
+              chart->check(&loaded->input, error) && chart->draw(&canvas, &loaded->input, error) &&
               picture_start(&picture, &canvas, format, error) && picture_finish(&picture, error) &&
               write_chart(arguments, path, &picture, error);
     picture_release(&picture);
@@ -66,9 +65,9 @@ static bool plot(struct loaded_subject *loaded, struct inputs *inputs,
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
     struct inputs inputs;
-    struct loaded_subject loaded = {0};
+    struct chart_data loaded = {0};
     bool ok = inputs_init(&inputs, arguments, error) && plot(&loaded, &inputs, arguments, error);
-    subject_release(&loaded);
+    chart_data_release(&loaded);
     return inputs_finish(&inputs, ok, error);
 }
 

@@ -1,5 +1,5 @@
 #include "cli/output.h"
-#include "cli/qprof/subject.h"
+#include "cli/qprof/chart_data.h"
 #include "cli/terminal.h"
 #include "report/report/html.h"
 
@@ -10,20 +10,20 @@ static const struct option_spec OUTPUT_OPTION = {
 static const struct option_spec ROWS_OPTION = {
     "top", 0, "N", "The most regions in a table, or 0 for all; by default 1,000"};
 
-static bool load(struct loaded_subject *loaded, struct inputs *inputs,
+static bool load(struct chart_data *loaded, struct inputs *inputs,
                  const struct arguments *arguments, struct error *error) {
-    if (!subject_load(loaded, inputs, arguments, arguments->operands.items,
-                      arguments->operands.count, error))
+    if (!chart_data_load(loaded, inputs, arguments, arguments->operands.items,
+                         arguments->operands.count, error))
         return false;
     const struct run *last = &inputs->runs.items[inputs->runs.count - 1];
     if (!last->profile.has_events || (last->selection.filtered && last->selection.count == 0))
         return true;
-    bool ok = subject_load_timeline(loaded, inputs, arguments, error);
+    bool ok = chart_data_load_timeline(loaded, inputs, arguments, error);
     notes_release(&inputs->described.notes); /* these notes repeat the run's own */
     return ok;
 }
 
-static bool write_report(const struct subject *subject, const struct arguments *arguments,
+static bool write_report(const struct chart_input *input, const struct arguments *arguments,
                          size_t rows, struct error *error) {
     struct output output;
     if (!output_open(&output, arguments_text(arguments, &OUTPUT_OPTION, "report.html"), arguments,
@@ -31,7 +31,7 @@ static bool write_report(const struct subject *subject, const struct arguments *
         return false;
     struct stream stream = {.file = output.file};
     struct notes notes = {0};
-    bool ok = html_write(&stream, subject, rows, &notes, error);
+    bool ok = html_write(&stream, input, rows, &notes, error);
     ok = output_close(&output, stream_close(&stream, ok, error), error);
     if (ok)
         terminal_notes(NULL, &notes);
@@ -41,13 +41,13 @@ static bool write_report(const struct subject *subject, const struct arguments *
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
     struct inputs inputs;
-    struct loaded_subject loaded = {0};
+    struct chart_data loaded = {0};
     size_t rows = DEFAULT_TABLE_ROWS;
     bool ok = inputs_init(&inputs, arguments, error) &&
               arguments_rows(arguments, &ROWS_OPTION, &rows, error) &&
               load(&loaded, &inputs, arguments, error) &&
-              write_report(&loaded.subject, arguments, rows, error);
-    subject_release(&loaded);
+              write_report(&loaded.input, arguments, rows, error);
+    chart_data_release(&loaded);
     return inputs_finish(&inputs, ok, error);
 }
 

@@ -2,9 +2,9 @@
 #include "report/plot/heading.h"
 #include "report/plot/rows.h"
 
-static bool has_only_core_pipes(const struct subject *subject) {
-    for (size_t i = 0; i < subject->count; i++) {
-        const struct profile *profile = &subject->runs[i].profile;
+static bool has_only_core_pipes(const struct chart_input *input) {
+    for (size_t i = 0; i < input->count; i++) {
+        const struct profile *profile = &input->runs[i].profile;
         if (profile->counts[EVENT_STALL] || profile->regions.count > 1 ||
             metrics_busiest_pipe(profile, profile_total(profile)) == NO_INDEX)
             return false;
@@ -12,12 +12,12 @@ static bool has_only_core_pipes(const struct subject *subject) {
     return true;
 }
 
-static bool check(const struct subject *subject, struct error *error) {
-    const struct profile *last = &subject->runs[subject->count - 1].profile;
+static bool check(const struct chart_input *input, struct error *error) {
+    const struct profile *last = &input->runs[input->count - 1].profile;
     enum parts_unit unit;
-    return has_only_core_pipes(subject) || parts_find_unit(&subject->runs->profile, last, &unit) ||
+    return has_only_core_pipes(input) || parts_find_unit(&input->runs->profile, last, &unit) ||
            FAIL(error, "a breakdown needs cycles or durations%s",
-                subject->count > 1 ? ", and the same of both runs" : "");
+                input->count > 1 ? ", and the same of both runs" : "");
 }
 
 /* Returns the buckets that it used. */
@@ -55,13 +55,13 @@ static unsigned put_rest(struct bar_rows *rows, const struct parts *parts) {
     return put_bars(rows, parts, rest, mean ? 1 / (double)parts->rest_count : 1);
 }
 
-static void draw_bars(struct canvas *canvas, const struct subject *subject,
+static void draw_bars(struct canvas *canvas, const struct chart_input *input,
                       const struct parts *parts) {
     static const char *const QUANTITIES[] = {
         [PARTS_CORE_CYCLES] = "Core cycles", [PARTS_SECONDS] = "Time", [PARTS_CYCLES] = "Cycles"};
     struct bar_rows rows = {.canvas = canvas, .sides = parts->sides};
     unsigned used = 0;
-    chart_heading(canvas, subject,
+    chart_heading(canvas, input,
                   parts->unit == PARTS_SECONDS ? "Time by region" : "Cycles by region");
     if (parts->sides > 1)
         canvas_caption(canvas, "In each pair the base is above the new run.");
@@ -75,16 +75,16 @@ static void draw_bars(struct canvas *canvas, const struct subject *subject,
     rows_plot(&rows, QUANTITIES[parts->unit], parts->unit == PARTS_SECONDS);
 }
 
-static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    if (has_only_core_pipes(subject)) {
-        chart_core_pipes(canvas, subject);
+static bool draw(struct canvas *canvas, const struct chart_input *input, struct error *error) {
+    if (has_only_core_pipes(input)) {
+        chart_core_pipes(canvas, input);
         return true;
     }
     struct parts parts;
-    bool ok = parts_divide(&parts, &subject->runs->profile, &subject->runs->selection,
-                           subject->diff, subject->most_rows, error);
-    if (ok && (parts.unit == PARTS_CORE_CYCLES || !chart_pipes(canvas, subject, &parts)))
-        draw_bars(canvas, subject, &parts);
+    bool ok = parts_divide(&parts, &input->runs->profile, &input->runs->selection, input->diff,
+                           input->most_rows, error);
+    if (ok && (parts.unit == PARTS_CORE_CYCLES || !chart_pipes(canvas, input, &parts)))
+        draw_bars(canvas, input, &parts);
     free(parts.shown.items);
     return ok;
 }

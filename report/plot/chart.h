@@ -7,7 +7,7 @@
 #include "report/summarize/summary.h"
 
 /* What a chart may be drawn from. */
-struct subject {
+struct chart_input {
     const struct run *runs;
     size_t count;                    /* 1 or 2 */
     const struct diff *diff;         /* of two runs; or NULL */
@@ -16,9 +16,9 @@ struct subject {
 };
 
 struct chart {
-    /* Fails, saying what is missing, if the subject cannot give this chart. */
-    bool (*check)(const struct subject *subject, struct error *error);
-    bool (*draw)(struct canvas *canvas, const struct subject *subject, struct error *error);
+    /* Fails, saying what is missing, if the input cannot give this chart. */
+    bool (*check)(const struct chart_input *input, struct error *error);
+    bool (*draw)(struct canvas *canvas, const struct chart_input *input, struct error *error);
 };
 
 enum chart_kind { CHART_BREAKDOWN, CHART_STALLS, CHART_ROOFLINE, CHART_TIMELINE, CHART_DIFF };
@@ -32,7 +32,7 @@ extern const struct chart *const CHARTS[CHART_KINDS];
 bool chart_scan(struct timeline *timeline, struct error *error);
 
 /* Bars of unit use beside each region's time. False, with nothing drawn, if there are no pipes. */
-bool chart_pipes(struct canvas *canvas, const struct subject *subject, const struct parts *parts);
+bool chart_pipes(struct canvas *canvas, const struct chart_input *input, const struct parts *parts);
 
 /* The same for each core, of runs that have only cores and pipes. */
-void chart_core_pipes(struct canvas *canvas, const struct subject *subject);
+void chart_core_pipes(struct canvas *canvas, const struct chart_input *input);

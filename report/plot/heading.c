@@ -24,15 +24,15 @@ static void caption_settings(struct canvas *canvas, const struct diff *diff) {
     buffer_release_part(&canvas->script, &line);
 }
 
-void chart_heading(struct canvas *canvas, const struct subject *subject, const char *title) {
+void chart_heading(struct canvas *canvas, const struct chart_input *input, const char *title) {
     static const char *const ROLES_OF_RUNS[SIDES] = {"Base: ", "New: "};
     canvas_title(canvas, title);
-    for (size_t side = 0; side < MIN(subject->count, SIDES); side++)
-        chart_caption_run(canvas, subject->count > 1 ? ROLES_OF_RUNS[side] : "",
-                          &subject->runs[side].profile);
-    if (subject->diff && subject->diff->settings.count > 0 &&
-        subject->diff->settings.count <= MOST_SETTINGS)
-        caption_settings(canvas, subject->diff);
+    for (size_t side = 0; side < MIN(input->count, SIDES); side++)
+        chart_caption_run(canvas, input->count > 1 ? ROLES_OF_RUNS[side] : "",
+                          &input->runs[side].profile);
+    if (input->diff && input->diff->settings.count > 0 &&
+        input->diff->settings.count <= MOST_SETTINGS)
+        caption_settings(canvas, input->diff);
 }
 
 const char *chart_bucket_name(size_t bucket) {

@@ -4,7 +4,7 @@
 #include "report/plot/chart.h"
 
 /* The title, and a caption for each run that says what it is. */
-void chart_heading(struct canvas *canvas, const struct subject *subject, const char *title);
+void chart_heading(struct canvas *canvas, const struct chart_input *input, const char *title);
 void chart_caption_run(struct canvas *canvas, const char *role, const struct profile *profile);
 
 /* In these three, the bucket number BUCKETS means the unattributed cycles. `used` has a bit for

@@ -100,7 +100,8 @@ static void put_scales(struct canvas *canvas, const struct columns *columns,
     canvas->height = below + CANVAS_MARGIN + 6;
 }
 
-bool chart_pipes(struct canvas *canvas, const struct subject *subject, const struct parts *parts) {
+bool chart_pipes(struct canvas *canvas, const struct chart_input *input,
+                 const struct parts *parts) {
     struct columns columns = {.parts = parts,
                               .regions = parts->shown.items,
                               .first = TIME_COLUMNS,
@@ -112,7 +113,7 @@ bool chart_pipes(struct canvas *canvas, const struct subject *subject, const str
     }
     if (columns.count == 0)
         return false;
-    chart_heading(canvas, subject, "Time and pipe use by region");
+    chart_heading(canvas, input, "Time and pipe use by region");
     canvas_caption(canvas, CAPTION);
     canvas_caption(
         canvas,
@@ -138,15 +139,15 @@ bool chart_pipes(struct canvas *canvas, const struct subject *subject, const str
     return true;
 }
 
-void chart_core_pipes(struct canvas *canvas, const struct subject *subject) {
-    const struct profile *base = &subject->runs->profile;
-    struct parts parts = {.profiles = {base, &subject->runs[subject->count - 1].profile},
-                          .sides = subject->diff ? SIDES : 1};
-    size_t cores = base->core_names.list.count, shown = MIN(cores, subject->most_rows);
+void chart_core_pipes(struct canvas *canvas, const struct chart_input *input) {
+    const struct profile *base = &input->runs->profile;
+    struct parts parts = {.profiles = {base, &input->runs[input->count - 1].profile},
+                          .sides = input->diff ? SIDES : 1};
+    size_t cores = base->core_names.list.count, shown = MIN(cores, input->most_rows);
     struct columns columns = {.parts = &parts, .rows = 1 + shown};
     for (size_t side = 0; side < parts.sides; side++)
         find_pipes(&columns, parts.profiles[side]);
-    chart_heading(canvas, subject, "Pipe use by core");
+    chart_heading(canvas, input, "Pipe use by core");
     canvas_caption(canvas, CAPTION);
     if (parts.sides > 1)
         canvas_caption(canvas, "In each pair the base is above the new run.");

@@ -25,16 +25,16 @@ struct marker {
 };
 
 struct markers {
-    const struct subject *subject;
+    const struct chart_input *input;
     size_t last; /* the side that is drawn in colour */
     ARRAY(struct marker) list;
     size_t left_out; /* regions with no operations, or past MOST_MARKERS */
     bool arrays[RESOURCES], estimated, off_scale;
 };
 
-static bool check(const struct subject *subject, struct error *error) {
-    for (size_t i = 0; i < subject->count; i++) {
-        const struct profile *profile = &subject->runs[i].profile;
+static bool check(const struct chart_input *input, struct error *error) {
+    for (size_t i = 0; i < input->count; i++) {
+        const struct profile *profile = &input->runs[i].profile;
         if (!roofline_check(profile, error))
             return false;
         if (!(roofline_of_region(profile, WHOLE_RUN).attained > 0))
@@ -47,7 +47,7 @@ static bool check(const struct subject *subject, struct error *error) {
 static bool add_marker(struct markers *markers, struct marker marker, struct error *error) {
     bool placed = false;
     for (size_t side = 0; side <= markers->last; side++) {
-        const struct profile *profile = &markers->subject->runs[side].profile;
+        const struct profile *profile = &markers->input->runs[side].profile;
         uint32_t region = marker.regions[side];
         struct roofline_point point = {0};
         if (region != NO_INDEX)
@@ -76,8 +76,8 @@ static int compare_markers(const void *left, const void *right) {
 
 /* The whole run comes first. */
 static bool collect_markers(struct markers *markers, struct error *error) {
-    const struct run *run = markers->subject->runs;
-    const struct diff *diff = markers->subject->diff;
+    const struct run *run = markers->input->runs;
+    const struct diff *diff = markers->input->diff;
     bool ok = add_marker(markers, (struct marker){.regions = {WHOLE_RUN, WHOLE_RUN}}, error);
     for (uint32_t i = 1; ok && diff && i < diff->rows.count; i++) {
         const struct diff_row *row = &diff->rows.items[i];
@@ -97,7 +97,7 @@ static bool collect_markers(struct markers *markers, struct error *error) {
 }
 
 static struct roofs roofs_of(const struct markers *markers, size_t side) {
-    const struct profile *profile = &markers->subject->runs[side].profile;
+    const struct profile *profile = &markers->input->runs[side].profile;
     struct roofs roofs = {0};
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
         roofs.peaks[resource] = resource > RESOURCE_VECTOR || markers->arrays[resource]
@@ -119,7 +119,7 @@ static struct roofs roofs_of(const struct markers *markers, size_t side) {
 
 /* The marker's largest bucket, or BUCKETS if it has none. */
 static size_t bucket_of(const struct markers *markers, const struct marker *marker) {
-    const struct profile *profile = &markers->subject->runs[markers->last].profile;
+    const struct profile *profile = &markers->input->runs[markers->last].profile;
     if (marker->regions[markers->last] == NO_INDEX || marker == markers->list.items)
         return BUCKETS;
     struct breakdown breakdown =
@@ -142,7 +142,7 @@ static struct point position_of(const struct log_axes *axes, const struct marker
 
 static void put_heading(struct canvas *canvas, const struct markers *markers) {
     bool mixed = markers->arrays[RESOURCE_MAC] && markers->arrays[RESOURCE_VECTOR];
-    chart_heading(canvas, markers->subject,
+    chart_heading(canvas, markers->input,
                   markers->estimated ? "Roofline (MACs estimated)" : "Roofline");
     canvas_caption(canvas,
                    "Innermost regions are coloured by their largest bucket, and sized by their "
@@ -232,7 +232,7 @@ static void put_names(struct callouts *callouts, const struct markers *markers,
     bool named[MOST_MARKERS] = {0};
     struct buffer name = {0};
     size_t most =
-        MIN(markers->subject->most_rows,
+        MIN(markers->input->most_rows,
             markers->list.count > CROWDED_MARKERS ? LABELS_WHEN_CROWDED : CROWDED_MARKERS);
     for (size_t i = 0, count = 0; i < markers->list.count && count <= most; i++) {
         const struct marker *marker = &markers->list.items[i];
@@ -249,9 +249,8 @@ static void put_names(struct callouts *callouts, const struct markers *markers,
         name.size = 0;
         buffer_append_text(
             &name,
-            i == 0
-                ? "whole run"
-                : markers->subject->runs[side].profile.regions.items[marker->regions[side]].name);
+            i == 0 ? "whole run"
+                   : markers->input->runs[side].profile.regions.items[marker->regions[side]].name);
         if (others > 0)
             buffer_printf(&name, " (+%zu)", others);
         callouts_add(callouts, at, radius_of(markers, marker), buffer_text(&name));
@@ -281,8 +280,8 @@ static void put_chart(struct canvas *canvas, const struct markers *markers) {
     canvas_command(canvas, "plot NaN");
 }
 
-static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct markers markers = {.subject = subject, .last = subject->diff ? SIDE_NEW : SIDE_BASE};
+static bool draw(struct canvas *canvas, const struct chart_input *input, struct error *error) {
+    struct markers markers = {.input = input, .last = input->diff ? SIDE_NEW : SIDE_BASE};
     bool ok = collect_markers(&markers, error);
     if (ok)
         put_chart(canvas, &markers);

@@ -7,17 +7,17 @@ struct stalls {
     int64_t core_cycles;
 };
 
-static bool check(const struct subject *subject, struct error *error) {
+static bool check(const struct chart_input *input, struct error *error) {
     bool stalls = false;
-    for (size_t i = 0; i < subject->count; i++) {
-        const struct profile *profile = &subject->runs[i].profile;
+    for (size_t i = 0; i < input->count; i++) {
+        const struct profile *profile = &input->runs[i].profile;
         struct breakdown whole = metrics_breakdown(profile, profile_total(profile));
         if (!whole.known)
             return FAIL(error, "%s counts no stall cycles; the breakdown chart shows what it has",
                         profile->file);
         stalls |= whole.stall > 0;
     }
-    return stalls || FAIL(error, "%s has no stalls to rank", subject->runs->profile.file);
+    return stalls || FAIL(error, "%s has no stalls to rank", input->runs->profile.file);
 }
 
 static bool collect_from_run(struct stalls *stalls, const struct run *run, struct error *error) {
@@ -61,17 +61,17 @@ static void put_stall(struct bar_rows *rows, const struct stalls *stalls, const 
         rows_bar(rows, side, 0, (double)values[side], colour);
 }
 
-static void put_stalls(struct canvas *canvas, const struct subject *subject,
+static void put_stalls(struct canvas *canvas, const struct chart_input *input,
                        const struct stalls *stalls) {
-    struct bar_rows rows = {.canvas = canvas, .sides = subject->count};
-    size_t shown = MIN(stalls->list.count, subject->most_rows);
+    struct bar_rows rows = {.canvas = canvas, .sides = input->count};
+    size_t shown = MIN(stalls->list.count, input->most_rows);
     int64_t rest[SIDES] = {0};
     unsigned used = 0;
-    chart_heading(canvas, subject, "Stalls, ranked");
+    chart_heading(canvas, input, "Stalls, ranked");
     canvas_caption(canvas, "%s%s",
-                   subject->count > 1 ? "In each pair the base is above the new run."
-                                      : "Percentages are of all core cycles.",
-                   subject->runs->selection.filtered ? " Only the regions picked count." : "");
+                   input->count > 1 ? "In each pair the base is above the new run."
+                                    : "Percentages are of all core cycles.",
+                   input->runs->selection.filtered ? " Only the regions picked count." : "");
     for (size_t i = 0; i < stalls->list.count; i++) {
         const struct change *stall = &stalls->list.items[i];
         enum bucket bucket = stall->measure->meaning.bucket;
@@ -90,13 +90,13 @@ static void put_stalls(struct canvas *canvas, const struct subject *subject,
     rows_plot(&rows, "Core cycles", false);
 }
 
-static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
+static bool draw(struct canvas *canvas, const struct chart_input *input, struct error *error) {
     struct stalls stalls = {0};
-    bool ok = subject->diff ? collect_from_diff(&stalls, subject->diff, error)
-                            : collect_from_run(&stalls, subject->runs, error);
+    bool ok = input->diff ? collect_from_diff(&stalls, input->diff, error)
+                          : collect_from_run(&stalls, input->runs, error);
     ARRAY_SORT(&stalls.list, compare_stalls);
     if (ok)
-        put_stalls(canvas, subject, &stalls);
+        put_stalls(canvas, input, &stalls);
     free(stalls.list.items);
     return ok;
 }

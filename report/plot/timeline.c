@@ -44,11 +44,11 @@ static unsigned buckets_used(const struct timeline *timeline) {
     return used;
 }
 
-static bool check(const struct subject *subject, struct error *error) {
-    const struct timeline *timeline = subject->timeline;
+static bool check(const struct chart_input *input, struct error *error) {
+    const struct timeline *timeline = input->timeline;
     if (!timeline)
         return FAIL(error, "%s holds totals, not when each cycle was spent; only a trace has that",
-                    subject->runs[subject->count - 1].profile.file);
+                    input->runs[input->count - 1].profile.file);
     return buckets_used(timeline) ||
            FAIL(error, "%s has no exec or stall cycles there", timeline->profile->file);
 }
@@ -175,11 +175,11 @@ static void put_shares(struct canvas *canvas, const struct timeline *timeline, u
     buffer_append_text(&canvas->script, "END\nplot ");
 }
 
-static void put_heading(struct canvas *canvas, const struct subject *subject,
+static void put_heading(struct canvas *canvas, const struct chart_input *input,
                         const struct labels *labels) {
-    const struct timeline *timeline = subject->timeline;
+    const struct timeline *timeline = input->timeline;
     canvas_title(canvas, "Buckets over time");
-    chart_caption_run(canvas, subject->count > 1 ? "New: " : "", timeline->profile);
+    chart_caption_run(canvas, input->count > 1 ? "New: " : "", timeline->profile);
     char regions[64] = "";
     if (labels->list.count > 0 && timeline->cores.count > 1)
         snprintf(regions, sizeof regions, " Regions are those of core %u.", labels->core);
@@ -217,15 +217,15 @@ static void put_areas(struct canvas *canvas, const struct timeline *timeline,
     buffer_append(&canvas->script, "\n", 1);
 }
 
-static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
+static bool draw(struct canvas *canvas, const struct chart_input *input, struct error *error) {
     struct labels labels = {0};
-    bool ok = find_labels(&labels, subject->timeline, error);
-    put_heading(canvas, subject, &labels);
+    bool ok = find_labels(&labels, input->timeline, error);
+    put_heading(canvas, input, &labels);
     double slant = slant_height(canvas, &labels);
     double above = labels.list.count > 0 ? fmax(slant, LINE_HEIGHT) : 0;
     struct rectangle frame = canvas_place_axes(canvas, PLOT_LEFT, PLOT_RIGHT, above, PLOT_HEIGHT);
     put_labels(canvas, &labels, frame, slant > 0);
-    put_areas(canvas, subject->timeline, frame);
+    put_areas(canvas, input->timeline, frame);
     free(labels.list.items);
     return ok;
 }

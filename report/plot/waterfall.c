@@ -14,10 +14,10 @@ struct waterfall {
     unsigned used;
 };
 
-static bool check(const struct subject *subject, struct error *error) {
-    if (!subject->diff)
+static bool check(const struct chart_input *input, struct error *error) {
+    if (!input->diff)
         return FAIL(error, "a waterfall needs two runs: give BASE and NEW");
-    return subject->diff->basis != BASIS_NONE ||
+    return input->diff->basis != BASIS_NONE ||
            FAIL(error, "a waterfall needs cycles or durations, and the same of both runs");
 }
 
@@ -108,9 +108,9 @@ static void put_regions(struct waterfall *waterfall, size_t most) {
     buffer_release_part(&waterfall->rows.canvas->script, &name);
 }
 
-static bool draw(struct canvas *canvas, const struct subject *subject, struct error *error) {
+static bool draw(struct canvas *canvas, const struct chart_input *input, struct error *error) {
     (void)error;
-    const struct diff *diff = subject->diff;
+    const struct diff *diff = input->diff;
     struct row_pair scope = diff_scope(diff);
     struct breakdown change = diff_breakdown(diff, scope);
     struct waterfall waterfall = {.rows = {.canvas = canvas, .sides = 1},
@@ -122,7 +122,7 @@ static bool draw(struct canvas *canvas, const struct subject *subject, struct er
                                                : diff_cost(diff, scope.rows[side]);
     bool seconds = diff->basis == BASIS_SECONDS;
     waterfall.base = sizes[SIDE_BASE];
-    chart_heading(canvas, subject, "What changed");
+    chart_heading(canvas, input, "What changed");
     canvas_caption(canvas, "From %s to %s%s. Percentages are of the base.%s",
                    size_text(&waterfall, sizes[SIDE_BASE]).text,
                    size_text(&waterfall, sizes[SIDE_NEW]).text,
@@ -132,7 +132,7 @@ static bool draw(struct canvas *canvas, const struct subject *subject, struct er
                    waterfall.in_core_cycles ? " A region has the colour of its main cause." : "");
     if (waterfall.in_core_cycles)
         put_buckets(&waterfall, &change);
-    put_regions(&waterfall, subject->most_rows);
+    put_regions(&waterfall, input->most_rows);
     chart_legend(canvas, waterfall.used);
     canvas_command(canvas, "set yzeroaxis linetype 1 linecolor '%s'", FAINT_INK);
     rows_plot(&waterfall.rows,

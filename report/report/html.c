@@ -13,7 +13,7 @@ enum { FILE_SCRIPT, FILE_STYLE };
 
 struct report {
     struct page page;
-    const struct subject *subject;
+    const struct chart_input *input;
     const struct run *run; /* the only run, or the new one of two */
     size_t most_rows;
     struct picture pictures[CHART_KINDS];
@@ -33,19 +33,19 @@ struct section {
 
 /* With two runs, says which of them the tables that follow are about. */
 static void say_which_run(struct report *report) {
-    if (report->subject->diff)
+    if (report->input->diff)
         page_paragraph(&report->page, "In the new run, %s:", report->run->profile.file);
 }
 
 static bool put_headline(struct report *report, struct error *error) {
     (void)error;
-    diff_print_headline(&report->page, report->subject->diff);
+    diff_print_headline(&report->page, report->input->diff);
     return true;
 }
 
 static bool put_changes(struct report *report, struct error *error) {
     (void)error;
-    diff_print_tables(&report->page, report->subject->diff, report->most_rows);
+    diff_print_tables(&report->page, report->input->diff, report->most_rows);
     return true;
 }
 
@@ -90,7 +90,7 @@ static const struct section SECTIONS[] = {
 static const struct section *const FIRST_RUN_SECTION = &SECTIONS[1];
 
 static const struct section *first_section(const struct report *report) {
-    return report->subject->diff ? SECTIONS : FIRST_RUN_SECTION;
+    return report->input->diff ? SECTIONS : FIRST_RUN_SECTION;
 }
 
 static const char *reason_of(const struct report *report, const struct section *section) {
@@ -105,10 +105,10 @@ static bool is_shown(const struct report *report, const struct section *section)
 static bool draw_charts(struct report *report, struct error *error) {
     for (size_t kind = 0; kind < CHART_KINDS; kind++) {
         struct picture *picture = &report->pictures[kind];
-        if (!CHARTS[kind]->check(report->subject, &report->reasons[kind]))
+        if (!CHARTS[kind]->check(report->input, &report->reasons[kind]))
             continue;
         struct canvas canvas = {0};
-        bool ok = CHARTS[kind]->draw(&canvas, report->subject, error) &&
+        bool ok = CHARTS[kind]->draw(&canvas, report->input, error) &&
                   picture_start(picture, &canvas, PICTURE_SVG, error);
         canvas_release(&canvas);
         if (picture->lacks_gnuplot)
@@ -132,9 +132,9 @@ static void put_head(struct report *report) {
     buffer_append_text(out,
                        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                        "<meta name=\"viewport\" content=\"width=device-width\">\n<title>");
-    for (size_t i = 0; i < report->subject->count; i++) {
+    for (size_t i = 0; i < report->input->count; i++) {
         buffer_append_text(out, i > 0 ? " → " : "");
-        escape_html(out, report->subject->runs[i].profile.file);
+        escape_html(out, report->input->runs[i].profile.file);
     }
     buffer_printf(out, " · qprof</title>\n<style>\n%s</style>\n</head>\n<body>\n<nav><b>qprof</b>",
                   HTML_FILES[FILE_STYLE].text);
@@ -155,12 +155,12 @@ static void put_notes(struct report *report, const struct notes *notes) {
 
 static void put_summary(struct report *report) {
     struct buffer *out = &report->page.stream->buffer;
-    for (size_t i = 0; i < report->subject->count; i++) {
-        const struct profile *profile = &report->subject->runs[i].profile;
+    for (size_t i = 0; i < report->input->count; i++) {
+        const struct profile *profile = &report->input->runs[i].profile;
         buffer_printf(out, "<header class=\"%s%s\">",
-                      report->subject->count == 1 ? ""
-                      : i == SIDE_BASE            ? "base"
-                                                  : "new",
+                      report->input->count == 1 ? ""
+                      : i == SIDE_BASE          ? "base"
+                                                : "new",
                       profile->complete ? "" : " incomplete");
         summary_header(&report->page, profile);
         buffer_append_text(out, "<aside>");
@@ -215,11 +215,11 @@ static bool put_sections(struct report *report, struct error *error) {
     return true;
 }
 
-bool html_write(struct stream *stream, const struct subject *subject, size_t most_table_rows,
+bool html_write(struct stream *stream, const struct chart_input *input, size_t most_table_rows,
                 struct notes *notes, struct error *error) {
     struct report report = {.page = {.stream = stream, .format = PAGE_HTML},
-                            .subject = subject,
-                            .run = &subject->runs[subject->count - 1],
+                            .input = input,
+                            .run = &input->runs[input->count - 1],
                             .most_rows = most_table_rows,
                             .notes = notes};
     bool ok = draw_charts(&report, error);
