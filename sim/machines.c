@@ -64,6 +64,10 @@ static json_t *load_file(const char *path, struct error *error) {
 bool machines_load(struct machine *machine, const char *name_or_path, struct error *error) {
     const struct embedded_file *file = find_built_in(name_or_path);
     json_t *json = file ? load_built_in(file, error) : load_file(name_or_path, error);
-    return json && machine_adopt(machine, json, name_or_path, true, error) &&
-           (target_add_defaults(machine, error) || FAIL_AT(error, "%s", name_or_path));
+    if (!json || !machine_adopt(machine, json, name_or_path, true, error))
+        return false;
+    /* A description without classes is only for reports, and has no family. */
+    return !json_object_get(json, "classes") ||
+           machine_add_defaults(machine, target_of(machine)->defaults->text, error) ||
+           FAIL_AT(error, "%s", name_or_path);
 }

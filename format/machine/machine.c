@@ -110,11 +110,11 @@ static const struct key *find_key(const struct key *keys, struct text name) {
     return NULL;
 }
 
-/* Lists the keys that would have been right: those of `keys`, or without it those of `object`. */
+/* Lists the keys that would have been right: those of `keys`, or else those of `object`. */
 static bool fail_unknown(const struct key *keys, json_t *object, struct text name,
                          struct error *error) {
     struct buffer known = {0};
-    if (!keys || keys->name[0] == '*') {
+    if (keys->name[0] == '*') {
         for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
             buffer_printf_item(&known, "%s", json_object_iter_key(at));
     } else {
@@ -125,10 +125,6 @@ static bool fail_unknown(const struct key *keys, json_t *object, struct text nam
               known.size ? buffer_text(&known) : "none");
     buffer_release(&known);
     return false;
-}
-
-bool machine_fail_unknown_key(json_t *known, struct text name, struct error *error) {
-    return fail_unknown(NULL, known, name, error);
 }
 
 static bool is_name(const json_t *value) {
@@ -276,6 +272,24 @@ bool machine_parse(struct machine *machine, const char *text, const char *origin
                    struct error *error) {
     json_t *json = json_file_parse(text_of(text), origin, error);
     return json && machine_adopt(machine, json, origin, strict, error);
+}
+
+bool machine_add_defaults(struct machine *machine, const char *defaults, struct error *error) {
+    json_t *whole = json_file_parse(text_of(defaults), "the defaults", error), *known, *value;
+    const char *group, *name;
+    bool ok = whole;
+    json_object_foreach (whole, group, known)
+        json_object_foreach (json_object_get(machine->json, group), name, value)
+            ok = ok && (json_object_get(known, name) ||
+                        fail_unknown(find_key(MACHINE, text_of(group))->members, known,
+                                     text_of(name), error) ||
+                        FAIL_AT(error, "%s", group));
+    /* Merging there and back keeps the machine's keys in their order. */
+    ok = ok && ((json_object_update_recursive(whole, machine->json) == 0 &&
+                 json_object_update(machine->json, whole) == 0) ||
+                FAIL_MEMORY(error));
+    json_decref(whole);
+    return ok;
 }
 
 /* Text that is not of the key's type stays text, for check_value() to refuse. */

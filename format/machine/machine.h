@@ -45,8 +45,9 @@ static inline unsigned mac_passes(unsigned left_bits, unsigned right_bits) {
 /* One core's MACs per cycle for a type of operands, such as "fp16" or "8x16"; NaN if unknown. */
 double machine_mac_peak(const struct machine *machine, const char *type);
 
-/* The error for a key that the object `known` does not have. */
-bool machine_fail_unknown_key(json_t *known, struct text name, struct error *error);
+/* Fills in what the machine omits. In a group that the JSON `defaults` has, a name that it lacks is
+ * an error. */
+bool machine_add_defaults(struct machine *machine, const char *defaults, struct error *error);
 
 /* Whether the description gives a MAC or vector peak; and whether it gives any bandwidth. */
 bool machine_has_peaks(const struct machine *machine);

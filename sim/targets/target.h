@@ -15,8 +15,7 @@
 struct target {
     const char *name;
     const char *own_class; /* an instruction class that only this family's machines have */
-    /* JSON with every transfer and hazard that the family uses, as a machine that omits them has
-     * them. */
+    /* JSON that completes a machine. It names every transfer and hazard that the family uses. */
     const struct embedded_file *defaults;
 
     /* Rates from 0 to 1 how much a file's first lines look like this family's assembly. */
@@ -43,6 +42,3 @@ extern const struct target *const TARGETS[]; /* ends with NULL */
 
 /* The family whose own class the machine has, or else Chimera. */
 const struct target *target_of(const struct machine *machine);
-
-/* Fills in what a machine omits, and refuses a transfer or hazard that its family never uses. */
-bool target_add_defaults(struct machine *machine, struct error *error);

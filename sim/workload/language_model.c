@@ -12,7 +12,7 @@ static const struct family {
     bool norms_heads; /* an RMS norm on each query and key head */
 } FAMILIES[] = {{"llama", false}, {"mistral", false}, {"qwen2", false}, {"qwen3", true}};
 
-/* Keys that give a structure away, whatever the model's type is called. */
+/* Keys that show an unsupported structure, whatever the model's type is called. */
 static const struct {
     const char *key, *structure;
 } OTHER_STRUCTURES[] = {
@@ -94,7 +94,7 @@ static bool apply_options(struct decoder *decoder, const json_t *json, struct er
     return json_size_get(json, "sliding_window", 0, &decoder->keys, error);
 }
 
-/* Embedding and reward models share a generator's config, but compute no logits of words. */
+/* Embedding and reward models share a generator's config, but have no vocabulary head. */
 static bool predicts_tokens(const json_t *json) {
     const char *name = json_string_value(json_array_get(json_object_get(json, "architectures"), 0));
     return !name || !(text_ends_with(text_of(name), "Model") || strstr(name, "Classification"));

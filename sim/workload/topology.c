@@ -56,7 +56,7 @@ static bool parse_pair(struct text cell, uint64_t pair[AXES]) {
            text_equals(text_trim(cell), text_of(end));
 }
 
-/* Of a setting's three columns, the one that speaks for a direction: its own, or else that for
+/* Picks a setting's column for one direction: that direction's own, or else the one for
  * both. SCALE-Sim's one stride, which serves both, may be headed "Stride Height". */
 static size_t column_for(const struct csv_reader *reader, size_t both, size_t axis) {
     size_t own = both + 1 + axis;

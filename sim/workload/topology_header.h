@@ -59,7 +59,7 @@ struct topology_header {
 
 extern const struct csv_layout TOPOLOGY_LAYOUT;
 
-/* Settles the places of a reader that has just been opened. Free `unread_columns` whatever this
+/* Finds the columns in the header of a newly opened reader. Free `unread_columns` whatever this
  * returns. */
 bool topology_header_read(struct topology_header *header, struct csv_reader *reader,
                           struct error *error);

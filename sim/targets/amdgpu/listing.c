@@ -12,7 +12,7 @@
 #define METADATA_BLOCKS                                                                            \
     "amdgpu_metadata|amdhsa_kernel|amd_kernel_code_t|amd_amdgpu_hsa_metadata|amdgpu_pal_metadata"
 
-/* To pass over these would be to time another program than the one that is meant. */
+/* These directives change which instructions run, so they are refused instead of ignored. */
 #define EXPANDING_DIRECTIVES "macro|rept|rep|irp|irpc|include|else"
 
 struct scanner {

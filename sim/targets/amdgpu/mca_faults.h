@@ -41,7 +41,8 @@ void mca_faults_release(struct mca_faults *faults);
 /* What follows is a region of its own. The lines that were found are kept. */
 void mca_faults_restart(struct mca_faults *faults);
 
-/* Looks at the next instruction. If blindness is copied, takes operands out of `effects->read`. */
+/* Looks at the next instruction. With `copies_missed_reads`, removes from `effects->read` the
+ * operands that llvm-mca overlooks. */
 bool mca_faults_check(struct mca_faults *faults, const struct syntax *syntax,
                       struct effects *effects, uint64_t line, struct error *error);
 

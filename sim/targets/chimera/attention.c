@@ -8,7 +8,7 @@
 #include "sim/targets/chimera/schedules.h"
 #include "sim/targets/chimera/streaming.h"
 
-/* Twice over the block's scores: for the running maximum and sum, then for the probabilities. */
+/* Two passes over the scores: for the running maximum and sum, then for the probabilities. */
 static void write_softmax(struct kernel *kernel, const struct attention_plan *plan, uint64_t rows,
                           uint64_t keys) {
     const struct pe_layout *layout = &plan->product.layout;
@@ -29,7 +29,7 @@ static void write_softmax(struct kernel *kernel, const struct attention_plan *pl
     kernel_write(kernel, "mul r2, r2, r8\n");
     routine_store_output(kernel, plan->operation->input_bits < WORD_BITS);
     kernel_repeat(kernel, start, tiles);
-    /* What the earlier blocks gave shrinks as the sum grows. */
+    /* Rescale the earlier blocks' result for the new sum. */
     kernel_loop(kernel, divide_up(plan->operation->head_size, layout->columns),
                 "mul r2, [p1], r9\ncp [p1], r2\nadd p1, p1, 4\n");
     kernel_repeat(kernel, row_start, divide_up(rows, layout->rows));

@@ -4,7 +4,7 @@
 
 enum { MOST_BLOCK_KEYS = 512 };
 
-/* Ranks a share, in the time of one row's attention to one key. */
+/* The cost of one core's share. The unit is the time for one row to attend to one key. */
 static double share_cost(const struct core_split *split) {
     static const double KEY_LOAD = 8, HEAD_START = 500;
     static const double MERGE_START = 1500, MERGED_PART = 8, MERGED_ROW = 64;

@@ -148,7 +148,8 @@ bool tile_loop_next(struct tile_loop *loop) {
     return true;
 }
 
-/* The share that is short in the dimensions whose bits are in `edges`. Gives how many have it. */
+/* Finds the share that is a remainder in each dimension whose bit is set in `edges`. Returns how
+ * many cores have such a share. */
 static uint64_t find_share(const struct core_split *split, unsigned edges, uint64_t *share) {
     uint64_t cores = 1;
     for (size_t i = 0; i < SPLIT_DIMENSIONS; i++) {
@@ -167,7 +168,8 @@ void kernel_split(struct kernel *kernel, const struct core_split *split,
         uint64_t share[SPLIT_DIMENSIONS], cores = find_share(split, edges, share);
         if (cores == 0)
             continue;
-        /* Even if they are all, so that a printed program does no more work on more cores. */
+        /* Written even for all cores, so that the printed program does the same work on a larger
+         * machine. */
         buffer_printf(&kernel->text, "cores %" PRIu64 "-%" PRIu64 "\n", first, first + cores - 1);
         kernel_write(kernel, "kernel\n");
         write(kernel, context, share);

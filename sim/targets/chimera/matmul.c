@@ -1,11 +1,11 @@
 /* Matmul, and convolution as a matmul whose rows are windows. A core goes over its batch, two axes
- * of tiles and the depth, and always has the next step's operands on their way. */
+ * of tiles and the depth, and prefetches the next step's operands. */
 #include "sim/targets/chimera/matmul_plan.h"
 #include "sim/targets/chimera/schedules.h"
 
 enum { LEVEL_BATCH, LEVEL_OUTER, LEVEL_INNER, LEVEL_DEPTH, LEVELS };
 
-/* Where the loops stand in one step. */
+/* The state of every loop at one step. */
 struct position {
     uint64_t sizes[LEVELS];
     bool is_first[LEVELS];

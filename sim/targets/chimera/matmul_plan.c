@@ -22,7 +22,7 @@ uint64_t matmul_array_bytes(const struct matmul *shape, uint64_t rows, uint64_t 
                bytes_of(rows * depth, shape->operation->input_bits));
 }
 
-/* What a tile size means for the whole share. */
+/* The counts and costs that follow from a tile size, over one core's share. */
 struct tiling {
     uint64_t counts[2], steps;        /* tiles along each axis, and along the depth */
     uint64_t chunk[2];                /* bytes of an operand for one step */
@@ -62,7 +62,7 @@ static struct tiling measure(const struct matmul_plan *plan, const struct kernel
     return tiling;
 }
 
-/* Something that OCM could keep: the further bytes that it takes, and the loads that it saves. */
+/* An operand that could stay in OCM: the extra bytes that it takes, and the loads that it saves. */
 struct cache_choice {
     double bytes, saving;
 };
@@ -94,7 +94,8 @@ static void choose_kept(struct matmul_plan *plan, const struct tiling *tiling, u
     }
 }
 
-/* What is kept is fetched only for the first tile of a loop, so tiles are of four kinds. */
+/* An operand that stays in OCM is loaded only by the first tile of a loop. A tile is first or
+ * later in each of two loops, which makes four kinds. */
 static const struct {
     bool later_inner, later_outer;
 } TILE_KINDS[] = {{false, false}, {true, false}, {false, true}, {true, true}};

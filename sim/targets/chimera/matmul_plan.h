@@ -4,7 +4,7 @@
 #include "sim/graph/operation.h"
 #include "sim/targets/chimera/product.h"
 
-/* Between plans that take about as long, the one with less to load and to issue is better. */
+/* The weight of total work in a cost, so that of two equally fast plans the leaner one wins. */
 #define TIE_BREAK_FACTOR 0.25
 
 /* `batch` products of rows × depth by depth × columns. */

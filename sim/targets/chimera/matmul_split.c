@@ -36,7 +36,7 @@ struct core_split matmul_split(const struct kernel *kernel, const struct matmul 
     uint64_t batch = shape->batch, rows = shape->rows, columns = shape->columns;
     struct core_split best = {{batch, rows, columns}, {batch, rows, columns}};
     double least = INFINITY;
-    /* Of the counts of cores that leave the next dimension equally many, only the most is tried. */
+    /* Skips a count of cores if a larger one leaves as many for the next dimension. */
     for (uint64_t product_cores = 1; product_cores <= kernel->cores; product_cores++) {
         uint64_t batch_cores = kernel->cores / product_cores;
         product_cores = kernel->cores / batch_cores;

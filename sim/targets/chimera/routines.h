@@ -19,8 +19,8 @@ void routine_sqrt(struct kernel *kernel);
 /* Combines r8 over `pe_count` neighbouring PEs, with "add" or "max". */
 void routine_reduce(struct kernel *kernel, uint64_t pe_count, const char *mnemonic);
 
-/* Puts r2 away. If it `scales`, as an output narrower than a word must, it is first brought to the
- * output's range. */
+/* Stores r2 as the next output. If it `scales`, as an output narrower than a word must, it is first
+ * brought to the output's range. */
 void routine_store_output(struct kernel *kernel, bool scales);
 
 /* One dot product of `depth` steps in every PE, of which `outputs` are wanted. `operands` stages

@@ -1,5 +1,5 @@
 /* Norms and softmax. A row lies across the array; several do if they are short. Each operator goes
- * over a row to gather its figures, and again to apply them. */
+ * over a row to gather statistics, and again to apply them. */
 #include "sim/targets/chimera/routines.h"
 #include "sim/targets/chimera/streaming.h"
 
@@ -18,7 +18,7 @@ static void write_gather(struct kernel *kernel, const struct streaming *streamin
     kernel_write(kernel, "mul r2, r1, r1\nadd r8, r8, r2\n");
 }
 
-/* Brings together the figures of the PEs that share a row. */
+/* Combines the statistics of the PEs that share a row. */
 static void write_combine(struct kernel *kernel, const struct operation *operation) {
     uint64_t pe_count = MIN(operation->columns, kernel->pe_count);
     if (operation->kind != OPERATOR_RMS_NORM)

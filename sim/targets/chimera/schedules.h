@@ -13,7 +13,7 @@ bool attention_write(const struct operation *operation, struct kernel *kernel);
 /* Depthwise convolution and pooling, which take each channel's plane by itself. */
 bool planar_write(const struct operation *operation, struct kernel *kernel);
 
-/* Norms and softmax, which need figures of a whole row. */
+/* Norms and softmax, which need statistics of a whole row. */
 bool rowwise_write(const struct operation *operation, struct kernel *kernel);
 
 extern const struct recipe ADD_RECIPE, MULTIPLY_RECIPE, RELU_RECIPE, SILU_RECIPE, GELU_RECIPE,

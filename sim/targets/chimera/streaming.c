@@ -4,7 +4,7 @@
  * lost while the first is fetched and the last is written. */
 enum { LEAST_CHUNK_OUTPUTS = 2048, MOST_CHUNK_TILES = 64, WANTED_CHUNKS = 16 };
 
-/* Less than this moves in a part of a transfer's latency, so one more core would gain nothing. */
+/* Below this, a transfer's latency dominates, so using more cores would gain nothing. */
 enum { LEAST_SHARE_BYTES = 512 };
 
 struct streaming_plan {
@@ -22,7 +22,7 @@ static uint64_t output_bytes(const struct streaming *streaming, uint64_t items) 
     return bytes_of(items * streaming->item_outputs, streaming->operation->output_bits);
 }
 
-/* A share need not fill the array: it is as often the transfers that take the time. */
+/* A core's share may be too small to fill the array, since transfers are often the limit. */
 static uint64_t choose_share(const struct streaming *streaming, const struct kernel *kernel) {
     double item_bytes = (double)input_bytes(streaming, streaming->items) / (double)streaming->items;
     uint64_t least = (uint64_t)(LEAST_SHARE_BYTES / item_bytes);

@@ -8,8 +8,7 @@
 enum { LIKENESS_LINES = 8, MAC_REGISTERS = 3 };
 
 bool assembler_init(struct assembler *assembler, struct program *program, struct error *error) {
-    *assembler = (struct assembler){.model = program->model,
-                                    .program = program,
+    *assembler = (struct assembler){.program = program,
                                     .registers = registers_add(program->model),
                                     .mode_switch = model_hazard(program->model, "mode")};
     return mnemonics_init(&assembler->mnemonics, error);
@@ -58,9 +57,9 @@ static bool read_registers(const struct assembler *assembler, const struct state
         return FAIL(error, "the first operand takes the result, so it cannot be a number");
     const struct transfer *transfer = NULL;
     const struct instruction_class *class =
-        model_class(assembler->model, choose_class(group, operands), error);
-    if (!class ||
-        (group->transfer && !(transfer = model_transfer(assembler->model, group->transfer, error))))
+        model_class(assembler->program->model, choose_class(group, operands), error);
+    if (!class || (group->transfer &&
+                   !(transfer = model_transfer(assembler->program->model, group->transfer, error))))
         return false;
     instruction_init(instruction, class, site);
     instruction->transfer = transfer;
@@ -110,14 +109,14 @@ static bool read_mac(const struct model *model, const struct statement *statemen
 static bool read_queue_move(const struct assembler *assembler, const struct statement *statement,
                             struct instruction *instruction, struct error *error) {
     uint64_t pe_count;
-    if (!read_pe_count(assembler->model, &pe_count, error))
+    if (!read_pe_count(assembler->program->model, &pe_count, error))
         return false;
     instruction->bytes = pe_count * WORD_BYTES;
     if (statement->operand_count == 2) {
         struct instruction store = *instruction;
         store.write_count = 0;
-        return (store.class = model_class(assembler->model, "queue_store", error)) &&
-               (store.transfer = model_transfer(assembler->model, "ocm_store", error)) &&
+        return (store.class = model_class(assembler->program->model, "queue_store", error)) &&
+               (store.transfer = model_transfer(assembler->program->model, "ocm_store", error)) &&
                program_add(assembler->program, &store, error);
     }
     return true;
@@ -152,7 +151,7 @@ static bool read_await(const struct model *model, struct text name, const struct
 /* Reads the operands that are not registers. */
 static bool read_rest(const struct assembler *assembler, const struct statement *statement,
                       struct instruction *instruction, struct error *error) {
-    const struct model *model = assembler->model;
+    const struct model *model = assembler->program->model;
     const struct text *operands = statement->operands;
     const struct text *count =
         statement->operand_count == statement->group->most_operands && statement->operand_count > 0
@@ -192,7 +191,7 @@ static bool open_loop(const struct assembler *assembler, const struct statement 
         return false;
     if (statement->group->form == FORM_REPEAT)
         return program_loop(assembler->program, count, NULL, error);
-    const struct instruction_class *jump = model_class(assembler->model, "jump", error);
+    const struct instruction_class *jump = model_class(assembler->program->model, "jump", error);
     return jump && add_instruction(assembler, statement, site, error) &&
            program_loop(assembler->program, count, jump, error);
 }
@@ -203,8 +202,8 @@ static bool open_region(struct assembler *assembler, struct text operand, struct
     statement_unquote(operand, name);
     model_name region;
     return buffer_check(name, error) &&
-           model_add_name(assembler->model, QTRACE_REGION, (struct text){name->bytes, name->size},
-                          &region, error) &&
+           model_add_name(assembler->program->model, QTRACE_REGION,
+                          (struct text){name->bytes, name->size}, &region, error) &&
            program_region(assembler->program, region, error);
 }
 
@@ -234,7 +233,8 @@ static bool add_statement(struct assembler *assembler, const struct statement *s
     case FORM_END:
         return program_end(program, site, error);
     case FORM_ALLOC:
-        if (!read_size(assembler->model, statement->operands[0], *allocated, &bytes, error))
+        if (!read_size(assembler->program->model, statement->operands[0], *allocated, &bytes,
+                       error))
             return false;
         *allocated += bytes;
         return true;
@@ -289,8 +289,8 @@ static bool read_line(struct assembler *assembler, const struct lines *lines, st
     if (!statement_parse(&statement, &assembler->mnemonics, lines->line, error))
         return false;
     model_name site;
-    return !statement.group || (model_add_site(assembler->model, lines->source->name, lines->number,
-                                               statement.text, &site, error) &&
+    return !statement.group || (model_add_site(assembler->program->model, lines->source->name,
+                                               lines->number, statement.text, &site, error) &&
                                 add_statement(assembler, &statement, site, error));
 }
 

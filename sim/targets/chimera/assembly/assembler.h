@@ -8,7 +8,6 @@
 #include "sim/targets/chimera/assembly/statement.h"
 
 struct assembler {
-    struct model *model;
     struct program *program;
     struct mnemonics mnemonics;
     struct registers registers;
