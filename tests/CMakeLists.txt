@@ -61,6 +61,13 @@ check_includes(analyze "base/|format/|analyze/")
 check_includes(report "base/|format/|analyze/|report/")
 check_includes(cli "base/|format/|qtrace|sim/|analyze/|report/|cli/")
 
+# No source files call each other in a circle.
+set(objects qtrace_base qtrace_text qtrace_format qtrace_machine qtrace_capture_objects qtrace_sim
+  qtrace_analyze qtrace_report qtrace_cli qtrace_commands qprof_commands)
+list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+add_test(NAME circles COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DBUILD=${PROJECT_BINARY_DIR}"
+  "-DOBJECTS=${objects}" -P "${CMAKE_CURRENT_SOURCE_DIR}/circles.cmake")
+
 if(QTRACE_SANITIZE MATCHES "fuzzer-no-link")
   add_executable(fuzzer fuzz/fuzzer.c)
   target_link_libraries(fuzzer PRIVATE fuzz_fixtures)
