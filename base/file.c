@@ -11,11 +11,6 @@
 
 #include "base/array.h"
 
-const char *file_last_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool file_write(int descriptor, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
@@ -55,7 +50,7 @@ bool file_sync(int descriptor) {
 
 bool file_sync_folder(const char *path) {
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", (int)(file_last_name(path) - path), path);
+    snprintf(folder, sizeof folder, "%.*s.", (int)(basename(path) - path), path);
     int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0)
         return errno == EACCES; /* a folder that may be written but not read */

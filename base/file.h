@@ -6,10 +6,6 @@
 
 #include "base/error.h"
 
-/* What follows a path's last '/'. Traces name files so, since they are passed around and need no
- * one's folders. */
-const char *file_last_name(const char *path);
-
 /* Writes every byte, or returns false with errno set. */
 bool file_write(int descriptor, const void *bytes, size_t size);
 

@@ -91,7 +91,7 @@ bool output_resolve(char resolved[PATH_MAX], bool *is_file, const char *path,
 /* The new file gets the old one's permissions, or those that any new file would. */
 static FILE *open_temporary(struct output *output) {
     snprintf(output->temporary, sizeof output->temporary, "%.*s.qtrace-XXXXXX",
-             (int)(file_last_name(output->path) - output->path), output->path);
+             (int)(basename(output->path) - output->path), output->path);
     int descriptor = mkostemp(output->temporary, O_CLOEXEC);
     if (descriptor < 0)
         return NULL;

@@ -135,19 +135,20 @@ static void discard(const struct recording *recording) {
     restore_backups(recording);
 }
 
+/* Paths lose their folders, since traces are passed around. */
 static void describe_command(struct buffer *command, char *const *words) {
     for (char *const *word = words; *word; word++) {
         /* The name of an option stays, as in --machine=folder/mine.json. */
         size_t size = **word == '-' ? strcspn(*word, "=/") : 0;
         size_t kept = (*word)[size] == '=' ? size + 1 : 0;
         buffer_printf(command, "%s%.*s%s", word == words ? "" : " ", (int)kept, *word,
-                      file_last_name(*word + kept));
+                      basename(*word + kept));
     }
 }
 
 /* One note to a line. A note that starts with the workload's path loses the folders. */
 static void describe_notes(struct buffer *lines, const struct recorded_workload *workload) {
-    size_t folders = (size_t)(file_last_name(workload->name) - workload->name);
+    size_t folders = (size_t)(basename(workload->name) - workload->name);
     for (size_t i = 0; i < workload->notes.count; i++) {
         const char *note = workload->notes.items[i];
         if (strncmp(note, workload->name, strlen(workload->name)) == 0)
@@ -203,7 +204,7 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
     qtrace_options options = {.machine = description,
                               .buckets = needs_map ? bucket_map_standard() : buckets,
                               .producer = "qtrace " QTRACE_VERSION,
-                              .workload = file_last_name(workload->name),
+                              .workload = basename(workload->name),
                               .command = buffer_text(&command),
                               .iterations = workload->iterations};
     ok = ok && open_writer(recording, &options, workload_options,

@@ -8,7 +8,6 @@
 #include "base/text/text.h"
 
 #define MACHINE_LEAST_GHZ 1e-6
-#define MACHINE_MOST_GHZ LIMIT_CLOCK_GHZ
 
 /* The figures are those that reports use. A description need not be whole enough to simulate: a
  * user's own simulator may give only a clock. What it does not give is NaN. */

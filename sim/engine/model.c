@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/file.h"
 #include "format/trace/event.h"
 
 bool model_add_name(struct model *model, qtrace_kind kind, struct text text, model_name *name,
@@ -23,7 +22,7 @@ bool model_add_name(struct model *model, qtrace_kind kind, struct text text, mod
 bool model_add_site(struct model *model, const char *file, uint64_t line, struct text text,
                     model_name *site, struct error *error) {
     char name[512];
-    snprintf(name, sizeof name, "%.256s:%" PRIu64 ": %.*s", file_last_name(file), line,
+    snprintf(name, sizeof name, "%.256s:%" PRIu64 ": %.*s", basename(file), line,
              (int)MIN(text.size, 200), text.bytes);
     return model_add_name(model, QTRACE_SITE, text_of(name), site, error);
 }

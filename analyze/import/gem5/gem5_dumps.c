@@ -137,7 +137,7 @@ double gem5_dumps_clock_ticks(const struct gem5_dumps *dumps) {
 
 double gem5_dumps_clock_ghz(const struct gem5_dumps *dumps) {
     double ghz = dumps->ticks.per_second / gem5_dumps_clock_ticks(dumps) / 1e9;
-    return ghz >= MACHINE_LEAST_GHZ && ghz <= MACHINE_MOST_GHZ ? ghz : NAN;
+    return ghz >= MACHINE_LEAST_GHZ && ghz <= LIMIT_CLOCK_GHZ ? ghz : NAN;
 }
 
 void gem5_dumps_close(struct gem5_dumps *dumps) {
