@@ -19,9 +19,9 @@ static struct value get_growth(const void *record) {
 const struct field FIGURE_FIELDS[] = {
     {"kind", FIELD_AT(struct figure, kind), .only = TO_CSV},
     {"name", FIELD_AT(struct figure, name), .only = TO_CSV},
-    {"base", "Base", FIELD_COUNT, get_value, .offset = offsetof(struct figure, base)},
-    {"new", "New", FIELD_COUNT, get_value, .offset = offsetof(struct figure, new)},
-    {"delta", "Change", FIELD_DELTA, get_value, .offset = offsetof(struct figure, delta)},
+    {"base", "Base", FIELD_COUNT, .get = get_value, .offset = offsetof(struct figure, base)},
+    {"new", "New", FIELD_COUNT, .get = get_value, .offset = offsetof(struct figure, new)},
+    {"delta", "Change", FIELD_DELTA, .get = get_value, .offset = offsetof(struct figure, delta)},
     {NULL, "Of base", FIELD_GROWTH, .get = get_growth},
     {0},
 };

@@ -13,7 +13,9 @@ static struct buffer *start_cell(struct csv_writer *csv) {
 }
 
 void csv_put_text(struct csv_writer *csv, const char *text) {
-    escape_csv(start_cell(csv), text ? text : "");
+    struct buffer *out = start_cell(csv);
+    if (text)
+        escape_csv(out, text);
 }
 
 void csv_put_count(struct csv_writer *csv, int64_t count) {
@@ -25,7 +27,7 @@ void csv_put_number(struct csv_writer *csv, double number) {
 }
 
 void csv_put_flag(struct csv_writer *csv, bool flag) {
-    csv_put_text(csv, flag ? "true" : "false");
+    buffer_append_text(start_cell(csv), flag ? "true" : "false");
 }
 
 void csv_put_dotted(struct csv_writer *csv, const char *group, const char *name) {

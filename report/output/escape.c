@@ -54,8 +54,15 @@ static bool replace_json(struct buffer *out, wchar_t character) {
 }
 
 void escape_json(struct buffer *out, const char *text) {
-    buffer_append(out, "\"", 1);
-    escape(out, text, replace_json);
+    /* Nearly every key and name is plain ASCII, which is copied without being decoded. */
+    char *start = buffer_reserve(out, 1 + strlen(text)), *at = start;
+    if (!start)
+        return;
+    for (*at++ = '"'; *text > '"' && *text < 0x7F && *text != '\\';)
+        *at++ = *text++;
+    out->size += (size_t)(at - start);
+    if (*text)
+        escape(out, text, replace_json);
     buffer_append(out, "\"", 1);
 }
 
@@ -68,6 +75,10 @@ void escape_csv(struct buffer *out, const char *text) {
     bool formula = csv_looks_like_formula(text);
     bool quoted = text[strcspn(text, "\",;\t\r\n")] ||
                   (size > 0 && (is_blank(text[0]) || is_blank(text[size - 1])));
+    if (!quoted && !formula) {
+        buffer_append(out, text, size);
+        return;
+    }
     buffer_append(out, "\"", quoted);
     buffer_append(out, "'", formula);
     for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {

@@ -46,6 +46,7 @@ struct field {
     const char *key;   /* in JSON and CSV; NULL if the field is only for people */
     const char *title; /* of its column for people; NULL if it has none */
     enum field_type type;
+    unsigned views; /* flags: the tables for people that have the column; 0 for all */
     /* The getter, which is given the record's address plus `offset`. A field with named members,
      * such as one for each stall, has `members` instead, which calls field_member() for each. It is
      * an object in JSON, the columns KEY.NAME in CSV, and the columns NAME for people. Except in
@@ -56,7 +57,6 @@ struct field {
     /* Optional: adds the cell for people, where `type` does not say enough. */
     void (*show)(struct table *table, const void *record);
     bool (*has_key)(const void *record); /* optional: false leaves the key out of JSON */
-    unsigned views;         /* flags: the tables for people that have the column; 0 for all */
     enum field_format only; /* optional: TO_JSON or TO_CSV, if the other lacks the key */
     unsigned variant;       /* for a `members` function that serves several fields */
 };

@@ -15,9 +15,12 @@ static void break_line(struct json_writer *json) {
 
 static struct buffer *start_item(struct json_writer *json, const char *key) {
     struct buffer *out = &json->stream->buffer;
-    buffer_append(out, ", ", !json->has_item ? 0 : json->depth <= LINED_DEPTH ? 1 : 2);
-    if (json->depth > 0 && json->depth <= LINED_DEPTH)
+    if (json->depth > 0 && json->depth <= LINED_DEPTH) {
+        buffer_append(out, ",", json->has_item);
         break_line(json);
+    } else if (json->has_item) {
+        buffer_append(out, ", ", 2);
+    }
     if (key) {
         escape_json(out, key);
         buffer_append(out, ": ", 2);
