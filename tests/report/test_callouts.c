@@ -15,7 +15,7 @@ static const char *name_from_pocket(enum obstacle_kind lid) {
     callouts_avoid(&callouts, lid, (struct point){200, 182}, (struct point){400, 182}, 5);
     callouts_add(&callouts, (struct point){300, 195}, 2, "point");
     const char *script = text_printf("%s", buffer_text(&canvas.script));
-    free(callouts.taken.items);
+    free(callouts.obstacles.items);
     canvas_release(&canvas);
     return script;
 }
