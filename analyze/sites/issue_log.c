@@ -66,10 +66,8 @@ static bool add_event(struct scan *scan, const struct event *event, struct error
     return ARRAY_PUSH(&log->events, error, *event);
 }
 
-static bool visit(void *context, unsigned worker, const struct block *block, size_t position,
-                  struct error *error) {
+static bool visit(void *context, unsigned worker, const struct block *block, struct error *error) {
     (void)worker;
-    (void)position;
     struct scan *scan = context;
     const struct cursor *cursor = &scan->scoped.cursor;
     scan->log->core = block->summary.core;

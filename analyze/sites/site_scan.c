@@ -12,7 +12,7 @@ struct worker {
     uint32_t core;
     size_t position;
     struct costs costs;
-    struct overlap_check watch;
+    struct overlap_check check;
     int64_t instructions;
 };
 
@@ -60,19 +60,18 @@ static bool add_batch(const struct scan *scan, struct worker *worker, struct err
     for (const struct event *event = cursor->events; event < cursor->events + cursor->count;
          event++)
         if (event->kind == EVENT_BUSY)
-            overlap_check_add(&worker->watch, event->name, event->cycle, event->value);
+            overlap_check_add(&worker->check, event->name, event->cycle, event->value);
     return costs_add_events(&worker->costs, cursor->events, cursor->count,
                             has_window ? &worker->scoped.window : NULL, error);
 }
 
-static bool visit(void *context, unsigned index, const struct block *block, size_t position,
-                  struct error *error) {
+static bool visit(void *context, unsigned index, const struct block *block, struct error *error) {
     const struct scan *scan = context;
     struct worker *worker = &scan->workers[index];
     worker->core = block->summary.core;
-    worker->position = position;
+    worker->position = block->position;
     worker->instructions = 0;
-    overlap_check_clear(&worker->watch);
+    overlap_check_clear(&worker->check);
     costs_clear(&worker->costs);
     scoped_cursor_start(&worker->scoped, block, error);
     while (scoped_cursor_next(&worker->scoped, error))
@@ -171,8 +170,7 @@ static bool merge(struct scan *scan, const struct worker *worker, struct error *
     for (size_t i = 0; i < worker->costs.list.count; i++)
         if (!merge_cost(scan, &worker->costs.list.items[i], error))
             return false;
-    return overlaps_add_block(&scan->overlaps, &worker->watch, sites->trace, worker->position,
-                              error) &&
+    return overlaps_add_block(&scan->overlaps, &worker->check, worker->position, error) &&
            sum_add(&sites->instructions, (uint64_t)worker->instructions, error);
 }
 
@@ -222,7 +220,7 @@ static bool sum_blocks(struct site_profile *sites, struct trace *trace,
     bool ok = scan.wanted && scan.workers && scan.executions;
     for (unsigned i = 0; i < workers; i++) {
         scoped_cursor_init(&scan.workers[i].scoped, trace, sites->scope);
-        ok = ok && overlap_check_init(&scan.workers[i].watch, trace, error);
+        ok = ok && overlap_check_init(&scan.workers[i].check, trace, error);
     }
     struct trace_scan blocks = {.context = &scan,
                                 .wants = wants,
@@ -236,7 +234,7 @@ static bool sum_blocks(struct site_profile *sites, struct trace *trace,
          finish(&scan, error);
     for (unsigned i = 0; i < workers; i++) {
         scoped_cursor_release(&scan.workers[i].scoped);
-        overlap_check_release(&scan.workers[i].watch);
+        overlap_check_release(&scan.workers[i].check);
         costs_release(&scan.workers[i].costs);
     }
     free(scan.overlaps.items);

@@ -2,17 +2,6 @@
  * addition. */
 #include "analyze/timeline/block_bins.h"
 
-bool block_bins_init(struct block_bins *binned, const struct trace *trace,
-                     const struct globs *regions, const struct series *series,
-                     const struct histogram *histogram, uint32_t fold_limit, struct error *error) {
-    binned->matcher.trace = trace;
-    binned->matcher.globs = regions;
-    binned->series = series;
-    binned->histogram = histogram;
-    binned->fold_limit = fold_limit;
-    return overlap_check_init(&binned->check, trace, error);
-}
-
 void block_bins_release(struct block_bins *binned) {
     free(binned->calls.items);
     free(binned->contributions.items);
@@ -202,13 +191,11 @@ static void close_call(struct block_bins *binned) {
                            : binned->matcher.globs->count == 0);
 }
 
-bool block_bins_fill(struct block_bins *binned, const struct block *block, size_t position,
-                     struct error *error) {
+bool block_bins_fill(struct block_bins *binned, const struct block *block, struct error *error) {
     const struct trace *trace = binned->matcher.trace;
     decoder_init(&binned->decoder, &binned->memory, trace, block);
     overlap_check_clear(&binned->check);
     binned->block = block;
-    binned->position = position;
     binned->calls.count = binned->contributions.count = binned->depth = 0;
     binned->counts = (struct event_counts){0};
     memset(binned->totals, 0, sizeof binned->totals);

@@ -52,19 +52,16 @@ struct open_bin {
 };
 
 struct block_bins {
-    /* In order of begin, starting with those open before the block. Their totals start at 0 here.
-     */
+    /* In order of begin, with those open before the block first. Totals count from its start. */
     ARRAY(struct region_call) calls;
     ARRAY(struct contribution) contributions;
     struct event_counts counts; /* of regions, only those left out of `calls` */
     uint64_t totals[BUCKETS];
     const struct block *block;
     struct decoder decoder; /* has the clock after the block */
-    size_t position;        /* of the block, in the catalog */
     struct overlap_check check;
 
-    uint32_t
-        fold_limit; /* calls with this score or more may be left out; the caller may lower it */
+    uint32_t fold_limit; /* calls with this score or more may be dropped; the caller may lower it */
 
     /* Working state. */
     const struct histogram *histogram;
@@ -78,11 +75,7 @@ struct block_bins {
     bool picked, overflowed, out_of_memory, malformed;
 };
 
-/* `binned` is all zero. Only the histogram's shape is read. Release it whatever the result. */
-bool block_bins_init(struct block_bins *binned, const struct trace *trace,
-                     const struct globs *regions, const struct series *series,
-                     const struct histogram *histogram, uint32_t fold_limit, struct error *error);
+/* `binned` has `fold_limit`, `histogram`, `series` and `matcher` set, and `check` initialised. Only
+ * the histogram's shape is read. */
+bool block_bins_fill(struct block_bins *binned, const struct block *block, struct error *error);
 void block_bins_release(struct block_bins *binned);
-
-bool block_bins_fill(struct block_bins *binned, const struct block *block, size_t position,
-                     struct error *error);

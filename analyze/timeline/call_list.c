@@ -142,7 +142,7 @@ bool call_list_add(struct call_list *call_list, const struct block_bins *binned,
         call_list->totals[bucket] += binned->totals[bucket];
     call_list->count += binned->counts.regions;
     call_list->latest_end = continues ? UINT64_MAX : binned->decoder.clock;
-    call_list->links[binned->position] =
+    call_list->links[binned->block->position] =
         (struct block_link){innermost_long_call(call_list), continued};
     return true;
 }
@@ -153,7 +153,7 @@ void call_list_finish(struct call_list *call_list) {
 }
 
 uint32_t call_list_complete(const struct call_list *call_list, struct block_bins *binned) {
-    const struct block_link *link = &call_list->links[binned->position];
+    const struct block_link *link = &call_list->links[binned->block->position];
     uint32_t long_call = link->innermost;
     for (uint32_t depth = binned->depth; depth-- > 0 && long_call < call_list->long_calls.count;) {
         binned->calls.items[binned->open[depth]].end = call_list->long_calls.items[long_call].end;

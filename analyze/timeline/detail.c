@@ -1,5 +1,6 @@
-/* Each thread writes its block's regions and exec and stall slices to a forked sink. Busy slices are
- * written in the blocks' order, because the track that one goes on depends on those before it. */
+/* Each thread writes its block's regions and exec and stall slices to a forked sink. Busy slices
+ * are written in the blocks' order, because the track that one goes on depends on those before it.
+ */
 #include "analyze/timeline/detail.h"
 
 #include "format/trace/cursor.h"
@@ -41,21 +42,38 @@ static void put_call(struct timeline_sink *sink, const struct timeline *timeline
     if (is_new)
         merge_put_call(timeline, call, sink);
     else
-        sink_resume_region(sink, window_clip(window, call->begin), window_clip(window, call->end));
+        sink_enter_region(sink, window_clip(window, call->begin), window_clip(window, call->end));
 }
 
 static void put_slice(struct timeline_sink *sink, uint32_t track, const struct window *window,
                       const struct event *event) {
-    uint64_t start = window_clip(window, event->cycle), end = window_clip(window, event->cycle + event->value);
-    sink_put_slice(sink, &(struct timeline_slice){start, end, (int64_t)(end - start), FIRST_MEASURE_LABEL + event->name, track, event->site, event->waits_for, NULL});
+    uint64_t start = window_clip(window, event->cycle),
+             end = window_clip(window, event->cycle + event->value);
+    sink_put_slice(sink, &(struct timeline_slice){start, end, (int64_t)(end - start),
+                                                  FIRST_MEASURE_LABEL + event->name, track,
+                                                  event->site, event->waits_for, NULL});
 }
 
-/* Reads the block's events again; `binned` has a call for each begin among them. `picked_depth`
- * counts the open regions that are picked. */
-static bool put_events(struct worker *worker, const struct timeline *timeline,
-                       const struct block_bins *binned, size_t picked_depth, struct error *error) {
+static int compare_starts(const void *left, const void *right) {
+    const struct event *a = left, *b = right;
+    return a->cycle != b->cycle ? COMPARE(a->cycle, b->cycle) : COMPARE(a->value, b->value);
+}
+
+/* Reads the block's events again; `binned` has a call for each begin among them. */
+static bool visit(void *context, unsigned index, struct block_bins *binned, struct error *error) {
+    struct detail *detail = context;
+    struct worker *worker = &detail->workers[index];
+    const struct timeline *timeline = &detail->budget->timeline;
     const struct window *window = &timeline->window;
-    size_t next_call = binned->block->depth;
+    uint32_t continued = call_list_complete(&timeline->call_list, binned), next_call = 0;
+    /* The open regions that are picked. With no --region, the run itself counts as one. */
+    size_t picked_depth = timeline->scope.regions.count == 0;
+    worker->busy.count = 0;
+    sink_enter_lane(worker->sink, binned->block->summary.core, NULL);
+    for (; next_call < binned->block->depth; next_call++) {
+        picked_depth += binned->calls.items[next_call].picked;
+        put_call(worker->sink, timeline, &binned->calls.items[next_call], next_call >= continued);
+    }
     struct cursor *cursor = &worker->cursor;
     uint64_t slices_left = binned->counts.slices;
     cursor_init(cursor, timeline->trace, binned->block);
@@ -78,30 +96,8 @@ static bool put_events(struct worker *worker, const struct timeline *timeline,
             }
         }
     }
-    return cursor_finish(cursor, error);
-}
-
-static int compare_starts(const void *left, const void *right) {
-    const struct event *a = left, *b = right;
-    return a->cycle != b->cycle ? COMPARE(a->cycle, b->cycle) : COMPARE(a->value, b->value);
-}
-
-static bool visit(void *context, unsigned index, struct block_bins *binned, struct error *error) {
-    struct detail *detail = context;
-    struct worker *worker = &detail->workers[index];
-    const struct timeline *timeline = &detail->budget->timeline;
-    uint32_t continued = call_list_complete(&timeline->call_list, binned);
-    size_t picked_depth = timeline->scope.regions.count == 0; /* the run itself counts as one */
-    worker->busy.count = 0;
-    sink_resume_lane(worker->sink, binned->block->summary.core);
-    for (uint32_t i = 0; i < binned->block->depth; i++) {
-        picked_depth += binned->calls.items[i].picked;
-        put_call(worker->sink, timeline, &binned->calls.items[i], i >= continued);
-    }
-    if (!put_events(worker, timeline, binned, picked_depth, error))
-        return false;
     ARRAY_SORT(&worker->busy, compare_starts);
-    return true;
+    return cursor_finish(cursor, error);
 }
 
 static bool track_takes(struct track *track, const struct event *event) {
@@ -131,11 +127,13 @@ static struct track *find_track(struct detail *detail, const struct event *event
         if (track_takes(track, event))
             return track;
     }
-    /* The budget covers one track for each unit. Further ones get a name only while events are spare. */
+    /* The budget covers one track for each unit. Further ones get a name only while events are
+     * spare. */
     bool named = count == 0 || detail->spare_events >= TRACK_EVENTS;
     detail->spare_events -= count > 0 && named ? TRACK_EVENTS : 0;
-    struct track track = {sink_add_track(detail->sink, FIRST_MEASURE_LABEL + event->name, count, named),
-                          event->cycle, event->cycle + event->value};
+    struct track track = {
+        sink_add_track(detail->sink, FIRST_MEASURE_LABEL + event->name, count, named), event->cycle,
+        event->cycle + event->value};
     return ARRAY_PUSH(&unit->tracks, error, track) ? &unit->tracks.items[count] : NULL;
 }
 

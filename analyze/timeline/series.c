@@ -75,8 +75,3 @@ bool series_init(struct series *series, const struct profile *profile, size_t mo
     }
     return true;
 }
-
-void series_release(struct series *series) {
-    free(series->of_measure);
-    series->of_measure = NULL;
-}

@@ -28,10 +28,9 @@ struct series {
     bool by_role; /* there are too many units for a series each */
 };
 
-/* Release it whatever the result. */
+/* The caller frees `of_measure`, whatever the result. */
 bool series_init(struct series *series, const struct profile *profile, size_t most_units,
                  struct error *error);
-void series_release(struct series *series);
 
 const char *label_name(const struct profile *profile, uint32_t label);
 /* The label's bucket, or "busy". */

@@ -2,6 +2,51 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
+
+static const double LONGEST_NANOSECONDS = 1e15;
+
+struct axis axis_make(const struct window *window, double nanoseconds_per_cycle) {
+    struct axis axis = {.origin = window->from, .scale = nanoseconds_per_cycle};
+    for (; (double)(window->end - window->from) * axis.scale > LONGEST_NANOSECONDS;
+         axis.shrinking++)
+        axis.scale /= 10;
+    axis.cycles_per_step = fmax(ceil(1 / axis.scale - 1e-9), 1);
+    return axis;
+}
+
+static uint64_t axis_time(const struct axis *axis, uint64_t cycle) {
+    return (uint64_t)(int64_t)((double)(cycle - axis->origin) * axis->scale + 0.5);
+}
+
+static void leave_ended_regions(struct timeline_sink *sink, uint64_t cycle) {
+    while (sink->depth > 0 && sink->open[sink->depth - 1].end <= cycle)
+        sink->depth--;
+}
+
+/* The time of a cycle inside the open regions. Above 1 GHz a region's last cycle could round to its
+ * end, where a viewer would draw it outside; so the last few are moved back by a nanosecond. */
+static inline uint64_t nested_time(const struct timeline_sink *sink, uint64_t cycle) {
+    const struct axis *axis = &sink->header->axis;
+    uint64_t time = axis_time(axis, cycle);
+    if (sink->depth == 0)
+        return time;
+    const struct sink_region *region = &sink->open[sink->depth - 1];
+    if (cycle >= region->end)
+        return region->end_time;
+    double cycles_left = (double)(region->end - cycle);
+    if ((double)(int64_t)(region->end_time - time) * axis->cycles_per_step < cycles_left) {
+        uint64_t steps = (uint64_t)ceil(cycles_left / axis->cycles_per_step);
+        time = region->end_time - MIN(steps, region->end_time);
+    }
+    return MAX(time, region->start_time);
+}
+
+void sink_enter_lane(struct timeline_sink *sink, uint32_t core, const char *name) {
+    sink->core = core;
+    sink->depth = 0;
+    sink->format->lane(sink, name);
+}
 
 void sink_begin_lane(struct timeline_sink *sink, uint32_t first_core, uint32_t last_core) {
     sink->events += LANE_EVENTS;
@@ -21,19 +66,15 @@ void sink_begin_lane(struct timeline_sink *sink, uint32_t first_core, uint32_t l
                       first_core == last_core ? "Core %" PRIu32 : "Cores %" PRIu32 "–%" PRIu32,
                       first_core, last_core);
     buffer_append_text(&sink->name, profile->complete ? "" : " (INCOMPLETE)");
-    sink->core = first_core == ALL_CORES ? 0 : first_core;
-    sink->nest.depth = 0;
-    sink->format->lane(sink, buffer_text(&sink->name));
+    sink_enter_lane(sink, first_core == ALL_CORES ? 0 : first_core, buffer_text(&sink->name));
 }
 
-void sink_resume_lane(struct timeline_sink *sink, uint32_t core) {
-    sink->core = core;
-    sink->nest.depth = 0;
-    sink->format->lane(sink, NULL);
-}
-
-void sink_resume_region(struct timeline_sink *sink, uint64_t start, uint64_t end) {
-    axis_nest_open(&sink->nest, &sink->header->axis, start, end);
+struct sink_region sink_enter_region(struct timeline_sink *sink, uint64_t start, uint64_t end) {
+    leave_ended_regions(sink, start);
+    struct sink_region region = {end, nested_time(sink, start), nested_time(sink, end)};
+    if (sink->depth < LIMIT_NESTING)
+        sink->open[sink->depth++] = region;
+    return region;
 }
 
 uint32_t sink_add_track(struct timeline_sink *sink, uint32_t label, size_t copy, bool named) {
@@ -55,13 +96,13 @@ void sink_put_slice(struct timeline_sink *sink, const struct timeline_slice *sli
     const struct axis *axis = &sink->header->axis;
     uint64_t start, end;
     if (slice->region) {
-        struct axis_frame frame = axis_nest_open(&sink->nest, axis, slice->start, slice->end);
-        start = frame.begin_time;
-        end = frame.end_time;
+        struct sink_region region = sink_enter_region(sink, slice->start, slice->end);
+        start = region.start_time;
+        end = region.end_time;
     } else if (slice->track == MAIN_TRACK) {
-        axis_nest_reach(&sink->nest, slice->start);
-        start = axis_nest_time(&sink->nest, axis, slice->start);
-        end = axis_nest_time(&sink->nest, axis, slice->end);
+        leave_ended_regions(sink, slice->start);
+        start = nested_time(sink, slice->start);
+        end = nested_time(sink, slice->end);
     } else {
         start = axis_time(axis, slice->start);
         end = axis_time(axis, slice->end);

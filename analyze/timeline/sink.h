@@ -6,7 +6,7 @@
  * slices are on tracks of their own. */
 #pragma once
 
-#include "analyze/timeline/axis.h"
+#include "analyze/scope/window.h"
 #include "analyze/timeline/series.h"
 #include "format/trace/trace.h"
 
@@ -14,6 +14,17 @@
 enum { LANE_EVENTS = 5, TRACK_EVENTS = 2 };
 enum { MAIN_TRACK = 0 };
 #define ALL_CORES UINT32_MAX /* as a lane's first core: it stands for the whole run */
+
+/* Turns cycles into the whole nanoseconds that a trace viewer counts in. */
+struct axis {
+    uint64_t origin;
+    double scale;           /* nanoseconds per cycle */
+    double cycles_per_step; /* the most cycles that round to one nanosecond */
+    unsigned shrinking;     /* powers of ten by which the scale is less than was asked */
+};
+
+/* A viewer reads times as doubles, so a window too long for those to be exact is shrunk. */
+struct axis axis_make(const struct window *window, double nanoseconds_per_cycle);
 
 /* What a format is told before the first event. */
 struct timeline_header {
@@ -40,11 +51,15 @@ struct timeline_sink {
     uint64_t events;
     uint32_t core;   /* the first of the current lane */
     uint32_t tracks; /* added so far, in all lanes */
-    struct axis_nest nest;
-    struct buffer name; /* where a lane's or a track's name is composed */
+    size_t depth;
+    struct sink_region {
+        uint64_t end, start_time, end_time;
+    } open[LIMIT_NESTING]; /* the regions open on the main track */
+    struct buffer name;    /* where a lane's or a track's name is composed */
 };
 
-/* Times are in nanoseconds. A failure is remembered, and shows in `join` or when the output closes. */
+/* Times are in nanoseconds. A failure is remembered, and shows in `join` or when the output closes.
+ */
 struct timeline_format {
     /* Events go to the lane of `sink->core` from now on. `name` is NULL if it was begun before. */
     void (*lane)(struct timeline_sink *sink, const char *name);
@@ -64,9 +79,9 @@ struct timeline_format {
 
 void sink_begin_lane(struct timeline_sink *sink, uint32_t first_core, uint32_t last_core);
 
-/* For a forked sink: continues a core's lane, and then re-enters each region that is open there. */
-void sink_resume_lane(struct timeline_sink *sink, uint32_t core);
-void sink_resume_region(struct timeline_sink *sink, uint64_t start, uint64_t end);
+/* A forked sink starts by entering its lane, with no name, and then each region that is open. */
+void sink_enter_lane(struct timeline_sink *sink, uint32_t core, const char *name);
+struct sink_region sink_enter_region(struct timeline_sink *sink, uint64_t start, uint64_t end);
 
 /* Adds a track for a unit, and returns its number. `copy` counts the unit's tracks from 0. */
 uint32_t sink_add_track(struct timeline_sink *sink, uint32_t label, size_t copy, bool named);

@@ -4,6 +4,7 @@
 
 #include "analyze/import/trace/overlaps.h"
 #include "analyze/scope/block_filter.h"
+#include "analyze/scope/scoped_cursor.h"
 #include "base/text/number.h"
 #include "format/trace/scan.h"
 
@@ -12,7 +13,7 @@ enum { MANY_BLOCKS = 1000, SMALL_BLOCK_STEPS = 2000 };
 struct reading {
     const struct timeline *timeline;
     const struct timeline_pass *pass;
-    struct block_bins *workers; /* by worker */
+    struct block_bins *workers;
 };
 
 static bool wants_block(void *context, const struct block_entry *entry) {
@@ -20,12 +21,12 @@ static bool wants_block(void *context, const struct block_entry *entry) {
     return timeline->wanted[entry - timeline->trace->catalog.blocks.items];
 }
 
-static bool visit_block(void *context, unsigned worker, const struct block *block, size_t position,
+static bool visit_block(void *context, unsigned worker, const struct block *block,
                         struct error *error) {
     struct reading *reading = context;
     const struct timeline_pass *pass = reading->pass;
     struct block_bins *binned = &reading->workers[worker];
-    return block_bins_fill(binned, block, position, error) &&
+    return block_bins_fill(binned, block, error) &&
            (!pass->visit || pass->visit(pass->context, worker, binned, error));
 }
 
@@ -52,10 +53,15 @@ bool timeline_read(const struct timeline *timeline, const struct timeline_pass *
     if (!reading.workers)
         return false;
     bool ok = true;
-    for (unsigned i = 0; i < threads; i++)
-        ok =
-            ok && block_bins_init(&reading.workers[i], timeline->trace, &timeline->scope.regions,
-                                  &timeline->series, &timeline->histogram, pass->fold_limit, error);
+    for (struct block_bins *binned = reading.workers; binned < reading.workers + threads;
+         binned++) {
+        binned->matcher.trace = timeline->trace;
+        binned->matcher.globs = &timeline->scope.regions;
+        binned->series = &timeline->series;
+        binned->histogram = &timeline->histogram;
+        binned->fold_limit = pass->fold_limit;
+        ok = ok && overlap_check_init(&binned->check, timeline->trace, error);
+    }
     struct trace_scan scan = {&reading,     wants_block, visit_block,
                               commit_block, threads,     timeline->options->progress};
     ok = ok && trace_scan(timeline->trace, &scan, error);
@@ -81,7 +87,7 @@ static size_t find_lane(struct summing *summing, uint32_t core) {
 /* Whether the core has a next block that is skipped, although it does not lie before the window. */
 static bool continues_unread(const struct timeline *timeline, const struct block_bins *binned) {
     const struct catalog *catalog = &timeline->trace->catalog;
-    size_t next = binned->position + 1;
+    size_t next = binned->block->position + 1;
     return next < catalog->blocks.count && !timeline->wanted[next] &&
            catalog->blocks.items[next].summary.core == binned->block->summary.core &&
            catalog->blocks.items[next].summary.last_cycle >= timeline->window.from;
@@ -101,8 +107,7 @@ static bool add_block(void *context, unsigned worker, struct block_bins *binned,
     timeline->counts.amounts += binned->counts.amounts;
     timeline->counts.instants += binned->counts.instants;
     bool ok =
-        overlaps_add_block(&summing->overlaps, &binned->check, timeline->trace, binned->position,
-                           error) &&
+        overlaps_add_block(&summing->overlaps, &binned->check, binned->block->position, error) &&
         call_list_add(&timeline->call_list, binned, continues_unread(timeline, binned), error);
     binned->fold_limit = timeline->call_list.fold_limit;
     return ok;
@@ -170,18 +175,6 @@ static uint64_t first_covered(const struct catalog *catalog, size_t position) {
     return MIN(entry->summary.first_cycle, follows ? entry[-1].summary.last_cycle : UINT64_MAX);
 }
 
-static void want_window(struct timeline *timeline) {
-    const struct catalog *catalog = &timeline->trace->catalog;
-    const struct scope *scope = &timeline->scope;
-    for (size_t i = 0; i < catalog->blocks.count; i++) {
-        const struct block_summary *block = &catalog->blocks.items[i].summary;
-        timeline->wanted[i] &= block->core >= scope->first_core &&
-                               block->core <= scope->last_core &&
-                               first_covered(catalog, i) < timeline->window.to &&
-                               block->last_cycle >= timeline->window.from;
-    }
-}
-
 /* Lists the cores that have a wanted block. Also estimates the events in the window, as if they
  * were spread evenly over each block. */
 static bool list_cores(struct timeline *timeline, struct error *error) {
@@ -221,7 +214,7 @@ static bool note_picked(void *context, unsigned worker, struct block_bins *binne
     (void)worker, (void)error;
     struct search *search = context;
     const struct timeline *timeline = search->timeline;
-    size_t next = binned->position + 1;
+    size_t next = binned->block->position + 1;
     /* Only a region's end tells whether its units' work lies outside it. */
     bool end_unseen = timeline->series.units > 0 &&
                       (next == timeline->trace->catalog.blocks.count || !timeline->wanted[next]);
@@ -242,7 +235,7 @@ static bool note_picked(void *context, unsigned worker, struct block_bins *binne
     if (needed)
         cover(&search->blocks, binned->block->summary.first_cycle,
               binned->block->summary.last_cycle);
-    search->timeline->wanted[binned->position] = needed;
+    search->timeline->wanted[binned->block->position] = needed;
     return true;
 }
 
@@ -278,7 +271,11 @@ bool timeline_open(struct timeline *timeline, struct trace *trace, const struct 
     if (!(timeline->wanted = filter_blocks(trace, &scope->regions, error)) ||
         !series_init(&timeline->series, profile, most_units, error))
         return false;
-    want_window(timeline);
+    for (size_t i = 0; i < trace->catalog.blocks.count; i++) {
+        struct block_summary covered = trace->catalog.blocks.items[i].summary;
+        covered.first_cycle = first_covered(&trace->catalog, i);
+        timeline->wanted[i] &= scope_meets_block(scope, &covered);
+    }
     struct search search = {timeline, {.first = UINT64_MAX}, {.first = UINT64_MAX}, 0, false};
     if ((scope->regions.count > 0 && !find_regions(timeline, &search, error)) ||
         !list_cores(timeline, error))
@@ -293,7 +290,7 @@ bool timeline_open(struct timeline *timeline, struct trace *trace, const struct 
 void timeline_close(struct timeline *timeline) {
     free(timeline->wanted);
     free(timeline->cores.items);
-    series_release(&timeline->series);
+    free(timeline->series.of_measure);
     histogram_release(&timeline->histogram);
     call_list_release(&timeline->call_list);
 }

@@ -9,7 +9,7 @@
  *     detail       writes every slice,
  *     merge        or slices merged into bins,
  *     synthetic    or a made-up order for a profile that has no times,
- *     sink, axis   to an output format, in nanoseconds */
+ *     sink         to an output format, in nanoseconds */
 #pragma once
 
 #include "analyze/import/load.h"

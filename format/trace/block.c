@@ -76,28 +76,17 @@ void block_encode(const struct block *block, ZSTD_CCtx *compressor, struct buffe
             put_plane(block, plane, compressor, payload);
 }
 
-struct block_decompressor *block_decompressor_new(struct error *error) {
-    struct block_decompressor *decompressor = allocate(1, sizeof *decompressor, error);
-    if (decompressor && !(decompressor->zstd = ZSTD_createDCtx())) {
-        error_set(error, "out of memory");
-        free(decompressor);
-        return NULL;
-    }
-    return decompressor;
-}
-
-void block_decompressor_free(struct block_decompressor *decompressor) {
-    if (!decompressor)
-        return;
+void block_decompressor_release(struct block_decompressor *decompressor) {
     ZSTD_freeDCtx(decompressor->zstd);
     buffer_release(&decompressor->planes);
-    free(decompressor);
 }
 
 static bool get_planes(struct block_decompressor *decompressor, struct byte_reader *reader) {
     struct block *block = &decompressor->block;
     uint64_t stored = bytes_get_varint(reader, UINT64_MAX);
     size_t most_rows = MAX(block->summary.steps, block->summary.amounts);
+    if (!decompressor->zstd && !(decompressor->zstd = ZSTD_createDCtx()))
+        decompressor->planes.failed = true;
     uint8_t *room = (uint8_t *)buffer_reserve(&decompressor->planes,
                                               (size_t)__builtin_popcountll(stored) * most_rows);
     if (!room)

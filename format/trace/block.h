@@ -50,8 +50,9 @@ struct open_region {
 
 struct block {
     struct block_summary summary;
-    uint64_t clock; /* before the block: the end of the last begin, end, exec or stall */
-    uint8_t lead;   /* CODE_AMOUNT_FOLLOWS if the first event is an amount */
+    size_t position; /* in the catalog, for a block that trace_scan gives */
+    uint64_t clock;  /* before the block: the end of the last begin, end, exec or stall */
+    uint8_t lead;    /* CODE_AMOUNT_FOLLOWS if the first event is an amount */
     uint32_t depth;
     const struct open_region *open; /* before the block, outermost first */
     const uint8_t *planes[PLANES];
@@ -72,7 +73,7 @@ ZSTD_CCtx *block_new_compressor(void);
 /* Appends the payload of a block record. Running out of memory sets `payload->failed`. */
 void block_encode(const struct block *block, ZSTD_CCtx *compressor, struct buffer *payload);
 
-/* Holds the block that was decompressed last. */
+/* Holds the block that was decompressed last. It starts as all zero. */
 struct block_decompressor {
     struct block block;
     struct open_region open[LIMIT_NESTING];
@@ -81,9 +82,7 @@ struct block_decompressor {
     uint8_t zeros[LIMIT_BLOCK_EVENTS];
 };
 
-struct block_decompressor *block_decompressor_new(struct error *error);
-void block_decompressor_free(struct block_decompressor *decompressor);
-
 /* False if the payload is malformed, or if memory runs out, which sets `planes.failed`. The numbers
  * in the planes are checked later, by the decoder. */
 bool block_decompress(struct block_decompressor *decompressor, const void *payload, size_t size);
+void block_decompressor_release(struct block_decompressor *decompressor);

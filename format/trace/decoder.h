@@ -95,17 +95,12 @@ DECODER_INLINE bool decoder_knows_region(const struct decoder *decoder, uint64_t
            decoder->block->summary.regions & region_bit(name);
 }
 
-DECODER_INLINE uint64_t decode_byte(const struct block *block, enum column column, size_t row,
-                                    unsigned byte) {
-    return (uint64_t)block->planes[PLANE(column, byte)][row] << 8 * byte;
-}
-
 /* The `low` bytes of a number, which can be read whatever the column's width. */
 DECODER_INLINE uint64_t decode_low(const struct block *block, enum column column, size_t row,
                                    unsigned low) {
     uint64_t value = 0;
     for (unsigned byte = 0; byte < low; byte++)
-        value |= decode_byte(block, column, row, byte);
+        value |= (uint64_t)block->planes[PLANE(column, byte)][row] << 8 * byte;
     return value;
 }
 
@@ -115,7 +110,7 @@ DECODER_INLINE uint64_t decode_number(const struct block *block, enum column col
     uint64_t value = decode_low(block, column, row, low);
     if (__builtin_expect(block->widths[column] > low, 0))
         for (unsigned byte = low; byte < block->widths[column]; byte++)
-            value |= decode_byte(block, column, row, byte);
+            value |= (uint64_t)block->planes[PLANE(column, byte)][row] << 8 * byte;
     return value;
 }
 

@@ -19,7 +19,7 @@ struct scan_state {
 
 struct reader {
     struct scan_state *state;
-    struct block_decompressor *decompressor;
+    struct block_decompressor decompressor;
     struct buffer record;
     struct error error;
 };
@@ -61,8 +61,6 @@ static bool lacks_names(const struct trace *trace, const struct block *block) {
 
 /* Reads the block into the decompressor, or marks it as lost. */
 static bool read_block(struct reader *reader, struct block_entry *entry) {
-    if (!reader->decompressor && !(reader->decompressor = block_decompressor_new(&reader->error)))
-        return false;
     char *record = buffer_reserve(&reader->record, entry->size);
     if (!record)
         return FAIL_MEMORY(&reader->error);
@@ -75,10 +73,10 @@ static bool read_block(struct reader *reader, struct block_entry *entry) {
         !(record_parse_header(record, &header) && header.version == TRACE_VERSION &&
           header.type == RECORD_BLOCK && header.size == entry->size - RECORD_HEADER_BYTES &&
           record_payload_is_sound(&header, payload) &&
-          block_decompress(reader->decompressor, payload, header.size) &&
-          same_summary(&reader->decompressor->block.summary, &entry->summary) &&
-          !lacks_names(reader->state->trace, &reader->decompressor->block));
-    return buffer_check(&reader->decompressor->planes, &reader->error);
+          block_decompress(&reader->decompressor, payload, header.size) &&
+          same_summary(&reader->decompressor.block.summary, &entry->summary) &&
+          !lacks_names(reader->state->trace, &reader->decompressor.block));
+    return buffer_check(&reader->decompressor.planes, &reader->error);
 }
 
 /* False if the scan has failed meanwhile. */
@@ -110,14 +108,15 @@ static void work(void *context, unsigned worker) {
     size_t position, ticket;
     while (take_block(state, &position, &ticket)) {
         struct block_entry *entry = &state->trace->catalog.blocks.items[position];
-        bool ok = read_block(&reader, entry) &&
-                  (entry->lost || scan->visit(scan->context, worker, &reader.decompressor->block,
-                                              position, &reader.error));
+        struct block *block = &reader.decompressor.block;
+        bool ok = read_block(&reader, entry);
+        block->position = position;
+        ok = ok && (entry->lost || scan->visit(scan->context, worker, block, &reader.error));
         if (ok && scan->commit && wait_for_turn(state, ticket) && !entry->lost)
             ok = scan->commit(scan->context, worker, &reader.error);
         finish_block(&reader, ok);
     }
-    block_decompressor_free(reader.decompressor);
+    block_decompressor_release(&reader.decompressor);
     buffer_release(&reader.record);
 }
 

@@ -11,12 +11,11 @@ struct trace_scan {
     bool (*wants)(void *context, const struct block_entry *entry);
 
     /* Called for each sound block, on any of the threads; `worker` is below `threads`. Blocks are
-     * handed out in the catalog's order, in which `position` is this one's place. */
-    bool (*visit)(void *context, unsigned worker, const struct block *block, size_t position,
-                  struct error *error);
+     * handed out in the catalog's order. */
+    bool (*visit)(void *context, unsigned worker, const struct block *block, struct error *error);
 
     /* Optional: called after each visit, on its thread, one at a time and in the catalog's order.
-     * The place to write out what the visit prepared. */
+     * The place to write out what the visit prepared; its block is still valid. */
     bool (*commit)(void *context, unsigned worker, struct error *error);
 
     unsigned threads;          /* from 1 to LIMIT_THREADS */

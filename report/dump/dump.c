@@ -8,26 +8,30 @@
 
 enum { NUMBERS_AND_COMMAS = 96 };
 
-/* Where a core stands between two blocks. */
-struct boundary {
-    uint32_t core;
-    uint64_t clock;
-    ARRAY(struct open_region) open;
+struct worker {
+    struct buffer lines;
+    struct cursor cursor;
 };
 
 struct dump {
     struct stream *stream;
     const struct trace *trace;
     struct escaped_names cells[NAME_SPACES];
-    struct buffer lines[LIMIT_THREADS];
-    struct boundary before[LIMIT_THREADS], after[LIMIT_THREADS]; /* each thread's block */
-    struct boundary written;
+    struct worker *workers;
+    /* Where the last block that was written ended. */
+    uint64_t clock;
+    uint32_t core, depth;
+    struct open_region open[LIMIT_NESTING];
     const atomic_bool *stop;
     bool has_sites, stopped;
 };
 
-static char *put_event(char *at, const struct dump *dump, uint32_t core,
-                       const struct event *event) {
+static void append_event(struct buffer *lines, const struct dump *dump, uint32_t core,
+                         const struct event *event) {
+    /* Room for a name and two sites, even if every character is a quote that must be doubled. */
+    char *at = buffer_reserve(lines, 6 * LIMIT_NAME_BYTES + NUMBERS_AND_COMMAS);
+    if (!at)
+        return;
     at = number_write(at, core);
     *at++ = ',';
     at = stpcpy(at, EVENT_KIND_NAMES[event->kind]);
@@ -45,80 +49,50 @@ static char *put_event(char *at, const struct dump *dump, uint32_t core,
             at = escaped_names_put(at, &dump->cells[SPACE_SITE], sites[i] - 1);
     }
     *at++ = '\n';
-    return at;
-}
-
-static void append_event(struct buffer *lines, const struct dump *dump, uint32_t core,
-                         const struct event *event) {
-    /* Room for a name and two sites, each of quotes alone. */
-    char *at = buffer_reserve(lines, 6 * LIMIT_NAME_BYTES + NUMBERS_AND_COMMAS);
-    if (at)
-        lines->size += (size_t)(put_event(at, dump, core, event) - at);
-}
-
-static bool set_boundary(struct boundary *boundary, uint32_t core, uint64_t clock,
-                         const struct open_region *open, size_t depth, struct error *error) {
-    if (!ARRAY_RESERVE(&boundary->open, depth, error))
-        return false;
-    boundary->core = core;
-    boundary->clock = clock;
-    for (boundary->open.count = 0; boundary->open.count < depth; open++)
-        boundary->open.items[boundary->open.count++] = *open;
-    return true;
+    lines->size = (size_t)(at - lines->bytes);
 }
 
 /* A lost block takes begins and ends with it. Those that its neighbours imply are written in its
  * place, so that later events stay in their own regions. */
-static void bridge_gap(struct dump *dump, const struct boundary *next) {
-    const struct boundary *last = &dump->written;
-    size_t depth = last->core == next->core ? last->open.count : 0, shared = 0;
-    while (shared < MIN(depth, next->open.count) &&
-           last->open.items[shared].name == next->open.items[shared].name &&
-           last->open.items[shared].begin == next->open.items[shared].begin)
+static void bridge_gap(struct dump *dump, const struct block *next) {
+    uint32_t core = next->summary.core, depth = dump->core == core ? dump->depth : 0, shared = 0;
+    while (shared < MIN(depth, next->depth) && dump->open[shared].name == next->open[shared].name &&
+           dump->open[shared].begin == next->open[shared].begin)
         shared++;
     while (depth-- > shared)
-        append_event(&dump->stream->buffer, dump, next->core,
-                     &(struct event){.kind = EVENT_END,
-                                     .name = last->open.items[depth].name,
-                                     .cycle = last->clock});
-    for (size_t i = shared; i < next->open.count; i++)
-        append_event(&dump->stream->buffer, dump, next->core,
-                     &(struct event){.kind = EVENT_BEGIN,
-                                     .name = next->open.items[i].name,
-                                     .cycle = next->open.items[i].begin});
+        append_event(&dump->stream->buffer, dump, core,
+                     &(struct event){dump->clock, 0, dump->open[depth].name, .kind = EVENT_END});
+    for (size_t i = shared; i < next->depth; i++)
+        append_event(
+            &dump->stream->buffer, dump, core,
+            &(struct event){next->open[i].begin, 0, next->open[i].name, .kind = EVENT_BEGIN});
 }
 
-static bool visit(void *context, unsigned worker, const struct block *block, size_t position,
-                  struct error *error) {
-    (void)position;
+static bool visit(void *context, unsigned index, const struct block *block, struct error *error) {
     struct dump *dump = context;
-    struct buffer lines = dump->lines[worker]; /* a copy, off the other threads' cache lines */
-    struct cursor cursor;
-    cursor_init(&cursor, dump->trace, block);
-    lines.size = 0;
-    uint32_t core = block->summary.core;
-    while (cursor_next(&cursor))
-        for (size_t i = 0; i < cursor.count; i++)
-            append_event(&lines, dump, core, &cursor.events[i]);
-    dump->lines[worker] = lines;
-    return cursor_finish(&cursor, error) && buffer_check(&lines, error) &&
-           set_boundary(&dump->before[worker], core, block->clock, block->open, block->depth,
-                        error) &&
-           set_boundary(&dump->after[worker], core, cursor.decoder.clock, cursor.memory.open,
-                        cursor.decoder.depth, error);
+    struct worker *worker = &dump->workers[index];
+    cursor_init(&worker->cursor, dump->trace, block);
+    worker->lines.size = 0;
+    while (cursor_next(&worker->cursor))
+        for (size_t i = 0; i < worker->cursor.count; i++)
+            append_event(&worker->lines, dump, block->summary.core, &worker->cursor.events[i]);
+    return cursor_finish(&worker->cursor, error) && buffer_check(&worker->lines, error);
 }
 
-static bool commit(void *context, unsigned worker, struct error *error) {
+static bool commit(void *context, unsigned index, struct error *error) {
     struct dump *dump = context;
+    const struct worker *worker = &dump->workers[index];
+    const struct decoder *decoder = &worker->cursor.decoder;
     if (*dump->stop) {
         dump->stopped = true;
         return FAIL(error, "stopped");
     }
-    bridge_gap(dump, &dump->before[worker]);
-    struct boundary spare = dump->written;
-    dump->written = dump->after[worker];
-    dump->after[worker] = spare;
-    return stream_write(dump->stream, dump->lines[worker].bytes, dump->lines[worker].size) ||
+    bridge_gap(dump, decoder->block);
+    dump->core = decoder->block->summary.core;
+    dump->clock = decoder->clock;
+    dump->depth = decoder->depth;
+    memcpy(dump->open, worker->cursor.memory.open, dump->depth * sizeof *dump->open);
+    return stream_write(dump->stream, worker->lines.bytes, worker->lines.size) ||
            stream_check(dump->stream, error);
 }
 
@@ -126,9 +100,10 @@ bool events_csv_write(struct stream *stream, struct trace *trace, unsigned threa
                       const atomic_bool *stop, struct progress *progress, struct error *error) {
     struct dump dump = {.stream = stream,
                         .trace = trace,
+                        .workers = allocate(threads, sizeof *dump.workers, error),
                         .stop = stop,
                         .has_sites = trace->catalog.names[SPACE_SITE].count > 0};
-    bool ok = true;
+    bool ok = dump.workers != NULL;
     for (enum name_space space = 0; space < (int)NAME_SPACES; space++)
         ok = ok && escaped_names_init(&dump.cells[space], trace, space, escape_csv, error);
     buffer_printf(&stream->buffer, "core,kind,name,cycle,value%s\n",
@@ -141,11 +116,8 @@ bool events_csv_write(struct stream *stream, struct trace *trace, unsigned threa
     ok = ok && (trace_scan(trace, &scan, error) || dump.stopped);
     for (size_t space = 0; space < NAME_SPACES; space++)
         escaped_names_release(&dump.cells[space]);
-    for (unsigned i = 0; i < threads; i++) {
-        buffer_release(&dump.lines[i]);
-        free(dump.before[i].open.items);
-        free(dump.after[i].open.items);
-    }
-    free(dump.written.open.items);
+    for (unsigned i = 0; dump.workers && i < threads; i++)
+        buffer_release(&dump.workers[i].lines);
+    free(dump.workers);
     return ok;
 }

@@ -176,9 +176,7 @@ struct reading {
     uint32_t cores[8];
 };
 
-static bool visit(void *context, unsigned worker, const struct block *block, size_t position,
-                  struct error *error) {
-    (void)position;
+static bool visit(void *context, unsigned worker, const struct block *block, struct error *error) {
     struct reading *reading = context;
     struct cursor cursor;
     reading->cores[worker] = block->summary.core;

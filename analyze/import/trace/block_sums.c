@@ -1,5 +1,7 @@
 #include "analyze/import/trace/block_sums.h"
 
+enum { MOST_SUMS = 1 << 18 }; /* that one thread holds */
+
 bool block_sums_init(struct block_sums *sums, const struct trace *trace, struct error *error) {
     const struct catalog *catalog = &trace->catalog;
     sums->trace = trace;
@@ -13,20 +15,6 @@ void block_sums_release(struct block_sums *sums) {
     free(sums->values.items);
     overlap_check_release(&sums->check);
     map_release(&sums->children);
-}
-
-void block_sums_clear(struct block_sums *sums) {
-    sums->nodes.count = 0;
-    map_clear(&sums->children);
-}
-
-bool block_sums_start(struct block_sums *sums, const struct block *block, size_t position,
-                      struct error *error) {
-    overlap_check_clear(&sums->check);
-    sums->core = block->summary.core;
-    sums->place = ((uint64_t)position + 1) << 32;
-    decoder_init(&sums->decoder, &sums->memory, sums->trace, block);
-    return decoder_finish(&sums->decoder, error);
 }
 
 static bool add_node(struct block_sums *sums, struct sum_node node, struct error *error) {
@@ -81,12 +69,25 @@ static __attribute__((noinline)) bool add_events(struct block_sums *sums) {
     return carries == 0;
 }
 
-bool block_sums_add(struct block_sums *sums, size_t most_values, struct error *error) {
+static bool hand_over(struct block_sums *sums, sums_taker *take, void *context,
+                      struct error *error) {
+    bool ok = take(context, sums, error);
+    sums->nodes.count = 0;
+    map_clear(&sums->children);
+    return ok;
+}
+
+bool block_sums_add(struct block_sums *sums, const struct block *block, sums_taker *take,
+                    void *context, struct error *error) {
     struct decoder *decoder = &sums->decoder;
-    if (!resume(sums, error))
+    if (sums->core != block->summary.core && !hand_over(sums, take, context, error))
         return false;
-    size_t most_nodes = most_values / (sums->measures + 8) + 2 * (size_t)decoder->depth;
-    do {
+    overlap_check_clear(&sums->check);
+    sums->core = block->summary.core;
+    sums->place = ((uint64_t)block->position + 1) << 32;
+    decoder_init(decoder, &sums->memory, sums->trace, block);
+    size_t most_nodes = MOST_SUMS / (sums->measures + 8);
+    for (bool ok = resume(sums, error); ok;) {
         uint64_t start = decoder->clock;
         if (!add_events(sums))
             return FAIL(error, "%s: a sum passes 64 bits", sums->trace->source->name);
@@ -95,15 +96,15 @@ bool block_sums_add(struct block_sums *sums, size_t most_values, struct error *e
         struct sum_node *node = &sums->nodes.items[sums->node];
         node->cycles += sums->node > 0 ? decoder->clock - start : 0;
         if (!more)
-            break;
+            return decoder_finish(decoder, error);
         if (event.kind == EVENT_END) {
             node->outlived |= decoder->outlived;
             sums->node = node->parent;
-        } else if (enter(sums, (struct open_region){event.cycle, event.name}, error)) {
+        } else if ((ok = enter(sums, (struct open_region){event.cycle, event.name}, error))) {
             sums->nodes.items[sums->node].calls++;
-        } else {
-            return false;
+            if (sums->nodes.count > most_nodes + 2 * (size_t)decoder->depth)
+                ok = hand_over(sums, take, context, error) && resume(sums, error);
         }
-    } while (sums->nodes.count <= most_nodes);
-    return decoder_finish(decoder, error);
+    }
+    return false;
 }

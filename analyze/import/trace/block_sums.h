@@ -39,18 +39,12 @@ struct block_sums {
 bool block_sums_init(struct block_sums *sums, const struct trace *trace, struct error *error);
 void block_sums_release(struct block_sums *sums);
 
-bool block_sums_start(struct block_sums *sums, const struct block *block, size_t position,
-                      struct error *error);
+/* Takes the nodes that are held; they are forgotten afterwards. */
+typedef bool sums_taker(void *context, struct block_sums *sums, struct error *error);
 
-/* Reads on to the end of the block, or until more than `most_values` are held. */
-bool block_sums_add(struct block_sums *sums, size_t most_values, struct error *error);
-
-static inline bool block_sums_done(const struct block_sums *sums) {
-    return decoder_done(&sums->decoder);
-}
-
-/* Forgets the nodes, but not how far the block is read. */
-void block_sums_clear(struct block_sums *sums);
+/* Adds a block. Calls `take` when the core changes, and whenever the nodes grow too many. */
+bool block_sums_add(struct block_sums *sums, const struct block *block, sums_taker *take,
+                    void *context, struct error *error);
 
 static inline uint64_t *block_sums_of(const struct block_sums *sums, uint32_t node) {
     return sums->values.items + (size_t)node * sums->measures;

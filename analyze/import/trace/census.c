@@ -15,10 +15,8 @@ void census_init(struct census *census) {
         census->kinds[kind] = UNKNOWN_COUNT;
 }
 
-static bool visit(void *context, unsigned worker, const struct block *block, size_t position,
-                  struct error *error) {
+static bool visit(void *context, unsigned worker, const struct block *block, struct error *error) {
     (void)worker;
-    (void)position;
     struct count *count = context;
     int64_t kinds[EVENT_KINDS] = {0};
     struct cursor cursor;

@@ -3,18 +3,16 @@
 bool overlap_check_init(struct overlap_check *check, const struct trace *trace,
                         struct error *error) {
     size_t names = trace->catalog.names[SPACE_SLICE].count;
-    *check = (struct overlap_check){.ends = allocate(names, sizeof *check->ends, error),
-                                    .extents = allocate(names, sizeof *check->extents, error),
+    *check = (struct overlap_check){.extents = allocate(names, sizeof *check->extents, error),
                                     .seen = allocate(names, sizeof *check->seen, error)};
-    if (!check->ends || !check->extents || !check->seen)
+    if (!check->extents || !check->seen)
         return false;
     for (size_t i = 0; i < names; i++)
-        check->ends[i] = check->extents[i].first = UINT64_MAX;
+        check->extents[i].last = check->extents[i].first = UINT64_MAX;
     return true;
 }
 
 void overlap_check_release(struct overlap_check *check) {
-    free(check->ends);
     free(check->extents);
     free(check->seen);
 }
@@ -22,7 +20,7 @@ void overlap_check_release(struct overlap_check *check) {
 void overlap_check_clear(struct overlap_check *check) {
     while (check->seen_count > 0) {
         uint32_t unit = check->seen[--check->seen_count];
-        check->ends[unit] = check->extents[unit].first = UINT64_MAX;
+        check->extents[unit].last = check->extents[unit].first = UINT64_MAX;
     }
 }
 

@@ -13,8 +13,7 @@ struct unit_extent {
 };
 
 struct overlap_check {
-    uint64_t *ends; /* by slice name: where its latest slice ends, or UINT64_MAX before the first */
-    struct unit_extent *extents; /* by slice name */
+    struct unit_extent *extents; /* by slice name; `last` is UINT64_MAX before the first slice */
     uint32_t *seen;              /* the names that the block has */
     size_t seen_count;
 };
@@ -32,7 +31,7 @@ void overlap_check_note(struct overlap_check *check, uint32_t unit, uint64_t sta
 
 static inline void overlap_check_add(struct overlap_check *check, uint32_t unit, uint64_t start,
                                      uint64_t cycles) {
-    if (__builtin_expect(start < check->ends[unit], 0))
+    if (__builtin_expect(start < check->extents[unit].last, 0))
         overlap_check_note(check, unit, start);
-    check->ends[unit] = start + cycles;
+    check->extents[unit].last = start + cycles;
 }

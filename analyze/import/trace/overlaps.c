@@ -44,13 +44,12 @@ struct sorter {
 };
 
 bool overlaps_add_block(struct overlaps *overlaps, const struct overlap_check *check,
-                        const struct trace *trace, size_t position, struct error *error) {
+                        size_t position, struct error *error) {
     for (size_t i = 0; i < check->seen_count; i++) {
-        uint32_t unit = check->seen[i];
-        struct unit_extent extent = {check->extents[unit].first, check->ends[unit], position, unit,
-                                     check->extents[unit].disordered};
-        if (trace->catalog.names[SPACE_SLICE].items[unit].tag == EVENT_BUSY &&
-            !ARRAY_PUSH(overlaps, error, extent))
+        struct unit_extent extent = check->extents[check->seen[i]];
+        extent.unit = check->seen[i];
+        extent.position = position;
+        if (!ARRAY_PUSH(overlaps, error, extent))
             return false;
     }
     return true;
@@ -161,11 +160,10 @@ static bool wants(void *context, const struct block_entry *entry) {
            (until == UINT64_MAX || core == sorter->core);
 }
 
-static bool visit(void *context, unsigned index, const struct block *block, size_t position,
-                  struct error *error) {
+static bool visit(void *context, unsigned index, const struct block *block, struct error *error) {
     const struct sorter *sorter = context;
     struct worker *worker = &sorter->workers[index];
-    worker->position = position;
+    worker->position = block->position;
     worker->slices.count = 0;
     return sorter->pass->collect(sorter->pass->context, index, block, &worker->slices, error);
 }

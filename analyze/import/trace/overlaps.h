@@ -15,7 +15,7 @@ struct overlaps {
 
 /* Takes the check of a finished block. Blocks may come in any order, but one at a time. */
 bool overlaps_add_block(struct overlaps *overlaps, const struct overlap_check *check,
-                        const struct trace *trace, size_t position, struct error *error);
+                        size_t position, struct error *error);
 
 struct busy_slice {
     uint64_t start, end;

@@ -12,8 +12,6 @@
 #include "format/trace/losses.h"
 #include "format/trace/scan.h"
 
-enum { MOST_SUMS_PER_THREAD = 1 << 18 };
-
 struct ranked_region {
     struct appearance appearance;
     uint32_t region;
@@ -132,30 +130,23 @@ static bool merge_node(struct scan *scan, struct block_sums *sums, uint32_t inde
     return true;
 }
 
-static bool merge(struct scan *scan, struct block_sums *sums, struct error *error) {
+static bool merge(void *context, struct block_sums *sums, struct error *error) {
+    struct scan *scan = context;
     bool ok = true;
     pthread_mutex_lock(&scan->lock);
     for (uint32_t i = 0; ok && i < sums->nodes.count; i++)
         ok = merge_node(scan, sums, i, error);
     pthread_mutex_unlock(&scan->lock);
-    block_sums_clear(sums);
     return ok || FAIL_AT(error, "%s", scan->trace->source->name);
 }
 
-static bool visit(void *context, unsigned worker, const struct block *block, size_t position,
-                  struct error *error) {
+static bool visit(void *context, unsigned worker, const struct block *block, struct error *error) {
     struct scan *scan = context;
     struct block_sums *sums = &scan->workers[worker];
-    if (sums->core != block->summary.core && !merge(scan, sums, error))
+    if (!block_sums_add(sums, block, merge, scan, error))
         return false;
-    if (!block_sums_start(sums, block, position, error))
-        return false;
-    while (!block_sums_done(sums))
-        if (!block_sums_add(sums, MOST_SUMS_PER_THREAD, error) ||
-            (!block_sums_done(sums) && !merge(scan, sums, error)))
-            return false;
     pthread_mutex_lock(&scan->lock);
-    bool ok = overlaps_add_block(&scan->overlaps, &sums->check, scan->trace, position, error);
+    bool ok = overlaps_add_block(&scan->overlaps, &sums->check, block->position, error);
     pthread_mutex_unlock(&scan->lock);
     return ok;
 }
