@@ -36,7 +36,7 @@ void parallel_run(unsigned workers, void (*work)(void *context, unsigned worker)
     }
     for (unsigned i = 0; i < workers; i++) {
         if (all[i].started)
-            thread_join(&all[i].thread);
+            pthread_join(all[i].thread.handle, NULL);
         else
             run_worker(&all[i]);
     }

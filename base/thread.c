@@ -38,10 +38,6 @@ int thread_start(struct thread *thread, size_t stack_bytes, void (*work)(void *a
     return cause;
 }
 
-void thread_join(struct thread *thread) {
-    pthread_join(thread->handle, NULL);
-}
-
 void thread_leave(int processor) {
     cpu_set_t allowed, others;
     if (sched_getcpu() == processor && find_other_processors(processor, &allowed, &others) &&

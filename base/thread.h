@@ -7,7 +7,7 @@
 #include <sched.h>
 #include <stdbool.h>
 
-/* The struct must stay at the same address until thread_join. */
+/* The struct must stay at the same address until pthread_join on `handle` returns. */
 struct thread {
     pthread_t handle;
     void (*work)(void *argument);
@@ -19,7 +19,6 @@ struct thread {
 /* `stack_bytes` may be 0, for the system's usual size. Returns 0, or an errno. */
 int thread_start(struct thread *thread, size_t stack_bytes, void (*work)(void *argument),
                  void *argument);
-void thread_join(struct thread *thread);
 
 /* Moves the calling thread off this processor, if it is there and may use another. */
 void thread_leave(int processor);

@@ -197,7 +197,7 @@ void write_queue_stop(struct write_queue *queue, enum trace_ending ending) {
     pthread_cond_broadcast(&queue->work_arrived);
     pthread_mutex_unlock(&queue->lock);
     for (unsigned i = 0; i < queue->thread_count; i++)
-        thread_join(&queue->threads[i]);
+        pthread_join(queue->threads[i].handle, NULL);
     for (struct staging *next; queue->spare; queue->spare = next) {
         next = queue->spare->next;
         staging_free(queue->spare);

@@ -64,7 +64,10 @@ static inline bool csv_reader_cut_in_quotes(const struct csv_reader *reader) {
 
 /* How many cells the row has, less the empty ones at its end. */
 static inline size_t csv_reader_width(const struct csv_reader *reader) {
-    return csv_row_width(&reader->row);
+    size_t width = reader->row.cells.count;
+    while (width > 0 && reader->row.cells.items[width - 1].size == 0)
+        width--;
+    return width;
 }
 
 static inline bool csv_reader_has(const struct csv_reader *reader, size_t column) {

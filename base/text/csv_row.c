@@ -105,13 +105,6 @@ enum csv_row_status csv_row_read(struct csv_row *row, struct lines *lines, struc
     return CSV_ROW_READ;
 }
 
-size_t csv_row_width(const struct csv_row *row) {
-    size_t width = row->cells.count;
-    while (width > 0 && row->cells.items[width - 1].size == 0)
-        width--;
-    return width;
-}
-
 void csv_row_release(struct csv_row *row) {
     csv_free(&row->quotes);
     buffer_release(&row->bytes);

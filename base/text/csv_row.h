@@ -26,9 +26,6 @@ void csv_row_init(struct csv_row *row);
  * breaks. Only CSV_ROW_FAILED sets the error. */
 enum csv_row_status csv_row_read(struct csv_row *row, struct lines *lines, struct error *error);
 
-/* How many cells the row has, less the empty ones at its end. */
-size_t csv_row_width(const struct csv_row *row);
-
 /* Whether a spreadsheet would take the text for a formula, ignoring any ' at its start. Our writer
  * puts one more ' before such text, and `qtrace pack` takes that off. */
 static inline bool csv_looks_like_formula(const char *text) {

@@ -74,11 +74,13 @@ static bool load_line(struct lines *lines, struct error *error) {
 
 static bool check_line(const struct lines *lines, struct error *error) {
     if (lines->next_nul < line_end(lines))
-        return LINES_FAIL(lines, error, "a NUL byte: the file is damaged, or is not UTF-8 text");
-    if (line_end(lines) - lines->next > LIMIT_LINE_BYTES)
-        return LINES_FAIL(lines, error, "the line is longer than the limit of %d MiB",
-                          LIMIT_LINE_BYTES >> 20);
-    return true;
+        error_set(error, "a NUL byte: the file is damaged, or is not UTF-8 text");
+    else if (line_end(lines) - lines->next > LIMIT_LINE_BYTES)
+        error_set(error, "the line is longer than the limit of %d MiB", LIMIT_LINE_BYTES >> 20);
+    else
+        return true;
+    lines_locate(lines, error);
+    return false;
 }
 
 static void drop_colours(struct lines *lines) {

@@ -55,8 +55,4 @@ void lines_seek(struct lines *lines, uint64_t offset, uint64_t number);
 /* Puts "file:line: " before the error's message. */
 void lines_locate(const struct lines *lines, struct error *error);
 
-/* For `return LINES_FAIL(lines, error, format, ...)`. */
-#define LINES_FAIL(lines, error, ...)                                                              \
-    (error_set(error, __VA_ARGS__), lines_locate(lines, error), false)
-
 void lines_close(struct lines *lines);
