@@ -1,7 +1,6 @@
 /* A path that matches a glob contains each of the glob's literal parts. A part has no '/', so it
  * lies within one name. A block's summary has a bit for every name in the path of an open region,
- * so a block is only needed if, for each part, it has the bit of some name that contains the part.
- */
+ * so a block is needed only if it has, for each part, the bit of a name that contains it. */
 #include "analyze/scope/block_filter.h"
 
 enum { MOST_PARTS = 16 }; /* any further ones are not looked for */

@@ -60,8 +60,7 @@ static bool add_outlier(struct block_bins *binned, struct contribution outlier) 
     return shown;
 }
 
-/* A busy slice may lie far from its neighbours, so the bin moves only after two outliers in a row.
- */
+/* A busy slice may lie far from its neighbours, so it takes two in a row to move the bin. */
 static __attribute__((noinline)) void add_outlier_slice(struct block_bins *binned,
                                                         struct contribution slice, size_t step) {
     bool busy = slice.series >= BUCKETS, shown = add_outlier(binned, slice);

@@ -1,6 +1,5 @@
-/* Each thread writes its block's regions and exec and stall slices to a forked sink. Busy slices
- * are written in the blocks' order, because the track that one goes on depends on those before it.
- */
+/* Each thread writes its block's main track to a forked sink. Busy slices are written in the
+ * blocks' order, because the track that one goes on depends on those before it. */
 #include "analyze/timeline/detail.h"
 
 #include "format/trace/cursor.h"

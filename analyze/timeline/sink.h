@@ -58,8 +58,7 @@ struct timeline_sink {
     struct buffer name;    /* where a lane's or a track's name is composed */
 };
 
-/* Times are in nanoseconds. A failure is remembered, and shows in `join` or when the output closes.
- */
+/* Times are in nanoseconds. A failure shows later, in `join` or when the output closes. */
 struct timeline_format {
     /* Events go to the lane of `sink->core` from now on. `name` is NULL if it was begun before. */
     void (*lane)(struct timeline_sink *sink, const char *name);

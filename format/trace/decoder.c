@@ -16,10 +16,8 @@ void decoder_init(struct decoder *decoder, struct decoder_memory *memory, const 
         .checked_clock = block->clock,
     };
     memory->queue[0] = (struct step_time){block->clock, block->clock, block->clock};
-    while (decoder->depth < block->depth &&
-           decoder_knows_region(decoder, block->open[decoder->depth].name))
-        decoder->depth++;
-    memcpy(memory->open, block->open, decoder->depth * sizeof *block->open);
+    for (size_t i = 0; i < block->depth && decoder_knows_region(decoder, block->open[i].name); i++)
+        memory->open[decoder->depth++] = block->open[i];
     if (decoder->depth < block->depth)
         decoder_refuse(decoder);
 }

@@ -12,8 +12,7 @@ struct trace {
     bool has_end;
     uint64_t ending; /* an enum trace_ending, if it has an end */
     bool shifted;    /* the end is not where it was written */
-    /* Stretches that are not valid records. A damaged block in the index is marked there instead.
-     */
+    /* Stretches that are not valid records. Damaged blocks are marked in the index instead. */
     uint64_t damaged_spots, damaged_bytes, first_damaged_offset;
 };
 

@@ -181,8 +181,7 @@ static bool set_spans(struct profile *profile, const struct catalog *catalog, st
                "the cores lie more than 2^63 cycles apart, so the run's cycles are a lower bound");
 }
 
-/* Only a region's end says that a unit's work outlived it, and an incomplete trace may lack that.
- */
+/* Only a region's end says that a unit's work outlived it, and a cut trace may lack that. */
 static void mark_overfull_regions(struct profile *profile) {
     for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
         struct region *region = &profile->regions.items[i];
