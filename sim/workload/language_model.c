@@ -5,7 +5,7 @@
 #include "sim/workload/readers.h"
 #include <inttypes.h>
 
-enum { NARROW = 8, WIDE = 32 };
+static const struct storage NARROW = {.type = TYPE_INT8}, WIDE = {.type = TYPE_INT32};
 
 static const struct family {
     const char *model_type;
@@ -102,12 +102,15 @@ static bool predicts_tokens(const json_t *json) {
 
 static void open_region(struct decoder *decoder, const char *name, uint64_t repeats) {
     decoder->ok = decoder->ok &&
-                  workload_open_group(decoder->workload, text_of(name), repeats, decoder->error);
+                  graph_open_group(
+                      &decoder->workload->graph,
+                      (struct group_spec){.name = text_of(name), .repeats = repeats, .drawn = true},
+                      decoder->error);
 }
 
 static void close_region(struct decoder *decoder) {
     if (decoder->ok)
-        workload_close_group(decoder->workload);
+        graph_close_group(&decoder->workload->graph);
 }
 
 static void next_region(struct decoder *decoder, const char *name) {
@@ -116,8 +119,9 @@ static void next_region(struct decoder *decoder, const char *name) {
 }
 
 static void add(struct decoder *decoder, struct operation operation) {
-    operation.batch = 1;
-    decoder->ok = decoder->ok && workload_add(decoder->workload, &operation, decoder->error);
+    decoder->ok = decoder->ok &&
+                  graph_add(&decoder->workload->graph,
+                            &(struct operator_spec){.operation = operation}, NULL, decoder->error);
 }
 
 /* An operator on wide activations, `vectors` rows of them for each token. */
@@ -125,18 +129,19 @@ static void add_vector(struct decoder *decoder, enum operator_kind kind, uint64_
                        uint64_t columns) {
     bool narrows = kind == OPERATOR_QUANTISE || kind == OPERATOR_ROTARY;
     add(decoder, (struct operation){.kind = kind,
-                                    .input_bits = WIDE,
-                                    .weight_bits = WIDE,
-                                    .output_bits = narrows ? NARROW : WIDE,
+                                    .input = WIDE,
+                                    .weights = WIDE,
+                                    .output = narrows ? NARROW : WIDE,
                                     .rows = decoder->tokens * vectors,
                                     .columns = columns});
 }
 
-static void add_projection(struct decoder *decoder, uint64_t from, uint64_t to, unsigned bits) {
+static void add_projection(struct decoder *decoder, uint64_t from, uint64_t to,
+                           struct storage output) {
     add(decoder, (struct operation){.kind = OPERATOR_MATMUL,
-                                    .input_bits = NARROW,
-                                    .weight_bits = NARROW,
-                                    .output_bits = bits,
+                                    .input = NARROW,
+                                    .weights = NARROW,
+                                    .output = output,
                                     .rows = decoder->tokens,
                                     .columns = to,
                                     .depth = from});
@@ -151,9 +156,9 @@ static void add_attention(struct decoder *decoder) {
         add_vector(decoder, OPERATOR_RMS_NORM, rotated, size);
     add_vector(decoder, OPERATOR_ROTARY, rotated, size);
     add(decoder, (struct operation){.kind = OPERATOR_ATTENTION,
-                                    .input_bits = NARROW,
-                                    .weight_bits = NARROW,
-                                    .output_bits = NARROW,
+                                    .input = NARROW,
+                                    .weights = NARROW,
+                                    .output = NARROW,
                                     .queries = decoder->tokens,
                                     .keys = decoder->keys,
                                     .heads = decoder->heads,

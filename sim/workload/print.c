@@ -15,40 +15,71 @@ static void print_lines(FILE *file, struct text lines, int *depth) {
     }
 }
 
-/* Prints an operation's program, or the lines that open a group. */
-static bool print_node(struct workload *workload, FILE *file, const struct node *node, int *depth,
-                       struct error *error) {
+struct printer {
+    struct workload *workload;
+    FILE *file;
+    enum iteration iteration;
+    struct error *error;
+};
+
+/* Prints the lines that open a node, and a kernel's program. */
+static bool print_node(const struct printer *printer, const struct node *node, int *depth) {
+    struct workload *workload = printer->workload;
     struct buffer opening = {0};
-    if (node == workload->nodes.items)
-        workload->target->describe(workload->lowering, &opening);
     if (node->repeats > 1)
         buffer_printf(&opening, "repeat %" PRIu64 "\n", node->repeats);
     if (node->region) {
         buffer_append_text(&opening, "region ");
         workload->target->quote(workload->model.names.list.items[node->region - 1].text, &opening);
     }
-    struct text lines = text_of(buffer_text(&opening));
-    bool ok =
-        buffer_check(&opening, error) &&
-        (node->is_group ||
-         workload_lower(workload, &workload->operations.items[node->operation], &lines, error));
+    print_lines(printer->file, text_of(buffer_text(&opening)), depth);
+    struct text assembly = {0};
+    bool ok = buffer_check(&opening, printer->error) &&
+              (node->head == NO_TENSOR ||
+               workload_lower(
+                   workload, placement_kernel(&workload->placement, node->head, printer->iteration),
+                   &assembly, printer->error));
     if (ok)
-        print_lines(file, lines, depth);
+        print_lines(printer->file, assembly, depth);
     buffer_release(&opening);
     return ok;
 }
 
-static bool print_nodes(struct workload *workload, FILE *file, const struct node *node,
-                        const struct node *end, int depth, struct error *error) {
-    for (; node < end && !ferror(file); node += 1 + node->span) {
-        int inside = depth;
-        if (!print_node(workload, file, node, &inside, error) ||
-            !print_nodes(workload, file, node + 1, node + 1 + node->span, inside, error))
+/* Prints a node, with the `span` nodes from `inner` on inside it. */
+static bool print_tree(const struct printer *printer, const struct node *node,
+                       const struct node *inner, int depth) {
+    int inside = depth;
+    if (!print_node(printer, node, &inside))
+        return false;
+    for (const struct node *end = inner + node->span; inner < end && !ferror(printer->file);
+         inner += 1 + inner->span)
+        if (!print_tree(printer, inner, inner + 1, inside))
             return false;
-        while (inside-- > depth)
-            fprintf(file, "%*send\n", 2 * inside, "");
-    }
+    while (inside-- > depth)
+        fprintf(printer->file, "%*send\n", 2 * inside, "");
     return true;
+}
+
+static bool print_iterations(struct printer *printer, enum iteration iteration, uint64_t count) {
+    const struct workload *workload = printer->workload;
+    struct node all = {
+        .head = NO_TENSOR, .span = (uint32_t)workload->nodes.count, .repeats = count};
+    printer->iteration = iteration;
+    return print_tree(printer, &all, workload->nodes.items, 0);
+}
+
+static bool print_graph(struct workload *workload, FILE *file, struct error *error) {
+    struct printer printer = {.workload = workload, .file = file, .error = error};
+    struct buffer comment = {0};
+    workload->target->describe(workload->lowering, &comment);
+    fputs(buffer_text(&comment), file);
+    bool first_differs = workload->placement.keeps_weights;
+    bool ok =
+        buffer_check(&comment, error) &&
+        (!first_differs || print_iterations(&printer, FIRST_ITERATION, 1)) &&
+        print_iterations(&printer, LATER_ITERATION, workload->options.iterations - first_differs);
+    buffer_release(&comment);
+    return ok;
 }
 
 /* A workload that is a program already. */
@@ -71,7 +102,6 @@ static bool print_source(const struct workload *workload, FILE *file, struct err
 }
 
 bool workload_print(struct workload *workload, FILE *file, struct error *error) {
-    const struct node *nodes = workload->nodes.items;
-    return !nodes ? print_source(workload, file, error)
-                  : print_nodes(workload, file, nodes, nodes + workload->nodes.count, 0, error);
+    return workload->nodes.count ? print_graph(workload, file, error)
+                                 : print_source(workload, file, error);
 }

@@ -100,7 +100,7 @@ static bool pad_to_output(const struct csv_reader *reader, size_t side, struct w
     uint64_t outputs;
     if (!read_side(reader, COLUMN_OUTPUT, side, &outputs, error))
         return false;
-    uint64_t covered = (outputs - 1) * axis->stride + window_axis_span(axis);
+    uint64_t covered = window_axis_covered(axis, outputs);
     uint64_t most = states_side(reader, COLUMN_PADDING, side) ? axis->padding
                                                               : 2 * window_axis_same_padding(axis);
     if (covered + axis->stride <= axis->input + axis->padding ||
@@ -196,13 +196,13 @@ static bool read_product(const struct csv_reader *reader, struct operation *oper
     return check_size(reader, COLUMN_HEADS, operation->batch, error);
 }
 
-static bool read_bits(const struct csv_reader *reader, struct operation *operation,
+static bool read_type(const struct csv_reader *reader, struct operation *operation,
                       struct error *error) {
+    static const enum data_type BY_BITS[] = {TYPE_INT4, TYPE_INT8, TYPE_INT16, TYPE_INT32};
     struct text cell = value_of(reader, COLUMN_DTYPE);
     unsigned place = text_match(cell, "4|8|16|32");
-    unsigned bits = cell.size == 0 ? 8 : place ? 2U << place : data_type_bits(cell);
-    operation->input_bits = operation->weight_bits = operation->output_bits = bits;
-    return bits > 0 ||
+    operation->input = storage_of(place ? BY_BITS[place - 1] : TYPE_INT8);
+    return cell.size == 0 || place || storage_parse(&operation->input, cell, "", error) ||
            CSV_REJECT(reader, COLUMN_DTYPE, "it must be a type such as int8 or fp16", error);
 }
 
@@ -215,15 +215,17 @@ static bool read_layer(struct workload *workload, const struct csv_reader *reade
         !read_factor(reader, COLUMN_BATCH, &operation.batch, error) ||
         !(header->has_convolutions ? read_convolution : read_product)(reader, &operation, error) ||
         !read_factor(reader, COLUMN_REPEATS, &repeats, error) ||
-        !read_bits(reader, &operation, error))
+        !read_type(reader, &operation, error))
         return false;
     if (name.size == 0)
         return CSV_FAIL(reader, error, "the layer has no name");
-    if (workload_open_group(workload, name, repeats, error) &&
-        workload_add(workload, &operation, error)) {
-        workload_close_group(workload);
+    struct operator_spec spec = {.name = name,
+                                 .operation = operation,
+                                 .weight_count = USUAL_WEIGHT_COUNT,
+                                 .line = (uint32_t)reader->row.line};
+    if (graph_add_repeated(&workload->graph, &spec, (struct group_spec){.repeats = repeats}, NULL,
+                           error))
         return true;
-    }
     error_prefix(error, "%.*s", TEXT_SHOWN(name));
     csv_reader_locate(reader, error);
     return false;
@@ -311,14 +313,11 @@ static bool read_row(struct workload *workload, const struct csv_reader *reader,
 
 static bool read_layers(struct workload *workload, struct csv_reader *reader,
                         const struct topology_header *header, struct error *error) {
-    if (!workload_open_group(workload, text_of(""), workload->options.iterations, error))
-        return false;
     while (csv_reader_next(reader, error))
         if (!read_row(workload, reader, header, error))
             return false;
-    workload_close_group(workload);
     return !reader->failed &&
-           (workload->operations.count > 0 ||
+           (workload->graph.operators.count > 0 ||
             FAIL(error, "%s has a header but no layers", reader->lines.source->name));
 }
 

@@ -1,100 +1,124 @@
-/* The tree of operators: building it and running it. */
-#include "base/text/number.h"
-#include "sim/workload/readers.h"
+/* The tree of regions and kernels that a graph becomes on a machine: building it and running it. */
+#include "sim/workload/workload.h"
 
-bool workload_note(struct workload *workload, const char *note, struct error *error) {
-    for (size_t i = 0; i < workload->notes.count; i++)
-        if (strcmp(workload->notes.items[i], note) == 0)
-            return true;
-    return notes_add(&workload->notes, error, "%s", note);
-}
-
-static bool add_node(struct workload *workload, const struct node *node, struct error *error) {
-    if (workload->nodes.count == LIMIT_OPERATORS)
-        return FAIL(error, "there are more than %s operators and regions",
-                    number_grouped(LIMIT_OPERATORS).text);
-    return ARRAY_PUSH(&workload->nodes, error, *node);
-}
-
-bool workload_open_group(struct workload *workload, struct text name, uint64_t repeats,
-                         struct error *error) {
-    if (workload->depth + 1 == COUNT_OF(workload->groups))
-        return FAIL(error, "groups are nested more than %d deep", LIMIT_WORKLOAD_NESTING);
-    uint64_t runs = workload->groups[workload->depth].runs;
-    if (repeats > LIMIT_SIMULATED_STEPS / runs)
-        return program_fail_too_long(error);
-    struct node group = {.is_group = true, .repeats = repeats};
-    if (name.size && !model_add_name(&workload->model, QTRACE_REGION, name, &group.region, error))
-        return false;
-    workload->groups[++workload->depth] =
-        (struct open_group){workload->nodes.count, runs * repeats};
-    return add_node(workload, &group, error);
-}
-
-void workload_close_group(struct workload *workload) {
-    size_t node = workload->groups[workload->depth--].node;
-    workload->nodes.items[node].span = workload->nodes.count - node - 1;
-}
-
-bool workload_lower(struct workload *workload, const struct operation *operation,
+bool workload_lower(struct workload *workload, const struct fused_operation *fused,
                     struct text *assembly, struct error *error) {
-    const struct target *target = workload->target;
-    if (!target->lower)
-        return FAIL(error, "%s machines run only assembly; choose another with --machine",
-                    target->name);
     program_clear(&workload->program);
-    return (workload->lowering || (workload->lowering = target->open(&workload->program, error))) &&
-           operation_check_size(operation, error) &&
-           target->lower(workload->lowering, operation, assembly, error) &&
+    workload->built = fused;
+    return workload->target->lower(workload->lowering, fused, assembly, error) &&
            program_finish(&workload->program, error);
 }
 
-/* Checks that the operation fits, and counts its instructions. */
-static bool check(struct workload *workload, const struct operation *operation,
-                  struct error *error) {
-    if (!workload_lower(workload, operation, &(struct text){0}, error))
-        return false;
-    uint64_t runs = workload->groups[workload->depth].runs;
-    if (workload->program.instructions > (LIMIT_SIMULATED_STEPS - workload->instructions) / runs)
-        return program_fail_too_long(error);
-    workload->instructions += workload->program.instructions * runs;
+struct tree_builder {
+    struct workload *workload;
+    struct error *error;
+    uint64_t *instructions; /* of each distinct kernel, once it has been lowered */
+    uint32_t open_nodes[GRAPH_MOST_DEPTH + 1]; /* by depth */
+};
+
+static bool add_node(struct tree_builder *builder, uint32_t name, struct node node) {
+    struct workload *workload = builder->workload;
+    return (name == NO_INDEX || model_add_name(&workload->model, QTRACE_REGION,
+                                               text_of(graph_name(&workload->graph, name)),
+                                               &node.region, builder->error)) &&
+           ARRAY_PUSH(&workload->nodes, builder->error, node);
+}
+
+static bool open_group(void *context, const struct graph_group *group) {
+    struct tree_builder *builder = context;
+    builder->open_nodes[group->depth] = (uint32_t)builder->workload->nodes.count;
+    return add_node(builder, group->name,
+                    (struct node){.head = NO_TENSOR, .repeats = group->repeats});
+}
+
+/* A group is left out if all its operators are fused into others. */
+static bool close_group(void *context, const struct graph_group *group) {
+    struct tree_builder *builder = context;
+    struct workload *workload = builder->workload;
+    uint32_t node = builder->open_nodes[group->depth];
+    workload->nodes.items[node].span = (uint32_t)workload->nodes.count - node - 1;
+    workload->nodes.count -= workload->nodes.items[node].span == 0;
     return true;
 }
 
-bool workload_add(struct workload *workload, const struct operation *operation,
-                  struct error *error) {
-    return (workload->only_checks_syntax || check(workload, operation, error)) &&
-           add_node(workload, &(struct node){.operation = workload->operations.count}, error) &&
-           ARRAY_PUSH(&workload->operations, error, *operation);
-}
-
-bool workload_add_named(struct workload *workload, struct text name,
-                        const struct operation *operation, struct error *error) {
-    if (!workload_open_group(workload, name, 1, error) || !workload_add(workload, operation, error))
-        return false;
-    workload_close_group(workload);
-    return true;
-}
-
-static bool run_operation(struct workload *workload, struct simulation *simulation,
-                          const struct operation *operation, struct error *error) {
-    if (operation != workload->built &&
-        !workload_lower(workload, operation, &(struct text){0}, error))
-        return false;
-    workload->built = operation;
-    return simulation_run(simulation, &workload->program, error);
-}
-
-static bool run_nodes(struct workload *workload, struct simulation *simulation,
-                      const struct node *node, const struct node *end, struct error *error) {
-    for (; node < end && !simulation->stopped; node += 1 + node->span) {
-        if (!node->is_group && !run_operation(workload, simulation,
-                                              &workload->operations.items[node->operation], error))
+/* Checks that the kernel fits, and counts the instructions of so many iterations of it. */
+static bool count_kernel(struct tree_builder *builder, tensor_id head, enum iteration iteration,
+                         uint64_t iterations) {
+    struct workload *workload = builder->workload;
+    const struct placement *placement = &workload->placement;
+    uint64_t *instructions = &builder->instructions[placement->kernel_of[head][iteration]];
+    if (*instructions == 0) {
+        if (!workload_lower(workload, placement_kernel(placement, head, iteration),
+                            &(struct text){0}, builder->error))
             return false;
+        *instructions = workload->program.instructions;
+    }
+    uint64_t left = LIMIT_SIMULATED_STEPS - workload->instructions;
+    uint64_t runs = graph_group_of(&workload->graph, head)->runs;
+    if (*instructions > left / runs / iterations)
+        return program_fail_too_long(builder->error);
+    workload->instructions += *instructions * runs * iterations;
+    return true;
+}
+
+static bool add_kernel(void *context, tensor_id id) {
+    struct tree_builder *builder = context;
+    const struct workload *workload = builder->workload;
+    uint64_t later = workload->options.iterations - 1;
+    if (!fusion_is_head(&workload->fusion, id))
+        return true;
+    if (!count_kernel(builder, id, FIRST_ITERATION, 1) ||
+        (later && !count_kernel(builder, id, LATER_ITERATION, later)))
+        return graph_fail_at(&workload->graph, id, workload->name, builder->error);
+    return add_node(builder, workload->graph.operators.items[id].name,
+                    (struct node){.head = id, .repeats = 1});
+}
+
+bool workload_plan(struct workload *workload, struct error *error) {
+    static const struct graph_visitor BUILD = {open_group, add_kernel, close_group};
+    const struct target *target = workload->target;
+    if (workload->graph.operators.count == 0)
+        return true;
+    if (!target->lower)
+        return FAIL(error, "%s: %s machines run only assembly; choose another with --machine",
+                    workload->name, target->name);
+    struct tree_builder builder = {workload, error, NULL, {0}};
+    struct placement_machine machine = {0};
+    bool ok = (workload->lowering = target->open(&workload->program, error)) &&
+              model_setting(&workload->model, "ocm_bytes", &machine.ocm_bytes, error) &&
+              placement_init(&workload->placement, &workload->fusion, &machine,
+                             workload->options.iterations > 1, error) &&
+              (builder.instructions = allocate(workload->placement.kernels.list.count,
+                                               sizeof *builder.instructions, error)) &&
+              graph_walk(&workload->graph, &BUILD, &builder);
+    free(builder.instructions);
+    return ok;
+}
+
+struct tree_run {
+    struct workload *workload;
+    struct simulation simulation;
+    enum iteration iteration;
+    struct error *error;
+};
+
+static bool run_kernel(struct tree_run *run, tensor_id head) {
+    struct workload *workload = run->workload;
+    const struct fused_operation *fused =
+        placement_kernel(&workload->placement, head, run->iteration);
+    return (fused == workload->built ||
+            workload_lower(workload, fused, &(struct text){0}, run->error)) &&
+           simulation_run(&run->simulation, &workload->program, run->error);
+}
+
+static bool run_nodes(struct tree_run *run, const struct node *node, const struct node *end) {
+    struct simulation *simulation = &run->simulation;
+    for (; node < end; node += 1 + node->span) {
         for (uint64_t i = 0; i < node->repeats && !simulation->stopped; i++) {
             if (node->region)
                 simulation_begin(simulation, node->region);
-            if (!run_nodes(workload, simulation, node + 1, node + 1 + node->span, error))
+            if (!(node->head == NO_TENSOR ? run_nodes(run, node + 1, node + 1 + node->span)
+                                          : run_kernel(run, node->head)))
                 return false;
             if (node->region && !simulation->stopped)
                 simulation_end(simulation);
@@ -103,15 +127,26 @@ static bool run_nodes(struct workload *workload, struct simulation *simulation,
     return true;
 }
 
+static bool run_iterations(struct tree_run *run) {
+    const struct workload *workload = run->workload;
+    const struct node *nodes = workload->nodes.items;
+    for (uint64_t i = 0; i < workload->options.iterations && !run->simulation.stopped; i++) {
+        run->iteration = i == 0 ? FIRST_ITERATION : LATER_ITERATION;
+        if (!run_nodes(run, nodes, nodes + workload->nodes.count))
+            return false;
+    }
+    return true;
+}
+
 bool workload_run(struct workload *workload, struct sink sink, struct simulation_options options,
                   struct error *error) {
-    const struct node *nodes = workload->nodes.items;
-    struct simulation simulation;
-    bool ok = simulation_open(&simulation, &workload->program, sink, options,
-                              workload->instructions, error) &&
-              (nodes ? run_nodes(workload, &simulation, nodes, nodes + workload->nodes.count, error)
-                     : simulation_run(&simulation, &workload->program, error));
-    simulation_finish(&simulation, ok && !simulation.stopped);
-    simulation_close(&simulation);
+    struct tree_run run = {.workload = workload, .error = error};
+    struct simulation *simulation = &run.simulation;
+    bool ok = simulation_open(simulation, &workload->program, sink, options, workload->instructions,
+                              error) &&
+              (workload->nodes.count ? run_iterations(&run)
+                                     : simulation_run(simulation, &workload->program, error));
+    simulation_finish(simulation, ok && !simulation->stopped);
+    simulation_close(simulation);
     return ok;
 }

@@ -15,6 +15,11 @@ static inline uint64_t window_axis_span(const struct window_axis *axis) {
     return (axis->filter - 1) * axis->dilation + 1;
 }
 
+/* The positions that so many neighbouring windows cover. */
+static inline uint64_t window_axis_covered(const struct window_axis *axis, uint64_t windows) {
+    return (windows - 1) * axis->stride + window_axis_span(axis);
+}
+
 /* The padding that frameworks call "same". */
 static inline uint64_t window_axis_same_padding(const struct window_axis *axis) {
     return window_axis_span(axis) - 1;

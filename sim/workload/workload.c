@@ -2,30 +2,60 @@
 #include "base/embedded.h"
 #include "base/text/json_file.h"
 #include "base/text/lines.h"
+#include "sim/graph/convert.h"
 #include "sim/workload/readers.h"
 
 extern const struct embedded_file EXAMPLE_WORKLOAD[];
 
-static bool refuse_model_options(const struct workload *workload, const char *name,
-                                 struct error *error) {
+bool workload_note(struct workload *workload, const char *note, struct error *error) {
+    for (size_t i = 0; i < workload->notes.count; i++)
+        if (strcmp(workload->notes.items[i], note) == 0)
+            return true;
+    return notes_add(&workload->notes, error, "%s", note);
+}
+
+enum workload_format {
+    FORMAT_ASSEMBLY = 1,
+    FORMAT_LIST = 2, /* of operators or of layers */
+    FORMAT_CONFIG = 4,
+    FORMAT_ONNX = 8,
+};
+
+/* Refuses the options that a format has no use for, and applies those that its reader does not. */
+static bool apply_options(struct workload *workload, enum workload_format format,
+                          struct error *error) {
     const struct workload_options *options = &workload->options;
-    return !(options->tokens || options->layers || options->decode) ||
-           FAIL(error,
-                "--tokens, --decode and --layers are for a language model's config.json, "
-                "and %s is not one",
-                name);
+    const struct {
+        bool is_given;
+        unsigned formats;
+        const char *use;
+    } uses[] = {
+        {options->tokens || options->layers || options->decode, FORMAT_CONFIG,
+         "--tokens, --decode and --layers are for a language model's config.json"},
+        {options->batch > 0, FORMAT_CONFIG | FORMAT_ONNX,
+         "--batch is for a language model's config.json or an ONNX model"},
+        {options->dimension_count || options->shape_count, FORMAT_ONNX,
+         "--dim and --shape are for an ONNX model"},
+        {options->dtype.type || options->weights.type || options->kv.type || options->no_fuse,
+         FORMAT_LIST | FORMAT_CONFIG | FORMAT_ONNX,
+         "--dtype, --weights, --kv and --no-fuse are for a workload of operators"},
+    };
+    for (size_t i = 0; i < COUNT_OF(uses); i++)
+        if (uses[i].is_given && !(uses[i].formats & format))
+            return FAIL(error, "%s, and %s is not one", uses[i].use, workload->name);
+    if (format != FORMAT_CONFIG)
+        graph_convert(&workload->graph,
+                      (struct conversion){options->dtype, options->weights, options->kv});
+    return true;
 }
 
 /* Gives up `json`, which is NULL if it could not be parsed. */
-static bool read_json(struct workload *workload, json_t *json, const char *name,
-                      struct error *error) {
+static bool read_json(struct workload *workload, json_t *json, struct error *error) {
     bool is_config = language_model_recognises(json);
-    bool ok = json && (is_config || refuse_model_options(workload, name, error)) &&
-              workload_open_group(workload, text_of(""), workload->options.iterations, error) &&
+    bool ok = json &&
               ((is_config ? language_model_read : operator_list_read)(workload, json, error) ||
-               FAIL_AT(error, "%s", name));
-    if (ok)
-        workload_close_group(workload);
+               FAIL_AT(error, "%s", workload->name)) &&
+              apply_options(workload, is_config ? FORMAT_CONFIG : FORMAT_LIST, error);
     json_decref(json);
     return ok;
 }
@@ -77,10 +107,11 @@ static bool read_table_or_program(struct workload *workload, const struct source
     bool is_topology = false;
     bool ok = best <= SURE_LIKENESS && topology_read(workload, source, &is_topology, error);
     if (is_topology)
-        return ok;
+        return ok && apply_options(workload, FORMAT_LIST, error);
     if (likeliest) {
         workload->target = likeliest;
-        return read_program(workload, source, error);
+        return apply_options(workload, FORMAT_ASSEMBLY, error) &&
+               read_program(workload, source, error);
     }
     return FAIL(error,
                 "%s is not a workload. Those are: a SCALE-Sim topology CSV, which needs a header "
@@ -96,46 +127,45 @@ static bool read_source(struct workload *workload, const struct source *source,
     if (!text_check_start(&start, source->name, error))
         return false;
     if (is_json(start))
-        return read_json(workload, json_file_load(source, error), source->name, error);
+        return read_json(workload, json_file_load(source, error), error);
     struct buffer head = {0};
-    bool ok = refuse_model_options(workload, source->name, error) &&
-              read_first_lines(source, &head, error) &&
+    bool ok = read_first_lines(source, &head, error) &&
               read_table_or_program(workload, source, text_of(buffer_text(&head)), error);
     buffer_release(&head);
     return ok;
 }
 
-static bool read_workload(struct workload *workload, struct error *error) {
-    if (workload->source)
-        return read_source(workload, workload->source, error);
-    json_t *example = json_file_parse(text_of(EXAMPLE_WORKLOAD->text), EXAMPLE_NAME, error);
-    return read_json(workload, example, EXAMPLE_NAME, error);
+static bool read_example(struct workload *workload, struct error *error) {
+    return read_json(workload,
+                     json_file_parse(text_of(EXAMPLE_WORKLOAD->text), EXAMPLE_NAME, error), error);
 }
 
-bool workload_load(struct workload *workload, const struct source *source,
+bool workload_read(struct workload *workload, const struct source *source,
                    const struct machine *machine, struct workload_options options,
                    struct error *error) {
-    *workload = (struct workload){.options = options, .source = source, .groups = {{.runs = 1}}};
+    *workload = (struct workload){
+        .options = options, .source = source, .name = source ? source->name : EXAMPLE_NAME};
     workload->options.iterations = MAX(options.iterations, 1);
     if (!model_init(&workload->model, machine, error))
         return false;
     program_init(&workload->program, &workload->model);
     workload->target = target_of(machine);
-    /* Scheduling takes a hundred times as long as reading. So a first reading only checks the
-     * syntax, and a fault late in a long file is found at once. */
-    workload->only_checks_syntax = true;
-    if (!read_workload(workload, error))
-        return false;
-    if (workload->nodes.count == 0)
-        return true;
-    workload->only_checks_syntax = false;
-    workload->nodes.count = workload->operations.count = 0;
-    return read_workload(workload, error);
+    return (source ? read_source(workload, source, error) : read_example(workload, error)) &&
+           fusion_init(&workload->fusion, &workload->graph, !workload->options.no_fuse, error);
+}
+
+bool workload_load(struct workload *workload, const struct source *source,
+                   const struct machine *machine, struct workload_options options,
+                   struct error *error) {
+    return workload_read(workload, source, machine, options, error) &&
+           workload_plan(workload, error);
 }
 
 void workload_release(struct workload *workload) {
     free(workload->nodes.items);
-    free(workload->operations.items);
+    placement_release(&workload->placement);
+    fusion_release(&workload->fusion);
+    graph_release(&workload->graph);
     notes_release(&workload->notes);
     if (workload->lowering)
         workload->target->close(workload->lowering);

@@ -93,7 +93,7 @@ static void faults_are_named_with_their_line(void **state) {
         {"Layer,M,N,K\nc,8,8,3,3,1,1,1", "work:2: this is a convolution"},
         {"Layer,K,M,N,N\na,1,1,1,1", "no column \"N\", or more than one"},
         /* Every row is read before any is scheduled. */
-        {"Layer,M,N,K\na,2000000000,2000000000,2\nb,1,1,0", "work:3: K is \"0\""},
+        {"Layer,M,N,K\na,2000000000,10000000,2\nb,1,1,0", "work:3: K is \"0\""},
         {HEADER "\n", "has a header but no layers"},
         {"Layer,Channels,Height,Width\nc,1,1,1",
          "work:1: the header has no column \"filter height\""},

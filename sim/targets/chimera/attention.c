@@ -27,7 +27,7 @@ static void write_softmax(struct kernel *kernel, const struct attention_plan *pl
     kernel_write(kernel, ROUTINE_LOAD_INPUT "sub r2, r1, r11\n");
     routine_exp(kernel);
     kernel_write(kernel, "mul r2, r2, r8\n");
-    routine_store_output(kernel, plan->operation->input_bits < WORD_BITS);
+    routine_store_output(kernel, storage_bits(plan->operation->input) < WORD_BITS);
     kernel_repeat(kernel, start, tiles);
     /* Rescale the earlier blocks' result for the new sum. */
     kernel_loop(kernel, divide_up(plan->operation->head_size, layout->columns),
@@ -94,7 +94,7 @@ static void compute_merge(struct kernel *kernel, const struct streaming *streami
 
 static bool write_merge(const struct operation *operation, uint64_t parts, struct kernel *kernel) {
     struct operation merge = *operation;
-    merge.input_bits = WORD_BITS;
+    merge.input = storage_of(TYPE_INT32);
     struct streaming streaming = {
         .operation = &merge,
         .items = operation->batch * operation->heads * operation->queries * operation->head_size,

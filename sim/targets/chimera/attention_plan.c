@@ -89,10 +89,11 @@ bool attention_plan(struct attention_plan *plan, const struct operation *operati
     struct attention_plan trial = {
         .operation = operation,
         .split = choose_split(operation, kernel->cores),
-        .product = {.left_bits = operation->input_bits, .right_bits = operation->weight_bits},
+        .product = {.left_bits = storage_bits(operation->input),
+                    .right_bits = storage_bits(operation->weights)},
     };
     trial.key_parts = divide_up(operation->keys, trial.split.parts[SHARE_KEYS]);
-    trial.stored_bits = trial.key_parts > 1 ? WORD_BITS : operation->output_bits;
+    trial.stored_bits = trial.key_parts > 1 ? WORD_BITS : storage_bits(operation->output);
     double least = INFINITY;
     for (struct pe_layout layout = pe_layout_first(kernel); layout.rows;
          layout = pe_layout_next(kernel, layout)) {

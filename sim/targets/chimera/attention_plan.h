@@ -19,12 +19,12 @@ struct attention_plan {
 };
 
 static inline uint64_t attention_query_bytes(const struct operation *operation, uint64_t rows) {
-    return bytes_of(rows * operation->head_size, operation->input_bits);
+    return bytes_of(rows * operation->head_size, storage_bits(operation->input));
 }
 
 /* Of so many keys and their values. */
 static inline uint64_t attention_cache_bytes(const struct operation *operation, uint64_t keys) {
-    return 2 * bytes_of(keys * operation->head_size, operation->weight_bits);
+    return 2 * bytes_of(keys * operation->head_size, storage_bits(operation->weights));
 }
 
 /* False if no tile fits. */

@@ -51,9 +51,9 @@ static void compute(struct kernel *kernel, const struct streaming *streaming, ui
         kernel_write(kernel, recipe->after_sigmoid);
     }
     /* A ReLU's output is in range already, if it is as wide as the input. */
-    bool in_range =
-        operation->kind == OPERATOR_RELU && operation->input_bits == operation->output_bits;
-    routine_store_output(kernel, !in_range && operation->output_bits < WORD_BITS);
+    bool in_range = operation->kind == OPERATOR_RELU &&
+                    storage_bits(operation->input) == storage_bits(operation->output);
+    routine_store_output(kernel, !in_range && storage_bits(operation->output) < WORD_BITS);
 }
 
 bool elementwise_write(const struct operation *operation, const struct recipe *recipe,

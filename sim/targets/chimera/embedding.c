@@ -12,8 +12,8 @@ struct lookup {
 };
 
 static uint64_t buffer_bytes(const struct lookup *lookup) {
-    return 2 * bytes_of(lookup->chunk, lookup->operation->input_bits) +
-           bytes_of(lookup->chunk, lookup->operation->output_bits);
+    return 2 * bytes_of(lookup->chunk, storage_bits(lookup->operation->input)) +
+           bytes_of(lookup->chunk, storage_bits(lookup->operation->output));
 }
 
 static void write_tile(struct kernel *kernel, const struct operation *operation) {
@@ -24,18 +24,18 @@ static void write_tile(struct kernel *kernel, const struct operation *operation)
                                     "predpush r3\ncmplt r6, r4, r29\nenableb r6\n"
                                     "csel r2, r6, r1, r24\npredelse\nstcr r2, 0\npredpop\n"
                                     "add r26, r26, 1\n");
-    routine_store_output(kernel, operation->input_bits != operation->output_bits);
+    routine_store_output(kernel, storage_bits(operation->input) != storage_bits(operation->output));
 }
 
 static void write_share(struct kernel *kernel, const void *context, const uint64_t *share) {
     const struct lookup *lookup = context;
-    unsigned input_bits = lookup->operation->input_bits;
+    unsigned input_bits = storage_bits(lookup->operation->input);
     kernel_write_number(kernel, "alloc ", buffer_bytes(lookup));
     kernel_prefetch(kernel, 0, bytes_of(MIN(share[0], lookup->chunk), input_bits));
     struct tile_loop chunk = tile_loop_start_pipelined(kernel, share[0], lookup->chunk);
     while (tile_loop_next(&chunk)) {
         uint64_t inputs = bytes_of(chunk.size, input_bits);
-        uint64_t outputs = bytes_of(chunk.size, lookup->operation->output_bits);
+        uint64_t outputs = bytes_of(chunk.size, storage_bits(lookup->operation->output));
         kernel_prefetch(kernel, inputs, bytes_of(chunk.next_size, input_bits));
         kernel_write_number(kernel, "flow.load ", inputs);
         kernel_write_number(kernel, "flow.store ", outputs);

@@ -60,7 +60,7 @@ static void write_step(struct kernel *kernel, const struct loop_nest *nest) {
     product_multiply(kernel, &plan->product, rows, columns, depth);
     if (nest->loops[LEVEL_DEPTH].next_size == 0)
         product_store(kernel, rows * columns, plan->store_outputs,
-                      plan->shape.operation->output_bits);
+                      storage_bits(plan->shape.operation->output));
 }
 
 static void write_level(struct kernel *kernel, struct loop_nest *nest, size_t level) {

@@ -10,16 +10,16 @@ uint64_t matmul_operand_bytes(const struct matmul *shape, enum axis axis, uint64
                               uint64_t depth) {
     const struct operation *operation = shape->operation;
     if (axis == AXIS_COLUMNS)
-        return bytes_of(size * depth, operation->weight_bits);
+        return bytes_of(size * depth, storage_bits(operation->weights));
     if (!shape->channels)
-        return bytes_of(size * depth, operation->input_bits);
+        return bytes_of(size * depth, storage_bits(operation->input));
     uint64_t inputs = window_inputs(&operation->window, size) * shape->channels;
-    return bytes_of(scale_up(inputs, depth, shape->depth), operation->input_bits);
+    return bytes_of(scale_up(inputs, depth, shape->depth), storage_bits(operation->input));
 }
 
 uint64_t matmul_array_bytes(const struct matmul *shape, uint64_t rows, uint64_t depth) {
     return MIN(matmul_operand_bytes(shape, AXIS_ROWS, rows, depth),
-               bytes_of(rows * depth, shape->operation->input_bits));
+               bytes_of(rows * depth, storage_bits(shape->operation->input)));
 }
 
 /* The counts and costs that follow from a tile size, over one core's share. */
@@ -57,8 +57,9 @@ static struct tiling measure(const struct matmul_plan *plan, const struct kernel
     tiling.core_cycles =
         fmax(multiplying, streaming - exposed) + exposed + loading + STEP_OVERHEAD * steps;
     double outputs = (double)shape->rows * (double)shape->columns;
-    tiling.store_cycles = outputs * (STORE_OVERHEAD / (double)kernel->pe_count +
-                                     LOADED_BYTE_CYCLES * shape->operation->output_bits / 8);
+    tiling.store_cycles =
+        outputs * (STORE_OVERHEAD / (double)kernel->pe_count +
+                   LOADED_BYTE_CYCLES * storage_bits(shape->operation->output) / 8);
     return tiling;
 }
 
@@ -127,9 +128,10 @@ static double estimate(const struct matmul_plan *plan, const struct tiling *tili
             last_wait = fmax(fetch - work - store, 0);
     }
     /* Nothing hides the first fetch or the last store, and the last step has nothing to fetch. */
-    double ends = EXTERNAL_BYTE_CYCLES *
-                  (double)(tiling->chunk[0] + tiling->chunk[1] +
-                           bytes_of(plan->store_outputs, plan->shape.operation->output_bits));
+    double ends =
+        EXTERNAL_BYTE_CYCLES *
+        (double)(tiling->chunk[0] + tiling->chunk[1] +
+                 bytes_of(plan->store_outputs, storage_bits(plan->shape.operation->output)));
     return cycles + (ends - last_wait) / (double)plan->shape.batch +
            TIE_BREAK_FACTOR * (fetching + tiling->core_cycles);
 }
@@ -147,7 +149,7 @@ static bool try_tile(struct search *search) {
     uint64_t rows = plan->tile[AXIS_ROWS], columns = plan->tile[AXIS_COLUMNS];
     if (product_registers(&plan->product, rows, columns, plan->tile_depth) > kernel->register_bytes)
         return false;
-    unsigned bits = plan->shape.operation->output_bits;
+    unsigned bits = storage_bits(plan->shape.operation->output);
     struct tiling tiling = measure(plan, kernel);
     uint64_t step_bytes = tiling.chunk[AXIS_ROWS] + tiling.chunk[AXIS_COLUMNS];
     uint64_t buffers = 2 * step_bytes + product_store_bytes(kernel, rows * columns, bits);
@@ -219,8 +221,8 @@ bool matmul_plan(struct matmul_plan *plan, const struct matmul *shape,
     struct search search = {
         .kernel = kernel,
         .trial = {.shape = *shape,
-                  .product = {.left_bits = operation->input_bits,
-                              .right_bits = operation->weight_bits,
+                  .product = {.left_bits = storage_bits(operation->input),
+                              .right_bits = storage_bits(operation->weights),
                               .slides = shape->channels && shape->depth > shape->channels}},
         .least = INFINITY,
     };

@@ -18,11 +18,11 @@ static double share_cost(const struct kernel *kernel, const struct matmul *shape
     static const double PRODUCT_OVERHEAD = 250, PASS_OVERHEAD = 25, CYCLES_PER_MAC_STEP = 1.8;
     const struct operation *operation = shape->operation;
     uint64_t rows = share[1], columns = share[2];
-    uint64_t steps =
-        divide_up(shape->depth * mac_passes(operation->input_bits, operation->weight_bits),
-                  kernel->macs_per_pe);
+    uint64_t steps = divide_up(
+        shape->depth * mac_passes(storage_bits(operation->input), storage_bits(operation->weights)),
+        kernel->macs_per_pe);
     uint64_t moved = matmul_array_bytes(shape, rows, shape->depth) +
-                     bytes_of(rows * columns, operation->output_bits);
+                     bytes_of(rows * columns, storage_bits(operation->output));
     double work = PRODUCT_OVERHEAD + LOADED_BYTE_CYCLES * (double)moved +
                   (double)array_passes(kernel, rows, columns) *
                       (PASS_OVERHEAD + CYCLES_PER_MAC_STEP * (double)steps);

@@ -13,26 +13,27 @@ static uint64_t filter_area(const struct sliding_window *window) {
 static uint64_t input_bytes(const struct streaming *streaming, uint64_t items) {
     const struct operation *operation = streaming->operation;
     const struct sliding_window *window = &operation->window;
-    uint64_t bytes = bytes_of(window_inputs(window, items), operation->input_bits);
+    uint64_t bytes = bytes_of(window_inputs(window, items), storage_bits(operation->input));
     if (operation->kind != OPERATOR_DEPTHWISE)
         return bytes;
     uint64_t planes = divide_up(items, window->out_height * window->out_width);
-    return bytes +
-           bytes_of(planes * operation->filters * filter_area(window), operation->weight_bits);
+    return bytes + bytes_of(planes * operation->filters * filter_area(window),
+                            storage_bits(operation->weights));
 }
 
 static void compute_depthwise(struct kernel *kernel, const struct streaming *streaming,
                               uint64_t items) {
     const struct operation *operation = streaming->operation;
     /* A move brings a word: four 8-bit neighbours in a row of the window. */
-    uint64_t words = divide_up(operation->window.filter_width * operation->input_bits, WORD_BITS);
+    uint64_t words =
+        divide_up(operation->window.filter_width * storage_bits(operation->input), WORD_BITS);
     kernel_write(kernel, ROUTINE_LOAD_INPUT);
     kernel_loop(kernel, operation->window.filter_height * words, "nnbr r1, r1\n");
     size_t start = kernel->text.size;
-    routine_dot(kernel, items, filter_area(&operation->window), operation->input_bits,
-                operation->weight_bits, "cp r2, [p2]\n");
+    routine_dot(kernel, items, filter_area(&operation->window), storage_bits(operation->input),
+                storage_bits(operation->weights), "cp r2, [p2]\n");
     kernel_write(kernel, "accsumsh8 r2, r0\n");
-    routine_store_output(kernel, operation->output_bits < WORD_BITS);
+    routine_store_output(kernel, storage_bits(operation->output) < WORD_BITS);
     kernel_repeat(kernel, start, operation->filters);
 }
 
@@ -66,7 +67,8 @@ static void compute_pool(struct kernel *kernel, const struct streaming *streamin
                 window->filter_height - own_height(window) + window->filter_width -
                     own_width(window),
                 is_max ? "nnb east, r2\nmax r2, r2, east\n" : "nnb east, r2\nadd r2, r2, east\n");
-    routine_store_output(kernel, !is_max || operation->input_bits != operation->output_bits);
+    routine_store_output(kernel, !is_max || storage_bits(operation->input) !=
+                                                storage_bits(operation->output));
 }
 
 bool planar_write(const struct operation *operation, struct kernel *kernel) {

@@ -46,7 +46,7 @@ static void write_apply(struct kernel *kernel, const struct streaming *streaming
     }
     if (kind == OPERATOR_LAYER_NORM)
         kernel_write(kernel, "cp r3, [p4]\nadd p4, p4, 4\nadd r2, r2, r3\n");
-    routine_store_output(kernel, streaming->operation->output_bits < WORD_BITS);
+    routine_store_output(kernel, storage_bits(streaming->operation->output) < WORD_BITS);
 }
 
 static void write_rows(struct kernel *kernel, const struct streaming *streaming, uint64_t items) {
@@ -65,11 +65,11 @@ static uint64_t weight_bytes(const struct operation *operation, uint64_t columns
     uint64_t vectors = operation->kind == OPERATOR_SOFTMAX    ? 0
                        : operation->kind == OPERATOR_RMS_NORM ? 1
                                                               : 2;
-    return bytes_of(vectors * columns, operation->weight_bits);
+    return bytes_of(vectors * columns, storage_bits(operation->weights));
 }
 
 static uint64_t bytes_with_weights(const struct streaming *streaming, uint64_t items) {
-    return bytes_of(items, streaming->operation->input_bits) +
+    return bytes_of(items, storage_bits(streaming->operation->input)) +
            weight_bytes(streaming->operation, items);
 }
 

@@ -15,11 +15,11 @@ struct streaming_plan {
 static uint64_t input_bytes(const struct streaming *streaming, uint64_t items) {
     if (streaming->input_bytes && items > 0)
         return streaming->input_bytes(streaming, items);
-    return bytes_of(items * streaming->item_inputs, streaming->operation->input_bits);
+    return bytes_of(items * streaming->item_inputs, storage_bits(streaming->operation->input));
 }
 
 static uint64_t output_bytes(const struct streaming *streaming, uint64_t items) {
-    return bytes_of(items * streaming->item_outputs, streaming->operation->output_bits);
+    return bytes_of(items * streaming->item_outputs, storage_bits(streaming->operation->output));
 }
 
 /* A core's share may be too small to fill the array, since transfers are often the limit. */

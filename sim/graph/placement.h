@@ -1,0 +1,28 @@
+/* Decides which tensors stay in a machine's OCM, and so gives each kernel its final form. */
+#pragma once
+
+#include "sim/graph/fusion.h"
+
+/* Weights that stay in OCM are loaded in the first iteration only. */
+enum iteration { FIRST_ITERATION, LATER_ITERATION, ITERATION_KINDS };
+
+struct placement_machine {
+    uint64_t ocm_bytes; /* of one core */
+};
+
+struct placement {
+    struct names kernels;                   /* the distinct fused operations, as bytes */
+    uint32_t (*kernel_of)[ITERATION_KINDS]; /* by head */
+    bool keeps_weights;                     /* so the first iteration differs from the others */
+};
+
+/* `iterates` says whether the graph runs more than once. Release it whatever this returns. */
+bool placement_init(struct placement *placement, const struct fusion *fusion,
+                    const struct placement_machine *machine, bool iterates, struct error *error);
+void placement_release(struct placement *placement);
+
+/* Equal kernels have the same address. */
+static inline const struct fused_operation *
+placement_kernel(const struct placement *placement, tensor_id head, enum iteration iteration) {
+    return (const void *)placement->kernels.list.items[placement->kernel_of[head][iteration]].text;
+}
