@@ -8,7 +8,7 @@
 
 #include "base/text/decimal.h"
 
-enum { MOST_OPTIONS = 32, FIRST_LONG_CODE = 256, OPERAND_CODE = 1 };
+enum { FIRST_LONG_CODE = 256, OPERAND_CODE = 1 };
 
 static const struct option_spec *find_spec(const struct option_spec *const *specs, int code) {
     for (int i = 0; specs[i]; i++)

@@ -5,6 +5,8 @@
 
 #include "base/array.h"
 
+enum { MOST_OPTIONS = 32 };
+
 struct option_spec {
     const char *name; /* without the dashes */
     char letter;      /* or 0 */
@@ -20,6 +22,7 @@ struct given_option {
 };
 
 struct arguments {
+    const struct command *command;
     ARRAY(struct given_option) options; /* in the order given */
     ARRAY(const char *) operands;
     char *const *words; /* the program's whole command line, ending with NULL */

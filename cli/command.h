@@ -2,8 +2,6 @@
  * all made from these tables. */
 #pragma once
 
-#include <stddef.h>
-
 #include "cli/arguments.h"
 
 enum exit_status {
@@ -13,16 +11,20 @@ enum exit_status {
     STATUS_INCOMPLETE = 3, /* a result was printed from an incomplete or damaged input */
 };
 
+struct inputs;
+
 struct command {
     const char *name;
-    const char *operands; /* as in the usage line */
-    size_t least_operands, most_operands;
+    /* As in the usage line. An operand in brackets is optional, and one with "..." may repeat. */
+    const char *operands;
     const char *summary;     /* one line, without a full stop */
     const char *description; /* paragraphs, one to a line; they are wrapped when printed */
-    const struct option_spec *const *options; /* ends with NULL */
-    const char *examples;                     /* command lines, one to a line */
+    const struct option_spec *options[MOST_OPTIONS + 1];
+    const char *examples; /* command lines, one to a line */
     /* Fills `error` if it returns STATUS_FAILED. The caller flushes standard output. */
     enum exit_status (*run)(const struct arguments *arguments, struct error *error);
+    /* If `run` is qprof's inputs_run: the command's own work. */
+    bool (*work)(struct inputs *inputs, struct error *error);
 };
 
 struct executable {
@@ -30,3 +32,6 @@ struct executable {
     const char *summary;
     const struct command *const *commands; /* ends with NULL */
 };
+
+/* The whole of main(): finds the subcommand, parses its options, runs it and prints any error. */
+int executable_run(const struct executable *program, int count, char **words);

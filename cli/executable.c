@@ -1,4 +1,4 @@
-#include "cli/executable.h"
+#include "cli/command.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text/text.h"
 #include "cli/help.h"
-#include "cli/manual.h"
 #include "cli/standard_streams.h"
 #include "cli/terminal.h"
 
@@ -37,17 +37,19 @@ static bool asks_for_help(int count, char **words) {
 
 static bool check_operands(const struct command *command, const struct arguments *arguments,
                            struct error *error) {
-    if (arguments->operands.count < command->least_operands)
+    size_t least = 0, most = 0;
+    for (struct text rest = text_of(command->operands); rest.size > 0; most++)
+        least += *text_take_until(&rest, ' ').bytes != '[';
+    if (arguments->operands.count < least)
         return FAIL(error, "%s needs %s", command->name, command->operands);
-    if (arguments->operands.count > command->most_operands)
-        return FAIL(error, "'%s' is one operand too many",
-                    arguments->operands.items[command->most_operands]);
+    if (arguments->operands.count > most && !strstr(command->operands, "..."))
+        return FAIL(error, "'%s' is one operand too many", arguments->operands.items[most]);
     return true;
 }
 
 static enum exit_status run_command(const struct executable *program, const struct command *command,
                                     int count, char **words, struct error *error) {
-    struct arguments arguments = {.words = words};
+    struct arguments arguments = {command, .words = words};
     enum exit_status status = STATUS_FAILED;
     if (arguments_parse(&arguments, command->options, count - 1, words + 1, error) &&
         check_operands(command, &arguments, error)) {

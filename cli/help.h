@@ -18,3 +18,8 @@ struct option_label {
     char text[96];
 };
 struct option_label help_option_label(const struct option_spec *spec);
+
+/* The manual page and the bash completion that the build installs, made from the same tables as
+ * --help so that they cannot fall behind it. */
+void manual_roff(struct page *page, const struct executable *program);
+void manual_completion(struct page *page, const struct executable *program);

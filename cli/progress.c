@@ -1,4 +1,3 @@
-#include "cli/progress.h"
 
 #include <time.h>
 #include <unistd.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/notes.h"
+#include "base/progress.h"
 #include "report/output/page.h"
 
 /* A text page with the width and colour that the stream's file allows. */
@@ -15,3 +16,17 @@ void terminal_notes(const char *file, const struct notes *notes);
 
 /* Whether the descriptor is a terminal that can move its cursor. */
 bool terminal_is_live(int descriptor);
+
+/* A progress line on standard error: only on a terminal, and only once work has taken a while. */
+struct progress_line {
+    struct progress progress;
+    const char *activity;
+    double started, drawn; /* in seconds */
+    bool visible;
+};
+
+/* `activity` is a word such as "recording". Returns what to pass to the work; it may be NULL. */
+struct progress *progress_line_start(struct progress_line *line, const char *activity);
+
+/* Wipes the line. */
+void progress_line_finish(struct progress_line *line);

@@ -1,10 +1,10 @@
 #include "report/check/check.h"
 #include "cli/qprof/inputs.h"
 
-static bool check(struct inputs *inputs, const char *path, struct error *error) {
+static bool check(struct inputs *inputs, struct error *error) {
     struct census census;
     census_init(&census);
-    if (!source_open(&inputs->source, path, error) ||
+    if (!inputs_open(inputs, inputs->arguments->operands.items[0], error) ||
         !profile_load(&inputs->described, &inputs->source, &inputs->load, error))
         return false;
     if (trace_recognise(&inputs->source) &&
@@ -24,23 +24,15 @@ static bool check(struct inputs *inputs, const char *path, struct error *error) 
     return true;
 }
 
-static enum exit_status run(const struct arguments *arguments, struct error *error) {
-    struct inputs inputs;
-    bool ok = inputs_init(&inputs, arguments, error) &&
-              check(&inputs, arguments->operands.items[0], error);
-    return inputs_finish(&inputs, ok, error);
-}
-
 const struct command CHECK_COMMAND = {
     .name = "check",
     .operands = "FILE",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Verify a file, and say what it holds",
     .description =
         "For a trace, every checksum is verified and every event decoded. The exit status is "
         "0 if the file is whole, and 3 if it is cut short, interrupted or damaged.",
-    .options = (const struct option_spec *const[]){&JSON_OPTION, &CSV_OPTION, INPUT_OPTIONS, NULL},
+    .options = {&JSON_OPTION, &CSV_OPTION, INPUT_OPTIONS},
     .examples = "qprof check run.qtr",
-    .run = run,
+    .run = inputs_run,
+    .work = check,
 };

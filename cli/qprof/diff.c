@@ -1,7 +1,6 @@
 #include "report/diff/diff.h"
 
-#include "cli/qprof/comparison.h"
-#include "cli/terminal.h"
+#include "cli/qprof/inputs.h"
 
 static const struct option_spec FAIL_ABOVE_OPTION = {
     "fail-above", 0, "PERCENT",
@@ -20,18 +19,16 @@ static void print(struct inputs *inputs, const struct diff *diff, const struct g
 
 static enum exit_status run(const struct arguments *arguments, struct error *error) {
     struct inputs inputs;
-    struct diff diff = {0};
     struct gate gate = {.verdict = GATE_PASSED};
     bool gated = arguments_have(arguments, &FAIL_ABOVE_OPTION);
     double percent = 0;
     bool ok = inputs_init(&inputs, arguments, error) &&
               arguments_percent(arguments, &FAIL_ABOVE_OPTION, &percent, error) &&
-              comparison_load(&diff, &inputs, arguments->operands.items, arguments, error) &&
-              (!gated || gate_check(&gate, &diff, &inputs.regions, percent, error));
+              inputs_compare(&inputs, arguments->operands.items, SIDES, error) &&
+              (!gated || gate_check(&gate, &inputs.diff, &inputs.regions, percent, error));
     if (ok)
-        print(&inputs, &diff, gated ? &gate : NULL);
+        print(&inputs, &inputs.diff, gated ? &gate : NULL);
     free(gate.failures.items);
-    diff_release(&diff);
     enum exit_status status = inputs_finish(&inputs, ok, error);
     if (status != STATUS_FAILED && gate.verdict != GATE_PASSED)
         terminal_say("the gate --fail-above %g %s", percent,
@@ -42,17 +39,13 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
 const struct command DIFF_COMMAND = {
     .name = "diff",
     .operands = "BASE NEW",
-    .least_operands = SIDES,
-    .most_operands = SIDES,
     .summary = "Show what changed between two runs, by bucket, category and region",
     .description =
         "BASE and NEW may be of any two formats. Changes are NEW minus BASE, and percentages are "
         "of BASE. Cycles are compared, or time where the clocks differ or cycles are missing.\n"
         "An incomplete input never passes --fail-above: the status is then 3.",
-    .options = (const struct option_spec *const[]){&MATCH_OPTION, &FAIL_ABOVE_OPTION,
-                                                   &REGION_OPTION, &COUNTERS_OPTION, &TOP_OPTION,
-                                                   &JSON_OPTION, &CSV_OPTION, &MARKDOWN_OPTION,
-                                                   &GROUP_BY_OPTION, INPUT_OPTIONS, NULL},
+    .options = {&MATCH_OPTION, &FAIL_ABOVE_OPTION, &REGION_OPTION, &COUNTERS_OPTION, &TOP_OPTION,
+                &JSON_OPTION, &CSV_OPTION, &MARKDOWN_OPTION, &GROUP_BY_OPTION, INPUT_OPTIONS},
     .examples = "qprof diff run.qtr.old run.qtr\n"
                 "qprof diff main.qtr branch.qtr --fail-above 2 --markdown\n"
                 "qprof diff main.qtr branch.qtr --fail-above 5 --region 'conv*'\n"

@@ -1,7 +1,7 @@
 #include "cli/qprof/inputs.h"
 
 #include "analyze/import/trace/trace_profile.h"
-#include "cli/terminal.h"
+#include "analyze/sites/site_scan.h"
 #include "format/trace/losses.h"
 
 enum { DEFAULT_TOP = 60 };
@@ -16,6 +16,9 @@ const struct option_spec GROUP_BY_OPTION = {
     "Add up a profile's tasks by their name, or by their operator type"};
 const struct option_spec COUNTERS_OPTION = {
     "counters", 0, "[GLOB]", "Show the source's further figures: all, or those whose name matches"};
+const struct option_spec MATCH_OPTION = {
+    "match", 0, "name|order",
+    "Pair regions by their path, as by default, or the innermost ones by their position"};
 const struct option_spec JSON_OPTION = {"json", 0, NULL, "Print JSON, with every row"};
 const struct option_spec CSV_OPTION = {"csv", 0, NULL, "Print CSV, with every row"};
 const struct option_spec MARKDOWN_OPTION = {"markdown", 0, NULL,
@@ -38,7 +41,7 @@ static bool read_style(struct inputs *inputs, const struct arguments *arguments,
 }
 
 bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struct error *error) {
-    *inputs = (struct inputs){.top = DEFAULT_TOP, .stream = {.file = stdout}};
+    *inputs = (struct inputs){arguments, .top = DEFAULT_TOP, .stream = {.file = stdout}};
     machine_init(&inputs->machine);
     profile_init(&inputs->described);
     for (size_t i = 0; i < arguments->options.count; i++) {
@@ -113,6 +116,20 @@ bool inputs_load(struct inputs *inputs, const char *const *paths, size_t count,
     return check_counters(inputs, error);
 }
 
+bool inputs_compare(struct inputs *inputs, const char *const *paths, size_t count,
+                    struct error *error) {
+    unsigned match = MATCH_NAME;
+    if (count != SIDES)
+        return inputs_load(inputs, paths, count, error);
+    if (!arguments_choice(inputs->arguments, &MATCH_OPTION, &match, error) ||
+        !inputs_load(inputs, paths, SIDES, error) ||
+        !diff_init(&inputs->diff, &inputs->runs.items[SIDE_BASE].profile,
+                   &inputs->runs.items[SIDE_NEW].profile, match, &inputs->regions, error))
+        return false;
+    inputs->diff.counter_glob = inputs->counters;
+    return true;
+}
+
 bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *error) {
     return inputs_open(inputs, path, error) && trace_open(&inputs->trace, &inputs->source, error) &&
            trace_profile_describe(&inputs->described, &inputs->trace, &inputs->load, error);
@@ -122,6 +139,36 @@ bool inputs_note_losses(struct inputs *inputs, struct error *error) {
     progress_line_finish(&inputs->progress);
     return trace_note_losses(&inputs->trace, &inputs->described.notes, &inputs->described.complete,
                              error);
+}
+
+bool inputs_open_sites(struct inputs *inputs, struct error *error) {
+    return inputs_open_trace(inputs, inputs->arguments->operands.items[0], error) &&
+           site_profile_check(&inputs->trace, error) && inputs_read_trace_scope(inputs, error);
+}
+
+bool inputs_scan_sites(struct inputs *inputs, struct error *error) {
+    if (!site_scan(&inputs->sites, &inputs->trace, &inputs->described, &inputs->scope,
+                   &inputs->load, error))
+        return false;
+    inputs->described.cores = inputs->sites.cores;
+    return inputs_note_losses(inputs, error);
+}
+
+bool inputs_scan_timeline(struct inputs *inputs, struct error *error) {
+    if (!inputs_open_trace(inputs, inputs->path, error))
+        return false;
+    inputs->described.cores = UNKNOWN_COUNT; /* the chart says how many it covers */
+    return inputs_read_trace_scope(inputs, error) &&
+           timeline_open(&inputs->timeline, &inputs->trace, &inputs->described, &inputs->scope, 0,
+                         &inputs->load, error) &&
+           chart_scan(&inputs->timeline, error) && inputs_note_losses(inputs, error);
+}
+
+struct chart_input inputs_for_charts(const struct inputs *inputs, size_t most_rows) {
+    return (struct chart_input){inputs->runs.items, inputs->runs.count,
+                                .diff = inputs->runs.count == SIDES ? &inputs->diff : NULL,
+                                .timeline = inputs->timeline.trace ? &inputs->timeline : NULL,
+                                .most_rows = most_rows};
 }
 
 /* Returns whether the profile was complete. */
@@ -136,6 +183,9 @@ static bool finish_profile(struct profile *profile, bool ok) {
 enum exit_status inputs_finish(struct inputs *inputs, bool ok, struct error *error) {
     progress_line_finish(&inputs->progress);
     ok = stream_close(&inputs->stream, ok, error);
+    diff_release(&inputs->diff);
+    site_profile_release(&inputs->sites);
+    timeline_close(&inputs->timeline);
     bool complete = finish_profile(&inputs->described, ok);
     for (size_t i = 0; i < inputs->runs.count; i++) {
         complete &= finish_profile(&inputs->runs.items[i].profile, ok);
@@ -148,4 +198,10 @@ enum exit_status inputs_finish(struct inputs *inputs, bool ok, struct error *err
     free(inputs->regions.items);
     free(inputs->buckets);
     return !ok ? STATUS_FAILED : complete ? STATUS_DONE : STATUS_INCOMPLETE;
+}
+
+enum exit_status inputs_run(const struct arguments *arguments, struct error *error) {
+    struct inputs inputs;
+    bool ok = inputs_init(&inputs, arguments, error) && arguments->command->work(&inputs, error);
+    return inputs_finish(&inputs, ok, error);
 }

@@ -1,30 +1,20 @@
-#include "cli/executable.h"
+#include "cli/command.h"
 
-extern const struct command SUMMARIZE_COMMAND;
-extern const struct command DIFF_COMMAND;
-extern const struct command ROOFLINE_COMMAND;
-extern const struct command HOTSPOTS_COMMAND;
-extern const struct command PIPELINE_COMMAND;
-extern const struct command EXPORT_COMMAND;
-extern const struct command PLOT_COMMAND;
-extern const struct command REPORT_COMMAND;
-extern const struct command DUMP_COMMAND;
-extern const struct command CHECK_COMMAND;
+extern const struct command SUMMARIZE_COMMAND, DIFF_COMMAND, ROOFLINE_COMMAND, HOTSPOTS_COMMAND,
+    PIPELINE_COMMAND, EXPORT_COMMAND, PLOT_COMMAND, REPORT_COMMAND, DUMP_COMMAND, CHECK_COMMAND;
 
 int main(int count, char **words) {
-    static const struct command *const COMMANDS[] = {
-        &SUMMARIZE_COMMAND,
-        &DIFF_COMMAND,
-        &ROOFLINE_COMMAND,
-        &HOTSPOTS_COMMAND,
-        &PIPELINE_COMMAND,
-        &EXPORT_COMMAND,
-        &PLOT_COMMAND,
-        &REPORT_COMMAND,
-        &DUMP_COMMAND,
-        &CHECK_COMMAND,
-        NULL,
-    };
+    static const struct command *const COMMANDS[] = {&SUMMARIZE_COMMAND,
+                                                     &DIFF_COMMAND,
+                                                     &ROOFLINE_COMMAND,
+                                                     &HOTSPOTS_COMMAND,
+                                                     &PIPELINE_COMMAND,
+                                                     &EXPORT_COMMAND,
+                                                     &PLOT_COMMAND,
+                                                     &REPORT_COMMAND,
+                                                     &DUMP_COMMAND,
+                                                     &CHECK_COMMAND,
+                                                     NULL};
     static const struct executable QPROF = {
         "qprof", "Tells where an accelerator's cycles go, from traces and vendors' profiles",
         COMMANDS};

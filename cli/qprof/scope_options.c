@@ -1,10 +1,6 @@
-#include "cli/qprof/scope_options.h"
-
-#include <math.h>
-
-#include "analyze/timeline/timeline.h"
-#include "base/limits.h"
+/* The options that pick a part of a timeline. */
 #include "base/text/decimal.h"
+#include "cli/qprof/inputs.h"
 
 const struct option_spec FROM_OPTION = {
     "from", 0, "WHEN", "Start at this cycle, or at a time into the run, such as 1.5ms"};
@@ -59,11 +55,12 @@ static bool read_cores(struct scope *scope, const struct arguments *arguments,
     return true;
 }
 
-bool scope_options_load(struct scope *scope, const struct arguments *arguments,
-                        const struct globs *regions, uint64_t origin, double cycles_per_nanosecond,
-                        struct error *error) {
+bool inputs_read_scope(struct inputs *inputs, uint64_t origin, double cycles_per_nanosecond,
+                       struct error *error) {
+    const struct arguments *arguments = inputs->arguments;
+    struct scope *scope = &inputs->scope;
     *scope = WHOLE_SCOPE;
-    scope->regions = *regions;
+    scope->regions = inputs->regions;
     return read_cores(scope, arguments, error) &&
            read_cycle_or_time(arguments, &FROM_OPTION, origin, cycles_per_nanosecond, &scope->from,
                               error) &&
@@ -72,9 +69,7 @@ bool scope_options_load(struct scope *scope, const struct arguments *arguments,
            (scope->from < scope->to || FAIL(error, "--from must come before --to"));
 }
 
-bool scope_options_load_trace(struct scope *scope, const struct arguments *arguments,
-                              const struct inputs *inputs, struct error *error) {
-    return scope_options_load(scope, arguments, &inputs->regions,
-                              timeline_extent(&inputs->trace).first,
-                              inputs->described.machine.clock_ghz, error);
+bool inputs_read_trace_scope(struct inputs *inputs, struct error *error) {
+    return inputs_read_scope(inputs, timeline_extent(&inputs->trace).first,
+                             inputs->described.machine.clock_ghz, error);
 }

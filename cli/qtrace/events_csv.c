@@ -1,4 +1,4 @@
-#include "cli/qtrace/events_csv.h"
+#include "cli/qtrace/recording.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -53,11 +53,10 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
 const struct command MACHINES_COMMAND = {
     .name = "machines",
     .operands = "[NAME]",
-    .most_operands = 1,
     .summary = "List the built-in machines, or print one as JSON to edit",
     .description = "NAME may also be a machine file, which is checked and printed whole. Any key "
                    "that is printed can be changed with --set, by its dotted path.",
-    .options = (const struct option_spec *const[]){&SET_OPTION, NULL},
+    .options = {&SET_OPTION},
     .examples = "qtrace machines\n"
                 "qtrace machines qc-p --set name=mine --set cores=8 > mine.json",
     .run = run,

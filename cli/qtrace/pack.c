@@ -1,7 +1,6 @@
 #include "cli/machine_options.h"
-#include "cli/progress.h"
-#include "cli/qtrace/events_csv.h"
 #include "cli/qtrace/recording.h"
+#include "cli/terminal.h"
 
 static enum exit_status pack(const struct arguments *arguments, struct source *source,
                              const struct machine *machine, struct error *error) {
@@ -33,8 +32,6 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
 const struct command PACK_COMMAND = {
     .name = "pack",
     .operands = "EVENTS.csv",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Make a trace of events that any language or testbench wrote as CSV",
     .description =
         "The header is core,kind,name,cycle,value, as 'qprof dump' writes it; - is standard input. "
@@ -43,8 +40,7 @@ const struct command PACK_COMMAND = {
         "Events that stop inside a region or a line are kept as an incomplete trace, with status "
         "3.\n"
         "--machine, --set and --buckets are embedded in the trace.",
-    .options = (const struct option_spec *const[]){&TRACE_OUTPUT_OPTION, &MACHINE_OPTION,
-                                                   &SET_OPTION, &BUCKETS_OPTION, NULL},
+    .options = {&TRACE_OUTPUT_OPTION, &MACHINE_OPTION, &SET_OPTION, &BUCKETS_OPTION},
     .examples = "qtrace pack events.csv -o run.qtr --set clock_ghz=1.7\n"
                 "qprof dump run.qtr | qtrace pack - -o copy.qtr",
     .run = run,

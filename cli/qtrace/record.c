@@ -1,7 +1,7 @@
 #include "cli/machine_options.h"
-#include "cli/progress.h"
 #include "cli/qtrace/recording.h"
 #include "cli/qtrace/workload_options.h"
+#include "cli/terminal.h"
 #include "sim/machines.h"
 
 static const struct option_spec EMIT_ASM = {"emit-asm", 0, NULL,
@@ -58,7 +58,6 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
 const struct command RECORD_COMMAND = {
     .name = "record",
     .operands = "[WORKLOAD]",
-    .most_operands = 1,
     .summary = "Simulate a workload and record its trace",
     .description =
         "WORKLOAD is a SCALE-Sim topology CSV, a JSON list of operators, a Hugging Face "
@@ -66,9 +65,8 @@ const struct command RECORD_COMMAND = {
         "classifier runs.\n"
         "The machine is " DEFAULT_MACHINE " unless --machine names another. The whole workload is "
         "checked before the output is touched.",
-    .options = (const struct option_spec *const[]){&TRACE_OUTPUT_OPTION, &MACHINE_OPTION,
-                                                   &SET_OPTION, WORKLOAD_OPTIONS, &EMIT_ASM,
-                                                   &BUCKETS_OPTION, &THREADS_OPTION, NULL},
+    .options = {&TRACE_OUTPUT_OPTION, &MACHINE_OPTION, &SET_OPTION, WORKLOAD_OPTIONS, &EMIT_ASM,
+                &BUCKETS_OPTION, &THREADS_OPTION},
     .examples = "qtrace record\n"
                 "qtrace record resnet.csv --machine qc-u --set ocm_bytes=4MB -o big.qtr\n"
                 "qtrace record config.json --tokens 1024 --layers 1\n"

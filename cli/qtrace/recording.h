@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 
 #include "base/notes.h"
+#include "base/progress.h"
+#include "base/source.h"
 #include "cli/command.h"
 #include "format/machine/machine.h"
 
@@ -47,3 +49,8 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
  * removed, and the old ones are put back. A failed write is reported from here, and keeps the part
  * that was written. Says on standard error what it wrote. */
 enum exit_status recording_close(struct recording *recording, bool ok, struct error *error);
+
+/* Records every row, or those up to an interrupt. An error names the line; the writer then holds
+ * only the rows before it. */
+bool events_csv_record(const struct source *source, struct recording *recording,
+                       struct progress *progress, struct error *error);

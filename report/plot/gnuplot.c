@@ -79,13 +79,16 @@ static bool spawn(struct picture *picture, int script, struct error *error) {
                : FAIL_SYSTEM(error, "cannot run gnuplot");
 }
 
-bool picture_start(struct picture *picture, struct canvas *canvas, enum picture_format format,
+bool picture_start(struct picture *picture, const struct chart *chart,
+                   const struct chart_input *input, enum picture_format format,
                    struct error *error) {
     *picture = (struct picture){0};
-    if (!write_script(&picture->bytes, canvas, format, error))
-        return false;
-    if (format == PICTURE_SCRIPT)
-        return true;
+    struct canvas canvas = {0};
+    bool drawn =
+        chart->draw(&canvas, input, error) && write_script(&picture->bytes, &canvas, format, error);
+    canvas_release(&canvas);
+    if (!drawn || format == PICTURE_SCRIPT)
+        return drawn;
     int script = file_open_scratch(error);
     bool ok = script >= 0 && (picture->output = file_open_scratch(error)) >= 0 &&
               (picture->error_output = file_open_scratch(error)) >= 0 &&

@@ -1,9 +1,9 @@
-/* Turns a canvas into a picture by running gnuplot, without a shell or start-up files. */
+/* Turns a chart into a picture by running gnuplot, without a shell or start-up files. */
 #pragma once
 
 #include <sys/types.h>
 
-#include "report/plot/canvas.h"
+#include "report/plot/chart.h"
 
 enum picture_format { PICTURE_SVG, PICTURE_PNG, PICTURE_PDF, PICTURE_SCRIPT };
 
@@ -18,8 +18,9 @@ struct picture {
     int output, error_output;
 };
 
-/* Release the picture whatever the results. */
-bool picture_start(struct picture *picture, struct canvas *canvas, enum picture_format format,
+/* The input must have passed the chart's check. Release the picture whatever the results. */
+bool picture_start(struct picture *picture, const struct chart *chart,
+                   const struct chart_input *input, enum picture_format format,
                    struct error *error);
 bool picture_finish(struct picture *picture, struct error *error);
 

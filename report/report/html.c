@@ -107,10 +107,7 @@ static bool draw_charts(struct report *report, struct error *error) {
         struct picture *picture = &report->pictures[kind];
         if (!CHARTS[kind]->check(report->input, &report->reasons[kind]))
             continue;
-        struct canvas canvas = {0};
-        bool ok = CHARTS[kind]->draw(&canvas, report->input, error) &&
-                  picture_start(picture, &canvas, PICTURE_SVG, error);
-        canvas_release(&canvas);
+        bool ok = picture_start(picture, CHARTS[kind], report->input, PICTURE_SVG, error);
         if (picture->lacks_gnuplot)
             error_set(&report->reasons[kind], "gnuplot is missing");
         else if (!ok)
