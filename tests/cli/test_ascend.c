@@ -267,7 +267,9 @@ static void a_shifted_row_is_seen_though_a_spreadsheet_filled_it_up(void **state
     const char *header = "Name,Task Type,Start,Duration(us),total_cycles,vec_time(us),vec_ratio\n"
                          "a,AI_CORE,9,2,100,0.5,\n";
     assert_int_equal(count_at(SUMMARY(header), "total.core_cycles"), 100);
-    assert_said(3, text_printf("%sb,11,2,100,1,0.25,\n", header), "line 3: the header has 7");
+    assert_said(3, text_printf("%sb,11,2,100,1,0.25,\n", header),
+                "line 3: the row's figures do not fit");
+    assert_said(3, text_printf("%sb,11,2,100,1,0.25,N/A\n", header), "columns are shifted");
     assert_said(3, text_printf("%sb,AI_CORE,2,100,0.5,0.25,\n", header), "columns are shifted");
 }
 
@@ -326,6 +328,24 @@ static void collectives_pair_whatever_their_groups_numbers(void **state) {
     assert_near(number_at(diff, "regions.1.delta.seconds"), 5e-6, 1e-18);
 }
 
+static void a_padded_row_is_told_by_its_pipes(void **state) {
+    (void)state;
+    const char *header = "Name,Duration(us),aicore_time(us),total_cycles,vec_time(us),vec_ratio,"
+                         "mte2_time(us),mte2_ratio,memory_bound\n"
+                         "a,5,4,4000,1,0.25,2,0.5,N/A\n";
+    assert_near(number_at(SUMMARY(header), "total.use.mte2"), 0.5, 0);
+    /* Without the vec ratio, and without the core time of a task that has no vector work. */
+    assert_said(3, text_printf("%sb,5,4,4000,1,2,0.5,2,N/A\n", header), "line 3: the row's");
+    assert_said(3, text_printf("%sb,5,4000,0,0,2,0.5,0,\n", header), "line 3: the row's");
+}
+
+static void a_percent_sign_under_a_title_in_percent_changes_nothing(void **state) {
+    (void)state;
+    const char *plain = "OP Type,Count,Total Time(us),Ratio(%)\nGemm,1,3,75\nNorm,1,1,25\n";
+    assert_near(number_at(SUMMARY(plain), "regions.0.counters.Ratio(%)"), 75, 0);
+    assert_same_summary(replace_first(plain, "75", "75%"), plain);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(collectives_pair_whatever_their_groups_numbers),
@@ -352,6 +372,8 @@ int main(void) {
         cmocka_unit_test(a_shifted_row_is_seen_though_a_spreadsheet_filled_it_up),
         cmocka_unit_test(several_devices_are_never_added_silently),
         cmocka_unit_test(the_table_is_short_and_rounds_no_share_to_nothing),
+        cmocka_unit_test(a_padded_row_is_told_by_its_pipes),
+        cmocka_unit_test(a_percent_sign_under_a_title_in_percent_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -163,6 +163,16 @@ static void a_small_stall_is_not_shown_as_none(void **state) {
     assert_contains(RUN_OK("qprof", "summarize", "calm.log").out, "MEU 0.4%\n");
 }
 
+static void the_tail_of_a_log_is_incomplete(void **state) {
+    (void)state;
+    const char *tail = "[PROFILE_KGVCID_{00:00}] Profile: default\n"
+                       "[PROFILE_KGVCID_{00:00}] TotalCycles = 70\n"
+                       "[SDK-CLI] : Execution completed.\n";
+    assert_said(3, tail, "it lacks its start");
+    const char *whole = text_printf("[SDK-CLI] : Executing on QC-P simulator\n%s", tail);
+    assert_int_equal(count_at(SUMMARY(whole), "total.cycles"), 70);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_profile_has_its_regions_and_a_whole_run),
@@ -179,6 +189,7 @@ int main(void) {
         cmocka_unit_test(the_last_lines_of_a_log_are_not_the_whole_run),
         cmocka_unit_test(clusters_are_told_apart),
         cmocka_unit_test(a_small_stall_is_not_shown_as_none),
+        cmocka_unit_test(the_tail_of_a_log_is_incomplete),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

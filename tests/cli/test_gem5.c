@@ -203,6 +203,17 @@ static void a_full_system_dump_has_a_message_and_active_ticks(void **state) {
     assert_near(number_at(summary, "total.seconds"), 60e-9, 1e-18);
 }
 
+static void two_runs_of_one_dump_each_are_refused(void **state) {
+    (void)state;
+    const char *first = dump(100, 100, "totalCycles 10\n"),
+               *next = dump(300, 300, "totalCycles 25\n");
+    first = replace_first(first, END, "hostSeconds 2.5\n" END);
+    const char *later = replace_first(next, END, "hostSeconds 3.1\n" END);
+    assert_int_equal(count_at(SUMMARY(text_printf("%s%s", first, later)), "total.cycles"), 25);
+    assert_said(2, text_printf("%s%s", first, replace_first(later, "3.1", "1.9")), "a second run");
+    assert_said(2, text_printf("%s%s", first, replace_all(later, "cpu2", "cpu3")), "a second run");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_full_system_dump_has_a_message_and_active_ticks),
@@ -219,6 +230,7 @@ int main(void) {
         cmocka_unit_test(a_longer_run_is_no_continuation_if_its_samples_are_others),
         cmocka_unit_test(units_may_have_any_owner_and_number),
         cmocka_unit_test(an_absurd_clock_is_no_clock),
+        cmocka_unit_test(two_runs_of_one_dump_each_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

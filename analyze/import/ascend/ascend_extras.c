@@ -93,7 +93,8 @@ bool ascend_extras_define(struct ascend_extras *extras, struct counters *counter
             .rule = combining == LEAST  ? COUNTER_LEAST
                     : combining == MOST ? COUNTER_MOST
                                         : COUNTER_SUM,
-            .weight = NO_INDEX};
+            .weight = NO_INDEX,
+            .in_percent = text_ends_with(name, "(%)")};
         if (!define_stored(counters, &extra, "sum", &extra.sum, error) ||
             (combining == MEAN &&
              !define_stored(counters, &extra, "weight", &extra.weight, error)) ||
@@ -121,6 +122,8 @@ static bool read_cell(const struct csv_reader *reader, const struct ascend_extra
         decimal_parse(cell, csv_reader_mark(reader, ASCEND_DURATION_US, false), number);
     if (status == DECIMAL_AMBIGUOUS && extra->weight == NO_INDEX)
         status = decimal_parse(cell, csv_reader_mark(reader, ASCEND_DURATION_US, true), number);
+    if (extra->in_percent && text_ends_with(cell, "%"))
+        number->exponent += 2;
     return status == DECIMAL_OK;
 }
 

@@ -8,6 +8,7 @@ struct ascend_extra {
     size_t place, type;
     enum counter_rule rule;
     uint32_t sum, weight; /* `weight` is NO_INDEX unless the column is a mean */
+    bool in_percent;      /* its title ends in (%), so that 75% means 75 */
 };
 
 /* All zero is empty; give it back with free(extras.columns.items). */

@@ -135,28 +135,60 @@ static bool is_shifted(const struct ascend_header *header, const struct csv_read
            (width < reader->header_width && reader->row.cells.count < header->header_cells);
 }
 
-/* A spreadsheet pads a shifted row with an empty cell. Such a row has a time in a column of words
- * or counts. */
+/* The number in a column's cell or, with a `shift` of 1, in the cell before it; or NaN. */
+static double number_at(const struct csv_reader *reader, size_t column, size_t shift) {
+    struct text cell = text_trim(csv_reader_cell(reader, reader->places[column] - shift));
+    struct decimal number;
+    return cell.size > 0 &&
+                   decimal_parse(cell, csv_reader_mark(reader, column, true), &number) == DECIMAL_OK
+               ? decimal_to_double(number)
+               : NAN;
+}
+
+/* Whether a core type's figures stand one column too early. Either its cycles have moved to the
+ * column of its time, or a pipe's time and ratio agree only when read from the cells before. */
+static bool has_moved_left(const struct ascend_header *header, const struct csv_reader *reader,
+                           size_t type) {
+    static const double AGREES = 0.005, DIFFERS = 0.02;
+    double time = number_at(reader, ascend_column(type, ASCEND_TIME), 0);
+    double cycles =
+        header->by_cycles ? number_at(reader, ascend_column(type, ASCEND_CYCLES), 0) : NAN;
+    if (cycles > floor(cycles) ||
+        (cycles == 0 && time == floor(time) &&
+         time > MOST_TIME_PER_DURATION * number_at(reader, ASCEND_DURATION_US, 0)))
+        return true;
+    for (size_t pipe = 0; pipe < ASCEND_PIPES && time > 0; pipe++) {
+        size_t column = ascend_column(type, ASCEND_FIGURES + pipe);
+        double figure = number_at(reader, column, 0);
+        if (figure > DIFFERS && fabs(number_at(reader, column, 1) / time - figure) < AGREES &&
+            fabs(figure / time - number_at(reader, ascend_column(type, pipe), 0)) > DIFFERS)
+            return true;
+    }
+    return false;
+}
+
+/* A spreadsheet or a script fills up a row that lost a cell, with an empty cell or with N/A. */
 static bool is_padded(const struct ascend_header *header, const struct csv_reader *reader) {
-    if (csv_reader_width(reader) == reader->header_width)
+    if (!ascend_is_absent(csv_reader_cell(reader, reader->header_width - 1)))
         return false;
     bool misplaced = text_is_digit(*csv_reader_text(reader, ASCEND_TASK_TYPE).bytes);
-    for (size_t type = 0; type < ASCEND_CORE_TYPES && header->by_cycles; type++) {
-        size_t column = ascend_column(type, ASCEND_CYCLES);
-        uint64_t cycles;
-        misplaced |=
-            decimal_parse_count(csv_reader_text(reader, column),
-                                csv_reader_mark(reader, column, true), &cycles) == DECIMAL_FRACTION;
-    }
+    for (size_t type = 0; type < ASCEND_CORE_TYPES; type++)
+        misplaced |= has_moved_left(header, reader, type);
     return misplaced;
 }
 
 enum ascend_row_status ascend_row_read(struct ascend_row *row, const struct ascend_header *header,
                                        const struct csv_reader *reader, struct error *problem) {
-    if (is_shifted(header, reader) || is_padded(header, reader)) {
-        error_set(problem, "the header has %zu cells and the row %zu, so %s", reader->header_width,
-                  csv_reader_width(reader),
-                  lines_cut(&reader->lines) ? "the file is cut short" : "its columns are shifted");
+    bool wrong_width = is_shifted(header, reader);
+    if (wrong_width || is_padded(header, reader)) {
+        if (wrong_width)
+            error_set(problem, "the header has %zu cells and the row %zu, so %s",
+                      reader->header_width, csv_reader_width(reader),
+                      lines_cut(&reader->lines) ? "the file is cut short"
+                                                : "its columns are shifted");
+        else
+            error_set(problem,
+                      "the row's figures do not fit their titles, so its columns are shifted");
         csv_reader_locate(reader, problem);
         return ASCEND_DAMAGED;
     }

@@ -11,6 +11,7 @@
 #define MARK "PROFILE_KGVCID_"
 #define TAG "[" MARK "{"
 #define BANNER "[SDK-CLI] : Executing on"
+#define LAST_LINE "[SDK-CLI] : Execution completed"
 
 struct core {
     struct chimera_core figures;
@@ -31,6 +32,7 @@ struct log {
     ARRAY(uint32_t) measures; /* by key; or CYCLES, or NO_INDEX for what we do not read */
     uint32_t last_key;        /* of a whole entry, or NO_INDEX */
     uint64_t bad_lines;
+    bool has_banner, has_last_line;
 };
 
 enum { CYCLES = 2 * LIMIT_CATEGORIES };
@@ -176,9 +178,12 @@ static bool read_messages(struct log *log, struct text text, struct error *error
 static bool read_line(struct log *log, struct error *error) {
     struct text line = log->lines.line;
     const char *tag = find_tag(line);
-    if (!tag)
-        return log->cores.count == 0 || !strstr(line.bytes, BANNER) ||
-               FAIL(error, CHIMERA_SECOND_RUN);
+    if (!tag) {
+        bool is_banner = strstr(line.bytes, BANNER);
+        log->has_banner |= is_banner;
+        log->has_last_line |= log->cores.count > 0 && strstr(line.bytes, LAST_LINE);
+        return !is_banner || log->cores.count == 0 || FAIL(error, CHIMERA_SECOND_RUN);
+    }
     if (lines_cut(&log->lines))
         return note_damage(log, log->lines.number, "the log ends inside this line",
                            "it is left out", error);
@@ -222,12 +227,17 @@ static bool note_missing_regions(struct profile *profile, size_t cores, struct e
                      entries, regions, cores, cores == 1 ? "" : "s");
 }
 
-/* A log without regions may be only the tail of one. A gap in the cores' numbers shows that. */
-static bool note_missing_cores(struct log *log, struct error *error) {
+/* A log without regions may be only the tail of one. A gap in the cores' numbers shows that, and so
+ * does the simulator's last line without its first. */
+static bool note_missing_start(struct log *log, struct error *error) {
     uint64_t last = log->cores.items[log->cores.count - 1].tag;
-    if (log->profile->regions.count > 1 || last > UINT32_MAX || last < log->cores.count)
+    bool has_gap = last <= UINT32_MAX && last >= log->cores.count;
+    if (log->profile->regions.count > 1 || !(has_gap || (log->has_last_line && !log->has_banner)))
         return true;
     log->profile->complete = false;
+    if (!has_gap)
+        return notes_add(&log->profile->notes, error,
+                         "the log is incomplete: it lacks its start, and any regions there");
     return notes_add(&log->profile->notes, error,
                      "the log is incomplete: it has only %zu of the cores 0 to %" PRIu64,
                      log->cores.count, last);
@@ -257,7 +267,7 @@ static bool finish(struct log *log, struct error *error) {
     free(numbers);
     return ok && note_more_bad_lines(log->bad_lines, profile, "lines are damaged", error) &&
            chimera_finish(profile, warnings, error) &&
-           note_missing_regions(profile, count, error) && note_missing_cores(log, error);
+           note_missing_regions(profile, count, error) && note_missing_start(log, error);
 }
 
 static bool read_lines(struct log *log, struct error *error) {

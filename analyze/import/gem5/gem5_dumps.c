@@ -10,7 +10,7 @@
 bool gem5_dumps_open(struct gem5_dumps *dumps, const struct source *source,
                      struct counters *counters, struct error *error) {
     *dumps = (struct gem5_dumps){
-        .known.counters = counters, .unit = NO_INDEX, .ticks = {NAN, NAN, NAN, NAN}};
+        .known.counters = counters, .unit = NO_INDEX, .ticks = {NAN, NAN, NAN, NAN, NAN}};
     bool ok = lines_open(&dumps->lines, source, error);
     dumps->lines.drops_colours = true;
     return ok;
@@ -35,6 +35,8 @@ static bool check_dump_order(struct gem5_dumps *dumps, struct gem5_ticks before,
                          "without simTicks and finalTick in every dump, there is no telling "
                          "whether this one includes the one before",
                          error);
+    if (dumps->not_reset && dumps->ticks.host_seconds < before.host_seconds)
+        return fail_dump(dumps, SECOND_RUN, error);
     return (dumps->not_reset ? dumps->ticks.final : start) >= before.final ||
            fail_dump(dumps, SECOND_RUN, error);
 }
@@ -62,8 +64,9 @@ static bool subtract_earlier_dumps(struct gem5_dumps *dumps, struct gem5_unit *u
     const struct counters *counters = dumps->known.counters;
     if (!dumps->not_reset)
         unit->since_reset.count = 0;
+    /* A run keeps its units, so a whole dump that lacks one is of another machine. */
     if (unit->values.count == 0)
-        return true;
+        return unit->since_reset.count == 0 || dumps->open || fail_dump(dumps, SECOND_RUN, error);
     if (!gem5_counters_sum_distributions(&dumps->known, &unit->values, error) ||
         !counter_values_extend(&unit->since_reset, unit->values.count, error))
         return false;
@@ -87,7 +90,8 @@ static bool subtract_earlier_dumps(struct gem5_dumps *dumps, struct gem5_unit *u
 
 static bool read_dump(struct gem5_dumps *dumps, bool *found, struct error *error) {
     struct gem5_ticks before = dumps->ticks;
-    dumps->ticks.since_reset = dumps->ticks.final = dumps->ticks.active = NAN;
+    dumps->ticks.since_reset = dumps->ticks.final = dumps->ticks.active =
+        dumps->ticks.host_seconds = NAN;
     for (size_t i = 0; i < dumps->units.count; i++)
         dumps->units.items[i].values.count = 0;
     while ((!*found || dumps->open) && lines_next(&dumps->lines, error)) {

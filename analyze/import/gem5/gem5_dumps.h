@@ -12,7 +12,8 @@ struct gem5_unit {
 /* The figures that belong to no unit. NaN if the dump lacks them. */
 struct gem5_ticks {
     double since_reset, final, per_second;
-    double active; /* in which any unit of a GPU was active, since the reset */
+    double active;       /* in which any unit of a GPU was active, since the reset */
+    double host_seconds; /* that gem5 itself has run since the reset */
 };
 
 struct gem5_dumps {

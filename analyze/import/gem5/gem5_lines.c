@@ -161,8 +161,9 @@ static bool read_other_line(struct gem5_dumps *dumps, struct text name, struct t
         return true;
     }
     double *figures[] = {NULL, &dumps->ticks.since_reset, &dumps->ticks.final,
-                         &dumps->ticks.per_second};
-    unsigned which = name.size <= 10 ? text_match(name, "simTicks|finalTick|simFreq") : 0;
+                         &dumps->ticks.per_second, &dumps->ticks.host_seconds};
+    unsigned which =
+        name.size <= 12 ? text_match(name, "simTicks|finalTick|simFreq|hostSeconds") : 0;
     return which == 0 || read_value(take_word(&rest), figures[which], error);
 }
 
