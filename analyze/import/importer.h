@@ -11,7 +11,7 @@ enum { MOST_MARK_BYTES = 64 };
 /* One input format. A new one is a folder in analyze/import/, and a row in load.c. */
 struct importer {
     const char *source, *format; /* as in struct profile */
-    /* One of the three: a test of the file's start, its CSV header, or text in some line. */
+    /* Any of the three: a test of the file's start, its CSV header, or text in some line. */
     bool (*recognise)(const struct source *source);
     const struct csv_layout *layout;
     const char *mark;
@@ -21,7 +21,7 @@ struct importer {
 };
 
 extern const struct importer TRACE_IMPORTER, CHIMERA_JSON_IMPORTER, CHIMERA_LOG_IMPORTER,
-    ASCEND_IMPORTER, GEM5_IMPORTER;
+    ASCEND_IMPORTER, NSIGHT_IMPORTER, GEM5_IMPORTER;
 
 /* Sets the profile's machine and bucket maps from the options and from the JSON that the input
  * embeds, either of which may be NULL. */

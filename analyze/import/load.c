@@ -6,7 +6,7 @@
 
 static const struct importer *const IMPORTERS[] = {
     &TRACE_IMPORTER,  &CHIMERA_JSON_IMPORTER, &CHIMERA_LOG_IMPORTER,
-    &ASCEND_IMPORTER, &GEM5_IMPORTER,
+    &NSIGHT_IMPORTER, &ASCEND_IMPORTER,       &GEM5_IMPORTER,
 };
 
 /* A table that names this many of a format's columns is in it, even if it lacks one that counts. */

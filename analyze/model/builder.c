@@ -194,6 +194,8 @@ bool builder_roll_up(struct profile *profile, struct error *error) {
             return false;
         for (size_t k = 0; k < child->cores.count; k++) {
             const struct core_part *from = &child->cores.items[k];
+            if (from->cycles == UNKNOWN_COUNT)
+                continue;
             struct core_part *to = builder_part(profile, child->parent, from->core, error);
             if (!to || !sum_add(&to->cycles, (uint64_t)from->cycles, error) ||
                 !sum_add(&to->waiting, (uint64_t)from->waiting, error) ||

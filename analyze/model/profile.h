@@ -97,6 +97,7 @@ struct profile {
     bool positional_names;  /* regions are named by position, so names change when one is added */
     bool by_type;           /* regions are operator types */
     bool fixed_machine;     /* it embeds a machine with peaks, which options cannot change */
+    bool macs_are_partial;  /* the units in the MAC role do work that `macs` leaves out */
     bool has_role[ROLES];   /* whether any of its units has the role */
     bool times_macs;        /* whether any of its stalls lasts as long as the MAC array works */
 

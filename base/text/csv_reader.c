@@ -132,10 +132,16 @@ static bool find_header(struct csv_reader *reader, uint64_t *offset, struct erro
     struct header_match best = {0};
     struct spelling_filter filter;
     filter_init(&filter, layout);
-    for (uint64_t number = 1; number <= LIMIT_TITLE_ROWS + 1; number++) {
+    for (uint64_t number = 1; layout->follows_any_text || number <= LIMIT_TITLE_ROWS + 1;
+         number++) {
         *offset = lines_offset(lines);
         if (!lines_next(lines, error))
             break;
+        /* Far down, only a line that has the first column's very name is worth parsing. */
+        struct text name = column_name(reader, 0);
+        if (number > LIMIT_TITLE_ROWS + 1 &&
+            !memmem(lines->line.bytes, lines->line.size, name.bytes, name.size))
+            continue;
         for (size_t i = 0; i < COUNT_OF(SEPARATORS); i++) {
             reader->row.separator = SEPARATORS[i];
             enum csv_row_status status = csv_row_read(&reader->row, lines, error);

@@ -30,9 +30,10 @@ struct csv_layout {
     size_t column_count;
     /* Optional. The header is the first row that has the required columns and passes this. */
     bool (*is_header)(const struct csv_reader *reader);
-    bool has_notes;      /* a row whose first cell starts with # is passed over */
-    bool drops_colours;  /* as in struct lines */
-    bool allows_doubles; /* a column named twice counts as absent, instead of as an error */
+    bool has_notes;        /* a row whose first cell starts with # is passed over */
+    bool drops_colours;    /* as in struct lines */
+    bool follows_any_text; /* such as a program's output, which LIMIT_TITLE_ROWS does not bound */
+    bool allows_doubles;   /* a column named twice counts as absent, instead of as an error */
 };
 
 struct csv_reader {

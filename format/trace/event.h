@@ -38,6 +38,7 @@ static inline enum name_space event_space(enum event_kind kind) {
 #define AMOUNT_INSTRUCTIONS "instructions"
 #define AMOUNT_EXT_LOAD_BYTES "ext_load_bytes"
 #define AMOUNT_EXT_STORE_BYTES "ext_store_bytes"
+#define AMOUNT_EXT_BYTES "ext_bytes" /* loaded or stored, where an input cannot tell which */
 #define AMOUNT_OCM_LOAD_BYTES "ocm_load_bytes"
 #define AMOUNT_OCM_STORE_BYTES "ocm_store_bytes"
 
