@@ -24,18 +24,12 @@ void buffer_printf_list(struct buffer *buffer, const char *format, va_list argum
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_printf_list(buffer, format, arguments);
-    va_end(arguments);
+    BUFFER_PRINTF_ARGUMENTS(buffer, format);
 }
 
 void buffer_printf_item(struct buffer *list, const char *format, ...) {
     buffer_append_text(list, list->size ? ", " : "");
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_printf_list(list, format, arguments);
-    va_end(arguments);
+    BUFFER_PRINTF_ARGUMENTS(list, format);
 }
 
 const char *buffer_text(struct buffer *buffer) {

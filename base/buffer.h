@@ -39,6 +39,15 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_printf_list(struct buffer *buffer, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);
 
+/* Inside a function like printf: appends its text. `format` is its last named parameter. */
+#define BUFFER_PRINTF_ARGUMENTS(buffer, format)                                                    \
+    do {                                                                                           \
+        va_list arguments_;                                                                        \
+        va_start(arguments_, format);                                                              \
+        buffer_printf_list(buffer, format, arguments_);                                            \
+        va_end(arguments_);                                                                        \
+    } while (0)
+
 /* Adds an item to a list, with ", " before it unless the buffer is empty. */
 void buffer_printf_item(struct buffer *list, const char *format, ...) PRINTF_LIKE(2, 3);
 

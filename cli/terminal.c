@@ -30,10 +30,7 @@ struct page terminal_page(struct stream *stream) {
 
 void terminal_say(const char *format, ...) {
     struct buffer plain = {0}, safe = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_printf_list(&plain, format, arguments);
-    va_end(arguments);
+    BUFFER_PRINTF_ARGUMENTS(&plain, format);
     escape_terminal(&safe, buffer_text(&plain));
     fprintf(stderr, "%s\n", plain.failed || safe.failed ? "out of memory" : buffer_text(&safe));
     buffer_release(&plain);

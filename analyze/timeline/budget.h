@@ -24,3 +24,7 @@ uint64_t budget_bin_cycles(const struct timeline_budget *budget);
 
 /* Adds notes on what detail was given up, and how to get it back. */
 bool budget_explain(const struct timeline_budget *budget, struct notes *notes, struct error *error);
+
+/* Writes every region and slice of a timeline's window, from a second reading of its blocks. */
+bool detail_write(const struct timeline_budget *budget, struct timeline_sink *sink,
+                  struct error *error);

@@ -1,6 +1,6 @@
 /* Each thread writes its block's main track to a forked sink. Busy slices are written in the
  * blocks' order, because the track that one goes on depends on those before it. */
-#include "analyze/timeline/detail.h"
+#include "analyze/timeline/budget.h"
 
 #include "format/trace/cursor.h"
 

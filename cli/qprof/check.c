@@ -13,8 +13,12 @@ static bool check(struct inputs *inputs, struct error *error) {
         return false;
     progress_line_finish(&inputs->progress);
 
-    struct contents contents = {&inputs->described, &census, &inputs->trace.catalog,
-                                inputs->source.size};
+    struct contents contents = {inputs->described,
+                                census,
+                                inputs->trace.catalog,
+                                .bytes = (int64_t)inputs->source.size,
+                                .cycles = profile_total(&inputs->described)->cycles,
+                                .regions = (int64_t)inputs->described.regions.count - 1};
     if (inputs->style == STYLE_JSON)
         contents_json(&inputs->stream, &contents);
     else if (inputs->style == STYLE_CSV)

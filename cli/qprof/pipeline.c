@@ -1,6 +1,5 @@
 #include "report/pipeline/pipeline.h"
 #include "cli/qprof/inputs.h"
-#include "report/pipeline/issue_chart.h"
 
 /* With --from or --to, the timeline is read first: it fixes the core and the last cycle, so the
  * site profile needs no other blocks. Otherwise the site profile is read first, to find the block

@@ -4,11 +4,12 @@
 #include "analyze/import/trace/census.h"
 #include "report/output/page.h"
 
+/* The first three are copies, which own nothing. */
 struct contents {
-    const struct profile *profile;
-    const struct census *census;
-    const struct catalog *catalog; /* all zero for a format that is not a trace */
-    uint64_t bytes;
+    struct profile profile;
+    struct census census;
+    struct catalog catalog; /* all zero for a format that is not a trace */
+    int64_t bytes, cycles, regions;
 };
 
 void contents_print(struct page *page, const struct contents *contents);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "analyze/diff/gate.h"
-
-#include "report/diff/tables.h"
+#include "report/output/page.h"
 
 /* The change in one line, then the settings that differ, the main cause and any notes. */
 void diff_print_headline(struct page *page, const struct diff *diff);
@@ -15,3 +14,9 @@ void diff_json(struct stream *stream, const struct diff *diff, const struct gate
 
 /* One row for each region and figure. */
 void diff_csv(struct stream *stream, const struct diff *diff);
+
+/* The `most` regions that changed most, each with its main cause. */
+void diff_print_regions(struct page *page, const struct diff *diff, size_t most);
+
+/* What changed: by bucket, category and region, then the totals, units and counters. */
+void diff_print_tables(struct page *page, const struct diff *diff, size_t most);

@@ -45,7 +45,6 @@ static void put_gate(struct json_writer *json, const struct diff *diff, const st
 static void put_context(struct json_writer *json, const struct diff *diff) {
     static const char *const BASES[] = {"cycles", "seconds", NULL};
     static const char *const MATCHES[] = {"name", "order", "content"};
-    json_put_count(json, "schema", JSON_SCHEMA);
     json_put_flag(json, "complete", diff_is_complete(diff));
     for (size_t side = 0; side < SIDES; side++) {
         json_open_object(json, SIDE_KEYS[side]);
@@ -62,7 +61,7 @@ static void put_context(struct json_writer *json, const struct diff *diff) {
 void diff_json(struct stream *stream, const struct diff *diff, const struct gate *gate) {
     struct json_writer *json = &(struct json_writer){.stream = stream};
     struct buffer paths[SIDES] = {{0}};
-    json_open_object(json, NULL);
+    json_open_report(json);
     put_context(json, diff);
     put_gate(json, diff, gate, &paths[SIDE_BASE]);
     put_row(json, "total", diff_record_of(diff, WHOLE_RUN, paths));
@@ -77,8 +76,7 @@ void diff_json(struct stream *stream, const struct diff *diff, const struct gate
     json_open_object(json, "outside");
     fields_json(json, DIFF_OWN_FIELDS, &outside);
     json_close_object(json);
-    json_put_notes(json, "notes", &diff->notes);
-    json_close_object(json);
+    json_close_report(json, &diff->notes);
     for (size_t side = 0; side < SIDES; side++)
         stream_release_text(stream, &paths[side]);
 }

@@ -101,7 +101,9 @@ static void list_delta(struct field_writer *writer, const void *data) {
     put_changes(writer->json, "busy", record, EVENT_BUSY);
     put_changes(writer->json, "amounts", record, EVENT_AMOUNT);
     struct breakdown delta = diff_breakdown(record->diff, record->pair);
-    json_put_breakdown(writer->json, &delta);
+    field_member(writer, "unattributed", breakdown_unattributed(&delta));
+    fields_json(writer->json,
+                (const struct field[]){{"buckets", .members = breakdown_buckets}, {0}}, &delta);
 }
 
 static void list_figure(struct field_writer *writer, const char *name, const double values[SIDES]) {
@@ -182,8 +184,7 @@ static void show_cause(struct table *table, const void *data) {
     if (record->index != NO_INDEX)
         diff_explain_row(&text, record->diff, record->index);
     table_text(table, "%s", buffer_text(&text));
-    table->text.failed |= text.failed;
-    buffer_release(&text);
+    buffer_release_part(&table->text, &text);
 }
 
 /* A CSV row has a line for each figure, in place of the objects that only JSON has. `percent` is

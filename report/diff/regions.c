@@ -1,4 +1,5 @@
-#include "report/diff/regions.h"
+/* A diff's table of regions. */
+#include "report/diff/diff.h"
 
 #include "report/diff/labels.h"
 #include "report/diff/record.h"

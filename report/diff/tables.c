@@ -1,8 +1,8 @@
-#include "report/diff/tables.h"
+/* A diff's tables. */
 
 #include "analyze/diff/counters.h"
+#include "report/diff/diff.h"
 #include "report/diff/record.h"
-#include "report/diff/regions.h"
 
 enum { MOST_CATEGORIES = 16, MOST_UNITS = 32 };
 

@@ -1,4 +1,6 @@
-#include "report/export/chrome.h"
+/* Chrome trace JSON, as Perfetto reads it. A lane is a process, a track is a thread, and every
+ * slice is a complete ("X") event. */
+#include "report/export/export.h"
 
 #include <inttypes.h>
 

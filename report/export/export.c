@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/timeline/detail.h"
 #include "base/text/number.h"
-#include "report/export/chrome.h"
 
 /* Completes the header with its axis, and starts the file. NULL on failure. */
 static struct timeline_sink *open_sink(struct stream *stream, struct timeline_header *header,

@@ -1,5 +1,6 @@
-/* What `qprof export` writes. Both functions add to the profile's notes what a reader should know
- * of the timeline, and put those notes into the file. Failed writes show in stream_close. */
+/* What `qprof export` writes. The first two functions add to the profile's notes what a reader
+ * should know of the timeline, and put those notes into the file. Failed writes show in
+ * stream_close. */
 #pragma once
 
 #include "analyze/timeline/budget.h"
@@ -12,3 +13,8 @@ bool export_trace(struct stream *stream, const struct timeline_budget *budget,
 
 bool export_synthetic(struct stream *stream, struct synthetic_timeline *synthetic,
                       struct profile *profile, bool as_cycles, struct error *error);
+
+/* Starts a Chrome trace, with the profile's notes. The header must outlive the sink. NULL on
+ * failure. */
+struct timeline_sink *chrome_open(const struct timeline_header *header, struct stream *stream,
+                                  struct error *error);

@@ -125,7 +125,7 @@ bool hotspots_json(struct stream *stream, const struct site_profile *sites, stru
     for (size_t i = 0; i < sites->rows.count && stream_drain(stream); i++)
         put_json_row(&json, sites, ranked[i]);
     json_close_list(&json);
-    site_view_close_json(&json, sites);
+    json_close_report(&json, &sites->profile->notes);
     free(ranked);
     return true;
 }

@@ -73,8 +73,7 @@ struct site_labels site_view_header(struct page *page, const struct site_profile
 
 void site_view_open_json(struct json_writer *json, const struct site_profile *sites) {
     const struct profile *profile = sites->profile;
-    json_open_object(json, NULL);
-    json_put_count(json, "schema", JSON_SCHEMA);
+    json_open_report(json);
     fields_json(json, RUN_FIELDS, profile);
     json_put_count(json, "cycles", sites->total.cycles);
     json_put_count(json, "core_cycles", sites->total.core_cycles);
@@ -82,11 +81,6 @@ void site_view_open_json(struct json_writer *json, const struct site_profile *si
     json_put_count(json, "instructions", sites->instructions);
     json_put_flag(json, "instructions_are_slices", sites->instructions_are_slices);
     json_put_number(json, "ipc", site_profile_ipc(sites));
-}
-
-void site_view_close_json(struct json_writer *json, const struct site_profile *sites) {
-    json_put_notes(json, "notes", &sites->profile->notes);
-    json_close_object(json);
 }
 
 void site_row_open_json(struct json_writer *json, const struct site_profile *sites,

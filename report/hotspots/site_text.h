@@ -27,9 +27,8 @@ const char *site_label(const struct site_labels *labels, uint32_t site);
 /* Prints the run, the scope and its totals. */
 struct site_labels site_view_header(struct page *page, const struct site_profile *sites);
 
-/* Opens the outermost object, with the same facts; and closes it, with the notes. */
+/* Opens the report, with the same facts. */
 void site_view_open_json(struct json_writer *json, const struct site_profile *sites);
-void site_view_close_json(struct json_writer *json, const struct site_profile *sites);
 
 /* Opens a row's object, with its site, executions and cycles. */
 void site_row_open_json(struct json_writer *json, const struct site_profile *sites,

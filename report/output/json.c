@@ -6,6 +6,9 @@
 #include "base/text/number.h"
 #include "report/output/escape.h"
 
+/* The version of the keys' meanings. */
+enum { JSON_SCHEMA = 2 };
+
 /* Down to this depth, each item has a line of its own. */
 enum { LINED_DEPTH = 2 };
 
@@ -114,4 +117,14 @@ void json_put_tree(struct json_writer *json, const char *key, json_t *value) {
     } else {
         json_put_text(json, key, json_string_value(value));
     }
+}
+
+void json_open_report(struct json_writer *json) {
+    json_open_object(json, NULL);
+    json_put_count(json, "schema", JSON_SCHEMA);
+}
+
+void json_close_report(struct json_writer *json, const struct notes *notes) {
+    json_put_notes(json, "notes", notes);
+    json_close_object(json);
 }

@@ -8,15 +8,16 @@
 #include "base/notes.h"
 #include "report/output/stream.h"
 
-/* The version of the keys' meanings, given as "schema" in every report. */
-enum { JSON_SCHEMA = 2 };
-
 /* Start as `{.stream = stream}`. The two outermost levels get a line for each item. */
 struct json_writer {
     struct stream *stream;
     unsigned depth;
     bool has_item;
 };
+
+/* Every report is an object that starts with "schema" and ends with "notes". */
+void json_open_report(struct json_writer *json);
+void json_close_report(struct json_writer *json, const struct notes *notes);
 
 void json_open_object(struct json_writer *json, const char *key);
 void json_close_object(struct json_writer *json);

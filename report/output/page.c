@@ -4,7 +4,14 @@
 
 #include "base/text/number.h"
 #include "report/output/escape.h"
-#include "report/output/palette.h"
+
+/* From Okabe and Ito's palette, which colour-blind readers can tell apart. Work has cool colours
+ * and small letters; waiting for memory has warm colours and capitals. */
+const struct bucket_style BUCKET_STYLES[BUCKETS] = {
+    [BUCKET_COMPUTE] = {"#56B4E9", 74, 'c'},        [BUCKET_MAC] = {"#0072B2", 25, 'm'},
+    [BUCKET_DATA_ARRAY] = {"#009E73", 36, 'a'},     [BUCKET_DATA_OCM] = {"#E69F00", 214, 'O'},
+    [BUCKET_DATA_EXTERNAL] = {"#D55E00", 166, 'E'}, [BUCKET_OTHER] = {"#999999", 246, '-'},
+};
 
 void page_separate(struct page *page) {
     buffer_append(&page->stream->buffer, "\n", page->started);
@@ -49,18 +56,16 @@ static void wrap(struct page *page, const char *text, size_t indent) {
     }
 }
 
-static PRINTF_LIKE(5, 0) void put_block(struct page *page, const char *before, const char *after,
-                                        size_t indent, const char *format, va_list arguments) {
-    struct buffer *out = &page->stream->buffer, plain = {0}, escaped = {0};
-    buffer_printf_list(&plain, format, arguments);
-    page_escape(page, &escaped, buffer_text(&plain));
+static void put_block(struct page *page, const char *before, const char *after, size_t indent,
+                      const char *text) {
+    struct buffer *out = &page->stream->buffer, escaped = {0};
+    page_escape(page, &escaped, text);
     buffer_append_text(out, before);
     if (page->format == PAGE_TEXT)
         wrap(page, buffer_text(&escaped), indent);
     else
         buffer_append_text(out, buffer_text(&escaped));
     buffer_printf(out, "%s\n", after);
-    buffer_release_part(out, &plain);
     buffer_release_part(out, &escaped);
     page->started = true;
 }
@@ -70,42 +75,33 @@ void page_heading(struct page *page, const char *format, ...) {
                                            [PAGE_MARKDOWN] = {"### ", ""},
                                            [PAGE_HTML] = {"<h2>", "</h2>"}};
     bool marked = page->format != PAGE_TEXT || page->colour;
-    va_list arguments;
-    va_start(arguments, format);
+    struct buffer text = {0};
+    BUFFER_PRINTF_ARGUMENTS(&text, format);
     page_separate(page);
     put_block(page, marked ? MARKS[page->format][0] : "", marked ? MARKS[page->format][1] : "", 0,
-              format, arguments);
-    va_end(arguments);
+              buffer_text(&text));
+    stream_release_text(page->stream, &text);
 }
 
-static PRINTF_LIKE(3, 0) void put_paragraph(struct page *page, bool blank_before,
-                                            const char *format, va_list arguments) {
+/* Releases the text. */
+static void put_paragraph(struct page *page, bool blank_before, struct buffer *text) {
     bool html = page->format == PAGE_HTML;
     if (blank_before || page->format == PAGE_MARKDOWN)
         page_separate(page);
-    put_block(page, html ? "<p>" : "", html ? "</p>" : "", 0, format, arguments);
+    put_block(page, html ? "<p>" : "", html ? "</p>" : "", 0, buffer_text(text));
+    stream_release_text(page->stream, text);
 }
 
 void page_paragraph(struct page *page, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    put_paragraph(page, true, format, arguments);
-    va_end(arguments);
+    struct buffer text = {0};
+    BUFFER_PRINTF_ARGUMENTS(&text, format);
+    put_paragraph(page, true, &text);
 }
 
 void page_line(struct page *page, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    put_paragraph(page, false, format, arguments);
-    va_end(arguments);
-}
-
-static PRINTF_LIKE(5, 6) void put_text(struct page *page, const char *before, const char *after,
-                                       size_t indent, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    put_block(page, before, after, indent, format, arguments);
-    va_end(arguments);
+    struct buffer text = {0};
+    BUFFER_PRINTF_ARGUMENTS(&text, format);
+    put_paragraph(page, false, &text);
 }
 
 void page_item(struct page *page, size_t number, const char *text, const char *second_line) {
@@ -116,10 +112,10 @@ void page_item(struct page *page, size_t number, const char *text, const char *s
     char before[48];
     size_t indent =
         (size_t)snprintf(before, sizeof before, html ? "<ol start=\"%zu\"><li>" : "%zu. ", number);
-    put_text(page, before, second_line ? BREAKS[page->format] : end, indent, "%s", text);
+    put_block(page, before, second_line ? BREAKS[page->format] : end, indent, text);
     memset(before, ' ', indent);
     if (second_line)
-        put_text(page, html ? "" : before, end, indent, "%s", second_line);
+        put_block(page, html ? "" : before, end, indent, second_line);
 }
 
 void page_definition(struct page *page, const char *term, size_t width, const char *meaning) {

@@ -16,6 +16,15 @@ struct page {
     bool started; /* whether anything has been written */
 };
 
+/* One colour for each bucket, wherever it is drawn. */
+struct bucket_style {
+    const char *colour; /* "#rrggbb" */
+    unsigned terminal;  /* the nearest of a terminal's 256 */
+    char letter;        /* stands for it where there is no colour */
+};
+
+extern const struct bucket_style BUCKET_STYLES[BUCKETS];
+
 void page_heading(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* A paragraph has a blank line before it. A line does not, which suits a table's caption. */

@@ -34,13 +34,6 @@ void tallies_members(struct field_writer *writer, const struct profile *profile,
     }
 }
 
-void json_put_breakdown(struct json_writer *json, const struct breakdown *breakdown) {
-    static const struct field FIELDS[] = {{"unattributed", .get = breakdown_unattributed},
-                                          {"buckets", .members = breakdown_buckets},
-                                          {0}};
-    fields_json(json, FIELDS, breakdown);
-}
-
 void json_put_tallies(struct json_writer *json, const char *key, const struct profile *profile,
                       const struct row *row, enum event_kind kind) {
     struct field_writer writer = {TO_JSON, .json = json, .field = &(struct field){.key = key}};

@@ -15,7 +15,6 @@ void breakdown_buckets(struct field_writer *writer, const void *record);
 void tallies_members(struct field_writer *writer, const struct profile *profile,
                      const struct row *row, enum event_kind kind);
 
-/* The same keys, for JSON that is not written from a table of fields. */
-void json_put_breakdown(struct json_writer *json, const struct breakdown *breakdown);
+/* The same as an object, for JSON that is not written from a table of fields. */
 void json_put_tallies(struct json_writer *json, const char *key, const struct profile *profile,
                       const struct row *row, enum event_kind kind);

@@ -25,25 +25,10 @@ static void add_cell(struct table *table, struct table_cell cell) {
     table->text.failed |= !ARRAY_PUSH(&table->cells, &ignored, cell);
 }
 
-static PRINTF_LIKE(3, 0) void add_printed(struct table *table, unsigned levels, const char *format,
-                                          va_list arguments) {
-    add_cell(table, (struct table_cell){table->text.size, NAN, NO_INDEX, levels});
-    buffer_printf_list(&table->text, format, arguments);
-    buffer_append(&table->text, "", 1);
-}
-
-void table_text(struct table *table, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    add_printed(table, 0, format, arguments);
-    va_end(arguments);
-}
-
 void table_indented(struct table *table, unsigned levels, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    add_printed(table, levels, format, arguments);
-    va_end(arguments);
+    add_cell(table, (struct table_cell){table->text.size, NAN, NO_INDEX, levels});
+    BUFFER_PRINTF_ARGUMENTS(&table->text, format);
+    buffer_append(&table->text, "", 1);
 }
 
 void table_number(struct table *table, const char *text, double value) {

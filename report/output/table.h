@@ -35,7 +35,7 @@ struct table {
 
 void table_column(struct table *table, const char *title, enum column_kind kind);
 
-void table_text(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+#define table_text(table, ...) table_indented(table, 0, __VA_ARGS__)
 void table_indented(struct table *table, unsigned levels, const char *format, ...)
     PRINTF_LIKE(3, 4);
 

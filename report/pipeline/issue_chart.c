@@ -1,4 +1,5 @@
-#include "report/pipeline/issue_chart.h"
+/* The timeline of `qprof pipeline`: a row for each execution, and a character for each cycle. */
+#include "report/pipeline/pipeline.h"
 
 #include "report/output/csv_writer.h"
 #include "report/output/table.h"

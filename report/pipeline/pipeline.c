@@ -2,7 +2,6 @@
 
 #include "report/output/csv_writer.h"
 #include "report/output/table.h"
-#include "report/pipeline/issue_chart.h"
 
 /* Unit columns are titled by name if the names fit in MOST_TITLES_WIDTH, and by number if not. */
 enum { MOST_UNIT_COLUMNS = 8, MOST_TITLES_WIDTH = 62, COLUMN_GAP = 2 };
@@ -178,7 +177,7 @@ void pipeline_json(struct stream *stream, const struct site_profile *sites,
         put_json_site(&json, sites, &sites->rows.items[i]);
     json_close_list(&json);
     issue_chart_json(&json, sites, log);
-    site_view_close_json(&json, sites);
+    json_close_report(&json, &sites->profile->notes);
 }
 
 void pipeline_csv(struct stream *stream, const struct site_profile *sites) {

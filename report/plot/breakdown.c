@@ -1,5 +1,5 @@
 /* Stacked buckets by region; or, for an input that has none, pipes or plain durations. */
-#include "report/plot/heading.h"
+#include "report/plot/chart.h"
 #include "report/plot/rows.h"
 
 static bool has_only_core_pipes(const struct chart_input *input) {

@@ -36,3 +36,13 @@ bool chart_pipes(struct canvas *canvas, const struct chart_input *input, const s
 
 /* The same for each core, of runs that have only cores and pipes. */
 void chart_core_pipes(struct canvas *canvas, const struct chart_input *input);
+
+/* The title, and a caption for each run that says what it is. */
+void chart_heading(struct canvas *canvas, const struct chart_input *input, const char *title);
+void chart_caption_run(struct canvas *canvas, const char *role, const struct profile *profile);
+
+/* In these three, the bucket number BUCKETS means the unattributed cycles. `used` has a bit for
+ * each bucket to name. */
+const char *chart_bucket_name(size_t bucket);
+const char *chart_bucket_colour(size_t bucket);
+void chart_legend(struct canvas *canvas, unsigned used);

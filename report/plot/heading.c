@@ -1,7 +1,8 @@
-#include "report/plot/heading.h"
+/* What goes above every chart: its title, captions and legend. */
+#include "report/plot/chart.h"
 
 #include "report/diff/labels.h"
-#include "report/output/palette.h"
+#include "report/output/page.h"
 
 enum { MOST_SETTINGS = 4 }; /* more differences than this are not listed */
 
@@ -16,23 +17,20 @@ void chart_caption_run(struct canvas *canvas, const char *role, const struct pro
     buffer_release_part(&canvas->script, &line);
 }
 
-/* Two runs of one machine would otherwise have the same caption. */
-static void caption_settings(struct canvas *canvas, const struct diff *diff) {
-    struct buffer line = {0};
-    diff_name_settings(&line, diff);
-    canvas_caption(canvas, "%s", buffer_text(&line));
-    buffer_release_part(&canvas->script, &line);
-}
-
 void chart_heading(struct canvas *canvas, const struct chart_input *input, const char *title) {
     static const char *const ROLES_OF_RUNS[SIDES] = {"Base: ", "New: "};
     canvas_title(canvas, title);
     for (size_t side = 0; side < MIN(input->count, SIDES); side++)
         chart_caption_run(canvas, input->count > 1 ? ROLES_OF_RUNS[side] : "",
                           &input->runs[side].profile);
-    if (input->diff && input->diff->settings.count > 0 &&
-        input->diff->settings.count <= MOST_SETTINGS)
-        caption_settings(canvas, input->diff);
+    /* Two runs of one machine would otherwise have the same caption. */
+    if (!input->diff || input->diff->settings.count == 0 ||
+        input->diff->settings.count > MOST_SETTINGS)
+        return;
+    struct buffer line = {0};
+    diff_name_settings(&line, input->diff);
+    canvas_caption(canvas, "%s", buffer_text(&line));
+    buffer_release_part(&canvas->script, &line);
 }
 
 const char *chart_bucket_name(size_t bucket) {

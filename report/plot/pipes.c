@@ -1,7 +1,7 @@
 /* Pipes overlap, so each has a column of its own, from 0 to 100%, beside one for the time. A row
  * is a region or, for an input that has only cores, a core. */
 #include "analyze/metrics/rates.h"
-#include "report/plot/heading.h"
+#include "report/plot/chart.h"
 #include "report/plot/rows.h"
 
 enum { MOST_PIPES = 10, TIME_COLUMNS = 2, TRACK_HEADING = 22 };

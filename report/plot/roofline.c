@@ -1,7 +1,7 @@
 /* The innermost regions under the machine's roofs. With two runs, an arrow joins each pair. */
 #include "analyze/metrics/own_row.h"
 #include "base/text/number.h"
-#include "report/plot/heading.h"
+#include "report/plot/chart.h"
 #include "report/plot/roofs.h"
 
 enum {

@@ -11,16 +11,13 @@ void rows_add(struct bar_rows *rows, const char *name, const char *figure_format
     escape_terminal(&printable, name);
     printed_shorten(&shortened, buffer_text(&printable), ROW_NAME_BYTES / 5);
     snprintf(row.name, sizeof row.name, "%s", buffer_text(&shortened));
-    va_list arguments;
-    va_start(arguments, figure_format);
-    buffer_printf_list(&figure, figure_format, arguments);
-    va_end(arguments);
+    BUFFER_PRINTF_ARGUMENTS(&figure, figure_format);
     snprintf(row.figure, sizeof row.figure, "%s", buffer_text(&figure));
-    rows->canvas->script.failed |= printable.failed || shortened.failed || figure.failed ||
-                                   !ARRAY_PUSH(&rows->list, &error, row);
-    buffer_release(&printable);
-    buffer_release(&shortened);
-    buffer_release(&figure);
+    struct buffer *script = &rows->canvas->script;
+    script->failed |= !ARRAY_PUSH(&rows->list, &error, row);
+    buffer_release_part(script, &printable);
+    buffer_release_part(script, &shortened);
+    buffer_release_part(script, &figure);
 }
 
 struct number_text rows_change(double base, double new) {

@@ -1,5 +1,5 @@
 /* The stall categories, the largest first, each in its bucket's colour. */
-#include "report/plot/heading.h"
+#include "report/plot/chart.h"
 #include "report/plot/rows.h"
 
 struct stalls {

@@ -1,6 +1,6 @@
 /* Each bucket's share of the cores' cycles over time, under the names of one core's regions. */
 #include "base/text/number.h"
-#include "report/plot/heading.h"
+#include "report/plot/chart.h"
 
 enum {
     BINS = 160,

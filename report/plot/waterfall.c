@@ -1,7 +1,7 @@
 /* From the base to the new run in steps: by bucket, then again by region. The axis shows only the
  * change, so that a small one is as legible as a large one. */
 #include "report/diff/labels.h"
-#include "report/plot/heading.h"
+#include "report/plot/chart.h"
 #include "report/plot/rows.h"
 
 #define TOTAL_COLOUR "#333333"

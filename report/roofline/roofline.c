@@ -1,6 +1,5 @@
 #include "report/roofline/roofline.h"
 
-#include "report/roofline/roofline_row.h"
 #include "report/summarize/region_table.h"
 
 static void put_peaks(struct page *page, const struct profile *profile) {
@@ -74,16 +73,14 @@ bool roofline_json(struct stream *stream, const struct run *run, struct error *e
     for (size_t i = 0; ok && i < profile->notes.count; i++)
         ok = notes_add(&notes, error, "%s", profile->notes.items[i]);
     if (ok) {
-        json_open_object(&json, NULL);
-        json_put_count(&json, "schema", JSON_SCHEMA);
+        json_open_report(&json);
         fields_json(&json, RUN_FIELDS, profile);
         json_open_object(&json, "core_peaks");
         for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
             json_put_number(&json, RESOURCE_NAMES[resource].key, roofline_peak(profile, resource));
         json_close_object(&json);
         region_rows_json(&json, run, &row.base);
-        json_put_notes(&json, "notes", &notes);
-        json_close_object(&json);
+        json_close_report(&json, &notes);
     }
     notes_release(&notes);
     return ok;

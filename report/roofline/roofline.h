@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/metrics/roofline.h"
+#include "report/summarize/region_row.h"
 #include "report/summarize/summary.h"
 
 /* The machine's peaks, and a table of at most `most_regions` regions: the largest. */
@@ -10,3 +11,14 @@ bool roofline_print(struct page *page, const struct run *run, size_t most_region
 
 bool roofline_json(struct stream *stream, const struct run *run, struct error *error);
 void roofline_csv(struct stream *stream, const struct run *run);
+
+struct roofline_row {
+    struct region_row base;
+    struct roofline_point point;
+    const char *operations, *bound, *largest_bucket;
+    /* What any row so far has shown, and a caption must explain. */
+    bool any_vector, any_unbound, any_mixed, any_beyond, any_on_fewer_cores;
+};
+
+/* Start from a copy of this. */
+extern const struct roofline_row ROOFLINE_ROW;

@@ -1,4 +1,5 @@
-#include "report/roofline/roofline_row.h"
+/* The record and the fields of a roofline's row. */
+#include "report/roofline/roofline.h"
 
 static void compute(struct region_row *base) {
     struct roofline_row *row = (struct roofline_row *)base;

@@ -10,13 +10,11 @@ void summary_json(struct stream *stream, const struct run *runs, size_t count) {
         json_open_list(&json, NULL);
     for (const struct run *run = runs; run < runs + count; run++) {
         row.counter_glob = run->counters;
-        json_open_object(&json, NULL);
-        json_put_count(&json, "schema", JSON_SCHEMA);
+        json_open_report(&json);
         fields_json(&json, RUN_FIELDS, &run->profile);
         region_rows_json(&json, run, &row.base);
         findings_json(&json, run);
-        json_put_notes(&json, "notes", &run->profile.notes);
-        json_close_object(&json);
+        json_close_report(&json, &run->profile.notes);
     }
     if (count > 1)
         json_close_list(&json);
