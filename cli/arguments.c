@@ -73,6 +73,7 @@ bool arguments_parse(struct arguments *arguments, const struct option_spec *cons
 void arguments_release(struct arguments *arguments) {
     free(arguments->options.items);
     free(arguments->operands.items);
+    names_release(&arguments->found);
 }
 
 static const struct given_option *find_last(const struct arguments *arguments,

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/array.h"
+#include "base/names.h"
 
 enum { MOST_OPTIONS = 32 };
 
@@ -25,6 +25,7 @@ struct arguments {
     const struct command *command;
     ARRAY(struct given_option) options; /* in the order given */
     ARRAY(const char *) operands;
+    struct names found; /* holds the operands that replaced a folder */
     char *const *words; /* the program's whole command line, ending with NULL */
 };
 

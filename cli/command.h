@@ -31,6 +31,8 @@ struct executable {
     const char *name;
     const char *summary;
     const struct command *const *commands; /* ends with NULL */
+    /* Optional: changes the operands before any command sees them. */
+    bool (*prepare)(struct arguments *arguments, struct error *error);
 };
 
 /* The whole of main(): finds the subcommand, parses its options, runs it and prints any error. */

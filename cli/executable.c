@@ -53,7 +53,8 @@ static enum exit_status run_command(const struct executable *program, const stru
     enum exit_status status = STATUS_FAILED;
     if (arguments_parse(&arguments, command->options, count - 1, words + 1, error) &&
         check_operands(command, &arguments, error)) {
-        status = command->run(&arguments, error);
+        if (!program->prepare || program->prepare(&arguments, error))
+            status = command->run(&arguments, error);
     } else {
         struct error cause = *error;
         error_set(error, "%s; see '%s %s --help'", cause.message, program->name, command->name);

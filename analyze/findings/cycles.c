@@ -95,6 +95,8 @@ static void survey_stalls(const struct visit *visit) {
 static void survey_overlap(const struct visit *visit) {
     const struct profile *profile = visit->survey->profile;
     const struct row *own = visit->own;
+    if (profile->stall_causes != CAUSES_COUNTED) /* then no wait is known to be for a transfer */
+        return;
     double waits = 0, working = (double)own->core_cycles;
     for (uint32_t i = 0; i < own->tallies.count; i++) {
         const struct measure *measure = &profile->measures.items[own->tallies.items[i].measure];

@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/qprof/folders.h"
 
 extern const struct command SUMMARIZE_COMMAND, DIFF_COMMAND, ROOFLINE_COMMAND, HOTSPOTS_COMMAND,
     PIPELINE_COMMAND, EXPORT_COMMAND, PLOT_COMMAND, REPORT_COMMAND, DUMP_COMMAND, CHECK_COMMAND;
@@ -17,6 +17,6 @@ int main(int count, char **words) {
                                                      NULL};
     static const struct executable QPROF = {
         "qprof", "Tells where an accelerator's cycles go, from traces and vendors' profiles",
-        COMMANDS};
+        COMMANDS, folders_expand};
     return executable_run(&QPROF, count, words);
 }

@@ -6,6 +6,7 @@ int main(int count, char **words) {
     static const struct command *const COMMANDS[] = {&RECORD_COMMAND, &PACK_COMMAND,
                                                      &MACHINES_COMMAND, NULL};
     static const struct executable QTRACE = {
-        "qtrace", "Simulates a workload on an NPU, and records its events as a trace", COMMANDS};
+        "qtrace", "Simulates a workload on an NPU, and records its events as a trace", COMMANDS,
+        NULL};
     return executable_run(&QTRACE, count, words);
 }

@@ -151,7 +151,7 @@ static bool read_launches(struct import *import, struct error *error) {
     profile->complete = !reader->cut;
     profile->measures_time = profile->regions_unordered = true;
     profile->stall_causes = import->with_reasons ? CAUSES_APPORTIONED : CAUSES_UNKNOWN;
-    return nsight_counters_highlight(&profile->counters, error) &&
+    return (!profile->counts[EVENT_EXEC] || nsight_counters_highlight(&profile->counters, error)) &&
            builder_roll_up(profile, error) && builder_sum_tasks(profile, error) &&
            add_notes(import, error);
 }
@@ -167,7 +167,7 @@ static bool read_table(struct profile *profile, const struct source *source,
     return ok;
 }
 
-const struct importer NSIGHT_IMPORTER = {.source = "nsight_compute",
+const struct importer NSIGHT_IMPORTER = {.source = "nsight-compute",
                                          .format = "Nsight Compute CSV",
                                          .layout = &NSIGHT_LAYOUT,
                                          .mark = "\"Kernel Name\",",
