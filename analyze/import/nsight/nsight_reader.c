@@ -74,9 +74,19 @@ static bool next_launch_row(struct nsight_reader *reader, struct error *error) {
     return false;
 }
 
+/* ncu picks a unit of time to suit the values, so there is none to assume. */
+static bool set_unit(struct nsight_reader *reader, struct nsight_field *field, struct text unit,
+                     struct error *error) {
+    field->scale = nsight_unit_scale(unit);
+    return !names_are(&reader->metrics, field->metric, METRIC_SECONDS, strlen(METRIC_SECONDS)) ||
+           field->scale < 1 || text_match(unit, "s|second") ||
+           CSV_FAIL(&reader->csv, error, "the duration's unit is \"%.*s\"; it must be ns, us, ms or s",
+                    TEXT_SHOWN(unit));
+}
+
 static bool add_field(struct nsight_reader *reader, struct text section, struct text label,
                       struct text unit, struct error *error) {
-    struct nsight_field field = {NO_INDEX, nsight_unit_scale(unit)};
+    struct nsight_field field = {NO_INDEX, 1};
     struct buffer name = {0};
     nsight_metric_name(&name, section, label, unit);
     bool ok = buffer_check(&name, error) &&
@@ -95,12 +105,11 @@ static bool read_raw_header(struct nsight_reader *reader, struct error *error) {
     struct csv_reader *csv = &reader->csv;
     reader->fields.count = 0;
     for (size_t place = 0; place < csv->header_width; place++) {
-        struct text name = text_trim(csv_reader_cell(csv, place)), rest = name;
+        struct text name = text_trim(csv_reader_cell(csv, place));
         if (text_match(name, "device__attribute_display_name"))
             reader->device_place = place;
-        bool is_metric = place > csv->places[COLUMN_KERNEL] && strchr(name.bytes, '_') &&
-                         !memchr(name.bytes, ' ', name.size) &&
-                         !text_take(&rest, "device__attribute_");
+        bool is_metric = strstr(name.bytes, "__") ? !strcasestr(name.bytes, "device__attribute_")
+                                                  : strcasestr(name.bytes, "inst_executed") != NULL;
         if (is_metric ? !add_field(reader, text_of(""), name, text_of(""), error)
                       : !ARRAY_PUSH(&reader->fields, error, (struct nsight_field){NO_INDEX, 1}))
             return false;
@@ -110,7 +119,8 @@ static bool read_raw_header(struct nsight_reader *reader, struct error *error) {
     if (is_launch_row(reader))
         return CSV_FAIL(csv, error, "the row of units is missing from below the header");
     for (size_t place = 0; place < csv->header_width; place++)
-        reader->fields.items[place].scale = nsight_unit_scale(csv_reader_cell(csv, place));
+        if (!set_unit(reader, &reader->fields.items[place], csv_reader_cell(csv, place), error))
+ return false;
     return true;
 }
 
@@ -183,16 +193,20 @@ static bool read_values(struct nsight_reader *reader, struct error *error) {
     if (!buffer_check(&reader->scratch, error) ||
         !names_add(&reader->labels, 0, reader->scratch.bytes, reader->scratch.size, &label, error))
         return false;
+    struct text unit = cell(reader, COLUMN_UNIT);
     if (label == reader->fields.count &&
-        !add_field(reader, cell(reader, COLUMN_SECTION), cell(reader, COLUMN_METRIC),
-                   cell(reader, COLUMN_UNIT), error))
+        (!add_field(reader, cell(reader, COLUMN_SECTION), cell(reader, COLUMN_METRIC), unit, error) ||
+         !set_unit(reader, &reader->fields.items[label], unit, error)))
         return false;
     store(reader, reader->fields.items[label], cell(reader, COLUMN_VALUE));
     return true;
 }
 
 static uint64_t launch_key(struct nsight_reader *reader) {
-    join_cells(reader, COLUMN_KERNEL, COLUMN_CALLS);
+    if (csv_reader_has(&reader->csv, COLUMN_ID))
+        join_cells(reader, COLUMN_ID, COLUMN_PROCESS);
+    else
+        join_cells(reader, COLUMN_KERNEL, COLUMN_CALLS);
     return hash_bytes(reader->scratch.bytes, reader->scratch.size);
 }
 
