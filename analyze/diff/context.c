@@ -41,10 +41,10 @@ static bool choose_basis(struct diff *diff, struct error *error) {
         return true;
     for (size_t side = 0; side < SIDES; side++)
         if (profile_has_cycles(diff->profiles[side]) && profile_has_time(diff->profiles[!side]))
-            return FAIL(error, "%s gives only cycles and %s only time; %s with --set clock_ghz=GHZ",
-                        diff->profiles[side]->file, diff->profiles[!side]->file,
-                        diff->profiles[side]->fixed_machine ? "record the trace"
-                                                            : "give the clock");
+            return FAIL(
+                error,
+                "%s gives only cycles and %s only time; give the clock with --set clock_ghz=GHZ",
+                diff->profiles[side]->file, diff->profiles[!side]->file);
     return notes_add(&diff->notes, error, "%s gives neither cycles nor time to compare.",
                      (profile_has_cycles(base) || profile_has_time(base) ? new : base)->file);
 }

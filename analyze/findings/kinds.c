@@ -128,10 +128,14 @@ static const char *describe_vector(struct finding_text *text) {
 static const char *describe_pipe(struct finding_text *text) {
     const struct finding *finding = text->finding;
     append_subject(text, "keep");
-    buffer_printf(&text->sentence, "the %s pipe busy for %s of %s cycles, and the next for %s",
-                  finding->measure->name, number_rough_percent(finding->figure).text, its(text),
-                  number_rough_percent(finding->detail).text);
+    buffer_printf(&text->sentence, "the %s pipe busy for %s of %s cycles", finding->measure->name,
+                  number_rough_percent(finding->figure).text, its(text));
     buffer_append_text(&text->next_step, ROLE_ADVICE[finding->measure->meaning.role]);
+    /* The file lacks some pipes, so the next busiest is not known. */
+    if (isnan(finding->detail))
+        return "without that work";
+    buffer_printf(&text->sentence, ", and the next for %s",
+                  number_rough_percent(finding->detail).text);
     return "with that pipe no busier than the next";
 }
 

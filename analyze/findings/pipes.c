@@ -5,12 +5,12 @@
 static void survey_task(struct survey *survey, uint32_t region, double share) {
     const struct profile *profile = survey->profile;
     struct busiest_pipe busiest = busiest_pipe_find(profile, &profile->regions.items[region].row);
-    double use = busiest.use, next_use = busiest.next_use;
+    double use = busiest.use, next_use = busiest.partial ? NAN : busiest.next_use;
     bool is_limit = use >= ROOFLINE_BINDS;
     /* A pipe that the file lacks may be the busy one. */
     if (use == 0 || (busiest.partial && !is_limit))
         return;
-    double lost = share * (is_limit ? fmin(use, 1) - next_use : 1 - use);
+    double lost = share * (is_limit ? fmin(use, 1) - fmax(next_use, 0) : 1 - use);
     losses_add(is_limit ? &survey->by_measure[busiest.measure]
                         : &survey->by_kind[FINDING_IDLE_PIPES],
                region, (struct loss){lost, lost, share * use, share * next_use, share});

@@ -3,34 +3,48 @@
 #include "base/text/json_file.h"
 #include "base/text/number.h"
 
-/* libqtrace does not check the JSON that a simulator gives it. If that is bad, it is noted and
- * left out, and the events are still read. */
-static bool note_unusable(struct profile *profile, const char *option, struct error *error) {
+/* libqtrace does not check the JSON that a simulator gives it. If that is bad, the events are still
+ * read, but the profile is incomplete unless the user has `replaced` it. */
+static bool note_unusable(struct profile *profile, const char *option, bool replaced,
+                          struct error *error) {
     struct error cause = *error;
+    profile->complete &= replaced;
     return !error_is_memory(&cause) &&
            notes_add(&profile->notes, error,
-                     "%s; the trace is read without it, and %s can take its place", cause.message,
-                     option);
+                     "%s; the trace is read without it, and %s %s its place", cause.message, option,
+                     replaced ? "takes" : "can take");
 }
 
-/* The run happened on the machine that it embeds, so the options can only fill in a description
- * that has no peaks. */
+/* A copy of `base` with every setting of `over` in it; NULL if memory runs out. */
+static json_t *overlay(const json_t *base, json_t *over) {
+    json_t *merged = json_deep_copy(base);
+    if (merged && (!over || json_object_update_recursive(merged, over) == 0))
+        return merged;
+    json_decref(merged);
+    return NULL;
+}
+
+/* The run happened on the machine that it embeds, so the options only fill in what that lacks. */
 static bool choose_machine(struct profile *profile, const struct machine *given,
                            const char *embedded, struct error *error) {
     struct machine *machine = &profile->machine;
+    bool is_given = given && given->json;
     if (embedded && !machine_parse(machine, embedded, "its machine", false, error) &&
-        !note_unusable(profile, "--machine", error))
+        !note_unusable(profile, "--machine", is_given, error))
         return false;
-    profile->fixed_machine = machine_has_peaks(machine);
-    if (!given || !given->json)
+    if (!is_given)
         return true;
-    if (profile->fixed_machine)
-        return notes_add(&profile->notes, error,
-                         "the trace embeds its machine, so --machine and --set do not apply to it");
-    json_t *merged = json_copy(given->json);
-    if (!merged || (machine->json && json_object_update(merged, machine->json) != 0)) {
+    json_t *merged = overlay(given->json, machine->json), *asked = overlay(merged, given->json);
+    bool ok =
+        (asked || FAIL_MEMORY(error)) &&
+        (json_equal(asked, merged) ||
+         notes_add(
+             &profile->notes, error,
+             "the trace embeds its machine, so --machine and --set only fill in what that lacks"));
+    json_decref(asked);
+    if (!ok) {
         json_decref(merged);
-        return FAIL_MEMORY(error);
+        return false;
     }
     machine_release(machine);
     machine_init(machine);
@@ -39,14 +53,14 @@ static bool choose_machine(struct profile *profile, const struct machine *given,
 
 /* Adds all of the map, or none of it. */
 static bool add_embedded_map(struct profile *profile, json_t *json, const char *origin,
-                             struct error *error) {
+                             bool replaced, struct error *error) {
     if (!json)
         return true;
     struct bucket_map trial = {0};
     bool sound = bucket_map_add(&trial, json, origin, error);
     bucket_map_release(&trial);
     return sound ? bucket_map_add(&profile->buckets, json, origin, error)
-                 : note_unusable(profile, "--buckets", error);
+                 : note_unusable(profile, "--buckets", replaced, error);
 }
 
 bool load_context(struct profile *profile, const struct load_options *options, const char *machine,
@@ -57,9 +71,10 @@ bool load_context(struct profile *profile, const struct load_options *options, c
         return false;
     json_t *machines = json_object_get(profile->machine.json, "buckets");
     json_t *own = buckets ? json_file_parse(text_of(buckets), "its bucket map", error) : NULL;
-    bool ok = (!buckets || own || note_unusable(profile, "--buckets", error)) &&
-              add_embedded_map(profile, own, "its bucket map", error) &&
-              add_embedded_map(profile, machines, "its machine's bucket map", error);
+    bool replaced = options->buckets != NULL;
+    bool ok = (!buckets || own || note_unusable(profile, "--buckets", replaced, error)) &&
+              add_embedded_map(profile, own, "its bucket map", replaced, error) &&
+              add_embedded_map(profile, machines, "its machine's bucket map", replaced, error);
     json_decref(own);
     return ok && bucket_map_add_text(map, bucket_map_standard(), "the standard bucket map", error);
 }
@@ -75,8 +90,7 @@ bool note_bad_line(uint64_t *count, struct profile *profile, const struct error 
 }
 
 bool note_more_bad_lines(uint64_t count, struct profile *profile, const char *what,
-                     struct error *error) {
-    return count <= MOST_NAMED ||
-           notes_add(&profile->notes, error, "%s more %s",
-                     number_grouped((int64_t)count - MOST_NAMED).text, what);
+                         struct error *error) {
+    return count <= MOST_NAMED || notes_add(&profile->notes, error, "%s more %s",
+                                            number_grouped((int64_t)count - MOST_NAMED).text, what);
 }

@@ -1,7 +1,6 @@
 #include "analyze/metrics/mac_mix.h"
 
-/* The type that an amount such as "macs.fp16" counts, or NULL. */
-static const char *type_of(const struct measure *measure) {
+const char *mac_mix_type_of(const struct measure *measure) {
     size_t prefix = sizeof AMOUNT_TYPED_MACS - 1;
     return measure->kind == EVENT_AMOUNT && strncmp(measure->name, AMOUNT_TYPED_MACS, prefix) == 0
                ? measure->name + prefix
@@ -22,7 +21,7 @@ struct mac_mix mac_mix_of(const struct profile *profile, const struct row *row) 
     double typed = 0, cycles = 0;
     for (uint32_t i = 0; i < row->tallies.count; i++) {
         struct tally tally = row->tallies.items[i];
-        const char *type = type_of(&profile->measures.items[tally.measure]);
+        const char *type = mac_mix_type_of(&profile->measures.items[tally.measure]);
         if (!type || tally.value <= 0)
             continue;
         typed += (double)tally.value;
@@ -40,7 +39,7 @@ struct mac_mix mac_mix_of(const struct profile *profile, const struct row *row) 
 
 bool mac_mix_is_stated(const struct profile *profile) {
     for (size_t i = 0; i < profile->measures.count; i++)
-        if (type_of(&profile->measures.items[i]))
+        if (mac_mix_type_of(&profile->measures.items[i]))
             return true;
     return false;
 }

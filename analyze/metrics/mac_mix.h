@@ -17,6 +17,9 @@ struct mac_mix {
     size_t count;
 };
 
+/* The type that an amount such as "macs.fp16" counts, or NULL. */
+const char *mac_mix_type_of(const struct measure *measure);
+
 struct mac_mix mac_mix_of(const struct profile *profile, const struct row *row);
 
 /* Whether the input can tell one type of MAC from another. */

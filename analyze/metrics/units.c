@@ -31,6 +31,34 @@ double units_use_on(const struct profile *profile, const struct row *row, uint32
     return time.observed > 0 && !row->outlived ? time.busy / time.observed : NAN;
 }
 
+const char *units_overlap_key(enum unit_role role) {
+    static const char *const KEYS[ROLES] = {[ROLE_INBOUND] = "inbound overlap",
+                                            [ROLE_OUTBOUND] = "outbound overlap",
+                                            [ROLE_MAC] = "mac overlap",
+                                            [ROLE_VECTOR] = "vector overlap",
+                                            [ROLE_OTHER] = "other overlap"};
+    return KEYS[role];
+}
+
+/* Without events the overlap is not known, but the result still lies between the busiest unit's
+ * cycles and the row's. */
+static double counted_role_busy(const struct profile *profile, const struct row *row,
+                                enum unit_role role) {
+    double sum = 0, most = 0;
+    for (uint32_t i = 0; i < row->tallies.count; i++) {
+        const struct measure *measure = &profile->measures.items[row->tallies.items[i].measure];
+        if (measure->kind == EVENT_BUSY && measure->meaning.role == role) {
+            sum += (double)row->tallies.items[i].value;
+            most = fmax(most, (double)row->tallies.items[i].value);
+        }
+    }
+    if (sum == most)
+        return sum;
+    uint32_t overlap = counters_find(&profile->counters, units_overlap_key(role));
+    sum -= fmax(counter_values_get(&row->counters, overlap), 0);
+    return fmax(most, row->outlived ? sum : fmin(sum, (double)row->core_cycles));
+}
+
 double units_role_busy(const struct profile *profile, const struct row *row, enum unit_role role,
                        uint32_t core_type) {
     const struct measure *measures = profile->measures.items;
@@ -45,15 +73,9 @@ double units_role_busy(const struct profile *profile, const struct row *row, enu
         busy = counter_add_known(busy, type_time(profile, row, unit->core_type) *
                                            (time.busy / time.observed));
     }
-    if (profile->units.count > 0 || !profile->has_role[role])
-        return busy;
-    busy = 0;
-    for (uint32_t i = 0; i < row->tallies.count; i++) {
-        const struct measure *measure = &measures[row->tallies.items[i].measure];
-        if (measure->kind == EVENT_BUSY && measure->meaning.role == role)
-            busy += (double)row->tallies.items[i].value;
-    }
-    return busy;
+    return profile->units.count > 0 || !profile->has_role[role]
+               ? busy
+               : counted_role_busy(profile, row, role);
 }
 
 bool units_next(const struct profile *profile, const struct row *row, uint32_t *position,

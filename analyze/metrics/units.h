@@ -22,8 +22,11 @@ static inline bool units_observed(const struct profile *profile, const struct ro
     return !isnan(units_time(profile, row, measure, ALL_CORE_TYPES).observed);
 }
 
-/* The busy cycles of the units in a role; NaN if there are none. Where the input counts no cycles,
- * compare these only with each other. */
+/* The key of the stored counter of the cycles that a role's units count more than once. */
+const char *units_overlap_key(enum unit_role role);
+
+/* The cycles in which any unit in a role is busy; NaN if there are none. Where the input counts no
+ * cycles, compare these only with each other. */
 double units_role_busy(const struct profile *profile, const struct row *row, enum unit_role role,
                        uint32_t core_type);
 

@@ -36,10 +36,12 @@ static struct verdict judge_pipes(const struct profile *profile, const struct ro
     /* No verdict if tasks without counters take most of the time. */
     if (isnan(inbound_ratio) || (row == profile_total(profile) && profile->uncounted > 0.5))
         return (struct verdict){0};
-    uint32_t busiest = metrics_busiest_pipe(profile, row);
-    if (busiest != NO_INDEX) {
-        const struct measure *pipe = &profile->measures.items[busiest];
-        struct verdict verdict = limited_by(ROLE_LIMITS[pipe->meaning.role], VERDICT_PIPES);
+    struct busiest_pipe busiest = busiest_pipe_find(profile, row);
+    if (busiest.measure != NO_INDEX) {
+        const struct measure *pipe = &profile->measures.items[busiest.measure];
+        struct verdict verdict =
+            limited_by(ROLE_LIMITS[pipe->meaning.role],
+                       busiest.use >= ROOFLINE_BINDS ? VERDICT_PIPES : VERDICT_IDLE_PIPES);
         if (verdict.limit == BUCKET_OTHER)
             verdict.words = pipe->name;
         return verdict;
@@ -70,8 +72,23 @@ const char *verdict_key(struct verdict verdict) {
     return verdict.limit == BUCKET_DATA_EXTERNAL ? "memory" : BUCKET_NAMES[verdict.limit];
 }
 
+static void describe_idle_pipes(struct buffer *line, struct verdict verdict,
+                                const struct profile *profile, const struct row *row) {
+    struct busiest_pipe busiest = busiest_pipe_find(profile, row);
+    const char *name = profile->measures.items[busiest.measure].name;
+    buffer_printf(line, "nothing dominates: the busiest pipe is %s", name);
+    if (verdict.words != name)
+        buffer_printf(line, " (%s)", verdict.words);
+    buffer_printf(line, " at %s, the next at %s", number_rough_percent(busiest.use).text,
+                  number_rough_percent(busiest.next_use).text);
+}
+
 void verdict_describe(struct buffer *line, struct verdict verdict, const struct profile *profile,
                       const struct row *row) {
+    if (verdict.basis == VERDICT_IDLE_PIPES) {
+        describe_idle_pipes(line, verdict, profile, row);
+        return;
+    }
     if (verdict.basis != VERDICT_MIXED) {
         buffer_printf(line, "bound by %s", verdict.words);
         return;

@@ -4,11 +4,12 @@
 #include "analyze/metrics/roofline.h"
 
 enum verdict_basis {
-    VERDICT_UNKNOWN, /* the source cannot tell, and the other members mean nothing */
-    VERDICT_PEAK,    /* a resource runs near its peak */
-    VERDICT_CYCLES,  /* one bucket takes at least half of the core cycles */
-    VERDICT_MIXED,   /* no bucket does, and `limit` is only the largest */
-    VERDICT_PIPES,   /* there are no buckets to go by, only the busiest pipe */
+    VERDICT_UNKNOWN,    /* the source cannot tell, and the other members mean nothing */
+    VERDICT_PEAK,       /* a resource runs near its peak */
+    VERDICT_CYCLES,     /* one bucket takes at least half of the core cycles */
+    VERDICT_MIXED,      /* no bucket does, and `limit` is only the largest */
+    VERDICT_PIPES,      /* there are no buckets to go by, only the busiest pipe */
+    VERDICT_IDLE_PIPES, /* likewise, but even that pipe is far from full */
 };
 
 struct verdict {

@@ -96,7 +96,6 @@ struct profile {
     bool regions_unordered; /* regions are groups of tasks, whose order tells nothing */
     bool positional_names;  /* regions are named by position, so names change when one is added */
     bool by_type;           /* regions are operator types */
-    bool fixed_machine;     /* it embeds a machine with peaks, which options cannot change */
     bool macs_are_partial;  /* the units in the MAC role do work that `macs` leaves out */
     bool has_role[ROLES];   /* whether any of its units has the role */
     bool times_macs;        /* whether any of its stalls lasts as long as the MAC array works */

@@ -83,6 +83,8 @@ static inline void add_amounts(struct block_bins *binned) {
     struct decoder decoder = binned->decoder;
     const uint8_t *series_of =
         binned->series->of_measure + decoder.trace->catalog.names[SPACE_SLICE].count;
+    const double *weights =
+        binned->series->weights + decoder.trace->catalog.names[SPACE_SLICE].count;
     struct open_bin *bin = &binned->amounts;
     struct event event;
     for (const struct step_time *step = decoder_amount_step(&decoder);
@@ -91,6 +93,8 @@ static inline void add_amounts(struct block_bins *binned) {
         if ((amount.series = series_of[event.name]) == NO_SERIES)
             continue;
         amount.value = event.value;
+        if (__builtin_expect(weights[event.name] != 1, 0))
+            amount.value = (uint64_t)fmin(round((double)event.value * weights[event.name]), 0x1p63);
         bool shown = bin->in_window & binned->picked;
         if (bin_holds(bin, amount.start, amount.end - amount.start)) {
             uint64_t *sum = &bin->sums[amount.series];

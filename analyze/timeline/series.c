@@ -2,6 +2,23 @@
 
 #include <math.h>
 
+#include "analyze/metrics/mac_mix.h"
+
+/* How many MACs of no stated type take as long as one that this measure counts; NaN if a peak is
+ * not known. */
+static double mac_cost(const struct profile *profile, const struct measure *measure) {
+    const char *type = mac_mix_type_of(measure);
+    return type ? profile->machine.macs_per_cycle / machine_mac_peak(&profile->machine, type) : 1;
+}
+
+/* Sums cannot be negative, so the gauge has no peak if some type is faster than plain MACs. */
+static double mac_gauge_peak(const struct profile *profile) {
+    for (size_t i = 0; i < profile->measures.count; i++)
+        if (!(mac_cost(profile, &profile->measures.items[i]) >= 1))
+            return NAN;
+    return profile->machine.macs_per_cycle;
+}
+
 struct gauge_style gauge_style(const struct profile *profile, enum gauge gauge) {
     const struct machine *machine = &profile->machine;
     const struct gauge_style styles[GAUGES] = {
@@ -10,7 +27,7 @@ struct gauge_style gauge_style(const struct profile *profile, enum gauge gauge) 
         [GAUGE_MACS] = {AMOUNT_MACS, "MAC use", "% of peak", 100 / machine->macs_per_cycle},
     };
     struct gauge_style style = styles[gauge];
-    if (!isfinite(style.scale)) {
+    if (!isfinite(style.scale) || (gauge == GAUGE_MACS && isnan(mac_gauge_peak(profile)))) {
         style.unit = gauge == GAUGE_MACS ? "MACs/cycle" : "bytes/cycle";
         style.scale = 1;
     }
@@ -49,27 +66,47 @@ static size_t series_of(struct series *series, const struct profile *profile, ui
     if (measure->kind == EVENT_BUSY)
         return unit_series(series, series->by_role ? FIRST_ROLE_LABEL + measure->meaning.role
                                                    : FIRST_MEASURE_LABEL + index);
-    if (measure->kind != EVENT_AMOUNT)
-        return measure->meaning.bucket;
-    for (enum gauge gauge = 0; gauge < (int)GAUGES; gauge++)
-        if (strcmp(measure->name, gauge_style(profile, gauge).amount) == 0)
-            return FIRST_GAUGE_SERIES + gauge;
-    return NO_SERIES;
+    return measure->kind == EVENT_AMOUNT ? NO_SERIES : (size_t)measure->meaning.bucket;
+}
+
+/* Typed MACs are among the plain ones already, and add only the further time that they take. */
+static void assign_gauges(struct series *series, const struct profile *profile) {
+    for (enum gauge gauge = 0; gauge < (int)GAUGES; gauge++) {
+        uint32_t amount =
+            profile_find_measure(profile, EVENT_AMOUNT, gauge_style(profile, gauge).amount);
+        if (amount == NO_INDEX)
+            continue;
+        series->of_measure[amount] = (uint8_t)(FIRST_GAUGE_SERIES + gauge);
+        series->weights[amount] = 1;
+    }
+    if (isnan(mac_gauge_peak(profile)))
+        return;
+    bool has_plain = profile_find_measure(profile, EVENT_AMOUNT, AMOUNT_MACS) != NO_INDEX;
+    for (size_t i = 0; i < profile->measures.count; i++) {
+        if (mac_mix_type_of(&profile->measures.items[i])) {
+            series->of_measure[i] = FIRST_GAUGE_SERIES + GAUGE_MACS;
+            series->weights[i] = mac_cost(profile, &profile->measures.items[i]) - has_plain;
+        }
+    }
 }
 
 bool series_init(struct series *series, const struct profile *profile, size_t most_units,
                  struct error *error) {
     *series = (struct series){.of_measure = allocate(profile->measures.count, 1, error),
+                              .weights =
+                                  allocate(profile->measures.count, sizeof *series->weights, error),
                               .count = FIRST_UNIT_SERIES};
-    if (!series->of_measure)
+    if (!series->of_measure || !series->weights)
         return false;
     for (size_t i = 0; i < profile->measures.count; i++)
         series->units += profile->measures.items[i].kind == EVENT_BUSY;
     series->by_role = series->units > MIN(MAX(most_units, ROLES), MOST_UNIT_SERIES);
+    for (uint32_t i = 0; i < profile->measures.count; i++)
+        series->of_measure[i] = (uint8_t)series_of(series, profile, i);
+    assign_gauges(series, profile);
     bool used[NO_SERIES + 1] = {[NO_SERIES] = true};
     for (uint32_t i = 0; i < profile->measures.count; i++) {
-        size_t index = series_of(series, profile, i);
-        series->of_measure[i] = (uint8_t)index;
+        size_t index = series->of_measure[i];
         series->used += !used[index];
         used[index] = true;
     }

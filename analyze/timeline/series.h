@@ -21,6 +21,7 @@ enum { FIRST_ROLE_LABEL = BUCKETS, FIRST_MEASURE_LABEL = FIRST_ROLE_LABEL + ROLE
 
 struct series {
     uint8_t *of_measure;
+    double *weights;              /* by measure: what an amount is multiplied by */
     uint32_t labels[MOST_SERIES]; /* of the units */
     size_t count;
     size_t used;  /* the series that some measure adds to */
@@ -28,7 +29,7 @@ struct series {
     bool by_role; /* there are too many units for a series each */
 };
 
-/* The caller frees `of_measure`, whatever the result. */
+/* The caller frees `of_measure` and `weights`, whatever the result. */
 bool series_init(struct series *series, const struct profile *profile, size_t most_units,
                  struct error *error);
 

@@ -291,6 +291,7 @@ void timeline_close(struct timeline *timeline) {
     free(timeline->wanted);
     free(timeline->cores.items);
     free(timeline->series.of_measure);
+    free(timeline->series.weights);
     histogram_release(&timeline->histogram);
     call_list_release(&timeline->call_list);
 }

@@ -8,8 +8,11 @@
 enum { MOST_THREADS = 16 };
 
 static bool dump(struct inputs *inputs, struct error *error) {
-    if (!inputs_open_trace(inputs, inputs->arguments->operands.items[0], error) ||
-        !events_csv_write(&inputs->stream, &inputs->trace, MIN(inputs->load.threads, MOST_THREADS),
+    if (!inputs_open_trace(inputs, inputs->arguments->operands.items[0], error))
+        return false;
+    /* A dump needs no machine or bucket map, so a malformed one takes nothing from it. */
+    inputs->described.complete = true;
+    if (!events_csv_write(&inputs->stream, &inputs->trace, MIN(inputs->load.threads, MOST_THREADS),
                           standard_output_abandoned(),
                           isatty(STDOUT_FILENO) ? NULL : inputs->load.progress, error) ||
         !inputs_note_losses(inputs, error))

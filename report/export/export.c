@@ -11,13 +11,12 @@ static struct timeline_sink *open_sink(struct stream *stream, struct timeline_he
     struct notes *notes = &profile->notes;
     bool no_clock = !as_nanoseconds && isnan(profile->machine.clock_ghz);
     /* --set cannot change a machine that a trace describes with its peaks. */
-    bool has_peaks = machine_has_peaks(&profile->machine);
     header->axis =
         axis_make(window, as_nanoseconds || no_clock ? 1 : 1 / profile->machine.clock_ghz);
     bool ok =
-        (!no_clock ||
-         notes_add(notes, error, "the clock is not known, so a cycle is shown as a nanosecond%s",
-                   has_peaks ? "" : "; --set clock_ghz=N gives one")) &&
+        (!no_clock || notes_add(notes, error,
+                                "the clock is not known, so a cycle is shown as a nanosecond; "
+                                "--set clock_ghz=N gives one")) &&
         (header->axis.shrinking == 0 ||
          notes_add(notes, error, "the run is too long for Perfetto, so times are divided by 1e%u",
                    header->axis.shrinking));

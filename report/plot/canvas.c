@@ -29,6 +29,9 @@ struct number_text canvas_true_minus(struct number_text number) {
     return figure;
 }
 
+/* Without Arial, Debian sets text in DejaVu Sans, which is this much wider. */
+static const double STAND_IN_WIDENING = 1.13;
+
 /* Estimated from the letter widths of Arial. */
 static double width_in_ems(const char *text) {
     size_t size = strlen(text);
@@ -38,7 +41,7 @@ static double width_in_ems(const char *text) {
                : text[i] >= 'A' && text[i] <= 'Z'    ? 0.15
                : strchr(" .,:;'/()ijlftr-", text[i]) ? -0.22
                                                      : 0;
-    return ems;
+    return STAND_IN_WIDENING * ems;
 }
 
 double canvas_text_width(struct canvas *canvas, const char *text) {
@@ -115,16 +118,39 @@ void canvas_title(struct canvas *canvas, const char *title) {
     canvas->height = CANVAS_MARGIN + LINE_HEIGHT;
 }
 
+/* Ends the text at the last space up to which it fits, and returns the rest; or NULL if it fits
+ * whole or has no such space. */
+static char *break_line(char *text, double width) {
+    char *last = NULL;
+    for (char *space = text; (space = strchr(space, ' ')); space++) {
+        *space = '\0';
+        bool fits = TEXT_SIZE * width_in_ems(text) <= width;
+        *space = ' ';
+        if (!fits && last)
+            break;
+        last = space;
+    }
+    if (!last || TEXT_SIZE * width_in_ems(text) <= width)
+        return NULL;
+    *last = '\0';
+    return last + 1;
+}
+
 void canvas_caption(struct canvas *canvas, const char *format, ...) {
+    enum { WIDTH = CANVAS_WIDTH - 2 * CANVAS_MARGIN, MOST_LINES = 3 };
     struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_printf_list(&text, format, arguments);
     va_end(arguments);
-    canvas_text(canvas, (struct point){CANVAS_MARGIN, canvas->height + LINE_HEIGHT / 2.0},
-                (struct text_style){.colour = FAINT_INK, .width = CANVAS_WIDTH - 2 * CANVAS_MARGIN},
-                "%s", buffer_text(&text));
-    canvas->height += LINE_HEIGHT;
+    char *line = *buffer_text(&text) ? text.bytes : NULL;
+    for (int number = 1; line; number++) {
+        char *rest = number < MOST_LINES ? break_line(line, WIDTH) : NULL;
+        canvas_text(canvas, (struct point){CANVAS_MARGIN, canvas->height + LINE_HEIGHT / 2.0},
+                    (struct text_style){.colour = FAINT_INK, .width = WIDTH}, "%s", line);
+        canvas->height += LINE_HEIGHT;
+        line = rest;
+    }
     buffer_release_part(&canvas->script, &text);
 }
 

@@ -3,7 +3,7 @@
 #include "report/summarize/region_table.h"
 #include "report/summarize/summary_row.h"
 
-#define MEMORY_ONLY_CAPTION "(M) is memory bound with no compute to compare with."
+#define MEMORY_ONLY_CAPTION "(M) marks memory time with no compute time to divide it by."
 
 /* Without stall cycles nothing tells which core works most, so many more are listed. */
 enum { MOST_CORES_WITHOUT_STALLS = 256 };
@@ -53,7 +53,7 @@ static void explain_ratios(struct page *page, const struct summary_row *row, boo
         if (row->ratios[i].counter)
             page_line(page, "%s is %s, not a pipe.", row->ratios[i].title,
                       row->ratios[i].counter->name);
-    page_line(page, "Memory bound is inbound ÷ max(MAC, vector): above 1, memory holds it back.");
+    page_line(page, "Memory bound is inbound ÷ max(MAC, vector): above 1, loading outlasts both.");
     if (any_split)
         page_line(page,
                   "Each kind of core counts in it by the share of the cycles beside its name.");

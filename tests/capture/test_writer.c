@@ -114,8 +114,10 @@ static void a_malformed_description_costs_no_event(void **state) {
         qtrace_slice(qtrace_get_core(writer, 0), qtrace_define(writer, QTRACE_EXEC, "MAC"), 0, 8);
         assert_true(qtrace_close(writer, NULL));
         assert_contains(RUN_OK("qprof", "dump", "run.qtr").out, "0,exec,MAC,0,8");
-        json_t *summary =
-            RUN_JSON("qprof", "summarize", "run.qtr", "--json", "--set", "clock_ghz=2");
+        expect_status(3, RUN("qprof", "summarize", "run.qtr"));
+        expect_status(3, RUN("qprof", "diff", "run.qtr", "run.qtr", "--fail-above", "1"));
+        json_t *summary = RUN_JSON("qprof", "summarize", "run.qtr", "--json", "--set",
+                                   "clock_ghz=2", "--buckets", write_text("map.json", "{}"));
         assert_contains(text_at(summary, "notes.0"), "read without it");
         assert_near(number_at(summary, "total.seconds"), 4e-9, 1e-18);
     }

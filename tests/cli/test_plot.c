@@ -210,6 +210,18 @@ static void a_missing_or_failing_gnuplot_keeps_the_old_chart(void **state) {
     assert_string_equal(read_file("chart.svg", NULL), "old");
 }
 
+static void a_long_caption_goes_on_in_another_line(void **state) {
+    (void)state;
+    const char *name =
+        "a_name_as_long_as_those_that_a_sweep_over_many_settings_gives_to_each_of_its_traces.qtr";
+    RUN_OK("qtrace", "record", "-o", name, "--set", "ext_read_gbps=100");
+    RUN_OK("qprof", "plot", "stalls", name, "-o", "chart.gp");
+    const char *script = read_file("chart.gp", NULL);
+    assert_contains(script, name);
+    assert_contains(script, "total");
+    assert_lacks(script, "…");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_chart_comes_in_every_format),
@@ -226,6 +238,7 @@ int main(void) {
         cmocka_unit_test(what_is_missing_is_named),
         cmocka_unit_test(an_incomplete_input_is_marked_in_the_chart),
         cmocka_unit_test(a_missing_or_failing_gnuplot_keeps_the_old_chart),
+        cmocka_unit_test(a_long_caption_goes_on_in_another_line),
     };
     return cmocka_run_group_tests(tests, record, NULL);
 }

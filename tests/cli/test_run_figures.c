@@ -1,4 +1,6 @@
 /* What a run's length, its units' use and its workload's options are, through the programs. */
+#include <string.h>
+
 #include "tests/support/run.h"
 
 static void pack(const char *rows, const char *trace) {
@@ -41,8 +43,42 @@ static void options_notes_and_bandwidth_are_shown(void **state) {
                     ",option,tokens,4,16,");
 }
 
+static void a_role_is_busy_while_any_of_its_units_is(void **state) {
+    (void)state;
+    write_text("map.json", "{\"Units\": {\"A\": \"inbound\", \"B\": \"inbound\"}}");
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        enum { CYCLES = 100, REGIONS = 2 };
+        uint64_t random = seed;
+        bool busy[REGIONS * CYCLES] = {0};
+        const char *rows = "";
+        for (unsigned from = 0; from < REGIONS * CYCLES; from += CYCLES) {
+            rows = text_printf("%s0,begin,r%u,%u,\n", rows, from, from);
+            for (int i = 0; i < 6; i++) {
+                unsigned start = from + (unsigned)random_below(&random, 60),
+                         cycles = 1 + (unsigned)random_below(&random, 40);
+                rows = text_printf("%s0,busy,%c,%u,%u\n", rows, "AB"[i % 2], start, cycles);
+                memset(busy + start, true, cycles);
+            }
+            rows =
+                text_printf("%s0,exec,MAC,%u,%d\n0,end,,%u,\n", rows, from, CYCLES, from + CYCLES);
+        }
+        pack(rows, "run.qtr");
+        double cycles[REGIONS] = {0};
+        for (size_t i = 0; i < COUNT_OF(busy); i++)
+            cycles[i / CYCLES] += busy[i];
+        json_t *run = RUN_JSON("qprof", "summarize", "run.qtr", "--json", "--per-core", "--buckets",
+                               "map.json");
+        assert_near(number_at(run, "regions.0.counters.inbound_ratio"), cycles[0] / CYCLES, 1e-12);
+        assert_near(number_at(run, "regions.1.per_core.0.counters.inbound_ratio"),
+                    cycles[1] / CYCLES, 1e-12);
+        assert_near(number_at(run, "total.counters.inbound_ratio"),
+                    (cycles[0] + cycles[1]) / (REGIONS * CYCLES), 1e-12);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(cores_that_run_in_turn_take_longer),
-                                       cmocka_unit_test(options_notes_and_bandwidth_are_shown)};
+                                       cmocka_unit_test(options_notes_and_bandwidth_are_shown),
+                                       cmocka_unit_test(a_role_is_busy_while_any_of_its_units_is)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,6 +59,11 @@ static uint32_t core_at(const struct sorter *sorter, size_t position) {
     return sorter->trace->catalog.blocks.items[position].summary.core;
 }
 
+/* From here on, a group of units is treated as its first unit. */
+static uint32_t group_of(const struct sorter *sorter, uint32_t unit) {
+    return sorter->pass->groups ? sorter->pass->groups[unit] : unit;
+}
+
 static int compare_extents(const void *left, const void *right) {
     const struct unit_extent *a = left, *b = right;
     return a->unit != b->unit ? COMPARE(a->unit, b->unit) : COMPARE(a->position, b->position);
@@ -70,6 +75,8 @@ static bool choose_blocks(struct sorter *sorter, struct overlaps *overlaps, stru
     struct block_starts *starts = sorter->starts;
     for (size_t i = 0; i < blocks; i++)
         starts[i].first = starts[i].later = UINT64_MAX;
+    for (size_t i = 0; i < overlaps->count; i++)
+        overlaps->items[i].unit = group_of(sorter, overlaps->items[i].unit);
     ARRAY_SORT(overlaps, compare_extents);
     const struct unit_extent *extents = overlaps->items;
     for (size_t at = 0, end; at < overlaps->count; at = end) {
@@ -101,6 +108,8 @@ static void sort_by_start(struct busy_slices *slices) {
     struct busy_slice *items = slices->items;
     size_t moves = 0;
     for (size_t i = 1; i < slices->count; i++) {
+        if (items[i - 1].start < items[i].start)
+            continue;
         struct busy_slice slice = items[i];
         size_t at = i;
         for (; at > 0 && compare_starts(&slice, &items[at - 1]) < 0; at--)
@@ -183,11 +192,12 @@ static bool commit(void *context, unsigned index, struct error *error) {
     uint64_t from = core_from(sorter, core), until = sorter->until;
     for (size_t i = 0; i < worker->slices.count; i++) {
         const struct busy_slice *slice = &worker->slices.items[i];
-        if (!sorter->overlapping[slice->unit] || slice->start < from)
+        uint32_t group = group_of(sorter, slice->unit);
+        if (!sorter->overlapping[group] || slice->start < from)
             continue;
         if (slice->start >= until)
             sorter->dropped++;
-        else if (ARRAY_PUSH(&sorter->waiting[slice->unit], error, *slice))
+        else if (ARRAY_PUSH(&sorter->waiting[group], error, *slice))
             sorter->held++;
         else
             return false;

@@ -33,10 +33,12 @@ struct overlap_pass {
     /* Appends a block's busy slices. On any thread; `worker` is below the options' threads. */
     bool (*collect)(void *context, unsigned worker, const struct block *block,
                     struct busy_slices *slices, struct error *error);
-    /* Takes some slices of one unit. Cores come one after the other, and on a core each unit's
+    /* Takes some slices of one group. Cores come one after the other, and on a core each group's
      * slices come in order of start. */
     bool (*take)(void *context, uint32_t core, const struct busy_slice *slices, size_t count,
                  struct error *error);
+    /* By unit, the first unit of its group. If this is NULL, each unit is a group of its own. */
+    const uint32_t *groups;
 };
 
 /* The second pass, over the cores and units that need one. */
