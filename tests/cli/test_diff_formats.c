@@ -142,7 +142,7 @@ static void cycles_and_durations_need_a_clock_between_them(void **state) {
 
     const char *kernel = write_text("kernel.s", "v_add_f32 v0, v1, v2\n");
     RUN_OK("qtrace", "record", kernel, "--machine", "gfx1010");
-    assert_refused("record the trace with --set clock_ghz", "qprof", "diff", "run.qtr", tasks);
+    assert_refused("give the clock with --set clock_ghz", "qprof", "diff", "run.qtr", tasks);
     RUN_OK("qtrace", "record", kernel, "--machine", "gfx1010", "--set", "clock_ghz=1");
     RUN_OK("qprof", "diff", "run.qtr", tasks);
 }

@@ -245,12 +245,12 @@ static void a_region_reads_only_its_own_blocks(void **state) {
     expect_status(3, RUN("qprof", "export", "run.qtr", "--region", "[ab]", "-o", "out.json"));
 }
 
-static void a_clock_is_asked_for_only_where_it_can_be_given(void **state) {
+static void a_missing_clock_is_asked_for(void **state) {
     (void)state;
     assert_contains(EXPORT(sketch("run.qtr", "MAC=5", "")).notes, "--set clock_ghz");
     assert_int_equal(EXPORT("run.qtr", "--set", "clock_ghz=0.5").last_time, 10);
     sketch("run.qtr", "MAC=5", "pe_rows=4 pe_columns=4 macs_per_pe=4");
-    assert_contains(EXPORT("run.qtr").notes, "shown as a nanosecond\"");
+    assert_contains(EXPORT("run.qtr").notes, "--set clock_ghz=N gives one");
 }
 
 static void a_block_may_have_no_regions(void **state) {
@@ -366,7 +366,7 @@ int main(void) {
         cmocka_unit_test(the_advised_budget_keeps_every_slice),
         cmocka_unit_test(a_long_trace_fills_most_of_its_budget),
         cmocka_unit_test(a_region_reads_only_its_own_blocks),
-        cmocka_unit_test(a_clock_is_asked_for_only_where_it_can_be_given),
+        cmocka_unit_test(a_missing_clock_is_asked_for),
         cmocka_unit_test(a_block_may_have_no_regions),
         cmocka_unit_test(over_counting_is_labelled),
         cmocka_unit_test(damage_counts_only_where_it_is_read),

@@ -40,15 +40,13 @@ static void stated_peaks_hold_each_type(void **state) {
     (void)state;
     sketch("run.qtr", "[a +macs=500 +macs.fp16=500 MAC=100 ] [b +macs=100 +macs.fp8=100 MAC=100 ]",
            "mac_peaks.fp16=20");
-    const json_t *roofline = RUN_JSON("qprof", "roofline", "run.qtr", "--json");
-    assert_near(number_at(roofline, "regions.0.use.mac_array"), 0.25, 1e-12);
-    assert_null_at(roofline, "regions.1.use.mac_array");
+    assert_refused("no peak", "qprof", "roofline", "run.qtr");
     struct result filled =
         RUN_OK("qprof", "roofline", "run.qtr", "--json", "--set", "mac_peaks.fp8=2");
     assert_near(number_at(parse_json(filled.out), "regions.1.use.mac_array"), 0.5, 1e-12);
     assert_lacks(filled.err, "embeds its machine");
-    struct result kept =
-        RUN_OK("qprof", "roofline", "run.qtr", "--json", "--set", "mac_peaks.fp16=5");
+    struct result kept = RUN_OK("qprof", "roofline", "run.qtr", "--json", "--set",
+                                "mac_peaks.fp16=5", "--set", "mac_peaks.fp8=2");
     assert_near(number_at(parse_json(kept.out), "regions.0.use.mac_array"), 0.25, 1e-12);
     assert_contains(kept.err, "embeds its machine");
 }

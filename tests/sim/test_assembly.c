@@ -70,7 +70,7 @@ static void faults_are_named_with_their_line(void **state) {
         {"cp 1, r1", "cannot be a number"},
         {"mac r0, r1, r2, steps=17", "steps is \"17\"; it must be a whole number from 1 to 16"},
         {"mac r0, r1, r2, macs=4097", "from 0 to 4,096"},
-        {"mac r0, r1, r2, macs=1, bits=12x3", "8x16"},
+        {"mac r0, r1, r2, macs=1, bits=12x3", "not one of the machine's mac_types"},
         {"mac r0, r1, r2, bits=16x16", "macs=N must say how many"},
         {"mac r0, r1, r2, 3", "neither steps=N nor macs=N"},
         {"dma.load lots", "\"lots\" is not a size"},
