@@ -45,6 +45,17 @@ enum {
 #define LIMIT_OPERATOR_ELEMENTS 0x1p56          /* the product of an operator's sizes */
 #define LIMIT_SIMULATED_STEPS 100000000000000LL /* instructions in one run, over all cores */
 
+/* ONNX models. Nodes and values are counted with functions inlined and loops unrolled. */
+enum {
+    LIMIT_ONNX_NODES = 1000000,
+    LIMIT_ONNX_VALUES = 8000000, /* names; and uses of values, as inputs and outputs */
+    LIMIT_ONNX_NESTING = 32,     /* graphs and functions inside one another */
+    LIMIT_ONNX_RANK = 12,
+    LIMIT_ONNX_ATTRIBUTES = 64, /* of one node */
+    LIMIT_ONNX_EINSUM_INPUTS = 8,
+    LIMIT_ONNX_MEMORY_BYTES = 1 << 30, /* for a model without its weights */
+};
+
 /* Machines. The range of each other setting is in the table of keys in format/machine/. */
 enum {
     LIMIT_MACHINE_UNITS = 64,

@@ -136,7 +136,7 @@ const char *build_path(const char *relative) {
     return text_printf("%s/%s", BINARY_DIR, relative);
 }
 
-static _Noreturn void skip_for_want_of(const char *name) {
+_Noreturn void skip_for_want_of(const char *name) {
     fprintf(stderr, "%s is missing\n", name);
     _exit((clean_up(), getenv("QTRACE_SKIP_NOTHING") ? EXIT_FAILURE : SKIPPED));
 }

@@ -54,6 +54,9 @@ const char *shared_path(const char *relative);
 /* Likewise, unless the program is on the PATH. */
 void need_program(const char *name);
 
+/* Ends the program so, for want of anything else. */
+_Noreturn void skip_for_want_of(const char *name);
+
 /* Frees the memory, or drops the reference, when the program ends. */
 void *keep(void *memory);
 json_t *keep_json(json_t *json);

@@ -1,5 +1,7 @@
 #include "sim/workload/onnx/builder.h"
 
+#include <inttypes.h>
+
 #include "sim/workload/onnx/infer/infer.h"
 
 static bool register_value(struct builder *builder, struct onnx_value *value, struct text name) {
@@ -70,9 +72,6 @@ static bool finish_node(struct builder *builder, struct onnx_node *node) {
         return false;
     if (inference.is_upper_bound)
         builder_count_bound(builder, node->name.size ? node->name : node->outputs[0]->name);
-    for (size_t i = 0; i < node->output_count; i++)
-        if (!builder_apply_given(builder, node->outputs[i]))
-            return false;
     node->index = (uint32_t)model->nodes.count;
     return ARENA_PUSH(&model->arena, &model->nodes, builder->error, node);
 }
@@ -208,6 +207,15 @@ static bool dispatch(struct builder *builder, const struct call *call,
                           TEXT_SHOWN(domain), domain.size ? "." : "", TEXT_SHOWN(type_name));
 }
 
+/* A value that a call made, perhaps deep inside it, takes the name that the call gives it. */
+static bool name_output(struct builder *builder, struct onnx_value *value, onnx_name name,
+                        size_t first_made) {
+    if (!value || value->index < first_made)
+        return true;
+    value->name = onnx_name_text(builder->model, name);
+    return builder_apply_dimension(builder, value);
+}
+
 static bool run_node(struct builder *builder, const struct written_node *written) {
     const struct onnx_model *model = builder->model;
     struct call call = {
@@ -223,12 +231,14 @@ static bool run_node(struct builder *builder, const struct written_node *written
     if (!call.inputs)
         return false;
     call.outputs = call.inputs + call.input_count;
+    size_t first_made = model->values.count;
     bool ok = count_work(builder, &builder->nodes_run, 1, LIMIT_ONNX_NODES, "nodes") &&
               (!builder->function || adopt_from_caller(builder, &call.node)) &&
               look_up(builder, written->inputs.items, call.input_count, call.inputs) &&
               dispatch(builder, &call, written);
     for (size_t i = 0; ok && i < call.output_count; i++)
-        ok = bind(builder, written->outputs.items[i], call.outputs[i]);
+        ok = name_output(builder, call.outputs[i].tensor, written->outputs.items[i], first_made) &&
+             bind(builder, written->outputs.items[i], call.outputs[i]);
     free(call.inputs);
     if (ok || builder->is_located)
         return ok;
@@ -322,6 +332,11 @@ static bool add_notes(const struct builder *builder) {
             notes_add(builder->notes, builder->error,
                       "Opset %d is newer than this program; operators are read as in opset %d.",
                       builder->file.opset, ONNX_NEWEST_OPSET)) &&
+           (!builder->assumed_positions ||
+            notes_add(builder->notes, builder->error,
+                      "The input \"%.*s\" is taken to count up from %" PRId64
+                      ", the length of the cache.",
+                      TEXT_SHOWN(builder->assumed_positions->name), builder->cache_length)) &&
            (builder->guessed_branch_count == 0 ||
             notes_add(builder->notes, builder->error,
                       "Where an If depends on the data, its branch with more nodes is run. Choose "
@@ -336,32 +351,29 @@ static bool add_notes(const struct builder *builder) {
                       TEXT_SHOWN(builder->first_bound)));
 }
 
-static bool run_main_graph(struct builder *builder, const struct onnx_bindings *bindings) {
+static bool run_main_graph(struct builder *builder) {
     const struct onnx_body *graph = &builder->file.graph;
     struct operand *inputs = NULL, *outputs = NULL;
     return (builder->operands =
                 allocate(builder->model->names.list.count, sizeof *inputs, builder->error)) &&
            (inputs = BUILDER_ALLOCATE(builder, struct operand, graph->inputs.count)) &&
            (outputs = BUILDER_ALLOCATE(builder, struct operand, graph->outputs.count)) &&
-           builder_make_inputs(builder, bindings, inputs) &&
+           builder_make_inputs(builder, inputs) &&
            builder_run(builder, graph, inputs, graph->inputs.count, outputs,
                        graph->outputs.count) &&
-           builder_check_given(builder) && mark_outputs(builder, outputs, graph->outputs.count);
+           builder_check_dimensions(builder) &&
+           mark_outputs(builder, outputs, graph->outputs.count);
 }
 
 bool onnx_model_read(struct onnx_model *model, const struct source *source,
-                     const struct onnx_bindings *bindings, struct notes *notes,
+                     const struct workload_options *options, struct notes *notes,
                      struct error *error) {
     *model = (struct onnx_model){.arena.limit = LIMIT_ONNX_MEMORY_BYTES};
-    struct builder builder = {.model = model, .notes = notes, .error = error};
-    bool ok =
-        builder_read_dimensions(&builder, bindings) &&
-        ((onnx_file_read(&builder.file, model, source, error) &&
-          run_main_graph(&builder, bindings) && link_readers(&builder) && add_notes(&builder)) ||
-         FAIL_AT(error, "%s", source->name));
+    struct builder builder = {.model = model, .options = options, .notes = notes, .error = error};
+    bool ok = (onnx_file_read(&builder.file, model, source, error) && run_main_graph(&builder) &&
+               link_readers(&builder) && add_notes(&builder)) ||
+              FAIL_AT(error, "%s", source->name);
     onnx_file_release(&builder.file);
-    names_release(&builder.given_names);
-    free(builder.given.items);
     buffer_release(&builder.symbol_list);
     free(builder.operands);
     free(builder.hidden.items);

@@ -23,11 +23,8 @@ struct call {
     size_t input_count, output_count;
 };
 
-/* A --dim. */
-struct given_size {
-    int64_t size;
-    bool is_used, is_symbol;
-};
+/* What a --dim has been used for. */
+enum dimension_use { DIMENSION_UNUSED, DIMENSION_IS_SYMBOL, DIMENSION_IS_VALUE };
 
 struct builder {
     struct onnx_model *model;
@@ -35,9 +32,9 @@ struct builder {
     struct notes *notes;
     struct error *error;
 
-    struct names given_names;
-    ARRAY(struct given_size) given; /* numbered as `given_names` */
-    struct buffer symbol_list;      /* the inputs' symbols, for a message */
+    const struct workload_options *options;
+    enum dimension_use *dimension_uses;
+    struct buffer symbol_list; /* the inputs' symbols, for a message */
 
     struct operand *operands; /* by name */
     ARRAY(struct hidden_operand {
@@ -54,6 +51,8 @@ struct builder {
     /* For notes on what depends on data. */
     size_t bound_count, guessed_branch_count;
     struct text first_bound, first_guessed_condition;
+    const struct onnx_value *assumed_positions;
+    int64_t cache_length;
 };
 
 #define BUILDER_ALLOCATE(builder, type, count)                                                     \
@@ -83,17 +82,14 @@ void builder_count_bound(struct builder *builder, struct text name);
 
 /* inputs.c */
 
-bool builder_read_dimensions(struct builder *builder, const struct onnx_bindings *bindings);
-
 /* Makes the main graph's inputs. Those that are initializers too are left undefined. */
-bool builder_make_inputs(struct builder *builder, const struct onnx_bindings *bindings,
-                         struct operand *inputs);
+bool builder_make_inputs(struct builder *builder, struct operand *inputs);
 
 /* If a --dim names this value, and it has one element, that becomes its number. */
-bool builder_apply_given(struct builder *builder, struct onnx_value *value);
+bool builder_apply_dimension(struct builder *builder, struct onnx_value *value);
 
 /* Fails if a --dim named nothing. */
-bool builder_check_given(const struct builder *builder);
+bool builder_check_dimensions(const struct builder *builder);
 
 /* control.c */
 

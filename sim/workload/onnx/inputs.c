@@ -16,7 +16,6 @@ struct symbol {
 
 struct binder {
     struct builder *builder;
-    const struct onnx_bindings *bindings;
     struct error *error;
     struct names names; /* of the inputs' symbols */
     ARRAY(struct symbol) symbols;
@@ -24,78 +23,54 @@ struct binder {
     bool has_batch;
 };
 
-static bool read_size(struct text text, int64_t *size) {
-    text = text_trim(text);
-    *size = 0;
-    for (size_t i = 0; i < text.size; i++)
-        if (!text_is_digit(text.bytes[i]) ||
-            (*size = *size * 10 + (text.bytes[i] - '0')) > LIMIT_DIMENSION)
-            return false;
-    return text.size > 0;
-}
-
-/* Splits "NAME=VALUE" at its last '='. */
-static bool split_option(struct text option, struct text *name, struct text *value) {
-    const char *equals = memrchr(option.bytes, '=', option.size);
-    if (!equals)
-        return false;
-    *name = text_trim((struct text){option.bytes, (size_t)(equals - option.bytes)});
-    *value = text_after(option, (size_t)(equals - option.bytes) + 1);
-    return name->size > 0;
-}
-
-static bool read_dimension(struct builder *builder, struct text option) {
-    struct text name, value;
-    int64_t size;
-    uint32_t index;
-    if (!split_option(option, &name, &value) || !read_size(value, &size))
-        return FAIL(builder->error, "--dim %.*s: expected NAME=N, with N from 0 to %d",
-                    TEXT_SHOWN(option), LIMIT_DIMENSION);
-    if (!names_add(&builder->given_names, 0, name.bytes, name.size, &index, builder->error))
-        return false;
-    if (index == builder->given.count)
-        return ARRAY_PUSH(&builder->given, builder->error, (struct given_size){.size = size});
-    return builder->given.items[index].size == size ||
-           FAIL(builder->error, "--dim gives %.*s two sizes", TEXT_SHOWN(name));
-}
-
-bool builder_read_dimensions(struct builder *builder, const struct onnx_bindings *bindings) {
-    for (size_t i = 0; i < bindings->dimension_count; i++) {
-        struct text rest = text_of(bindings->dimensions[i]);
-        do {
-            if (!read_dimension(builder, text_take_until(&rest, ',')))
-                return false;
-        } while (rest.size);
+/* The size that a --dim gives a name, or UNBOUND. One --dim has only one kind of use. */
+static int64_t use_dimension(const struct builder *builder, struct text name,
+                             enum dimension_use use) {
+    for (size_t i = 0; i < builder->options->dimension_count; i++) {
+        enum dimension_use *earlier = &builder->dimension_uses[i];
+        if (text_equals(builder->options->dimensions[i].name, name) &&
+            (*earlier == DIMENSION_UNUSED || *earlier == use)) {
+            *earlier = use;
+            return (int64_t)builder->options->dimensions[i].size;
+        }
     }
-    return true;
+    return UNBOUND;
 }
 
-static struct given_size *find_given(const struct builder *builder, struct text name) {
-    uint32_t index = names_find(&builder->given_names, 0, name.bytes, name.size);
-    return index == NO_INDEX ? NULL : &builder->given.items[index];
+/* A language model may size its rotary table by the largest of its input of positions. Those go on
+ * from the end of the KV cache, whose length is its last axis but one. Otherwise UNBOUND. */
+static int64_t last_position(struct builder *builder, const struct onnx_value *value) {
+    const struct onnx_node *node = value->producer;
+    if (!node || node->type != ONNX_ReduceMax)
+        return UNBOUND;
+    const struct onnx_value *positions = node->inputs[0];
+    if (!positions->is_input || ONNX_TYPES[positions->type].is_float ||
+        positions->shape.rank == 0 || !strcasestr(positions->name.bytes, "position"))
+        return UNBOUND;
+    builder->assumed_positions = positions;
+    return builder->cache_length + positions->shape.sizes[positions->shape.rank - 1] - 1;
 }
 
-bool builder_apply_given(struct builder *builder, struct onnx_value *value) {
+bool builder_apply_dimension(struct builder *builder, struct onnx_value *value) {
     if (value->numbers || onnx_elements(&value->shape) != 1)
         return true;
-    struct given_size *given = find_given(builder, value->name);
-    if (!given || given->is_symbol)
+    int64_t given = use_dimension(builder, value->name, DIMENSION_IS_VALUE);
+    if (given == UNBOUND && (given = last_position(builder, value)) == UNBOUND)
         return true;
     double *number = BUILDER_ALLOCATE(builder, double, 1);
     if (!number)
         return false;
-    *number = (double)given->size;
+    *number = (double)given;
     value->numbers = number;
-    value->is_constant = given->is_used = true;
+    value->is_constant = true;
     return true;
 }
 
-bool builder_check_given(const struct builder *builder) {
-    for (size_t i = 0; i < builder->given.count; i++)
-        if (!builder->given.items[i].is_used)
-            return FAIL(builder->error,
-                        "--dim %.120s: the inputs have no such symbol; they have %s",
-                        builder->given_names.list.items[i].text,
+bool builder_check_dimensions(const struct builder *builder) {
+    for (size_t i = 0; i < builder->options->dimension_count; i++)
+        if (builder->dimension_uses[i] == DIMENSION_UNUSED)
+            return FAIL(builder->error, "--dim %.*s: its inputs have no such symbol; they have %s",
+                        TEXT_SHOWN(builder->options->dimensions[i].name),
                         builder->symbol_list.size ? builder->symbol_list.bytes : "none");
     return true;
 }
@@ -128,35 +103,15 @@ static bool collect_symbols(struct binder *binder, const struct written_input *i
         if (!names_add(&binder->names, 0, name.bytes, name.size, &index, binder->error))
             return false;
         if (index == binder->symbols.count) {
-            struct given_size *given = find_given(binder->builder, name);
-            if (given)
-                given->is_used = given->is_symbol = true;
+            int64_t given = use_dimension(binder->builder, name, DIMENSION_IS_SYMBOL);
             buffer_printf_item(&binder->builder->symbol_list, "%.*s", TEXT_SHOWN(name));
-            if (!ARRAY_PUSH(&binder->symbols, binder->error,
-                            (struct symbol){.size = given ? given->size : UNBOUND}))
+            if (!ARRAY_PUSH(&binder->symbols, binder->error, (struct symbol){.size = given}))
                 return false;
             binder->symbols.items[index].only_leads = axis == 0 && input->sizes.count > 1;
         }
         binder->symbols.items[index].only_leads &= axis == 0;
     }
     return true;
-}
-
-static bool read_shape(struct text text, struct onnx_shape *shape) {
-    text = text_trim(text);
-    if (text_ends_with(text, "]") && text_take(&text, "["))
-        text.size--;
-    *shape = (struct onnx_shape){0};
-    for (size_t start = 0, at = 0; text.size && at <= text.size; at++) {
-        int64_t size;
-        if (at < text.size && !strchr("xX,", text.bytes[at]))
-            continue;
-        if (!read_size((struct text){text.bytes + start, at - start}, &size))
-            return false;
-        onnx_shape_add(shape, size);
-        start = at + 1;
-    }
-    return shape->rank <= LIMIT_ONNX_RANK;
 }
 
 /* A --shape must agree with the file, and binds the symbols of its axes. */
@@ -180,21 +135,17 @@ static bool match_shape(struct binder *binder, const struct written_input *input
 }
 
 /* Sets the input's type too, which marks it as having its shape. */
-static bool apply_shape(struct binder *binder, const char *option, const struct operand *inputs) {
+static bool apply_shape(struct binder *binder, const struct shape_option *option,
+                        const struct operand *inputs) {
     const struct onnx_body *graph = &binder->builder->file.graph;
-    struct text name, sizes;
-    struct onnx_shape shape;
-    if (!split_option(text_of(option), &name, &sizes) || !read_shape(sizes, &shape))
-        return FAIL(binder->error, "expected INPUT=1x3x224x224");
     for (size_t i = 0; i < graph->inputs.count; i++) {
         struct onnx_value *value = inputs[i].tensor;
-        if (!value || !text_equals(value->name, name))
+        if (!value || !text_equals(value->name, option->input))
             continue;
-        if (value->type != ONNX_UNDEFINED)
-            return FAIL(binder->error, "the input has a --shape already");
         value->type = graph->inputs.items[i].type;
-        value->shape = shape;
-        return match_shape(binder, &graph->inputs.items[i], &shape);
+        for (size_t axis = 0; axis < option->rank; axis++)
+            onnx_shape_add(&value->shape, (int64_t)option->sizes[axis]);
+        return match_shape(binder, &graph->inputs.items[i], &value->shape);
     }
     struct buffer names = {0};
     for (size_t i = 0; i < graph->inputs.count; i++)
@@ -211,13 +162,10 @@ static bool apply_shape(struct binder *binder, const char *option, const struct 
 static bool look_up_symbol(void *context, struct text name, double *size) {
     const struct binder *binder = context;
     const struct symbol *symbol = find_symbol(binder, name);
-    struct given_size *given = symbol ? NULL : find_given(binder->builder, name);
-    if (given)
-        given->is_used = given->is_symbol = true;
-    *size = given                               ? (double)given->size
-            : symbol && symbol->size != UNBOUND ? (double)symbol->size
-                                                : NAN;
-    return symbol || given;
+    int64_t bound =
+        symbol ? symbol->size : use_dimension(binder->builder, name, DIMENSION_IS_SYMBOL);
+    *size = bound == UNBOUND ? NAN : (double)bound;
+    return symbol || bound != UNBOUND;
 }
 
 /* "batch_size" says what it is. Exporters' own names, such as "N", "s0" and "unk__7", stand for the
@@ -233,7 +181,7 @@ static bool is_batch(const char *name, const struct symbol *symbol) {
 }
 
 static bool bind_batch(struct binder *binder, int64_t *size) {
-    int64_t batch = (int64_t)MIN(binder->bindings->batch, INT32_MAX);
+    int64_t batch = (int64_t)MIN(binder->builder->options->batch, INT32_MAX);
     binder->has_batch = true;
     if (*size == UNBOUND)
         *size = MAX(batch, 1);
@@ -323,9 +271,10 @@ static bool bind_inputs(struct binder *binder, struct operand *inputs) {
     const struct onnx_body *graph = &builder->file.graph;
     if (!add_inputs(binder, inputs))
         return false;
-    for (size_t i = 0; i < binder->bindings->shape_count; i++)
-        if (!apply_shape(binder, binder->bindings->shapes[i], inputs))
-            return FAIL_AT(binder->error, "--shape %.200s", binder->bindings->shapes[i]);
+    const struct workload_options *options = builder->options;
+    for (size_t i = 0; i < options->shape_count; i++)
+        if (!apply_shape(binder, &options->shapes[i], inputs))
+            return FAIL_AT(binder->error, "--shape %.*s", TEXT_SHOWN(options->shapes[i].input));
     if (!bind_symbols(binder))
         return false;
     for (size_t i = 0; i < graph->inputs.count; i++)
@@ -336,20 +285,25 @@ static bool bind_inputs(struct binder *binder, struct operand *inputs) {
     if (binder->unbound.size)
         return FAIL(binder->error, "some sizes of its inputs are not fixed; give%s",
                     buffer_text(&binder->unbound));
-    if (binder->bindings->batch && !binder->has_batch)
+    if (options->batch && !binder->has_batch)
         return FAIL(binder->error, "--batch: its inputs leave no batch size open");
     for (size_t i = 0; i < builder->model->inputs.count; i++) {
         struct onnx_value *value = builder->model->inputs.items[i];
-        if (!onnx_value_check(value, binder->error) || !builder_apply_given(builder, value))
+        if (!onnx_value_check(value, binder->error) || !builder_apply_dimension(builder, value))
             return FAIL_AT(binder->error, "input \"%.*s\"", TEXT_SHOWN(value->name));
+        if (value->shape.rank >= 4 &&
+            (strcasestr(value->name.bytes, "past") || strcasestr(value->name.bytes, "cache")))
+            builder->cache_length =
+                MAX(builder->cache_length, value->shape.sizes[value->shape.rank - 2]);
     }
     return true;
 }
 
-bool builder_make_inputs(struct builder *builder, const struct onnx_bindings *bindings,
-                         struct operand *inputs) {
-    struct binder binder = {.builder = builder, .bindings = bindings, .error = builder->error};
-    bool ok = bind_inputs(&binder, inputs);
+bool builder_make_inputs(struct builder *builder, struct operand *inputs) {
+    struct binder binder = {.builder = builder, .error = builder->error};
+    builder->dimension_uses =
+        BUILDER_ALLOCATE(builder, enum dimension_use, builder->options->dimension_count);
+    bool ok = builder->dimension_uses && bind_inputs(&binder, inputs);
     names_release(&binder.names);
     free(binder.symbols.items);
     buffer_release(&binder.unbound);

@@ -12,6 +12,7 @@
 #include "base/notes.h"
 #include "base/source.h"
 #include "base/text/text.h"
+#include "sim/workload/options.h"
 
 /* Numbered as in TensorProto.DataType. */
 enum onnx_type {
@@ -56,7 +57,7 @@ enum onnx_type onnx_type_of(int64_t number);
  * or more. */
 bool onnx_type_is_folded(enum onnx_type type);
 
-enum { ONNX_NEWEST_OPSET = 26 };
+enum { ONNX_NEWEST_OPSET = 23 };
 
 /* ONNX_Conv, ONNX_MS_FastGelu and so on. */
 enum onnx_operator {
@@ -136,22 +137,14 @@ struct onnx_model {
     struct arena arena;
 };
 
-/* What the user says about the inputs. */
-struct onnx_bindings {
-    /* "NAME=N", for a symbolic size, or for the value of an integer or boolean input of one
-     * element; and "INPUT=1x3x224x224". */
-    const char *const *dimensions, *const *shapes;
-    size_t dimension_count, shape_count;
-    uint64_t batch; /* for the batch's symbol, unless `dimensions` names it. 0 is not given */
-};
-
 /* Whether the file starts as an ONNX model does, or is named as one. */
 bool onnx_recognises(const struct source *source);
 
-/* Adds to `notes` where a shape or a branch depends on data. Errors name the file. Release the
- * model whatever this returns. */
+/* The options bind the inputs. A dimension may also name a value of one element, and gives its
+ * number. Adds to `notes` where a shape or a branch depends on data. Errors name the file. Release
+ * the model whatever this returns. */
 bool onnx_model_read(struct onnx_model *model, const struct source *source,
-                     const struct onnx_bindings *bindings, struct notes *notes,
+                     const struct workload_options *options, struct notes *notes,
                      struct error *error);
 void onnx_model_release(struct onnx_model *model);
 

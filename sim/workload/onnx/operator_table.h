@@ -9,6 +9,7 @@
  *
  * Control flow and sequences are not here: control.c rewrites them to these operators. */
 
+// clang-format off
 /* Constants and shapes */
 STANDARD(Constant, 0, infer_constant, NULL, TODO)
 STANDARD(ConstantOfShape, 1, infer_constant_of_shape, fold_fill, TODO)
@@ -251,5 +252,6 @@ MICROSOFT(QLinearGlobalAveragePool, 2, infer_pool, NULL, TODO)
 MICROSOFT(QLinearConcat, 3, infer_qlinear_concat, NULL, TODO)
 MICROSOFT(QLinearWhere, 2, infer_qlinear_where, NULL, TODO)
 
+// clang-format on
 #undef STANDARD
 #undef MICROSOFT

@@ -116,8 +116,9 @@ static void read_external(const char *model_path, const struct external_data *ex
                           struct elements *elements) {
     struct text location = text_of(external->location);
     text_take(&location, "./");
+
     char path[4096];
-    int size = snprintf(path, sizeof path, "%.*s%s", (int)(file_last_name(model_path) - model_path),
+    int size = snprintf(path, sizeof path, "%.*s%s", (int)(basename(model_path) - model_path),
                         model_path, location.bytes);
     if (strchr(location.bytes, '/') || size >= (int)sizeof path)
         return;
