@@ -8,7 +8,6 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
-#include "base/compression.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/record_marker.h"
@@ -60,22 +59,50 @@ static bool copy_to_scratch(struct source *source, struct error *error) {
     return ok && load_head(source, error);
 }
 
-static bool expand(struct source *source, bool once, struct error *error) {
-    const struct compression *compression = compression_of(source->head, source->head_size);
+bool source_decompress(const struct source *source, struct decompressor *reader,
+                       struct error *error) {
+    return decompressor_open(reader, source->compression, source->descriptor, source->size,
+                             source->name, error);
+}
+
+/* If the input is compressed, replaces its head with that of its content. */
+static bool look_inside(struct source *source, struct error *error) {
+    if (!(source->compression = compression_of(source->head, source->head_size)))
+        return true;
+    if (source->pipe && !copy_to_scratch(source, error))
+        return false;
+    struct decompressor reader;
+    source->head_size = SOURCE_HEAD_BYTES;
+    bool ok = source_decompress(source, &reader, error) &&
+              decompressor_read(&reader, source->head, &source->head_size, error);
+    source->head[source->head_size] = '\0';
+    decompressor_close(&reader);
+    return ok;
+}
+
+static bool expand(struct source *source, bool may_be_cut, struct error *error) {
+    const struct compression *compression = source->compression;
     if (!compression)
         return true;
-    int content = !source->pipe || copy_to_scratch(source, error) ? file_open_scratch(error) : -1;
+    int content = file_open_scratch(error);
     if (content < 0)
         return false;
-    bool ok = compression->expand(source->descriptor, source->size, source->name, content,
-                                  &source->cut, error);
+    struct decompressor reader;
+    bool ok = source_decompress(source, &reader, error);
+    for (size_t size = SOURCE_HEAD_BYTES; ok && size == SOURCE_HEAD_BYTES;)
+        ok = decompressor_read(&reader, source->head, &size, error) &&
+             (file_write(content, source->head, size) ||
+              FAIL_SYSTEM(error, "cannot decompress %s into $TMPDIR", source->name));
+    source->cut = reader.cut;
+    source->compression = NULL;
+    decompressor_close(&reader);
     switch_to_scratch(source, content);
     if (!ok || !load_head(source, error))
         return false;
     /* A truncated trace reports its own losses, but truncated text could be taken for complete. */
     bool is_trace = source->head_size >= RECORD_MARKER_BYTES &&
                     memcmp(source->head, RECORD_MARKER, RECORD_MARKER_BYTES) == 0;
-    return !source->cut || once || is_trace ||
+    return !source->cut || may_be_cut || is_trace ||
            FAIL(error, "%s is cut short: its %s data ends early", source->name, compression->name);
 }
 
@@ -126,7 +153,8 @@ static bool read_head(struct source *source, bool once, struct error *error) {
     return load_head(source, error);
 }
 
-static bool open_path(struct source *source, const char *path, bool once, struct error *error) {
+static bool open_path(struct source *source, const char *path, bool once, source_test *can_stream,
+                      struct error *error) {
     bool standard = strcmp(path, "-") == 0;
     *source = (struct source){.name = standard ? "standard input" : path};
     source->head = allocate(SOURCE_HEAD_BYTES + 1, 1, error);
@@ -134,18 +162,24 @@ static bool open_path(struct source *source, const char *path, bool once, struct
         return false;
     source->descriptor =
         standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-    if (read_head(source, once, error) && expand(source, once, error))
+    if (read_head(source, once, error) && look_inside(source, error) &&
+        ((can_stream && can_stream(source)) || expand(source, once, error)))
         return true;
     source_close(source);
     return false;
 }
 
 bool source_open(struct source *source, const char *path, struct error *error) {
-    return open_path(source, path, false, error);
+    return open_path(source, path, false, NULL, error);
+}
+
+bool source_open_streamed(struct source *source, const char *path, source_test *can_stream,
+                          struct error *error) {
+    return open_path(source, path, false, can_stream, error);
 }
 
 bool source_open_once(struct source *source, const char *path, struct error *error) {
-    return open_path(source, path, true, error);
+    return open_path(source, path, true, NULL, error);
 }
 
 bool source_read_some(const struct source *source, uint64_t offset, void *bytes, size_t *size,

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/compression.h"
 
 enum { SOURCE_HEAD_BYTES = 256 << 10 };
 
@@ -15,6 +15,8 @@ struct source {
     char *head;       /* up to SOURCE_HEAD_BYTES and a NUL, for recognising the format */
     size_t head_size;
     int descriptor;
+    /* Set only by source_open_streamed: the file is still compressed, though its head is not. */
+    const struct compression *compression;
     bool cut;                 /* it was compressed, and the compressed data ends early */
     const atomic_bool *stop;  /* optional: once this is set, a pipe counts as ended */
     struct pipe_reader *pipe; /* for a pipe that source_open_once reads as it comes, or NULL */
@@ -24,6 +26,14 @@ struct source {
  * reader can seek and none holds the input in memory. A compressed input is expanded there
  * likewise. `path` must outlive the source. */
 bool source_open(struct source *source, const char *path, struct error *error);
+
+/* Likewise, but leaves a compressed input as it is if `can_stream`, which may look at its head.
+ * Only source_decompress reads such a source. */
+typedef bool source_test(const struct source *source);
+bool source_open_streamed(struct source *source, const char *path, source_test *can_stream,
+                          struct error *error);
+bool source_decompress(const struct source *source, struct decompressor *reader,
+                       struct error *error);
 
 /* For a reader that goes through its input once. A pipe is then read as it comes, and not copied:
  * its `size` stays 0, its head may be short, and only source_read_some reads it. The caller must

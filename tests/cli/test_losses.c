@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #include "base/file.h"
@@ -192,6 +193,32 @@ static void compressed_input_is_read(void **state) {
     assert_refused("zstd data ends early", "qprof", "summarize", "input.zst");
 }
 
+/* Writes the bytes as two members, then adds zeros or, for a negative `change`, cuts the file. */
+static const char *write_gzip(const char *bytes, size_t count, off_t change) {
+    for (size_t member = 0; member < 2; member++) {
+        gzFile file = gzopen("input.gz", member ? "ab1" : "wb1");
+        require(file);
+        gzfwrite(bytes + member * (count / 3), 1, member ? count - count / 3 : count / 3, file);
+        assert_int_equal(gzclose(file), Z_OK);
+    }
+    size_t packed;
+    read_file("input.gz", &packed);
+    assert_int_equal(truncate("input.gz", (off_t)packed + change), 0);
+    return "input.gz";
+}
+
+static void gzip_is_read_with_all_its_members(void **state) {
+    (void)state;
+    struct result events = RUN_OK("qprof", "dump", "whole.qtr");
+    assert_string_equal(RUN_OK("qprof", "dump", write_gzip(whole, size, 0)).out, events.out);
+    expect_status(0, RUN_PIPED(write_gzip(events.out, events.out_size, 99), "qtrace", "pack", "-"));
+    assert_string_equal(RUN_OK("qprof", "dump", "run.qtr").out, events.out);
+    expect_status(3, RUN("qtrace", "pack", write_gzip(events.out, events.out_size, -50)));
+    assert_refused("gzip data ends early", "qprof", "summarize", "input.gz");
+    write_text("input.gz", "\x1F\x8B\x08 and then no deflate data");
+    assert_refused("cannot decompress input.gz with gzip", "qprof", "summarize", "input.gz");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_exits_3_and_says_what_is_missing),
@@ -201,6 +228,7 @@ int main(void) {
         cmocka_unit_test(a_sum_past_64_bits_is_an_error),
         cmocka_unit_test(non_blocking_pipes_are_waited_for),
         cmocka_unit_test(compressed_input_is_read),
+        cmocka_unit_test(gzip_is_read_with_all_its_members),
     };
     return cmocka_run_group_tests(tests, record, NULL);
 }
