@@ -1,9 +1,11 @@
 #include "capture/dictionary.h"
 
+#include <stdio.h>
+
 static const struct kind {
     enum name_space space;
     qtrace_id first_id;
-    enum event_kind tag;
+    uint32_t tag;
     const char *plural;
 } KINDS[] = {
     [QTRACE_REGION] = {SPACE_REGION, FIRST_REGION_ID, 0, "region names"},
@@ -40,23 +42,77 @@ static qtrace_id find_or_add(struct dictionary *dictionary, const struct kind *k
     return 0;
 }
 
-qtrace_id dictionary_define(struct dictionary *dictionary, qtrace_kind kind, const char *text,
-                            struct failure *failure) {
+/* Gives the name's size, or 0 if it cannot be one. */
+static size_t check_name(const char *text, struct failure *failure) {
     size_t size = text ? strnlen(text, LIMIT_NAME_BYTES + 1) : 0;
-    qtrace_id id = 0;
-    if ((unsigned)kind >= COUNT_OF(KINDS)) {
-        failure_note(failure, 0, "%u is not a qtrace_kind", (unsigned)kind);
-    } else if (size == 0) {
+    if (size == 0)
         failure_note(failure, 0, "a name must not be empty");
-    } else if (size > LIMIT_NAME_BYTES) {
+    else if (size > LIMIT_NAME_BYTES)
         failure_note(failure, 0, "the name '%.40s...' is longer than %d bytes", text,
                      LIMIT_NAME_BYTES);
-    } else {
-        pthread_mutex_lock(&dictionary->lock);
-        id = find_or_add(dictionary, &KINDS[kind], text, size, failure);
-        pthread_mutex_unlock(&dictionary->lock);
+    return size <= LIMIT_NAME_BYTES ? size : 0;
+}
+
+qtrace_id dictionary_define(struct dictionary *dictionary, qtrace_kind kind, const char *text,
+                            struct failure *failure) {
+    if ((unsigned)kind >= COUNT_OF(KINDS)) {
+        failure_note(failure, 0, "%u is not a qtrace_kind", (unsigned)kind);
+        return 0;
     }
+    size_t size = check_name(text, failure);
+    pthread_mutex_lock(&dictionary->lock);
+    qtrace_id id = size ? find_or_add(dictionary, &KINDS[kind], text, size, failure) : 0;
+    pthread_mutex_unlock(&dictionary->lock);
     return id;
+}
+
+static qtrace_id add_operator(struct dictionary *dictionary, const char *name, size_t name_size,
+                              const char *lines, size_t size, struct failure *failure) {
+    struct kind region = KINDS[QTRACE_REGION];
+    struct error ignored;
+    if (!names_add(&dictionary->descriptions, 0, lines, size, &region.tag, &ignored)) {
+        failure_note_memory(failure);
+        return 0;
+    }
+    region.tag++; /* 0 is for regions without a description */
+    qtrace_id id = find_or_add(dictionary, &region, name, name_size, failure);
+    if (id)
+        find_or_add(dictionary,
+                    &(struct kind){SPACE_OPERATOR, 0, id - FIRST_REGION_ID, "operators"}, lines,
+                    size, failure);
+    return id;
+}
+
+qtrace_id dictionary_define_operator(struct dictionary *dictionary, const char *name,
+                                     const char *type, const char *shape, const char *fused,
+                                     struct failure *failure) {
+    char lines[LIMIT_NAME_BYTES + 2];
+    if (strchr(type, '\n') || strchr(shape, '\n')) {
+        failure_note(failure, 0, "an operator's type and shape must each be one line");
+        return 0;
+    }
+    snprintf(lines, sizeof lines, "%s\n%s\n%s", type, shape, fused);
+    size_t name_size = check_name(name, failure), size = check_name(lines, failure);
+    pthread_mutex_lock(&dictionary->lock);
+    qtrace_id id =
+        name_size && size ? add_operator(dictionary, name, name_size, lines, size, failure) : 0;
+    pthread_mutex_unlock(&dictionary->lock);
+    return id;
+}
+
+bool dictionary_store_workload(struct dictionary *dictionary, const char *text,
+                               struct failure *failure) {
+    /* The tag counts the pieces, so that equal ones are not merged. */
+    struct kind piece = {SPACE_WORKLOAD, 1, 0, "pieces of a workload"};
+    size_t left = strlen(text);
+    pthread_mutex_lock(&dictionary->lock);
+    bool ok = left <= LIMIT_STORED_WORKLOAD_BYTES && !dictionary->counts[SPACE_WORKLOAD];
+    for (size_t size; ok && left > 0; text += size, left -= size, piece.tag++) {
+        size = MIN(left, LIMIT_NAME_BYTES);
+        ok = find_or_add(dictionary, &piece, text, size, failure);
+    }
+    pthread_mutex_unlock(&dictionary->lock);
+    return ok;
 }
 
 const char *dictionary_text(struct dictionary *dictionary, enum name_space space, uint32_t index) {
@@ -67,6 +123,7 @@ const char *dictionary_text(struct dictionary *dictionary, enum name_space space
 }
 
 void dictionary_release(struct dictionary *dictionary) {
-    for (size_t space = 0; space < NAME_SPACES; space++)
+    for (size_t space = 0; space < STORED_SPACES; space++)
         names_release(&dictionary->names[space]);
+    names_release(&dictionary->descriptions);
 }

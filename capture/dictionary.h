@@ -21,16 +21,24 @@ enum {
 struct dictionary {
     /* Read without the lock, by threads that were given the id. */
     uint8_t slice_kinds[SLICE_ID_END]; /* an enum event_kind by id, or 0 */
-    _Atomic uint32_t counts[NAME_SPACES];
+    _Atomic uint32_t counts[STORED_SPACES];
 
     pthread_mutex_t lock;
-    struct names names[NAME_SPACES];
+    struct names names[STORED_SPACES];
+    struct names descriptions; /* of operators; regions with other descriptions are distinct */
     size_t bytes;
 };
 
 /* 0 on failure. */
 qtrace_id dictionary_define(struct dictionary *dictionary, qtrace_kind kind, const char *text,
                             struct failure *failure);
+
+/* As qtrace_define_operator() and qtrace_store_workload(). */
+qtrace_id dictionary_define_operator(struct dictionary *dictionary, const char *name,
+                                     const char *type, const char *shape, const char *fused,
+                                     struct failure *failure);
+bool dictionary_store_workload(struct dictionary *dictionary, const char *text,
+                               struct failure *failure);
 
 static inline uint32_t dictionary_count(const struct dictionary *dictionary,
                                         enum name_space space) {

@@ -56,7 +56,7 @@ static void write_compressed(struct trace_file *file, enum record_type type,
 
 static void write_new_names(struct trace_file *file) {
     struct dictionary *dictionary = file->dictionary;
-    for (enum name_space space = 0; space < (int)NAME_SPACES; space++) {
+    for (enum name_space space = 0; space < (int)STORED_SPACES; space++) {
         size_t *written = &file->names_written[space];
         for (size_t count = dictionary_count(dictionary, space); *written < count;) {
             file->plain.size = 0;

@@ -12,7 +12,7 @@ struct trace_file {
     struct failure *failure;
     struct buffer description, plain, record;
     struct buffer index, index_piece; /* finished records; the next one, not yet compressed */
-    size_t names_written[NAME_SPACES];
+    size_t names_written[STORED_SPACES];
     uint64_t offset;
     uint64_t catalog_bytes; /* what one copy of the description and names takes */
     uint64_t repeated_at;   /* where the latest copy ends */

@@ -109,6 +109,19 @@ qtrace_id qtrace_define(qtrace_writer *writer, qtrace_kind kind, const char *nam
                : 0;
 }
 
+qtrace_id qtrace_define_operator(qtrace_writer *writer, const char *name, const char *type,
+                                 const char *shape, const char *fused) {
+    return writer && !writer_is_in_forked_child(writer)
+               ? dictionary_define_operator(&writer->dictionary, name, type ? type : "",
+                                            shape ? shape : "", fused ? fused : "", &writer->misuse)
+               : 0;
+}
+
+bool qtrace_store_workload(qtrace_writer *writer, const char *operators) {
+    return writer && operators && !writer_is_in_forked_child(writer) &&
+           dictionary_store_workload(&writer->dictionary, operators, &writer->misuse);
+}
+
 static qtrace_core *find_or_add_core(qtrace_writer *writer, uint32_t index) {
     struct error ignored;
     while (writer->cores.count <= index)

@@ -4,6 +4,11 @@ static qtrace_id define(void *writer, qtrace_kind kind, const char *name) {
     return qtrace_define(writer, kind, name);
 }
 
+static qtrace_id define_operator(void *writer, const char *name, const char *type,
+                                 const char *shape, const char *fused) {
+    return qtrace_define_operator(writer, name, type, shape, fused);
+}
+
 static void *get_core(void *writer, uint32_t index) {
     return qtrace_get_core(writer, index);
 }
@@ -34,5 +39,6 @@ static void amount(void *core, qtrace_id id, uint64_t cycle, uint64_t quantity) 
 }
 
 struct sink trace_sink(qtrace_writer *writer) {
-    return (struct sink){writer, define, get_core, failed, begin, end, slice, slice_at, amount};
+    return (struct sink){writer, define, get_core, failed, begin,
+                         end,    slice,  slice_at, amount, define_operator};
 }

@@ -89,6 +89,18 @@ QTRACE_API qtrace_writer *qtrace_open_annotated(const char *path, const qtrace_o
  * may call it at any time; it takes a lock, so keep the id. */
 QTRACE_API qtrace_id qtrace_define(qtrace_writer *writer, qtrace_kind kind, const char *name);
 
+/* Defines a region that is an operator, such as "fc1", with its type, such as "matmul", its shape
+ * and the operators that are fused into it; any of these three may be NULL. `qprof summarize
+ * --group-by` uses them. One name may be defined with several shapes, and is still one region. */
+QTRACE_API qtrace_id qtrace_define_operator(qtrace_writer *writer, const char *name,
+                                            const char *type, const char *shape, const char *fused);
+
+/* For `qtrace record`: stores the JSON list of operators that the run simulates, so that qprof can
+ * simulate it again with sites. False, and no misuse, if one is stored already or it is over 64
+ * MiB.
+ */
+QTRACE_API bool qtrace_store_workload(qtrace_writer *writer, const char *operators);
+
 /* The handle of a core, valid until the writer closes. Any thread may call it at any time. */
 QTRACE_API qtrace_core *qtrace_get_core(qtrace_writer *writer, uint32_t index);
 

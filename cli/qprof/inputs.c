@@ -1,5 +1,7 @@
 #include "cli/qprof/inputs.h"
 
+#include "cli/qprof/replay.h"
+
 #include "analyze/import/trace/trace_profile.h"
 #include "analyze/sites/site_scan.h"
 #include "format/trace/losses.h"
@@ -130,9 +132,18 @@ bool inputs_compare(struct inputs *inputs, const char *const *paths, size_t coun
     return true;
 }
 
+static bool open_trace(struct inputs *inputs, const char *path, bool needs_sites,
+                       struct error *error) {
+    struct trace *trace = &inputs->trace;
+    return inputs_open(inputs, path, error) && trace_open(trace, &inputs->source, error) &&
+           (!needs_sites || (replay_with_sites(trace, &inputs->source, inputs->load.threads,
+                                               &inputs->progress, error) &&
+                             site_profile_check(trace, error))) &&
+           trace_profile_describe(&inputs->described, trace, &inputs->load, error);
+}
+
 bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *error) {
-    return inputs_open(inputs, path, error) && trace_open(&inputs->trace, &inputs->source, error) &&
-           trace_profile_describe(&inputs->described, &inputs->trace, &inputs->load, error);
+    return open_trace(inputs, path, false, error);
 }
 
 bool inputs_note_losses(struct inputs *inputs, struct error *error) {
@@ -142,8 +153,8 @@ bool inputs_note_losses(struct inputs *inputs, struct error *error) {
 }
 
 bool inputs_open_sites(struct inputs *inputs, struct error *error) {
-    return inputs_open_trace(inputs, inputs->arguments->operands.items[0], error) &&
-           site_profile_check(&inputs->trace, error) && inputs_read_trace_scope(inputs, error);
+    return open_trace(inputs, inputs->arguments->operands.items[0], true, error) &&
+           inputs_read_trace_scope(inputs, error);
 }
 
 bool inputs_scan_sites(struct inputs *inputs, struct error *error) {

@@ -1,5 +1,6 @@
 #include "cli/machine_options.h"
 #include "cli/qtrace/recording.h"
+#include "cli/qtrace/workload_json.h"
 #include "cli/qtrace/workload_options.h"
 #include "cli/terminal.h"
 #include "sim/machines.h"
@@ -22,6 +23,19 @@ static bool open_recording(struct recording *recording, const struct workload *w
     return ok;
 }
 
+/* A list that is too long to store is left out; only sites need it. */
+static bool store_operators(const struct workload *workload, qtrace_writer *writer,
+                            struct error *error) {
+    if (workload->graph.operators.count == 0)
+        return true;
+    struct buffer list = {0};
+    bool ok = workload_json(workload, &list, error);
+    if (ok)
+        qtrace_store_workload(writer, buffer_text(&list));
+    buffer_release(&list);
+    return ok;
+}
+
 static enum exit_status record(struct workload *workload, const struct arguments *arguments,
                                struct error *error) {
     struct simulation_options options = {0};
@@ -32,7 +46,8 @@ static enum exit_status record(struct workload *workload, const struct arguments
     struct progress_line line;
     options.stop = recording.stop;
     options.progress = progress_line_start(&line, "recording");
-    bool ok = workload_run(workload, trace_sink(recording.writer), options, error);
+    bool ok = store_operators(workload, recording.writer, error) &&
+              workload_run(workload, trace_sink(recording.writer), options, error);
     progress_line_finish(&line);
     return recording_close(&recording, ok, error);
 }
@@ -48,7 +63,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     if (given_workload_read(&given, arguments, error) && workload_plan(&given.workload, error)) {
         if (!prints)
             status = record(&given.workload, arguments, error);
-        else if (workload_print(&given.workload, stdout, error))
+        else if (workload_print(&given.workload, stdout, NULL, error))
             status = STATUS_DONE;
     }
     given_workload_release(&given);

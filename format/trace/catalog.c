@@ -6,12 +6,18 @@ const char *const DESCRIPTION_KEY_NAMES[DESCRIPTION_KEYS] = {
     "machine", "buckets",        "producer",   "workload", "command",
     "misuse",  "refused_events", "iterations", "options",  "notes"};
 
-const uint32_t NAME_LIMITS[NAME_SPACES] = {
+const uint32_t NAME_LIMITS[STORED_SPACES] = {
     [SPACE_REGION] = LIMIT_REGIONS,
     [SPACE_SLICE] = LIMIT_CATEGORIES,
     [SPACE_AMOUNT] = LIMIT_CATEGORIES,
     [SPACE_SITE] = LIMIT_SITES,
+    [SPACE_OPERATOR] = LIMIT_REGIONS,
+    [SPACE_WORKLOAD] = LIMIT_STORED_WORKLOAD_BYTES / LIMIT_NAME_BYTES,
 };
+
+/* The largest tag, in the spaces that store one before each name. */
+static const uint32_t TAG_LIMITS[STORED_SPACES] = {
+    [SPACE_SLICE] = EVENT_BUSY, [SPACE_OPERATOR] = LIMIT_REGIONS - 1};
 
 static void put_text(struct buffer *plain, const char *text) {
     bytes_put_string(plain, text, strlen(text));
@@ -31,7 +37,7 @@ size_t catalog_put_names(struct buffer *plain, enum name_space space, const stru
     bytes_put_varint(plain, space);
     bytes_put_varint(plain, first);
     for (; first < names->list.count && plain->size < CATALOG_PIECE_BYTES; first++) {
-        if (space == SPACE_SLICE)
+        if (TAG_LIMITS[space])
             bytes_put_varint(plain, names->list.items[first].tag);
         put_text(plain, names->list.items[first].text);
     }
@@ -81,12 +87,12 @@ bool catalog_get_description(struct catalog *catalog, struct byte_reader *plain,
 
 bool catalog_get_names(struct catalog *catalog, struct byte_reader *plain, struct error *error) {
     uint64_t space = bytes_get_varint(plain, UINT64_MAX);
-    if (space >= NAME_SPACES)
+    if (space >= STORED_SPACES)
         return true;
     /* After a lost record the numbers do not match the count. Those names are skipped here, and
      * read when the closing records repeat them. */
     for (uint64_t index = bytes_get_varint(plain, UINT32_MAX); plain->left > 0; index++) {
-        uint64_t kind = space == SPACE_SLICE ? bytes_get_varint(plain, EVENT_BUSY) : 0;
+        uint64_t kind = TAG_LIMITS[space] ? bytes_get_varint(plain, TAG_LIMITS[space]) : 0;
         size_t size;
         const char *text = get_text(plain, LIMIT_NAME_BYTES, &size);
         bool is_new = index == catalog->names[space].count;
@@ -125,7 +131,7 @@ bool catalog_get_index(struct catalog *catalog, struct byte_reader *plain, struc
 void catalog_release(struct catalog *catalog) {
     for (size_t key = 0; key < DESCRIPTION_KEYS; key++)
         free(catalog->description[key]);
-    for (size_t space = 0; space < NAME_SPACES; space++) {
+    for (size_t space = 0; space < STORED_SPACES; space++) {
         for (size_t i = 0; i < catalog->names[space].count; i++)
             free(catalog->names[space].items[i].text);
         free(catalog->names[space].items);

@@ -39,15 +39,18 @@ enum { END_MARKER_BYTES = 24 };
 
 /* What a reader has gathered from these records. */
 struct catalog {
-    char *description[DESCRIPTION_KEYS];   /* NULL where absent */
-    ARRAY(struct name) names[NAME_SPACES]; /* a slice's tag is its enum event_kind */
+    char *description[DESCRIPTION_KEYS]; /* NULL where absent */
+    /* A slice's tag is its enum event_kind, and an operator's the number of its region. */
+    ARRAY(struct name) names[STORED_SPACES];
     ARRAY(struct block_entry) blocks;
     size_t name_bytes;
     uint8_t slice_kinds[LIMIT_CATEGORIES]; /* the slices' tags again, packed for the decoder */
 };
 
+enum { LIMIT_STORED_WORKLOAD_BYTES = 64 << 20 };
+
 /* How many names each space may hold. */
-extern const uint32_t NAME_LIMITS[NAME_SPACES];
+extern const uint32_t NAME_LIMITS[STORED_SPACES];
 
 /* A long list takes several records, each of about this many plain bytes. */
 enum { CATALOG_PIECE_BYTES = 256 << 10 };

@@ -15,8 +15,11 @@ enum name_space {
     SPACE_SLICE, /* exec and stall categories, and units */
     SPACE_AMOUNT,
     SPACE_SITE,
+    /* No event refers to these two. */
+    SPACE_OPERATOR, /* a region's type, shape and fused operators, on three lines */
+    SPACE_WORKLOAD, /* the pieces of one text */
 };
-enum { NAME_SPACES = SPACE_SITE + 1 };
+enum { NAME_SPACES = SPACE_SITE + 1, STORED_SPACES = SPACE_WORKLOAD + 1 };
 
 struct event {
     uint64_t cycle;

@@ -214,9 +214,9 @@ static void fetch(struct core *core, const struct step *step) {
     core->highest_page = step->page;
 }
 
-void core_begin(struct core *core, model_name region) {
+void core_begin(struct core *core, qtrace_id region) {
     core_flush(core);
-    core->sink.begin(core->events, core->ids[region], core->now);
+    core->sink.begin(core->events, region, core->now);
 }
 
 void core_end(struct core *core) {
@@ -230,7 +230,7 @@ static uint32_t control(struct core *core, const struct step *step) {
     case STEP_CORES:
         return core->index < step->first_core || core->index > step->last_core ? step->distance : 0;
     case STEP_BEGIN:
-        core_begin(core, step->name);
+        core_begin(core, core->ids[step->name]);
         break;
     case STEP_END:
         core_end(core);

@@ -54,7 +54,7 @@ void core_run(struct core *core, const struct program *program);
 void core_leave_barrier(struct core *core, const struct program *program, uint64_t cycle);
 
 /* Opens and closes a region between programs. */
-void core_begin(struct core *core, model_name region);
+void core_begin(struct core *core, qtrace_id region);
 void core_end(struct core *core);
 
 /* Waits for all that is in flight. */

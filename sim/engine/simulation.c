@@ -115,7 +115,7 @@ bool simulation_run(struct simulation *simulation, const struct program *program
     return true;
 }
 
-void simulation_begin(struct simulation *simulation, model_name region) {
+void simulation_begin(struct simulation *simulation, qtrace_id region) {
     for (uint32_t i = 0; i < simulation->core_count; i++)
         core_begin(&simulation->cores[i], region);
 }

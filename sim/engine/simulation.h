@@ -39,7 +39,7 @@ bool simulation_run(struct simulation *simulation, const struct program *program
                     struct error *error);
 
 /* Opens and closes a region on all cores, between programs. */
-void simulation_begin(struct simulation *simulation, model_name region);
+void simulation_begin(struct simulation *simulation, qtrace_id region);
 void simulation_end(struct simulation *simulation);
 
 /* Flushes the cores. If the run is `whole`, each first waits for all that it has in flight. */

@@ -30,7 +30,7 @@ static inline struct edge edge_from(tensor_id tensor) {
     return (struct edge){tensor == NO_TENSOR ? FROM_EXTERNAL : FROM_OPERATOR, tensor};
 }
 
-/* For `weight_count`: the elements of the inputs that are weights. */
+/* As a `weight_count`, it stands for operator_usual_weight_count(). */
 #define USUAL_WEIGHT_COUNT UINT64_MAX
 
 struct operator_spec {
@@ -116,6 +116,13 @@ static inline const char *graph_name(const struct graph *graph, uint32_t name) {
     return name == NO_INDEX ? "" : graph->names.list.items[name].text;
 }
 
+/* Its name, or else that of its kind. */
+static inline const char *graph_operator_name(const struct graph *graph, tensor_id id) {
+    const struct graph_operator *named = &graph->operators.items[id];
+    return named->name == NO_INDEX ? OPERATOR_TRAITS[named->operation.kind].name
+                                   : graph_name(graph, named->name);
+}
+
 /* Where the kind's input comes from if a workload does not say. */
 enum origin operator_usual_origin(enum operator_kind kind, size_t input);
 
@@ -123,6 +130,7 @@ enum origin operator_usual_origin(enum operator_kind kind, size_t input);
  * weights or stands in their place, else the type that its producer writes, else `input`. */
 struct storage graph_input_storage(const struct graph *graph, tensor_id id, size_t input);
 
+/* The elements of its inputs that are weights. */
 uint64_t operator_usual_weight_count(const struct graph_operator *counted);
 
 /* Appends the names of the regions around an operator and its own, as in "layer/attention". */

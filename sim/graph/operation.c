@@ -172,15 +172,15 @@ uint64_t operation_macs(const struct operation *operation) {
     }
 }
 
-/* The gaps of the nearest whole dilation. */
+/* The gaps of a whole dilation, rounded down. */
 static uint64_t even_gaps(uint64_t gaps, uint64_t filter) {
-    return filter > 1 ? gaps - gaps % (filter - 1) : 0;
+    return (window_dilation(filter, gaps) - 1) * (filter - 1);
 }
 
 static void fill_defaults(struct operation *operation) {
     if (!operation->input.type)
         operation->input = storage_of(TYPE_INT8);
-    if (!operation->weights.type)
+    if (!operation->weights.type || operation_form(operation) == FORM_LOOKUP)
         operation->weights = operation->input;
     if (!operation->output.type)
         operation->output = operation->input;

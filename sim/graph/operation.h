@@ -94,6 +94,11 @@ struct sliding_window {
     uint64_t out_height, out_width;
 };
 
+/* The step between a filter's taps. */
+static inline uint64_t window_dilation(uint64_t filter, uint64_t gaps) {
+    return filter > 1 ? gaps / (filter - 1) + 1 : 1;
+}
+
 /* It has no padding, so that operations can be compared and hashed as bytes. In a graph, every
  * size that its form uses is from 1 to LIMIT_DIMENSION, `batch` is at least 1, and others are 0. */
 struct operation {

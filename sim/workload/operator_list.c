@@ -10,6 +10,9 @@
 #define GROUP_KEYS ENTRY_KEYS "operators fuse_across "
 #define FILE_KEYS ENTRY_KEYS "operators fuse weight_count macs "
 
+/* An id wins over a name. */
+enum name_tag { TAG_NAME, TAG_ID };
+
 struct list_reader {
     struct graph *graph;
     struct names names;       /* that `inputs` may give */
@@ -18,11 +21,12 @@ struct list_reader {
 };
 
 /* Lets `inputs` call the last operator by this name, which may be NULL. */
-static bool name_last_tensor(struct list_reader *reader, const char *name, struct error *error) {
+static bool name_last_tensor(struct list_reader *reader, enum name_tag tag, const char *name,
+                             struct error *error) {
     uint32_t index;
     if (!name)
         return true;
-    if (!names_add(&reader->names, 0, name, strlen(name), &index, error) ||
+    if (!names_add(&reader->names, tag, name, strlen(name), &index, error) ||
         !ARRAY_RESERVE(&reader->tensors, (size_t)index + 1, error))
         return false;
     reader->tensors.items[index] = (tensor_id)reader->graph->operators.count - 1;
@@ -34,8 +38,10 @@ static bool find_tensor(const struct list_reader *reader, const json_t *name, st
     if (!json_is_string(name))
         return FAIL(error, "it must be an operator's name, null, {\"weights\": N}, "
                            "{\"external\": N} or {\"from\": NAME, \"elements\": N}");
-    uint32_t index =
-        names_find(&reader->names, 0, json_string_value(name), json_string_length(name));
+    struct text text = text_of(json_string_value(name));
+    uint32_t index = names_find(&reader->names, TAG_ID, text.bytes, text.size);
+    if (index == NO_INDEX)
+        index = names_find(&reader->names, TAG_NAME, text.bytes, text.size);
     if (index == NO_INDEX)
         return FAIL(error,
                     "no earlier operator is named \"%.120s\"; write null for an input of the model",
@@ -132,7 +138,9 @@ static bool read_operator(struct list_reader *reader, const json_t *json, const 
         return false;
     if (is_stored)
         graph_mark_output(reader->graph, output);
-    return name_last_tensor(reader, id ? id : name, error);
+    return name_last_tensor(reader, TAG_ID, id, error) &&
+           name_last_tensor(reader, TAG_NAME, is_region || json_has(json, "name") ? name : NULL,
+                            error);
 }
 
 static bool read_list(struct list_reader *reader, const json_t *list, struct error *error);
@@ -152,7 +160,7 @@ static bool read_group(struct list_reader *reader, const json_t *json, const cha
         return false;
     reader->depth--;
     graph_close_group(reader->graph);
-    return name_last_tensor(reader, name, error);
+    return name_last_tensor(reader, TAG_NAME, name, error);
 }
 
 static bool read_entry(struct list_reader *reader, const json_t *json, struct error *error) {

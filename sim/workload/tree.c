@@ -1,5 +1,5 @@
 /* The tree of regions and kernels that a graph becomes on a machine: building it and running it. */
-#include "sim/workload/workload.h"
+#include "sim/workload/regions.h"
 
 bool workload_lower(struct workload *workload, const struct fused_operation *fused,
                     struct text *assembly, struct error *error) {
@@ -16,19 +16,12 @@ struct tree_builder {
     uint32_t open_nodes[GRAPH_MOST_DEPTH + 1]; /* by depth */
 };
 
-static bool add_node(struct tree_builder *builder, uint32_t name, struct node node) {
-    struct workload *workload = builder->workload;
-    return (name == NO_INDEX || model_add_name(&workload->model, QTRACE_REGION,
-                                               text_of(graph_name(&workload->graph, name)),
-                                               &node.region, builder->error)) &&
-           ARRAY_PUSH(&workload->nodes, builder->error, node);
-}
-
 static bool open_group(void *context, const struct graph_group *group) {
     struct tree_builder *builder = context;
     builder->open_nodes[group->depth] = (uint32_t)builder->workload->nodes.count;
-    return add_node(builder, group->name,
-                    (struct node){.head = NO_TENSOR, .repeats = group->repeats});
+    return ARRAY_PUSH(
+        &builder->workload->nodes, builder->error,
+        (struct node){.name = group->name, .head = NO_TENSOR, .repeats = group->repeats});
 }
 
 /* A group is left out if all its operators are fused into others. */
@@ -70,8 +63,9 @@ static bool add_kernel(void *context, tensor_id id) {
     if (!count_kernel(builder, id, FIRST_ITERATION, 1) ||
         (later && !count_kernel(builder, id, LATER_ITERATION, later)))
         return graph_fail_at(&workload->graph, id, workload->name, builder->error);
-    return add_node(builder, workload->graph.operators.items[id].name,
-                    (struct node){.head = id, .repeats = 1});
+    return ARRAY_PUSH(
+        &builder->workload->nodes, builder->error,
+        (struct node){.name = workload->graph.operators.items[id].name, .head = id, .repeats = 1});
 }
 
 bool workload_plan(struct workload *workload, struct error *error) {
@@ -98,6 +92,7 @@ bool workload_plan(struct workload *workload, struct error *error) {
 struct tree_run {
     struct workload *workload;
     struct simulation simulation;
+    qtrace_id *regions; /* by node */
     enum iteration iteration;
     struct error *error;
 };
@@ -114,13 +109,14 @@ static bool run_kernel(struct tree_run *run, tensor_id head) {
 static bool run_nodes(struct tree_run *run, const struct node *node, const struct node *end) {
     struct simulation *simulation = &run->simulation;
     for (; node < end; node += 1 + node->span) {
+        qtrace_id region = run->regions[node - run->workload->nodes.items];
         for (uint64_t i = 0; i < node->repeats && !simulation->stopped; i++) {
-            if (node->region)
-                simulation_begin(simulation, node->region);
+            if (region)
+                simulation_begin(simulation, region);
             if (!(node->head == NO_TENSOR ? run_nodes(run, node + 1, node + 1 + node->span)
                                           : run_kernel(run, node->head)))
                 return false;
-            if (node->region && !simulation->stopped)
+            if (region && !simulation->stopped)
                 simulation_end(simulation);
         }
     }
@@ -142,11 +138,13 @@ bool workload_run(struct workload *workload, struct sink sink, struct simulation
                   struct error *error) {
     struct tree_run run = {.workload = workload, .error = error};
     struct simulation *simulation = &run.simulation;
-    bool ok = simulation_open(simulation, &workload->program, sink, options, workload->instructions,
+    bool ok = (run.regions = regions_define(workload, sink, error)) &&
+              simulation_open(simulation, &workload->program, sink, options, workload->instructions,
                               error) &&
               (workload->nodes.count ? run_iterations(&run)
                                      : simulation_run(simulation, &workload->program, error));
     simulation_finish(simulation, ok && !simulation->stopped);
     simulation_close(simulation);
+    free(run.regions);
     return ok;
 }

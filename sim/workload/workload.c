@@ -7,13 +7,6 @@
 
 extern const struct embedded_file EXAMPLE_WORKLOAD[];
 
-bool workload_note(struct workload *workload, const char *note, struct error *error) {
-    for (size_t i = 0; i < workload->notes.count; i++)
-        if (strcmp(workload->notes.items[i], note) == 0)
-            return true;
-    return notes_add(&workload->notes, error, "%s", note);
-}
-
 enum workload_format {
     FORMAT_ASSEMBLY = 1,
     FORMAT_LIST = 2, /* of operators or of layers */

@@ -13,8 +13,8 @@
 
 /* A kernel, or a group of the `span` nodes that follow it. */
 struct node {
-    model_name region; /* or 0 */
-    tensor_id head;    /* of a kernel; NO_TENSOR for a group */
+    uint32_t name;  /* of its region, in the graph; or NO_INDEX */
+    tensor_id head; /* of a kernel; NO_TENSOR for a group */
     uint32_t span;
     uint64_t repeats;
 };
@@ -62,5 +62,15 @@ bool workload_lower(struct workload *workload, const struct fused_operation *fus
 bool workload_run(struct workload *workload, struct sink sink, struct simulation_options options,
                   struct error *error);
 
-/* Prints assembly that records the same cycles. */
-bool workload_print(struct workload *workload, FILE *file, struct error *error);
+/* The line of a printed program at which each kernel starts. */
+struct kernel_lines {
+    struct kernel_line {
+        uint64_t line;
+        tensor_id head;
+    } * items;
+    size_t count, capacity;
+};
+
+/* Prints assembly that records the same cycles. `lines` may be NULL. */
+bool workload_print(struct workload *workload, FILE *file, struct kernel_lines *lines,
+                    struct error *error);

@@ -70,7 +70,7 @@ const char *emitted(struct trial trial) {
     struct loaded loaded;
     FILE *file = fopen("emitted", "w");
     require(file);
-    assert_ok(load(&loaded, trial, &error) && workload_print(&loaded.workload, file, &error));
+    assert_ok(load(&loaded, trial, &error) && workload_print(&loaded.workload, file, NULL, &error));
     require(fclose(file) == 0);
     unload(&loaded);
     return read_file("emitted", NULL);
