@@ -3,26 +3,47 @@
 const struct resource_name RESOURCE_NAMES[RESOURCES] = {
     {"mac_array", "MAC array"},          {"vector_array", "vector array"},
     {"external_read", "external reads"}, {"external_write", "external writes"},
-    {"ocm_bandwidth", "OCM bandwidth"},
+    {"ocm_bandwidth", "OCM bandwidth"},  {"dram_bandwidth", "DRAM bandwidth"},
 };
 
 static const char *const PEAK_KEYS[RESOURCES] = {
     "pe_rows, pe_columns and macs_per_pe", "pe_rows and pe_columns", "ext_read_gbps and clock_ghz",
-    "ext_write_gbps and clock_ghz", "ocm_bytes_per_cycle"};
+    "ext_write_gbps and clock_ghz",        "ocm_bytes_per_cycle",    "dram_gbps and clock_ghz"};
 
+/* Of so many cores together. */
 static double peak_in_row(const struct profile *profile, const struct row *row,
-                          enum resource resource) {
-    if (resource == RESOURCE_MAC)
-        return mac_mix_of(profile, row).peak;
+                          enum resource resource, int64_t cores) {
     const struct machine *machine = &profile->machine;
+    if (resource == RESOURCE_MAC)
+        return mac_mix_of(profile, row).peak * (double)cores;
+    if (resource == RESOURCE_DRAM)
+        return machine->dram_bytes_per_cycle;
     const double peaks[RESOURCES] = {
         machine->macs_per_cycle, machine->vector_ops_per_cycle, machine->ext_read_bytes_per_cycle,
         machine->ext_write_bytes_per_cycle, machine->ocm_bytes_per_cycle};
-    return peaks[resource];
+    return peaks[resource] * (double)cores;
+}
+
+double roofline_run_peak(const struct profile *profile, enum resource resource) {
+    return peak_in_row(profile, profile_total(profile), resource,
+                       roofline_cores(&profile->regions.items[WHOLE_RUN]));
 }
 
 double roofline_peak(const struct profile *profile, enum resource resource) {
-    return peak_in_row(profile, profile_total(profile), resource);
+    return roofline_run_peak(profile, resource) /
+           (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
+}
+
+/* One core's peak for RESOURCE_READ or RESOURCE_WRITE: its link, or its share of DRAM. */
+static double external_peak(const struct profile *profile, enum resource link) {
+    return fmin(roofline_peak(profile, link), roofline_peak(profile, RESOURCE_DRAM));
+}
+
+/* External bytes need a peak for their link or for DRAM, and not both. */
+static bool lacks_peak(const struct profile *profile, enum resource resource) {
+    bool is_link = resource == RESOURCE_READ || resource == RESOURCE_WRITE;
+    return resource != RESOURCE_DRAM &&
+           isnan(is_link ? external_peak(profile, resource) : roofline_peak(profile, resource));
 }
 
 static double amount(const struct profile *profile, const struct row *row, const char *name) {
@@ -54,14 +75,17 @@ static void measure_demands(const struct profile *profile, const struct row *row
     demands[RESOURCE_WRITE] = amount(profile, row, AMOUNT_EXT_STORE_BYTES);
     demands[RESOURCE_OCM] = counter_add_known(amount(profile, row, AMOUNT_OCM_LOAD_BYTES),
                                               amount(profile, row, AMOUNT_OCM_STORE_BYTES));
+    demands[RESOURCE_DRAM] = counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE]);
 }
 
 /* A demand on a resource whose peak is unknown leaves the roof unknown too. */
-static double least_cycles(const double *demands, const double *needs, enum resource array) {
-    const enum resource roofs[] = {array, RESOURCE_READ, RESOURCE_WRITE};
+static double least_cycles(const struct profile *profile, const double *demands,
+                           const double *needs, enum resource array) {
+    const enum resource roofs[] = {array, RESOURCE_READ, RESOURCE_WRITE, RESOURCE_DRAM};
     double least = 0;
     for (size_t i = 0; i < COUNT_OF(roofs); i++) {
-        if (demands[roofs[i]] > 0 && isnan(needs[roofs[i]]))
+        if (demands[roofs[i]] > 0 && isnan(needs[roofs[i]]) &&
+            (roofs[i] == array || lacks_peak(profile, roofs[i])))
             return NAN;
         least = fmax(least, needs[roofs[i]]);
     }
@@ -96,17 +120,16 @@ struct roofline_point roofline_of_row(const struct profile *profile, const struc
         .macs_per_cycle = demands[RESOURCE_MAC] / cycles,
     };
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
-        double peak = peak_in_row(profile, row, resource) * (double)cores;
+        double peak = peak_in_row(profile, row, resource, cores);
         if (resource == RESOURCE_MAC)
             point.mac_peak = peak;
         needs[resource] = demands[resource] / peak;
         point.use[resource] = demands[resource] / (peak * time_taken);
     }
     point.operations = demands[point.array];
-    point.intensity =
-        point.operations / counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE]);
+    point.intensity = point.operations / demands[RESOURCE_DRAM];
     point.attained = point.operations / cycles;
-    point.least_cycles = least_cycles(demands, needs, point.array);
+    point.least_cycles = least_cycles(profile, demands, needs, point.array);
     point.roof = point.operations > 0 ? point.operations / point.least_cycles : NAN;
     point.efficiency = point.operations > 0 ? point.least_cycles / time_taken : NAN;
     find_bound(&point);
@@ -118,13 +141,8 @@ struct roofline_point roofline_of_region(const struct profile *profile, uint32_t
     return roofline_of_row(profile, &item->row, roofline_cores(item));
 }
 
-double roofline_run_peak(const struct profile *profile, enum resource resource) {
-    return roofline_peak(profile, resource) *
-           (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
-}
-
 double roofline_ridge(const struct profile *profile, enum resource array) {
-    return roofline_peak(profile, array) / roofline_peak(profile, RESOURCE_READ);
+    return roofline_peak(profile, array) / external_peak(profile, RESOURCE_READ);
 }
 
 double roofline_mac_cycles(const struct profile *profile, const struct row *row) {
@@ -139,7 +157,7 @@ double roofline_link_cycles(const struct profile *profile, const struct row *row
     if (!isnan(busy))
         return busy;
     return amount(profile, row, reads ? AMOUNT_EXT_LOAD_BYTES : AMOUNT_EXT_STORE_BYTES) /
-           roofline_peak(profile, link);
+           external_peak(profile, link);
 }
 
 const char *roofline_largest_bucket(const struct profile *profile, const struct row *row) {
@@ -189,11 +207,11 @@ bool roofline_note(const struct profile *profile, struct notes *notes, struct er
         !notes_add(notes, error,
                    "The input counts no vector operations, so a region without MACs has no roof."))
         return false;
-    if (isnan(counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE])) &&
+    if (isnan(demands[RESOURCE_DRAM]) &&
         !notes_add(notes, error, "The input counts no external bytes, so the roofs are flat."))
         return false;
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
-        if (demands[resource] > 0 && isnan(roofline_peak(profile, resource)) &&
+        if (demands[resource] > 0 && lacks_peak(profile, resource) &&
             !notes_add(notes, error, "The machine has no peak for %s: that needs %s.",
                        RESOURCE_NAMES[resource].words, PEAK_KEYS[resource]))
             return false;

@@ -4,8 +4,15 @@
 #include "analyze/metrics/mac_mix.h"
 
 /* What can be saturated. */
-enum resource { RESOURCE_MAC, RESOURCE_VECTOR, RESOURCE_READ, RESOURCE_WRITE, RESOURCE_OCM };
-enum { RESOURCES = RESOURCE_OCM + 1 };
+enum resource {
+    RESOURCE_MAC,
+    RESOURCE_VECTOR,
+    RESOURCE_READ,
+    RESOURCE_WRITE,
+    RESOURCE_OCM,
+    RESOURCE_DRAM, /* the whole chip's, which reads and writes share */
+};
+enum { RESOURCES = RESOURCE_DRAM + 1 };
 
 struct resource_name {
     const char *key;   /* in JSON and CSV */
@@ -43,13 +50,14 @@ bool roofline_check(const struct profile *profile, struct error *error);
 /* Adds a sentence for each thing that the roofline estimates or has to leave out. */
 bool roofline_note(const struct profile *profile, struct notes *notes, struct error *error);
 
-/* One core's peak, in operations or bytes per cycle. For MACs, at the whole run's mix of types. */
+/* One core's peak, in operations or bytes per cycle. For MACs, at the whole run's mix of types. For
+ * DRAM, an equal share among the run's cores. */
 double roofline_peak(const struct profile *profile, enum resource resource);
 
 /* The same over all the cores of the run. */
 double roofline_run_peak(const struct profile *profile, enum resource resource);
 
-/* The intensity from which the array's peak, and not read bandwidth, is the roof. */
+/* The intensity from which the array's peak, and not the bandwidth for reads, is the roof. */
 double roofline_ridge(const struct profile *profile, enum resource array);
 
 /* The core cycles in which the MAC array works: its busy cycles or, without those, the stalls that

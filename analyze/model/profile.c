@@ -65,8 +65,11 @@ struct bandwidth profile_bandwidth(const struct profile *profile) {
     double cores = machine->cores       ? machine->cores
                    : profile->cores > 0 ? (double)profile->cores
                                         : NAN;
-    return (struct bandwidth){machine->ext_read_bytes_per_cycle * machine->clock_ghz * cores,
-                              machine->ext_write_bytes_per_cycle * machine->clock_ghz * cores};
+    return (struct bandwidth){
+        fmin(machine->ext_read_bytes_per_cycle * cores, machine->dram_bytes_per_cycle) *
+            machine->clock_ghz,
+        fmin(machine->ext_write_bytes_per_cycle * cores, machine->dram_bytes_per_cycle) *
+            machine->clock_ghz};
 }
 
 const char *profile_core_name(const struct profile *profile, uint32_t core) {

@@ -68,6 +68,7 @@ static const struct key MACHINE[] = {
     NUMBER("ocm_bytes_per_cycle", KEY_REAL, 1e-3, 1e9),
     NUMBER("ext_read_gbps", KEY_REAL, 1e-3, 1e9),
     NUMBER("ext_write_gbps", KEY_REAL, 1e-3, 1e9),
+    NUMBER("dram_gbps", KEY_REAL, 1e-3, 1e9),
     NUMBER("page_instructions", KEY_WHOLE, 1, 1e9),
     NUMBER("instruction_pages", KEY_WHOLE, 1, 1e9),
     NUMBER("retire_cycles", KEY_WHOLE, 0, LIMIT_SETTING_CYCLES),
@@ -211,6 +212,7 @@ static void derive_figures(struct machine *machine, json_t *json) {
         .ocm_bytes_per_cycle = read_number(json, "ocm_bytes_per_cycle"),
         .ext_read_bytes_per_cycle = read_number(json, "ext_read_gbps") / clock,
         .ext_write_bytes_per_cycle = read_number(json, "ext_write_gbps") / clock,
+        .dram_bytes_per_cycle = read_number(json, "dram_gbps") / clock,
     };
 }
 
@@ -246,7 +248,8 @@ bool machine_has_peaks(const struct machine *machine) {
 
 bool machine_has_bandwidth(const struct machine *machine) {
     return !isnan(machine->ext_read_bytes_per_cycle) ||
-           !isnan(machine->ext_write_bytes_per_cycle) || !isnan(machine->ocm_bytes_per_cycle);
+           !isnan(machine->ext_write_bytes_per_cycle) || !isnan(machine->ocm_bytes_per_cycle) ||
+           !isnan(machine->dram_bytes_per_cycle);
 }
 
 double machine_bytes_per_cycle(const struct machine *machine, const char *key) {

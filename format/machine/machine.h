@@ -19,6 +19,7 @@ struct machine {
     /* Peaks of one core, per cycle. */
     double macs_per_cycle, vector_ops_per_cycle;
     double ocm_bytes_per_cycle, ext_read_bytes_per_cycle, ext_write_bytes_per_cycle;
+    double dram_bytes_per_cycle; /* of the whole chip, for reads and writes together */
 };
 
 /* A machine of which nothing is known, and `json` is NULL. */

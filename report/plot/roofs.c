@@ -15,17 +15,28 @@ void log_axes_cover(struct log_axes *axes, double intensity, double attained) {
     }
 }
 
+/* The links' roofs are left out where DRAM's is no higher, since they could never be reached. */
+static double below_dram(const struct roofs *roofs, double peak) {
+    return peak >= roofs->peaks[RESOURCE_DRAM] ? NAN : peak;
+}
+
+static double one_way(const struct roofs *roofs) {
+    return below_dram(roofs, roofs->peaks[RESOURCE_READ]);
+}
+
+/* The links together, or else DRAM. */
 static double both_ways(const struct roofs *roofs) {
-    return roofs->needs_both_ways ? roofs->peaks[RESOURCE_READ] + roofs->peaks[RESOURCE_WRITE]
-                                  : NAN;
+    double links = roofs->peaks[RESOURCE_READ] + roofs->peaks[RESOURCE_WRITE];
+    if (isnan(below_dram(roofs, links)))
+        return roofs->peaks[RESOURCE_DRAM];
+    return roofs->needs_both_ways ? links : NAN;
 }
 
 void log_axes_cover_roofs(struct log_axes *axes, const struct roofs *roofs) {
     for (size_t i = 0; i < MOST_MAC_TYPES; i++)
         log_axes_cover(axes, NAN, roofs->macs[i].peak);
     for (enum resource array = RESOURCE_MAC; array <= RESOURCE_VECTOR; array++) {
-        log_axes_cover(axes, roofs->peaks[array] / roofs->peaks[RESOURCE_READ],
-                       roofs->peaks[array]);
+        log_axes_cover(axes, roofs->peaks[array] / one_way(roofs), roofs->peaks[array]);
         log_axes_cover(axes, roofs->peaks[array] / both_ways(roofs), roofs->peaks[array]);
     }
 }
@@ -98,14 +109,14 @@ static void list_roofs(const struct roofs *roofs, const struct log_axes *axes,
                        struct roof list[ROOFS]) {
     const double *peaks = roofs->peaks;
     double top = fmin(log10(fmax(peaks[RESOURCE_MAC], peaks[RESOURCE_VECTOR])), axes->most.y);
-    double slope = log10(fmax(both_ways(roofs), peaks[RESOURCE_READ]));
+    double slope = log10(fmax(both_ways(roofs), one_way(roofs)));
     for (size_t i = 0; i < MOST_MAC_TYPES; i++)
         list[i] = (struct roof){RESOURCE_NAMES[RESOURCE_MAC].words, "MACs", roofs->macs[i].peak,
                                 .type = roofs->macs[i].name};
     struct roof *others = list + MOST_MAC_TYPES;
     others[0] =
         (struct roof){RESOURCE_NAMES[RESOURCE_VECTOR].words, "ops", .peak = peaks[RESOURCE_VECTOR]};
-    others[1] = (struct roof){"external reads", "B", peaks[RESOURCE_READ], .sloped = true};
+    others[1] = (struct roof){"external reads", "B", one_way(roofs), .sloped = true};
     others[2] = (struct roof){"reads + writes", "B", both_ways(roofs), .sloped = true};
     for (struct roof *roof = list; roof < list + ROOFS; roof++) {
         double peak = log10(roof->peak);

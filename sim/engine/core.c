@@ -1,5 +1,7 @@
 #include "sim/engine/core.h"
 
+#include <math.h>
+
 /* Every instruction passes through these functions. They are inlined into two copies of the loop,
  * with sites and without, so that neither pays for the other. */
 #define HOT static inline __attribute__((always_inline))
@@ -162,11 +164,20 @@ static uint64_t start_transfer(struct core *core, const struct step *step,
                                const struct queued_work *queued) {
     const struct transfer *transfer = queued->transfer;
     uint64_t from = MAX(core->now + step->issue, core->port_free[transfer->port_index]);
-    core->port_free[transfer->port_index] = from + queued->cycles;
-    core->sink.slice_at(core->events, core->ids[transfer->port], from, queued->cycles,
+    uint64_t end = from + queued->cycles;
+    if (transfer->uses_dram) {
+        /* Reads and writes take turns on the core's share of DRAM, as they do on a port. */
+        uint64_t turn = MAX(core->now + step->issue, core->dram_free);
+        core->dram_free = turn + (uint64_t)ceil((double)queued->bytes * core->dram_sharers /
+                                                core->model->machine->dram_bytes_per_cycle);
+        from = MAX(from, turn);
+        end = MAX(from + queued->cycles, core->dram_free);
+    }
+    core->port_free[transfer->port_index] = end;
+    core->sink.slice_at(core->events, core->ids[transfer->port], from, end - from,
                         core->ids[step->site], 0);
     core->sink.amount(core->events, core->ids[transfer->amount], from, queued->bytes);
-    uint64_t delay = from + queued->cycles - core->now - step->issue;
+    uint64_t delay = end - core->now - step->issue;
     uint64_t done = core->now + delay + step->latency;
     if (done > core->last_transfer.ready)
         core->last_transfer = (struct slot){done, step->stall, step->site};
@@ -224,11 +235,16 @@ void core_end(struct core *core) {
     core->sink.end(core->events, core->now);
 }
 
+/* How many steps a core skips at a STEP_CORES. */
+static uint32_t skipped_steps(const struct core *core, const struct step *step) {
+    return core->index < step->first_core || core->index > step->last_core ? step->distance : 0;
+}
+
 /* Runs a step that is not an instruction or part of a loop. Returns how many steps to skip. */
 static uint32_t control(struct core *core, const struct step *step) {
     switch (step->kind) {
     case STEP_CORES:
-        return core->index < step->first_core || core->index > step->last_core ? step->distance : 0;
+        return skipped_steps(core, step);
     case STEP_BEGIN:
         core_begin(core, core->ids[step->name]);
         break;
@@ -288,6 +304,28 @@ void core_run(struct core *core, const struct program *program) {
         run(core, program, true);
     else
         run(core, program, false);
+}
+
+bool core_will_use_dram(const struct core *core, const struct program *program) {
+    uint32_t entered = 0; /* loops that begin on the way; one pass of those shows all */
+    for (const struct step *step = program->steps.items + core->position;
+         step->kind != STEP_BARRIER && step->kind != STEP_STOP; step++) {
+        if (step->kind == STEP_ISSUE_QUEUED) {
+            const struct transfer *transfer = program->queued.items[step->queued].transfer;
+            if (transfer && transfer->uses_dram)
+                return true;
+        } else if (step->kind == STEP_CORES) {
+            step += skipped_steps(core, step);
+        } else if (step->kind == STEP_LOOP_START) {
+            entered++;
+        } else if (step->kind == STEP_LOOP_END) {
+            if (entered > 0)
+                entered--;
+            else if (core->iterations_left[step->depth] > 1)
+                step -= step->distance; /* this loop holds the barrier that the core just left */
+        }
+    }
+    return false;
 }
 
 void core_leave_barrier(struct core *core, const struct program *program, uint64_t cycle) {

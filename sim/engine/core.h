@@ -34,6 +34,8 @@ struct core {
     bool has_sites;
     size_t position;
     uint64_t port_free[LIMIT_MACHINE_TRANSFERS]; /* by port_index */
+    uint64_t dram_free;                          /* its share of dram_gbps */
+    uint32_t dram_sharers; /* the cores that use DRAM until the next barrier */
     struct slot last_transfer;
     /* For each queue, its `queue_history` latest completions, latest first. No wait looks further.
      */
@@ -49,6 +51,9 @@ void core_release(struct core *core);
 
 /* Runs from `position` until `state` changes, or for a few milliseconds. */
 void core_run(struct core *core, const struct program *program);
+
+/* Whether the core will move bytes to or from DRAM before its next barrier. */
+bool core_will_use_dram(const struct core *core, const struct program *program);
 
 /* Lets a core at a barrier go on, at a cycle that is not before its own. */
 void core_leave_barrier(struct core *core, const struct program *program, uint64_t cycle);

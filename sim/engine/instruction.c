@@ -40,7 +40,13 @@ static bool time_transfer(const struct machine *machine, struct queued_work *que
                          (machine_bytes_per_cycle(machine, key) * queued->class->port_share));
     if (isnan(cycles))
         return FAIL(error, "the machine must give %s%s for this transfer", key, clock);
-    if (cycles > UINT32_MAX)
+    double longest = cycles;
+    if (queued->transfer->uses_dram) {
+        double shared = (double)queued->bytes * machine->cores / machine->dram_bytes_per_cycle;
+        key = shared > cycles ? "dram_gbps" : key;
+        longest = fmax(shared, cycles);
+    }
+    if (longest > UINT32_MAX)
         return FAIL(error, "a transfer of %s would take over 4 billion cycles; check %s%s",
                     number_bytes((double)queued->bytes).text, key, clock);
     queued->cycles = (uint64_t)cycles;

@@ -102,7 +102,13 @@ static bool read_transfer(struct model *model, const char *name, const json_t *j
         return false;
     while (model->transfers[transfer->port_index].port != transfer->port)
         transfer->port_index++;
-    return read_name(model, json, "amount", QTRACE_AMOUNT, NULL, &transfer->amount, error);
+    if (!read_name(model, json, "amount", QTRACE_AMOUNT, NULL, &transfer->amount, error))
+        return false;
+    const char *amount = model->names.list.items[transfer->amount - 1].text;
+    transfer->uses_dram =
+        !isnan(model->machine->dram_bytes_per_cycle) &&
+        (strcmp(amount, AMOUNT_EXT_LOAD_BYTES) == 0 || strcmp(amount, AMOUNT_EXT_STORE_BYTES) == 0);
+    return true;
 }
 
 static bool read_queue(struct model *model, const char *name, const json_t *json,

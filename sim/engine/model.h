@@ -47,6 +47,7 @@ struct transfer {
     const char *rate; /* the machine setting that gives its bandwidth */
     model_name port, amount;
     uint32_t port_index; /* of the first transfer that uses this port */
+    bool uses_dram;      /* its bytes are external, and the machine has dram_gbps */
 };
 
 /* The amounts that instructions count as they issue. */

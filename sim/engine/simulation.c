@@ -1,5 +1,7 @@
 #include "sim/engine/simulation.h"
 
+#include <math.h>
+
 #include "base/parallel.h"
 
 /* Starting threads takes about as long as this many steps. */
@@ -86,7 +88,25 @@ static void leave_barrier(struct simulation *simulation) {
         core_leave_barrier(&simulation->cores[i], simulation->program, last_arrival);
 }
 
+/* The cores that use DRAM before the next barrier get equal shares of it, once the transfers from
+ * before the last have ended. So no core depends on another's progress. */
+static void share_dram(struct simulation *simulation) {
+    struct core *cores = simulation->cores;
+    uint32_t sharers = 0;
+    uint64_t free_from = 0;
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        sharers += core_will_use_dram(&cores[i], simulation->program);
+        free_from = MAX(free_from, cores[i].dram_free);
+    }
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        cores[i].dram_sharers = sharers;
+        cores[i].dram_free = free_from;
+    }
+}
+
 static void run_to_barrier(struct simulation *simulation, uint64_t steps) {
+    if (!isnan(simulation->model->machine->dram_bytes_per_cycle))
+        share_dram(simulation);
     simulation->next_core = 0;
     unsigned workers = MIN(simulation->options.threads, simulation->core_count);
     if (workers == 1 || steps < LEAST_PARALLEL_STEPS)

@@ -121,6 +121,20 @@ static void peaks_are_never_guessed(void **state) {
     assert_contains(text_at(roofline, "notes.0"), "ext_read_gbps");
 }
 
+static void dram_is_one_peak_for_all_cores_and_both_directions(void **state) {
+    (void)state;
+    /* The two cores move 680 bytes in `writes`, which at 8 a cycle are 85 of its 100 cycles. */
+    json_t *roofline = RUN_JSON("qprof", "roofline", "run.qtr", "--json", "--set", "dram_gbps=16");
+    expect_row(json_at(roofline, "regions.2"), 64 / 340.0, 1.28, 128 / 85.0, "dram_bandwidth");
+    assert_string_equal(text_at(roofline, "regions.2.verdict"), "memory");
+    assert_near(number_at(roofline, "core_peaks.dram_bandwidth"), 4, 0);
+    /* It is enough for a roof, without the cores' own links. */
+    sketch("chip.qtr", CORE "| " CORE,
+           "pe_rows=4 pe_columns=4 macs_per_pe=4 clock_ghz=2 dram_gbps=16");
+    roofline = RUN_JSON("qprof", "roofline", "chip.qtr", "--json");
+    expect_row(json_at(roofline, "regions.2"), 64 / 340.0, 1.28, 128 / 85.0, "dram_bandwidth");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_roof_binds_as_worked_out_by_hand),
@@ -129,6 +143,7 @@ int main(void) {
         cmocka_unit_test(the_table_and_the_csv_give_the_same_answer),
         cmocka_unit_test(macs_that_are_not_counted_are_estimated_and_marked),
         cmocka_unit_test(the_table_says_where_the_peaks_do_not_fit),
+        cmocka_unit_test(dram_is_one_peak_for_all_cores_and_both_directions),
         cmocka_unit_test(peaks_are_never_guessed),
     };
     return cmocka_run_group_tests(tests, pack, NULL);

@@ -147,12 +147,37 @@ static void a_wait_counts_completions_in_their_own_order(void **state) {
     assert_int_equal(measured(profile, WHOLE_RUN, EVENT_STALL, "LOAD"), 1037 - 101);
 }
 
+static void cores_that_move_data_share_dram(void **state) {
+    (void)state;
+#define LOAD "dma.load 2400\nwait ext_load\n"
+    /* A lone transfer ends 201 cycles after its bytes, which take 100 on a link. */
+    static const struct {
+        const char *program, *dram;
+        int64_t cycles;
+    } CASES[] = {
+        {LOAD, "dram_gbps=1000", 100 + 201},
+        {LOAD, "dram_gbps=24", 400 + 201},
+        {"cores 1-2\n" LOAD "end", "dram_gbps=24", 200 + 201},
+        {"dma.store 2400\n" LOAD, "dram_gbps=96", 200 + 201},
+        /* One core and then four, twice over, with a cycle for each barrier. */
+        {"repeat 2\ncores 0\n" LOAD "end\nsync\n" LOAD "sync\nend", "dram_gbps=24",
+         2 * (100 + 202 + 400 + 202)},
+        /* After the first barrier, the store of the next pass is yet to come on all cores. */
+        {"repeat 2\ndma.store 2400\nwait ext_store\nsync\nend", "dram_gbps=24", 2 * (400 + 202)},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        struct trial trial = {.text = CASES[i].program, .settings = WORDS(CASES[i].dram)};
+        assert_int_equal(total_cycles(simulate(trial)), CASES[i].cycles);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_exec_category_has_a_mechanism),
         cmocka_unit_test(every_stall_has_a_mechanism),
         cmocka_unit_test(a_loop_larger_than_instruction_memory_is_fetched_on_every_pass),
         cmocka_unit_test(cores_wait_at_a_barrier_for_the_last),
+        cmocka_unit_test(cores_that_move_data_share_dram),
         cmocka_unit_test(work_overlaps_a_transfer),
         cmocka_unit_test(a_wait_counts_completions_in_their_own_order),
     };
