@@ -4,8 +4,8 @@
 
 static void put_peaks(struct page *page, const struct profile *profile) {
     struct buffer line = {0};
-    static const char *const UNITS[RESOURCES] = {"MACs", "vector operations", "B read", "B written",
-                                                 "B on chip"};
+    static const char *const UNITS[RESOURCES] = {"MACs",      "vector operations", "B read",
+                                                 "B written", "B on chip",         "B of DRAM"};
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
         double peak = roofline_run_peak(profile, resource);
         if (!isnan(peak))
