@@ -1,7 +1,7 @@
 /* Removing a wait on one core also ends the other cores' waits for that core. The run can therefore
  * gain more than the loss itself: also the idle cycles around the region. It never gains more than
  * if the whole wait lay on the critical path. */
-#include "analyze/findings/cycles.h"
+#include "analyze/findings/survey.h"
 
 #include "analyze/metrics/own_row.h"
 #include "analyze/metrics/roofline.h"

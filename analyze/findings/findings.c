@@ -1,7 +1,6 @@
 #include "analyze/findings/findings.h"
 
-#include "analyze/findings/cycles.h"
-#include "analyze/findings/pipes.h"
+#include "analyze/findings/survey.h"
 #include "analyze/metrics/metrics.h"
 
 /* A loss below this share of the surveyed cycles is not reported. */

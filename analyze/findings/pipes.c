@@ -1,4 +1,4 @@
-#include "analyze/findings/pipes.h"
+#include "analyze/findings/survey.h"
 
 #include "analyze/metrics/roofline.h"
 

@@ -49,3 +49,9 @@ static inline void losses_add(struct losses *losses, uint32_t region, struct los
         losses->worst_region = region;
     }
 }
+
+/* Finds losses in exec, stall and busy cycles. They are shares of the run's cycles on all cores. */
+bool survey_cycles(struct survey *survey, struct error *error);
+
+/* Finds losses in durations and the use of pipes. They are shares of the run's time. */
+void survey_pipes(struct survey *survey);

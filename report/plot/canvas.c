@@ -15,10 +15,7 @@ void canvas_release(struct canvas *canvas) {
 }
 
 void canvas_command(struct canvas *canvas, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_printf_list(&canvas->script, format, arguments);
-    va_end(arguments);
+    BUFFER_PRINTF_ARGUMENTS(&canvas->script, format);
     buffer_append(&canvas->script, "\n", 1);
 }
 
@@ -89,10 +86,7 @@ void canvas_text(struct canvas *canvas, struct point at, struct text_style style
                  const char *format, ...) {
     static const char *const ALIGNMENTS[] = {"left", "center", "right"};
     struct buffer text = {0}, *script = &canvas->script;
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_printf_list(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_PRINTF_ARGUMENTS(&text, format);
     buffer_append_text(script, "set label ");
     put_shortened(script, buffer_text(&text), style.width);
     buffer_printf(script, " at screen X(%.1f), Y(%.1f) %s front noenhanced textcolor '%s'", at.x,
@@ -139,10 +133,7 @@ static char *break_line(char *text, double width) {
 void canvas_caption(struct canvas *canvas, const char *format, ...) {
     enum { WIDTH = CANVAS_WIDTH - 2 * CANVAS_MARGIN, MOST_LINES = 3 };
     struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_printf_list(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_PRINTF_ARGUMENTS(&text, format);
     char *line = *buffer_text(&text) ? text.bytes : NULL;
     for (int number = 1; line; number++) {
         char *rest = number < MOST_LINES ? break_line(line, WIDTH) : NULL;
