@@ -125,6 +125,37 @@ struct counter_values *builder_add_tasks(struct profile *profile, uint32_t regio
     return &row->counters;
 }
 
+bool builder_device(struct profile *profile, struct text name, uint32_t *device,
+                    struct error *error) {
+    return check_name(name, error) &&
+           names_add(&profile->tasks.devices, 0, name.bytes, name.size, device, error);
+}
+
+bool builder_stream(struct profile *profile, uint32_t device, struct text name, uint16_t *stream,
+                    struct error *error) {
+    _Static_assert(LIMIT_CORES - 1 <= UINT16_MAX, "a task has room for its stream");
+    uint32_t index;
+    if (!check_name(name, error) ||
+        !names_add(&profile->tasks.streams, device, name.bytes, name.size, &index, error))
+        return false;
+    *stream = (uint16_t)index;
+    return index < LIMIT_CORES ||
+           FAIL(error, "there are more than %d streams, the limit", LIMIT_CORES);
+}
+
+bool builder_place_task(struct profile *profile, const struct task *task, struct error *error) {
+    if (task->end < task->start)
+        return FAIL(error, "a task ends before it starts");
+    if (task->start <= -TASK_TIME_LIMIT || task->end >= TASK_TIME_LIMIT)
+        return FAIL(error, "a task's time passes 2^62 nanoseconds, the limit");
+    return ARRAY_PUSH(&profile->tasks.list, error, *task);
+}
+
+bool builder_task(struct profile *profile, const struct task *task, struct error *error) {
+    return builder_place_task(profile, task, error) &&
+           builder_add_tasks(profile, task->region, 1, (double)(task->end - task->start), true);
+}
+
 bool builder_sum_tasks(struct profile *profile, struct error *error) {
     struct row *whole = &profile->regions.items[WHOLE_RUN].row;
     int64_t untimed = 0;
@@ -140,7 +171,12 @@ bool builder_sum_tasks(struct profile *profile, struct error *error) {
     whole->seconds /= 1e9;
     profile->uncounted = whole->seconds > 0 ? profile->uncounted / 1e9 / whole->seconds : 0;
     profile->cores = UNKNOWN_COUNT;
-    profile->total_is_sum = true;
+    profile->total_is_sum = !profile_has_activity(profile);
+    if (profile_has_activity(profile)) {
+        if (!tasks_measure(&profile->tasks, error))
+            return false;
+        whole->seconds = (double)activity_span(&profile->tasks.all) / 1e9;
+    }
     return untimed == 0 ||
            notes_add(&profile->notes, error, "no duration is given for %s of the tasks",
                      number_grouped(untimed).text);
@@ -277,6 +313,8 @@ bool builder_arrange(struct profile *profile, const uint32_t *order, struct erro
     if (!places)
         return false;
     place_regions(profile, order, places);
+    for (size_t i = 0; i < profile->tasks.list.count; i++)
+        profile->tasks.list.items[i].region = places[profile->tasks.list.items[i].region];
     for (uint32_t i = 0; i < profile->regions.count; i++) {
         while (places[i] != i) {
             uint32_t place = places[i];

@@ -38,6 +38,20 @@ struct counter_values *builder_add_tasks(struct profile *profile, uint32_t regio
                                          double nanoseconds, bool have_counters);
 bool builder_sum_tasks(struct profile *profile, struct error *error);
 
+/* For an input that says when tasks ran. These two find their object, or add it; names are shown
+ * as they are given, such as "GPU 0" and "stream 7". Add only those that get a task. */
+bool builder_device(struct profile *profile, struct text name, uint32_t *device,
+                    struct error *error);
+bool builder_stream(struct profile *profile, uint32_t device, struct text name, uint16_t *stream,
+                    struct error *error);
+
+/* Adds a task, in any order, and counts it as one call of its region. End with builder_sum_tasks().
+ * A region that only holds others has the calls that builder_add_tasks() gives it, with 0 ns. */
+bool builder_task(struct profile *profile, const struct task *task, struct error *error);
+
+/* Likewise for a task that builder_add_tasks() has counted already. */
+bool builder_place_task(struct profile *profile, const struct task *task, struct error *error);
+
 /* If the core types' time is in cycles: gives every row and core part its core cycles and, rounded,
  * its units' busy cycles. */
 bool builder_count_cycles(struct profile *profile, struct error *error);

@@ -19,6 +19,7 @@ void profile_release(struct profile *profile) {
         free(region->row.counters.items);
     }
     free(profile->regions.items);
+    tasks_release(&profile->tasks);
     free(profile->measures.items);
     free(profile->core_types.items);
     free(profile->units.items);

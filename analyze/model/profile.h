@@ -6,6 +6,7 @@
 #include "analyze/model/buckets.h"
 #include "analyze/model/counters.h"
 #include "analyze/model/tallies.h"
+#include "analyze/model/tasks.h"
 #include "base/buffer.h"
 #include "base/notes.h"
 #include "format/machine/machine.h"
@@ -111,6 +112,7 @@ struct profile {
     struct counters counters;
     /* WHOLE_RUN, then each region before those inside it, in order of first appearance. */
     ARRAY(struct region) regions;
+    struct tasks tasks; /* empty unless the input says when each ran */
 
     struct bucket_map buckets;
     struct names measure_names, region_names;
@@ -130,6 +132,11 @@ static inline bool profile_has_cycles(const struct profile *profile) {
 
 static inline bool profile_has_time(const struct profile *profile) {
     return !isnan(profile_total(profile)->seconds);
+}
+
+/* If so, the run's seconds are the span of its tasks, and a region's are the sum of its own. */
+static inline bool profile_has_activity(const struct profile *profile) {
+    return profile->tasks.list.count > 0;
 }
 
 static inline bool profile_has_units(const struct profile *profile) {
