@@ -184,16 +184,13 @@ enum decimal_status decimal_parse_count(struct text text, char mark, uint64_t *c
     return number.shortened ? DECIMAL_SHORTENED : DECIMAL_OK;
 }
 
-double decimal_to_double(struct decimal number) {
-    double value = (double)number.digits;
+double decimal_scale(uint64_t digits, int exponent) {
     /* One operation on two exact doubles is rounded correctly; strtod does the rest. */
-    if (number.digits < 1ULL << 53 && abs(number.exponent) <= MOST_POWER) {
-        double power = (double)POWERS[abs(number.exponent)];
-        value = number.exponent < 0 ? value / power : value * power;
-    } else {
-        char text[40];
-        snprintf(text, sizeof text, "%" PRIu64 "e%d", number.digits, number.exponent);
-        value = strtod(text, NULL);
+    if (digits < 1ULL << 53 && abs(exponent) <= MOST_POWER) {
+        double power = (double)POWERS[abs(exponent)];
+        return exponent < 0 ? (double)digits / power : (double)digits * power;
     }
-    return number.negative ? -value : value;
+    char text[40];
+    snprintf(text, sizeof text, "%" PRIu64 "e%d", digits, exponent);
+    return strtod(text, NULL);
 }

@@ -35,7 +35,13 @@ enum decimal_status decimal_parse(struct text text, char mark, struct decimal *n
 enum decimal_status decimal_parse_count(struct text text, char mark, uint64_t *count);
 
 /* The nearest double, which may be infinite. */
-double decimal_to_double(struct decimal number);
+double decimal_scale(uint64_t digits, int exponent);
+
+/* Inline, since copying a struct that was just filled stalls the processor. */
+static inline double decimal_to_double(struct decimal number) {
+    double value = decimal_scale(number.digits, number.exponent);
+    return number.negative ? -value : value;
+}
 
 /* Takes plain digits off the start of the text. False if there are none, or too many to fit. */
 static inline bool decimal_take_digits(struct text *text, uint64_t *value) {

@@ -31,7 +31,9 @@ void overlap_check_note(struct overlap_check *check, uint32_t unit, uint64_t sta
 
 static inline void overlap_check_add(struct overlap_check *check, uint32_t unit, uint64_t start,
                                      uint64_t cycles) {
-    if (__builtin_expect(start < check->extents[unit].last, 0))
+    struct unit_extent *extent = &check->extents[unit];
+    if (__builtin_expect(start < extent->last, 0))
         overlap_check_note(check, unit, start);
-    check->extents[unit].last = start + cycles;
+    /* Once the slices are known to be out of order, only an earlier start is worth the call. */
+    extent->last = extent->disordered ? extent->first : start + cycles;
 }

@@ -177,6 +177,34 @@ static bool visit(void *context, unsigned index, const struct block *block, stru
     return sorter->pass->collect(sorter->pass->context, index, block, &worker->slices, error);
 }
 
+/* Adds the slices that this reading sorts to those that wait, a run of one unit at a time. */
+static bool hold(struct sorter *sorter, const struct busy_slices *slices, uint64_t from,
+                 struct error *error) {
+    if (slices->count == 0)
+        return true;
+    const uint64_t until = sorter->until;
+    const struct busy_slice *end = slices->items + slices->count;
+    for (const struct busy_slice *run = slices->items, *next; run < end; run = next) {
+        uint32_t group = group_of(sorter, run->unit);
+        for (next = run;
+             next < end && next->unit == run->unit && next->start >= from && next->start < until;)
+            next++;
+        size_t count = (size_t)(next - run);
+        if (count == 0) {
+            sorter->dropped += sorter->overlapping[group] && run->start >= until;
+            next++;
+        } else if (sorter->overlapping[group]) {
+            struct busy_slices *waiting = &sorter->waiting[group];
+            if (!ARRAY_RESERVE(waiting, waiting->count + count, error))
+                return false;
+            memcpy(waiting->items + waiting->count, run, count * sizeof *run);
+            waiting->count += count;
+            sorter->held += count;
+        }
+    }
+    return true;
+}
+
 static bool commit(void *context, unsigned index, struct error *error) {
     struct sorter *sorter = context;
     const struct worker *worker = &sorter->workers[index];
@@ -189,19 +217,9 @@ static bool commit(void *context, unsigned index, struct error *error) {
         sorter->core = core;
         sorter->next_release = 0;
     }
-    uint64_t from = core_from(sorter, core), until = sorter->until;
-    for (size_t i = 0; i < worker->slices.count; i++) {
-        const struct busy_slice *slice = &worker->slices.items[i];
-        uint32_t group = group_of(sorter, slice->unit);
-        if (!sorter->overlapping[group] || slice->start < from)
-            continue;
-        if (slice->start >= until)
-            sorter->dropped++;
-        else if (ARRAY_PUSH(&sorter->waiting[group], error, *slice))
-            sorter->held++;
-        else
-            return false;
-    }
+    uint64_t from = core_from(sorter, core);
+    if (!hold(sorter, &worker->slices, from, error))
+        return false;
     if (sorter->held < sorter->next_release)
         return true;
     uint64_t later = sorter->starts[worker->position].later;
