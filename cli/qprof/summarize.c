@@ -31,7 +31,7 @@ const struct command SUMMARIZE_COMMAND = {
     .description =
         "FILE is a trace or a vendor's profile, told by its content; - is standard input. "
         "Several files make one table.\n"
-        "--machine and --set are for inputs that embed no machine.",
+        "--machine and --set fill in what an input does not say of its machine.",
     .options = {&REGION_OPTION, &PER_CORE_OPTION, &COUNTERS_OPTION, &TOP_OPTION, &JSON_OPTION,
                 &CSV_OPTION, &MARKDOWN_OPTION, &GROUP_BY_OPTION, INPUT_OPTIONS},
     .examples = "qprof summarize run.qtr\n"
