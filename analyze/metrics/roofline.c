@@ -75,7 +75,9 @@ static void measure_demands(const struct profile *profile, const struct row *row
     demands[RESOURCE_WRITE] = amount(profile, row, AMOUNT_EXT_STORE_BYTES);
     demands[RESOURCE_OCM] = counter_add_known(amount(profile, row, AMOUNT_OCM_LOAD_BYTES),
                                               amount(profile, row, AMOUNT_OCM_STORE_BYTES));
-    demands[RESOURCE_DRAM] = counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE]);
+    demands[RESOURCE_DRAM] =
+        counter_add_known(counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE]),
+                          amount(profile, row, AMOUNT_EXT_BYTES));
 }
 
 /* A demand on a resource whose peak is unknown leaves the roof unknown too. */
@@ -126,12 +128,21 @@ struct roofline_point roofline_of_row(const struct profile *profile, const struc
         needs[resource] = demands[resource] / peak;
         point.use[resource] = demands[resource] / (peak * time_taken);
     }
+    /* A MAC unit that works uncounted shows its use, and leaves the row's operations unknown. */
+    double uncounted = profile->macs_are_partial ? rates_role_busy(profile, row, ROLE_MAC) : 0;
+    if (uncounted > 0) {
+        point.array = RESOURCE_MAC;
+        needs[RESOURCE_MAC] = fmax(needs[RESOURCE_MAC], uncounted);
+        point.use[RESOURCE_MAC] = needs[RESOURCE_MAC] / time_taken;
+        point.macs_per_cycle = demands[RESOURCE_MAC] = NAN;
+    }
     point.operations = demands[point.array];
     point.intensity = point.operations / demands[RESOURCE_DRAM];
     point.attained = point.operations / cycles;
     point.least_cycles = least_cycles(profile, demands, needs, point.array);
     point.roof = point.operations > 0 ? point.operations / point.least_cycles : NAN;
-    point.efficiency = point.operations > 0 ? point.least_cycles / time_taken : NAN;
+    point.efficiency =
+        point.operations > 0 || uncounted > 0 ? point.least_cycles / time_taken : NAN;
     find_bound(&point);
     return point;
 }

@@ -61,6 +61,7 @@ static const struct key MACHINE[] = {
     NUMBER("pe_columns", KEY_WHOLE, 1, 1024),
     NUMBER("macs_per_pe", KEY_WHOLE, 1, 4096),
     GROUP("mac_peaks", PEAKS),
+    NUMBER("vector_peak", KEY_REAL, 1e-3, 1e9),
     {.name = "mac_types", .type = KEY_TEXTS},
     NUMBER("mac_steps", KEY_WHOLE, 1, 1024),
     NUMBER("pe_register_bytes", KEY_BYTES, 64, 1 << 20),
@@ -208,7 +209,8 @@ static void derive_figures(struct machine *machine, json_t *json) {
         .cores = (uint32_t)json_integer_value(json_object_get(json, "cores")),
         .clock_ghz = clock,
         .macs_per_cycle = pe_count * read_number(json, "macs_per_pe"),
-        .vector_ops_per_cycle = pe_count,
+        .vector_ops_per_cycle =
+            json_object_get(json, "vector_peak") ? read_number(json, "vector_peak") : pe_count,
         .ocm_bytes_per_cycle = read_number(json, "ocm_bytes_per_cycle"),
         .ext_read_bytes_per_cycle = read_number(json, "ext_read_gbps") / clock,
         .ext_write_bytes_per_cycle = read_number(json, "ext_write_gbps") / clock,

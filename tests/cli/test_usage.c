@@ -38,7 +38,7 @@ static void bad_usage_is_named(void **state) {
 static void bad_input_is_named(void **state) {
     (void)state;
     assert_refused("cannot open gone\\n.qtr: No such file", "qprof", "summarize", "gone\n.qtr");
-    assert_refused("cannot read .: Is a directory", "qprof", "summarize", ".");
+    assert_refused(". is a folder with none of these", "qprof", "summarize", ".");
     assert_refused("standard input is empty", "qprof", "summarize", "-");
     assert_refused("in no known format", "qprof", "summarize", write_text("note.txt", "hello\n"));
     assert_refused("needs the events of a .qtr trace", "qprof", "dump", "note.txt");

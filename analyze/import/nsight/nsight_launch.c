@@ -335,7 +335,7 @@ json_t *nsight_launch_machine(const struct nsight_reader *reader) {
     ok = ok && (!name || json_object_set(machine, "name", name) == 0) &&
          set_number(machine, "clock_ghz", round(hertz / 1e6) / 1e3) &&
          set_number(machine, "dram_gbps", round(dram / 1e9)) &&
-         set_number(machine, "vector_ops_per_cycle", fma_peak(reader, 'f')) &&
+         set_number(machine, "vector_peak", fma_peak(reader, 'f')) &&
          (json_object_size(peaks) == 0 || json_object_set(machine, "mac_peaks", peaks) == 0);
     json_decref(name);
     json_decref(peaks);
