@@ -81,7 +81,7 @@ static void labels_and_names_mean_the_same(void **state) {
                 ROW("0", "smsp__pcsamp_warps_issue_stalled_wait", "warp", "900"),
     };
     for (size_t i = 0; i < COUNT_OF(REASONS); i++) {
-        json_t *summary = SUMMARY(text_printf(DETAILS CYCLES_AND_ISSUE("0") "%s", REASONS[i]));
+        json_t *summary = SUMMARY(text_printf("%s%s", DETAILS CYCLES_AND_ISSUE("0"), REASONS[i]));
         assert_int_equal(count_at(summary, "total.stall.lg_throttle"), 360);
         assert_int_equal(count_at(summary, "total.buckets.compute"), 450 + 90);
     }

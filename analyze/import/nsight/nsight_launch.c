@@ -125,7 +125,7 @@ static double weigh_reasons(struct nsight_figures *reasons, const struct nsight_
 /* Rounds the running sum, not each share, so that the shares add up to `cycles` exactly. */
 static void apportion_stalls(struct nsight_launch *launch, const struct nsight_reader *reader,
                              double cycles) {
-    struct nsight_figures reasons;
+    struct nsight_figures reasons = {0};
     double all = 0, so_far = 0, given = 0;
     for (size_t i = 0; all == 0 && i < COUNT_OF(STALL_FAMILIES); i++)
         all = weigh_reasons(&reasons, reader, &STALL_FAMILIES[i]);
