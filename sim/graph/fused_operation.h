@@ -26,7 +26,7 @@ struct epilogue_step {
     uint32_t input; /* its other operand, in `inputs`; or 0 if it has none */
 };
 
-enum { MOST_EPILOGUE_STEPS = 6, MOST_OPERANDS = MOST_INPUTS + 4 };
+enum { MOST_EPILOGUE_STEPS = 6, MOST_OPERANDS = MOST_INPUTS + 4, SPLIT_DIMENSIONS = 3 };
 
 struct fused_operation {
     struct operation operation;
@@ -37,4 +37,6 @@ struct fused_operation {
     uint64_t epilogue_count;
     struct tensor_use output; /* of the last step; `operation.output` has the same type */
     uint64_t tile_ocm_bytes;  /* what the tensors on chip leave of each core's OCM */
+    /* The split over cores that its plan must have, as in `struct core_split`; or 0 for any. */
+    uint64_t parts[SPLIT_DIMENSIONS];
 };

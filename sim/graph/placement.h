@@ -2,12 +2,17 @@
 #pragma once
 
 #include "sim/graph/fusion.h"
+#include "sim/plan/plan.h"
 
 /* Weights that stay in OCM are loaded in the first iteration only. */
 enum iteration { FIRST_ITERATION, LATER_ITERATION, ITERATION_KINDS };
 
 struct placement_machine {
     uint64_t ocm_bytes; /* of one core */
+    /* The target's planner. Without one, every tensor is external. */
+    bool (*plan)(void *context, const struct fused_operation *fused, struct plan *plan,
+                 struct error *error);
+    void *context;
 };
 
 struct placement {
@@ -16,9 +21,10 @@ struct placement {
     bool keeps_weights;                     /* so the first iteration differs from the others */
 };
 
-/* `iterates` says whether the graph runs more than once. Release it whatever this returns. */
+/* The graph runs `iterations` times. Release it whatever this returns. */
 bool placement_init(struct placement *placement, const struct fusion *fusion,
-                    const struct placement_machine *machine, bool iterates, struct error *error);
+                    const struct placement_machine *machine, uint64_t iterations,
+                    struct error *error);
 void placement_release(struct placement *placement);
 
 /* Equal kernels have the same address. */

@@ -7,7 +7,7 @@
 #include "base/notes.h"
 #include "base/source.h"
 #include "sim/engine/program.h"
-#include "sim/graph/fused_operation.h"
+#include "sim/plan/plan.h"
 
 /* A file is taken for assembly, without trying other formats, if its likeness is above this. */
 #define SURE_LIKENESS 0.5
@@ -29,6 +29,8 @@ struct target {
      * others take, or gives NULL. lower() adds an operation to the program, and gives its assembly.
      */
     void *(*open)(struct program *program, struct error *error);
+    bool (*plan)(void *lowering, const struct fused_operation *fused, struct plan *plan,
+                 struct error *error);
     bool (*lower)(void *lowering, const struct fused_operation *fused, struct text *assembly,
                   struct error *error);
     void (*close)(void *lowering);

@@ -77,11 +77,11 @@ bool workload_plan(struct workload *workload, struct error *error) {
         return FAIL(error, "%s: %s machines run only assembly; choose another with --machine",
                     workload->name, target->name);
     struct tree_builder builder = {workload, error, NULL, {0}};
-    struct placement_machine machine = {0};
-    bool ok = (workload->lowering = target->open(&workload->program, error)) &&
+    struct placement_machine machine = {.plan = target->plan};
+    bool ok = (machine.context = workload->lowering = target->open(&workload->program, error)) &&
               model_setting(&workload->model, "ocm_bytes", &machine.ocm_bytes, error) &&
               placement_init(&workload->placement, &workload->fusion, &machine,
-                             workload->options.iterations > 1, error) &&
+                             workload->options.iterations, error) &&
               (builder.instructions = allocate(workload->placement.kernels.list.count,
                                                sizeof *builder.instructions, error)) &&
               graph_walk(&workload->graph, &BUILD, &builder);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "sim/graph/operation.h"
+#include "sim/plan/plan.h"
 #include "sim/targets/chimera/assembly/operands.h"
 
 struct kernel {
@@ -77,12 +77,6 @@ struct tile_loop tile_loop_start(struct kernel *kernel, uint64_t extent, uint64_
 struct tile_loop tile_loop_start_pipelined(struct kernel *kernel, uint64_t extent, uint64_t tile);
 
 bool tile_loop_next(struct tile_loop *loop);
-
-/* Work that is split over cores in three dimensions, each part but the last of the same size. */
-enum { SPLIT_DIMENSIONS = 3 };
-struct core_split {
-    uint64_t extents[SPLIT_DIMENSIONS], parts[SPLIT_DIMENSIONS];
-};
 
 /* Calls `write` once for each size of share, and gives that code to as many cores as have such a
  * share. Then all cores wait for their stores and for each other. */
