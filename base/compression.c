@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/bytes.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/record_marker.h"
 
 enum { BLOCK_BYTES = 128 << 10 };
@@ -133,7 +134,12 @@ bool decompressor_read(struct decompressor *reader, void *bytes, size_t *size,
             break;
     }
     *size = output.size;
-    return true;
+    reader->produced += output.size;
+    return reader->produced <= LIMIT_EXPANDED_BYTES + LIMIT_EXPANSION * reader->offset ||
+           FAIL(error,
+                "%s expands to more than %d times its size, the limit; if it is sound, decompress "
+                "it first",
+                reader->name, LIMIT_EXPANSION);
 }
 
 void decompressor_close(struct decompressor *reader) {

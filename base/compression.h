@@ -17,6 +17,7 @@ struct decompressor {
     void *state;
     char *block;
     size_t block_used, block_size;
+    uint64_t produced; /* bytes of output so far */
 };
 
 /* One run of a library's decoder, from the decompressor's block into `bytes`. */

@@ -24,7 +24,9 @@ enum {
     LIMIT_TITLE_ROWS = 200,      /* above a CSV header */
     LIMIT_HEADER_CELLS = 4096,
     LIMIT_PIPE_REWIND_BYTES = 4 << 20, /* the start of a pipe, kept so that it can be read again */
-    LIMIT_NUMBER_BYTES = 1100,         /* enough for any double written out in full */
+    LIMIT_EXPANDED_BYTES = 256 << 20, /* that any compressed input may expand to, and beyond that */
+    LIMIT_EXPANSION = 2000,           /* for each of its bytes */
+    LIMIT_NUMBER_BYTES = 1100,        /* enough for any double written out in full */
     LIMIT_NUMBER_EXPONENT = 9999,
     LIMIT_JSON_BYTES = 256 << 20,
     LIMIT_JSON_VALUES = 10000000,

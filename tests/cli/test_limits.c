@@ -94,6 +94,18 @@ static void json_of_countless_values_is_refused_before_it_is_parsed(void **state
                    write_pattern(&VALUES, LIMIT_JSON_VALUES));
 }
 
+static void a_compressed_input_cannot_fill_the_disk(void **state) {
+    (void)state;
+    /* A zstd frame of 512 MiB in 16 KiB: each block is 128 KiB of one repeated line feed. */
+    struct buffer frame = {0};
+    buffer_append(&frame, "\x28\xB5\x2F\xFD\x00\x38", 6);
+    for (int i = 0; i < 1 << 12; i++)
+        buffer_append(&frame, "\x02\x00\x10\n", 4);
+    write_bytes("input", frame.bytes, frame.size);
+    buffer_release(&frame);
+    assert_refused("2000 times its size", "qprof", "summarize", "input");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_is_exact),
@@ -102,6 +114,7 @@ int main(void) {
         cmocka_unit_test(a_line_without_end_is_refused),
         cmocka_unit_test(a_workload_of_absurd_size_is_refused),
         cmocka_unit_test(json_of_countless_values_is_refused_before_it_is_parsed),
+        cmocka_unit_test(a_compressed_input_cannot_fill_the_disk),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
