@@ -48,3 +48,19 @@ const char *describe_value(const struct onnx_value *value) {
     buffer_text(&text);
     return keep(text.bytes);
 }
+
+const char *outputs_with(const char *text, const char *dimensions,
+                         struct workload_options options) {
+    struct reading reading = reading_of(onnx_write("model.onnx", text), dimensions, options);
+    struct buffer result = {0};
+    if (!reading.ok)
+        buffer_append_text(&result, reading.error.message);
+    for (size_t i = 0; reading.ok && i < reading.model.outputs.count; i++)
+        buffer_printf(&result, "%s%s", i ? "; " : "",
+                      describe_value(reading.model.outputs.items[i]));
+    for (size_t i = 0; i < reading.notes.count; i++)
+        buffer_printf(&result, "\n%s", reading.notes.items[i]);
+    reading_release(&reading);
+    buffer_text(&result);
+    return keep(result.bytes);
+}

@@ -22,3 +22,11 @@ const struct onnx_value *reading_find(const struct reading *reading, const char 
 
 /* Such as "float[2,3]"; with " = 1,2" after it if the elements are known. */
 const char *describe_value(const struct onnx_value *value);
+
+/* Writes the text as "model.onnx" and reads it. Gives the model's outputs, described and joined by
+ * "; ", with a line for each note after them; or else the error. */
+const char *outputs_with(const char *text, const char *dimensions, struct workload_options options);
+
+static inline const char *outputs_of(const char *text, const char *dimensions) {
+    return outputs_with(text, dimensions, (struct workload_options){0});
+}

@@ -28,9 +28,9 @@ struct onnx_value *builder_add_scalar(struct builder *builder, enum onnx_type ty
     return value;
 }
 
-void builder_count_bound(struct builder *builder, struct text name) {
+void builder_count_bound(struct builder *builder, const struct call *call) {
     if (builder->bound_count++ == 0)
-        builder->first_bound = name;
+        builder->first_bound = call->label;
 }
 
 static bool count_work(struct builder *builder, size_t *count, size_t more, size_t limit,
@@ -65,13 +65,13 @@ static struct onnx_node *start_node(struct builder *builder, const struct call *
     return node;
 }
 
-static bool finish_node(struct builder *builder, struct onnx_node *node) {
+static bool finish_node(struct builder *builder, const struct call *call, struct onnx_node *node) {
     struct onnx_model *model = builder->model;
     struct inference inference = {.node = node, .arena = &model->arena, .error = builder->error};
     if (!infer_node(&inference))
         return false;
     if (inference.is_upper_bound)
-        builder_count_bound(builder, node->name.size ? node->name : node->outputs[0]->name);
+        builder_count_bound(builder, call);
     node->index = (uint32_t)model->nodes.count;
     return ARENA_PUSH(&model->arena, &model->nodes, builder->error, node);
 }
@@ -95,7 +95,7 @@ struct onnx_node *builder_add_step(struct builder *builder, const struct call *c
     node->attribute_count = 1;
     for (size_t i = 0; i < input_count; i++)
         node->inputs[i] = inputs[i];
-    return finish_node(builder, node) ? node : NULL;
+    return finish_node(builder, call, node) ? node : NULL;
 }
 
 static bool run_operator(struct builder *builder, const struct call *call, enum onnx_operator type,
@@ -111,7 +111,7 @@ static bool run_operator(struct builder *builder, const struct call *call, enum 
     }
     for (size_t i = 0; i < call->output_count; i++)
         call->outputs[i] = operand_of(node->outputs[i]);
-    return finish_node(builder, node);
+    return finish_node(builder, call, node);
 }
 
 static bool run_function(struct builder *builder, const struct call *call,
@@ -232,10 +232,13 @@ static bool run_node(struct builder *builder, const struct written_node *written
         return false;
     call.outputs = call.inputs + call.input_count;
     size_t first_made = model->values.count;
-    bool ok = count_work(builder, &builder->nodes_run, 1, LIMIT_ONNX_NODES, "nodes") &&
-              (!builder->function || adopt_from_caller(builder, &call.node)) &&
-              look_up(builder, written->inputs.items, call.input_count, call.inputs) &&
-              dispatch(builder, &call, written);
+    bool ok = !builder->function || adopt_from_caller(builder, &call.node);
+    call.label = call.node.name.size || call.output_count == 0
+                     ? call.node.name
+                     : onnx_name_text(model, written->outputs.items[0]);
+    ok = ok && count_work(builder, &builder->nodes_run, 1, LIMIT_ONNX_NODES, "nodes") &&
+         look_up(builder, written->inputs.items, call.input_count, call.inputs) &&
+         dispatch(builder, &call, written);
     for (size_t i = 0; ok && i < call.output_count; i++)
         ok = name_output(builder, call.outputs[i].tensor, written->outputs.items[i], first_made) &&
              bind(builder, written->outputs.items[i], call.outputs[i]);
@@ -243,10 +246,7 @@ static bool run_node(struct builder *builder, const struct written_node *written
     if (ok || builder->is_located)
         return ok;
     builder->is_located = true;
-    struct text name = call.node.name.size || call.output_count == 0
-                           ? call.node.name
-                           : onnx_name_text(model, written->outputs.items[0]);
-    return FAIL_AT(builder->error, "node \"%.*s\" (%.*s)", TEXT_SHOWN(name),
+    return FAIL_AT(builder->error, "node \"%.*s\" (%.*s)", TEXT_SHOWN(call.label),
                    TEXT_SHOWN(onnx_name_text(model, written->type)));
 }
 

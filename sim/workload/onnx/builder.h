@@ -19,6 +19,7 @@ static inline struct operand operand_of(struct onnx_value *tensor) {
 /* A written node, with its names looked up. */
 struct call {
     struct onnx_node node; /* only its name, opset and attributes */
+    struct text label;     /* for messages: its name, or else its first output's */
     struct operand *inputs, *outputs;
     size_t input_count, output_count;
 };
@@ -78,7 +79,7 @@ struct onnx_node *builder_add_step(struct builder *builder, const struct call *c
                                    size_t input_count, size_t output_count, int64_t axis);
 
 /* Counts a node whose work depends on data, and is taken at its largest. */
-void builder_count_bound(struct builder *builder, struct text name);
+void builder_count_bound(struct builder *builder, const struct call *call);
 
 /* inputs.c */
 

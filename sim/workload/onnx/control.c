@@ -166,7 +166,7 @@ static bool run_loop(struct builder *builder, const struct call *call) {
             return false;
     }
     if (is_bound)
-        builder_count_bound(builder, call->node.name);
+        builder_count_bound(builder, call);
     return finish_unrolling(builder, call, &loop, loop.inputs + 2, input_count - 2);
 }
 

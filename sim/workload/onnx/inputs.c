@@ -114,6 +114,23 @@ static bool collect_symbols(struct binder *binder, const struct written_input *i
     return true;
 }
 
+static bool bind_batch(struct binder *binder, int64_t *size) {
+    int64_t batch = (int64_t)MIN(binder->builder->options->batch, INT32_MAX);
+    binder->has_batch = true;
+    if (*size == UNBOUND)
+        *size = MAX(batch, 1);
+    return batch == 0 || *size == batch ||
+           FAIL(binder->error, "--batch is %" PRId64 ", but --dim or --shape makes it %" PRId64,
+                batch, *size);
+}
+
+/* An open, unnamed first axis of several is the batch. */
+static bool is_unnamed_batch(const struct binder *binder, const struct written_input *input,
+                             size_t axis) {
+    return axis == 0 && input->sizes.count > 1 && input->sizes.items[0].size < 0 &&
+           name_of_axis(binder, input->sizes.items[0]).size == 0;
+}
+
 /* A --shape must agree with the file, and binds the symbols of its axes. */
 static bool match_shape(struct binder *binder, const struct written_input *input,
                         const struct onnx_shape *shape) {
@@ -130,6 +147,8 @@ static bool match_shape(struct binder *binder, const struct written_input *input
                         TEXT_SHOWN(name), symbol->size);
         if (symbol)
             symbol->size = size;
+        else if (is_unnamed_batch(binder, input, axis) && !bind_batch(binder, &size))
+            return false;
     }
     return true;
 }
@@ -171,23 +190,11 @@ static bool look_up_symbol(void *context, struct text name, double *size) {
 /* "batch_size" says what it is. Exporters' own names, such as "N", "s0" and "unk__7", stand for the
  * batch where they only lead. */
 static bool is_batch(const char *name, const struct symbol *symbol) {
-    static const char *const MADE_UP[] = {"unk_", "DynamicDimension", "dynamic_axes", "dynamic"};
-    bool is_made_up = text_match(text_of(name), "n|b|bs|bsz") ||
+    bool is_made_up = text_match(text_of(name), "n|b|bs|bsz") || strstr(name, "unk_") ||
+                      strcasestr(name, "dynamic") ||
                       (name[0] == 's' && name[1] && !name[1 + strspn(name + 1, "0123456789")]);
-    for (size_t i = 0; i < COUNT_OF(MADE_UP); i++)
-        is_made_up |= strstr(name, MADE_UP[i]) != NULL;
-    return (strcasestr(name, "batch") && !strpbrk(name, "*+/")) ||
-           (is_made_up && symbol->only_leads);
-}
-
-static bool bind_batch(struct binder *binder, int64_t *size) {
-    int64_t batch = (int64_t)MIN(binder->builder->options->batch, INT32_MAX);
-    binder->has_batch = true;
-    if (*size == UNBOUND)
-        *size = MAX(batch, 1);
-    return batch == 0 || *size == batch ||
-           FAIL(binder->error, "--batch is %" PRId64 ", but --dim or --shape makes it %" PRId64,
-                batch, *size);
+    bool is_arithmetic = strpbrk(name, "*+/") || strstr(name, " x ");
+    return (strcasestr(name, "batch") && !is_arithmetic) || (is_made_up && symbol->only_leads);
 }
 
 static bool bind_symbols(struct binder *binder) {
@@ -216,7 +223,7 @@ static bool bind_symbols(struct binder *binder) {
     return true;
 }
 
-/* An unnamed first axis of several is the batch. Any other needs a --shape. */
+/* An open axis without a name needs a --shape, unless it is the batch. */
 static void size_input(struct binder *binder, const struct written_input *input,
                        struct onnx_value *value) {
     bool needs_shape = !input->has_shape;
@@ -225,7 +232,7 @@ static void size_input(struct binder *binder, const struct written_input *input,
         struct written_size written = input->sizes.items[axis];
         const struct symbol *symbol = find_symbol(binder, name_of_axis(binder, written));
         int64_t size = symbol ? symbol->size : MAX(written.size, UNBOUND);
-        if (!symbol && size == UNBOUND && axis == 0 && input->sizes.count > 1)
+        if (is_unnamed_batch(binder, input, axis))
             bind_batch(binder, &size);
         needs_shape |= !symbol && size == UNBOUND;
         onnx_shape_add(&value->shape, size);

@@ -195,6 +195,7 @@ bool onnx_einsum(const struct onnx_node *node, struct onnx_einsum *einsum, struc
  * GroupQueryAttention, whatever the layout of their inputs. `keys` includes `past`. */
 struct onnx_attention {
     int64_t batch, heads, kv_heads, queries, keys, past, head_size, value_size;
+    int64_t cache_length; /* of the keys and values that it gives back; at least `keys` */
 };
 
 bool onnx_attention(const struct onnx_node *node, struct onnx_attention *sizes,

@@ -112,6 +112,15 @@ bool onnx_attention(const struct onnx_node *node, struct onnx_attention *sizes,
         return false;
     sizes->batch = node->inputs[0]->shape.sizes[0];
     sizes->past = cache ? cache->shape.sizes[cache->shape.rank - 2] : 0;
+    sizes->cache_length = sizes->past + sizes->keys;
+    /* GroupQueryAttention's cache may be a buffer of a fixed length, which is only partly filled.
+     */
+    struct argument total = argument_of(node, 6, "total_sequence_length");
+    if (node->type == ONNX_MS_GroupQueryAttention && total.numbers &&
+        integer_at(total, 0) >= sizes->keys && integer_at(total, 0) < sizes->cache_length) {
+        sizes->cache_length = MAX(sizes->past, integer_at(total, 0));
+        sizes->past = integer_at(total, 0) - sizes->keys;
+    }
     sizes->keys += sizes->past;
     return true;
 }
@@ -125,8 +134,8 @@ bool infer_attention(struct inference *in) {
     return set_result(in, shape_of(in, 0)->rank == 4
                               ? SHAPE(a.batch, a.heads, a.queries, a.value_size)
                               : SHAPE(a.batch, a.queries, a.heads * a.value_size)) &&
-           set_output(in, 1, type, SHAPE(a.batch, a.kv_heads, a.keys, a.head_size)) &&
-           set_output(in, 2, type, SHAPE(a.batch, a.kv_heads, a.keys, a.value_size)) &&
+           set_output(in, 1, type, SHAPE(a.batch, a.kv_heads, a.cache_length, a.head_size)) &&
+           set_output(in, 2, type, SHAPE(a.batch, a.kv_heads, a.cache_length, a.value_size)) &&
            set_output(in, 3, type, SHAPE(a.batch, a.heads, a.queries, a.keys));
 }
 

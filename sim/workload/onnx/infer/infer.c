@@ -2,9 +2,6 @@
 
 #include "sim/workload/onnx/infer/rules.h"
 
-/* Shape arithmetic needs a few elements. Larger constants are followed by their shapes alone. */
-enum { MOST_FOLDED_ELEMENTS = 128 };
-
 static const struct rule {
     struct text name;
     bool is_microsoft;
@@ -42,7 +39,7 @@ static bool round_to_type(enum onnx_type type, double *number) {
     if (type == ONNX_BOOL)
         *number = *number != 0;
     else if (!info->is_float)
-        *number = trunc(*number);
+        *number = trunc(*number) + 0.0; /* never −0 */
     else if (type != ONNX_DOUBLE)
         *number = (float)*number;
     double range = ldexp(1, (int)info->bits - info->is_signed);
@@ -76,7 +73,7 @@ bool infer_node(struct inference *in) {
     for (size_t i = 0; i < node->input_count; i++) {
         const struct onnx_value *input = node->inputs[i];
         node->is_constant &= !input || input->is_constant;
-        can_fold &= !input || input->numbers || (node->type == ONNX_CastLike && i == 1);
+        can_fold &= !input || small_numbers_of(input) || (node->type == ONNX_CastLike && i == 1);
         follows_bound |= input && input->is_upper_bound;
     }
     if (!rule->infer(in))

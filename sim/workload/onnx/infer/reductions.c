@@ -50,7 +50,7 @@ bool infer_top_k(struct inference *in) {
 
 /* How many of an input's first `count` elements are not zero; at most, if they are unknown. */
 static int64_t count_non_zero(struct inference *in, size_t input, int64_t count) {
-    const double *numbers = in->node->inputs[input]->numbers;
+    const double *numbers = small_numbers_of(in->node->inputs[input]);
     int64_t zeros = 0;
     in->is_upper_bound = !numbers;
     for (int64_t i = 0; numbers && i < count; i++)

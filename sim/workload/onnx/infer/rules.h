@@ -21,6 +21,13 @@ folding_rule fold_clip, fold_concat, fold_copy, fold_cumulative_sum, fold_each, 
     fold_gather, fold_gather_elements, fold_pad, fold_range, fold_reduce, fold_repeat,
     fold_scatter_elements, fold_scatter_nd, fold_slice, fold_split, fold_transpose, fold_where;
 
+/* Shape arithmetic needs a few elements. Larger constants are followed by their shapes alone. */
+enum { MOST_FOLDED_ELEMENTS = 128 };
+
+static inline const double *small_numbers_of(const struct onnx_value *value) {
+    return onnx_elements(&value->shape) <= MOST_FOLDED_ELEMENTS ? value->numbers : NULL;
+}
+
 static inline const struct onnx_shape *shape_of(const struct inference *in, size_t input) {
     return &in->node->inputs[input]->shape;
 }
