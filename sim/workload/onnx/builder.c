@@ -1,10 +1,8 @@
 #include "sim/workload/onnx/builder.h"
 
-#include <inttypes.h>
-
 #include "sim/workload/onnx/infer/infer.h"
 
-static bool register_value(struct builder *builder, struct onnx_value *value, struct text name) {
+bool builder_register_value(struct builder *builder, struct onnx_value *value, struct text name) {
     struct onnx_model *model = builder->model;
     value->name = name;
     value->index = (uint32_t)model->values.count;
@@ -13,7 +11,7 @@ static bool register_value(struct builder *builder, struct onnx_value *value, st
 
 struct onnx_value *builder_add_value(struct builder *builder, struct text name) {
     struct onnx_value *value = BUILDER_ALLOCATE(builder, struct onnx_value, 1);
-    return value && register_value(builder, value, name) ? value : NULL;
+    return value && builder_register_value(builder, value, name) ? value : NULL;
 }
 
 struct onnx_value *builder_add_scalar(struct builder *builder, enum onnx_type type, double number) {
@@ -33,18 +31,17 @@ void builder_count_bound(struct builder *builder, const struct call *call) {
         builder->first_bound = call->label;
 }
 
-static bool count_work(struct builder *builder, size_t *count, size_t more, size_t limit,
-                       const char *what) {
+bool builder_count_work(struct builder *builder, size_t *count, size_t more, size_t limit,
+                        const char *what) {
     return (*count += more) <= limit ||
            FAIL(builder->error,
                 "with functions inlined and loops unrolled, the model is over the limit of %zu %s",
                 limit, what);
 }
 
-/* A node whose inputs are still to be set. `output_names` may be NULL. */
-static struct onnx_node *start_node(struct builder *builder, const struct call *call,
-                                    enum onnx_operator type, size_t input_count,
-                                    size_t output_count, const onnx_name *output_names) {
+struct onnx_node *builder_start_node(struct builder *builder, const struct call *call,
+                                     enum onnx_operator type, size_t input_count,
+                                     size_t output_count, const onnx_name *output_names) {
     struct onnx_node *node = BUILDER_ALLOCATE(builder, struct onnx_node, 1);
     if (!node)
         return NULL;
@@ -65,7 +62,7 @@ static struct onnx_node *start_node(struct builder *builder, const struct call *
     return node;
 }
 
-static bool finish_node(struct builder *builder, const struct call *call, struct onnx_node *node) {
+bool builder_finish_node(struct builder *builder, const struct call *call, struct onnx_node *node) {
     struct onnx_model *model = builder->model;
     struct inference inference = {.node = node, .arena = &model->arena, .error = builder->error};
     if (!infer_node(&inference))
@@ -82,8 +79,9 @@ struct onnx_node *builder_add_step(struct builder *builder, const struct call *c
     struct onnx_node *node = NULL;
     struct onnx_attribute *attribute = NULL;
     double *number = NULL;
-    if (!count_work(builder, &builder->nodes_run, output_count, LIMIT_ONNX_NODES, "nodes") ||
-        !(node = start_node(builder, call, type, input_count, output_count, NULL)) ||
+    if (!builder_count_work(builder, &builder->nodes_run, output_count, LIMIT_ONNX_NODES,
+                            "nodes") ||
+        !(node = builder_start_node(builder, call, type, input_count, output_count, NULL)) ||
         !(attribute = BUILDER_ALLOCATE(builder, struct onnx_attribute, 1)) ||
         !(number = BUILDER_ALLOCATE(builder, double, 1)))
         return NULL;
@@ -95,287 +93,5 @@ struct onnx_node *builder_add_step(struct builder *builder, const struct call *c
     node->attribute_count = 1;
     for (size_t i = 0; i < input_count; i++)
         node->inputs[i] = inputs[i];
-    return finish_node(builder, call, node) ? node : NULL;
-}
-
-static bool run_operator(struct builder *builder, const struct call *call, enum onnx_operator type,
-                         const struct written_node *written) {
-    struct onnx_node *node = start_node(builder, call, type, call->input_count, call->output_count,
-                                        written->outputs.items);
-    if (!node)
-        return false;
-    for (size_t i = 0; i < call->input_count; i++) {
-        if (call->inputs[i].is_sequence)
-            return FAIL(builder->error, "input %zu is a sequence, and must be a tensor", i);
-        node->inputs[i] = call->inputs[i].tensor;
-    }
-    for (size_t i = 0; i < call->output_count; i++)
-        call->outputs[i] = operand_of(node->outputs[i]);
-    return finish_node(builder, call, node);
-}
-
-static bool run_function(struct builder *builder, const struct call *call,
-                         const struct onnx_function *function) {
-    const struct onnx_function *outer = builder->function;
-    const struct call *outer_caller = builder->caller;
-    builder->function = function;
-    builder->caller = call;
-    bool ok = builder_run(builder, &function->body, call->inputs, call->input_count, call->outputs,
-                          call->output_count);
-    builder->function = outer;
-    builder->caller = outer_caller;
-    return ok;
-}
-
-/* Inside a function, a node's name follows the call's, and attributes may refer to the call's. */
-static bool adopt_from_caller(struct builder *builder, struct onnx_node *node) {
-    const struct onnx_node *caller = &builder->caller->node;
-    const struct onnx_node defaults = {.attributes = builder->function->defaults.items,
-                                       .attribute_count = builder->function->defaults.count};
-    struct onnx_attribute *attributes =
-        BUILDER_ALLOCATE(builder, struct onnx_attribute, node->attribute_count);
-    if (!attributes)
-        return false;
-    size_t count = 0;
-    for (size_t i = 0; i < node->attribute_count; i++) {
-        const struct onnx_attribute *written = &node->attributes[i], *found = written;
-        if (written->reference.size && !(found = onnx_attribute(caller, written->reference.bytes)))
-            found = onnx_attribute(&defaults, written->reference.bytes);
-        if (found) {
-            attributes[count] = *found;
-            attributes[count++].name = written->name;
-        }
-    }
-    node->attributes = attributes;
-    node->attribute_count = count;
-    node->opset = builder->function->opset ? builder->function->opset : caller->opset;
-    if (caller->name.size == 0)
-        return true;
-    text_take(&node->name, "/");
-    size_t size = caller->name.size + 1 + node->name.size;
-    char *path = BUILDER_ALLOCATE(builder, char, size + 1);
-    if (!path)
-        return false;
-    memcpy(path, caller->name.bytes, caller->name.size);
-    path[caller->name.size] = '/';
-    memcpy(path + caller->name.size + 1, node->name.bytes, node->name.size);
-    node->name = (struct text){path, size};
-    return true;
-}
-
-static bool look_up(struct builder *builder, const onnx_name *names, size_t count,
-                    struct operand *operands) {
-    for (size_t i = 0; i < count; i++) {
-        operands[i] = builder->operands[names[i]];
-        if (!operands[i].is_defined && names[i] != EMPTY_NAME)
-            return FAIL(builder->error, "\"%.*s\" is no input, initializer or node's output",
-                        TEXT_SHOWN(onnx_name_text(builder->model, names[i])));
-    }
-    return count_work(builder, &builder->names_bound, count, LIMIT_ONNX_VALUES, "uses of values");
-}
-
-static bool bind(struct builder *builder, onnx_name name, struct operand operand) {
-    if (!count_work(builder, &builder->names_bound, 1, LIMIT_ONNX_VALUES, "uses of values") ||
-        (builder->depth > 1 && !ARRAY_PUSH(&builder->hidden, builder->error,
-                                           (struct hidden_operand){name, builder->operands[name]})))
-        return false;
-    operand.is_defined = true;
-    if (name != EMPTY_NAME)
-        builder->operands[name] = operand;
-    return true;
-}
-
-static bool dispatch(struct builder *builder, const struct call *call,
-                     const struct written_node *written) {
-    struct text domain = onnx_name_text(builder->model, written->domain);
-    struct text type_name = onnx_name_text(builder->model, written->type);
-    enum onnx_operator type;
-    if (call->output_count == 0)
-        return FAIL(builder->error, "it has no output");
-    if (infer_find_operator(domain, type_name, &type)) {
-        if (type != ONNX_Identity || call->input_count != 1 || call->inputs[0].tensor)
-            return run_operator(builder, call, type, written);
-        call->outputs[0] = call->inputs[0]; /* a sequence, or an empty optional */
-        return true;
-    }
-    const struct onnx_function *function = onnx_file_function(&builder->file, written);
-    if (function)
-        return run_function(builder, call, function);
-    control_function *control = domain.size ? NULL : control_find(type_name);
-    return control ? control(builder, call)
-                   : FAIL(builder->error, "the operator %.*s%s%.*s is not supported",
-                          TEXT_SHOWN(domain), domain.size ? "." : "", TEXT_SHOWN(type_name));
-}
-
-/* A value that a call made, perhaps deep inside it, takes the name that the call gives it. */
-static bool name_output(struct builder *builder, struct onnx_value *value, onnx_name name,
-                        size_t first_made) {
-    if (!value || value->index < first_made)
-        return true;
-    value->name = onnx_name_text(builder->model, name);
-    return builder_apply_dimension(builder, value);
-}
-
-static bool run_node(struct builder *builder, const struct written_node *written) {
-    const struct onnx_model *model = builder->model;
-    struct call call = {
-        .node = {.name = onnx_name_text(model, written->name),
-                 .opset = builder->file.opset,
-                 .attributes = written->attributes.items,
-                 .attribute_count = written->attributes.count},
-        .input_count = written->inputs.count,
-        .output_count = written->outputs.count,
-    };
-    call.inputs =
-        allocate(call.input_count + call.output_count, sizeof *call.inputs, builder->error);
-    if (!call.inputs)
-        return false;
-    call.outputs = call.inputs + call.input_count;
-    size_t first_made = model->values.count;
-    bool ok = !builder->function || adopt_from_caller(builder, &call.node);
-    call.label = call.node.name.size || call.output_count == 0
-                     ? call.node.name
-                     : onnx_name_text(model, written->outputs.items[0]);
-    ok = ok && count_work(builder, &builder->nodes_run, 1, LIMIT_ONNX_NODES, "nodes") &&
-         look_up(builder, written->inputs.items, call.input_count, call.inputs) &&
-         dispatch(builder, &call, written);
-    for (size_t i = 0; ok && i < call.output_count; i++)
-        ok = name_output(builder, call.outputs[i].tensor, written->outputs.items[i], first_made) &&
-             bind(builder, written->outputs.items[i], call.outputs[i]);
-    free(call.inputs);
-    if (ok || builder->is_located)
-        return ok;
-    builder->is_located = true;
-    return FAIL_AT(builder->error, "node \"%.*s\" (%.*s)", TEXT_SHOWN(call.label),
-                   TEXT_SHOWN(onnx_name_text(model, written->type)));
-}
-
-static bool run_body(struct builder *builder, const struct onnx_body *body,
-                     const struct operand *inputs, size_t input_count) {
-    for (size_t i = 0; i < body->inputs.count; i++)
-        if (!bind(builder, body->inputs.items[i].name,
-                  i < input_count ? inputs[i] : (struct operand){0}))
-            return false;
-    for (size_t i = 0; i < body->initializers.count; i++) {
-        const struct written_initializer *initializer = &body->initializers.items[i];
-        /* Every pass of a loop shares one value. */
-        if ((initializer->value->index == NO_INDEX &&
-             !register_value(builder, initializer->value,
-                             onnx_name_text(builder->model, initializer->name))) ||
-            !bind(builder, initializer->name, operand_of(initializer->value)))
-            return false;
-    }
-    for (size_t i = 0; i < body->nodes.count; i++)
-        if (!run_node(builder, &body->nodes.items[i]))
-            return false;
-    return true;
-}
-
-bool builder_run(struct builder *builder, const struct onnx_body *body,
-                 const struct operand *inputs, size_t input_count, struct operand *outputs,
-                 size_t output_count) {
-    if (input_count > body->inputs.count || output_count > body->outputs.count)
-        return FAIL(builder->error,
-                    "its body has %zu inputs and %zu outputs, and needs %zu and %zu",
-                    body->inputs.count, body->outputs.count, input_count, output_count);
-    if (builder->depth > LIMIT_ONNX_NESTING)
-        return FAIL(builder->error, "over the limit of %d graphs and functions inside one another",
-                    LIMIT_ONNX_NESTING);
-    size_t outside = builder->hidden.count;
-    builder->depth++;
-    bool ok = run_body(builder, body, inputs, input_count) &&
-              look_up(builder, body->outputs.items, output_count, outputs);
-    builder->depth--;
-    while (builder->hidden.count > outside) {
-        const struct hidden_operand *hidden = &builder->hidden.items[--builder->hidden.count];
-        builder->operands[hidden->name] = hidden->operand;
-    }
-    return ok;
-}
-
-static bool mark_outputs(struct builder *builder, const struct operand *outputs, size_t count) {
-    struct onnx_model *model = builder->model;
-    for (const struct operand *output = outputs; output < outputs + count; output++) {
-        struct onnx_value *const *tensors = output->tensor ? &output->tensor : output->elements;
-        for (size_t i = 0; i < (output->tensor ? 1 : output->count); i++) {
-            tensors[i]->is_output = true;
-            if (!ARENA_PUSH(&model->arena, &model->outputs, builder->error, tensors[i]))
-                return false;
-        }
-    }
-    return true;
-}
-
-static bool link_readers(struct builder *builder) {
-    const struct onnx_model *model = builder->model;
-    for (size_t i = 0; i < model->nodes.count; i++)
-        for (size_t j = 0; j < model->nodes.items[i]->input_count; j++)
-            if (model->nodes.items[i]->inputs[j])
-                model->nodes.items[i]->inputs[j]->reader_count++;
-    for (size_t i = 0; i < model->values.count; i++) {
-        struct onnx_value *value = model->values.items[i];
-        if (!(value->readers = BUILDER_ALLOCATE(builder, struct onnx_node *, value->reader_count)))
-            return false;
-        value->reader_count = 0;
-    }
-    for (size_t i = 0; i < model->nodes.count; i++) {
-        struct onnx_node *node = model->nodes.items[i];
-        for (size_t j = 0; j < node->input_count; j++)
-            if (node->inputs[j])
-                node->inputs[j]->readers[node->inputs[j]->reader_count++] = node;
-    }
-    return true;
-}
-
-static bool add_notes(const struct builder *builder) {
-    return (builder->file.opset <= ONNX_NEWEST_OPSET ||
-            notes_add(builder->notes, builder->error,
-                      "Opset %d is newer than this program; operators are read as in opset %d.",
-                      builder->file.opset, ONNX_NEWEST_OPSET)) &&
-           (!builder->assumed_positions ||
-            notes_add(builder->notes, builder->error,
-                      "The input \"%.*s\" is taken to count up from %" PRId64
-                      ", the length of the cache.",
-                      TEXT_SHOWN(builder->assumed_positions->name), builder->cache_length)) &&
-           (builder->guessed_branch_count == 0 ||
-            notes_add(builder->notes, builder->error,
-                      "Where an If depends on the data, its branch with more nodes is run. Choose "
-                      "for the first of %zu with --dim %.*s=0 or 1.",
-                      builder->guessed_branch_count,
-                      TEXT_SHOWN(builder->first_guessed_condition))) &&
-           (builder->bound_count == 0 ||
-            notes_add(builder->notes, builder->error,
-                      "Sizes depend on the data at %zu %s \"%.*s\". The largest possible are used, "
-                      "so figures from there on are upper bounds.",
-                      builder->bound_count, builder->bound_count > 1 ? "nodes, first at" : "node,",
-                      TEXT_SHOWN(builder->first_bound)));
-}
-
-static bool run_main_graph(struct builder *builder) {
-    const struct onnx_body *graph = &builder->file.graph;
-    struct operand *inputs = NULL, *outputs = NULL;
-    return (builder->operands =
-                allocate(builder->model->names.list.count, sizeof *inputs, builder->error)) &&
-           (inputs = BUILDER_ALLOCATE(builder, struct operand, graph->inputs.count)) &&
-           (outputs = BUILDER_ALLOCATE(builder, struct operand, graph->outputs.count)) &&
-           builder_make_inputs(builder, inputs) &&
-           builder_run(builder, graph, inputs, graph->inputs.count, outputs,
-                       graph->outputs.count) &&
-           builder_check_dimensions(builder) &&
-           mark_outputs(builder, outputs, graph->outputs.count);
-}
-
-bool onnx_model_read(struct onnx_model *model, const struct source *source,
-                     const struct workload_options *options, struct notes *notes,
-                     struct error *error) {
-    *model = (struct onnx_model){.arena.limit = LIMIT_ONNX_MEMORY_BYTES};
-    struct builder builder = {.model = model, .options = options, .notes = notes, .error = error};
-    bool ok = (onnx_file_read(&builder.file, model, source, error) && run_main_graph(&builder) &&
-               link_readers(&builder) && add_notes(&builder)) ||
-              FAIL_AT(error, "%s", source->name);
-    onnx_file_release(&builder.file);
-    buffer_release(&builder.symbol_list);
-    free(builder.operands);
-    free(builder.hidden.items);
-    return ok;
+    return builder_finish_node(builder, call, node) ? node : NULL;
 }

@@ -27,7 +27,15 @@ struct call {
 /* What a --dim has been used for. */
 enum dimension_use { DIMENSION_UNUSED, DIMENSION_IS_SYMBOL, DIMENSION_IS_VALUE };
 
+struct builder;
+
+/* Runs a graph or a function. It must have at least `output_count` outputs. */
+typedef bool body_runner(struct builder *builder, const struct onnx_body *body,
+                         const struct operand *inputs, size_t input_count, struct operand *outputs,
+                         size_t output_count);
+
 struct builder {
+    body_runner *run; /* through which control flow runs its subgraphs */
     struct onnx_model *model;
     struct onnx_file file;
     struct notes *notes;
@@ -61,16 +69,25 @@ struct builder {
 
 /* builder.c */
 
-/* Runs a subgraph or a function. It must have at least `output_count` outputs. */
-bool builder_run(struct builder *builder, const struct onnx_body *body,
-                 const struct operand *inputs, size_t input_count, struct operand *outputs,
-                 size_t output_count);
+/* Adds `more` to a count, and fails if that passes its limit. */
+bool builder_count_work(struct builder *builder, size_t *count, size_t more, size_t limit,
+                        const char *what);
+
+/* Adds a value that exists already to the model. */
+bool builder_register_value(struct builder *builder, struct onnx_value *value, struct text name);
 
 /* Adds a value to the model. It has no type yet. */
 struct onnx_value *builder_add_value(struct builder *builder, struct text name);
 
 /* Adds a constant of one element and no axes. */
 struct onnx_value *builder_add_scalar(struct builder *builder, enum onnx_type type, double number);
+
+/* Makes a node and its outputs; `output_names` may be NULL. Set its inputs, and then finish it,
+ * which infers its outputs and adds it to the model. */
+struct onnx_node *builder_start_node(struct builder *builder, const struct call *call,
+                                     enum onnx_operator type, size_t input_count,
+                                     size_t output_count, const onnx_name *output_names);
+bool builder_finish_node(struct builder *builder, const struct call *call, struct onnx_node *node);
 
 /* Adds a node that stands for part of a call, and has its name. Its one attribute is `axis`, which
  * also serves as `axes`. */
@@ -80,6 +97,10 @@ struct onnx_node *builder_add_step(struct builder *builder, const struct call *c
 
 /* Counts a node whose work depends on data, and is taken at its largest. */
 void builder_count_bound(struct builder *builder, const struct call *call);
+
+/* run.c */
+
+body_runner builder_run;
 
 /* inputs.c */
 

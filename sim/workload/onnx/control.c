@@ -74,8 +74,8 @@ static bool run_if(struct builder *builder, const struct call *call) {
                     TEXT_SHOWN(condition->name), TEXT_SHOWN(condition->name));
     else if (builder->guessed_branch_count++ == 0)
         builder->first_guessed_condition = condition->name;
-    return builder_run(builder, holds ? then_body : else_body, NULL, 0, call->outputs,
-                       call->output_count);
+    return builder->run(builder, holds ? then_body : else_body, NULL, 0, call->outputs,
+                        call->output_count);
 }
 
 /* What Loop and Scan share. A body takes and gives `carried` values; each of its further outputs is
@@ -103,8 +103,8 @@ static bool start_unrolling(struct builder *builder, const struct call *call, si
 /* The carried values stand at `first_carried` among the inputs. */
 static bool run_pass(struct builder *builder, const struct unrolling *loop, size_t input_count,
                      size_t first_carried) {
-    if (!builder_run(builder, loop->body, loop->inputs, input_count, loop->outputs,
-                     loop->body->outputs.count))
+    if (!builder->run(builder, loop->body, loop->inputs, input_count, loop->outputs,
+                      loop->body->outputs.count))
         return false;
     memcpy(loop->inputs + first_carried, loop->outputs, loop->carried * sizeof *loop->outputs);
     for (size_t i = 0; i < loop->collected; i++)

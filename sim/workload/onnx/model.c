@@ -118,6 +118,15 @@ struct text onnx_text(const struct onnx_node *node, const char *name) {
     return attribute ? attribute->text : text_of("");
 }
 
+const char *onnx_operator_name(enum onnx_operator type) {
+    static const char *const NAMES[ONNX_OPERATOR_COUNT] = {
+#define STANDARD(name, ...) #name,
+#define MICROSOFT STANDARD
+#include "sim/workload/onnx/operator_table.h"
+    };
+    return NAMES[type];
+}
+
 bool onnx_fail_at(const struct onnx_node *node, struct error *error) {
     struct text name = node->name.size ? node->name : node->outputs[0]->name;
     return FAIL_AT(error, "node \"%.*s\" (%s)", TEXT_SHOWN(name), onnx_operator_name(node->type));

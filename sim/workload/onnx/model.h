@@ -128,6 +128,7 @@ struct onnx_node {
     const struct onnx_attribute *attributes;
     size_t attribute_count;
     bool is_constant; /* as all its outputs are, so it need not run */
+    bool is_foldable; /* its outputs would have `numbers` if its inputs had */
 };
 
 struct onnx_model {

@@ -16,10 +16,6 @@ static const struct rule {
 #include "sim/workload/onnx/operator_table.h"
 };
 
-const char *onnx_operator_name(enum onnx_operator type) {
-    return RULES[type].name.bytes;
-}
-
 bool infer_find_operator(struct text domain, struct text name, enum onnx_operator *type) {
     bool is_microsoft = text_equals(domain, text_of("com.microsoft")), found = false;
     for (size_t i = 0; (is_microsoft || domain.size == 0) && i < COUNT_OF(RULES); i++) {
@@ -69,6 +65,7 @@ bool infer_node(struct inference *in) {
             return false;
     bool can_fold = rule->fold && node->output_count <= MOST_FOLDED_ELEMENTS;
     bool follows_bound = false;
+    node->is_foldable = rule->fold != NULL;
     node->is_constant = true; /* a rule may say otherwise */
     for (size_t i = 0; i < node->input_count; i++) {
         const struct onnx_value *input = node->inputs[i];
@@ -90,36 +87,4 @@ bool infer_node(struct inference *in) {
             return false;
     }
     return true;
-}
-
-/* The input of a node that keeps it from being folded, or NULL. */
-static const struct onnx_value *first_unknown_input(const struct onnx_node *node) {
-    for (size_t i = 0; node && i < node->input_count; i++)
-        if (node->inputs[i] && !node->inputs[i]->numbers)
-            return node->inputs[i];
-    return NULL;
-}
-
-bool infer_fail_unknown(const struct onnx_value *value, const char *what, struct error *error) {
-    /* Go back through the shape arithmetic, to the earliest single number that would do. */
-    const struct onnx_value *single = NULL, *earliest = value;
-    for (const struct onnx_value *step = value;
-         step && onnx_elements(&step->shape) <= MOST_FOLDED_ELEMENTS;
-         step = step->producer && RULES[step->producer->type].fold
-                    ? first_unknown_input(step->producer)
-                    : NULL) {
-        earliest = step;
-        single = onnx_elements(&step->shape) == 1 ? step : single;
-    }
-    if (earliest->is_initializer)
-        return FAIL(error,
-                    "%s depends on the tensor \"%.*s\", whose elements the file lacks; put its "
-                    "external data beside the model",
-                    what, TEXT_SHOWN(earliest->name));
-    if (single)
-        return FAIL(error, "%s depends on the data in \"%.*s\"; give its value with --dim %.*s=N",
-                    what, TEXT_SHOWN(single->name), TEXT_SHOWN(single->name));
-    return FAIL(error,
-                "%s depends on the data in \"%.*s\"; export the model with that as a constant",
-                what, TEXT_SHOWN(earliest->name));
 }

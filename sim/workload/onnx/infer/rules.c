@@ -117,3 +117,34 @@ bool axes_of(struct argument argument, int rank, int otherwise, struct axes *axe
     }
     return true;
 }
+
+/* The input of a node that keeps it from being folded, or NULL. */
+static const struct onnx_value *first_unknown_input(const struct onnx_node *node) {
+    for (size_t i = 0; node && i < node->input_count; i++)
+        if (node->inputs[i] && !node->inputs[i]->numbers)
+            return node->inputs[i];
+    return NULL;
+}
+
+bool infer_fail_unknown(const struct onnx_value *value, const char *what, struct error *error) {
+    /* Go back through the shape arithmetic, to the earliest single number that would do. */
+    const struct onnx_value *single = NULL, *earliest = value;
+    for (const struct onnx_value *step = value;
+         step && onnx_elements(&step->shape) <= MOST_FOLDED_ELEMENTS;
+         step = step->producer && step->producer->is_foldable ? first_unknown_input(step->producer)
+                                                              : NULL) {
+        earliest = step;
+        single = onnx_elements(&step->shape) == 1 ? step : single;
+    }
+    if (earliest->is_initializer)
+        return FAIL(error,
+                    "%s depends on the tensor \"%.*s\", whose elements the file lacks; put its "
+                    "external data beside the model",
+                    what, TEXT_SHOWN(earliest->name));
+    if (single)
+        return FAIL(error, "%s depends on the data in \"%.*s\"; give its value with --dim %.*s=N",
+                    what, TEXT_SHOWN(single->name), TEXT_SHOWN(single->name));
+    return FAIL(error,
+                "%s depends on the data in \"%.*s\"; export the model with that as a constant",
+                what, TEXT_SHOWN(earliest->name));
+}
