@@ -11,18 +11,18 @@
 
 static const char *calls = "";
 
-int fsync(int descriptor) {
+int fsync(int fd) {
     struct stat status;
-    require(fstat(descriptor, &status) == 0);
+    require(fstat(fd, &status) == 0);
     calls = text_printf("%s sync %s;", calls, S_ISDIR(status.st_mode) ? "folder" : "file");
     if (file_exists("run.qtr.old.replaced"))
         calls = text_printf("%s older kept;", calls);
     return 0;
 }
 
-int rename(const char *from, const char *to) {
+int rename(const char *old, const char *new) {
     calls = text_printf("%s rename;", calls);
-    return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    return renameat(AT_FDCWD, old, AT_FDCWD, new);
 }
 
 static const char *calls_of(const char *const *words) {
