@@ -5,8 +5,8 @@
 bool site_profile_check(const struct trace *trace, struct error *error) {
     return trace->catalog.names[SPACE_SITE].count > 0 ||
            FAIL(error,
-                "%s has no sites, so its cycles belong to no instruction. Record a program "
-                "('qtrace record WORKLOAD --emit-asm' prints any workload's), or give your own "
+                "%s has no sites, so its cycles belong to no instruction. Record the workload "
+                "again, or the program that 'qtrace record --emit-asm' prints; or give your own "
                 "slices sites, with qtrace_slice_at or a site column for 'qtrace pack'",
                 trace->source->name);
 }

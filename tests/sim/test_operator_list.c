@@ -57,6 +57,9 @@ static void settings_may_be_written_as_frameworks_write_them(void **state) {
         {"\"kernel\": 3, \"padding\": \"SAME\", \"stride\": 3", 2 * 2},
         {"\"kernel\": 2, \"padding\": \"valid\"", 3 * 3},
         {"\"kernel\": [1, 2], \"stride\": [1, 2]", 4 * 2},
+        {"\"kernel\": 3, \"padding\": [0, 1, 2, 0]", 4 * 3},
+        {"\"kernel\": 2, \"dilation\": [3, 2]", 1 * 2},
+        {"\"kernel\": 3, \"out_width\": 7", 2 * 7},
         {"\"kernel\": 1, \"dtype\": \"bfloat16\"", 4 * 4 * 2},
         {"\"kernel\": 1, \"padding\": null, \"stride\": null, \"name\": null", 4 * 4},
     };
@@ -84,6 +87,7 @@ static void faults_are_named_with_their_place(void **state) {
         {"[{\"op\": \"add\", \"columns\": 1, \"name\": 3}]", "\"name\" must be text"},
         {"[{\"op\": \"add\", \"columns\": 1, \"dtype\": \"int7\"}]", "\"dtype\" must be int4"},
         {CONV "\"kernel\": 1, \"padding\": \"full\"}]", "\"same\" or \"valid\""},
+        {CONV "\"kernel\": 3, \"padding\": [1, 1, 1]}]", "[top, left, bottom, right]"},
         {CONV "\"kernel\": 5}]", "larger than the padded input"},
         {CONV "\"kernel\": 1, \"padding\": 1}]", "\"padding\" must be less"},
         {CONV "\"kernel\": 1, \"groups\": 4}]", "\"groups\" must divide"},
