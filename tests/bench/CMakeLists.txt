@@ -2,7 +2,7 @@
 file(GLOB benchmarks CONFIGURE_DEPENDS bench_*.c)
 file(GLOB shared CONFIGURE_DEPENDS *.c)
 list(FILTER shared EXCLUDE REGEX "/bench_[^/]*$")
-add_library(bench_support STATIC ${shared})
+add_library(bench_support STATIC ${shared} ../support/onnx_writer.c)
 target_include_directories(bench_support PUBLIC "${PROJECT_SOURCE_DIR}")
 # The library is linked as a user would link it.
 target_link_libraries(bench_support PUBLIC qtrace_static qtrace_text)

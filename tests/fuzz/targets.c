@@ -134,6 +134,7 @@ const struct fuzz_target FUZZ_TARGETS[] = {
     {"topology", "samples/small_cnn.csv", fuzz_workload},
     {"operators", "samples/encoder.json sim/workload/example.json", fuzz_workload},
     {"config", "samples/tiny_llama.json", fuzz_config},
+    {"onnx", "samples/*.onnx", fuzz_workload},
     {"qasm", "samples/*.qasm", fuzz_workload},
     {"amdgpu", "samples/*.s", fuzz_amdgpu},
     {NULL, NULL, NULL},

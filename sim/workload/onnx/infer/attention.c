@@ -89,6 +89,7 @@ static bool read_projected(const struct onnx_node *node, struct onnx_attention *
 bool onnx_attention(const struct onnx_node *node, struct onnx_attention *sizes,
                     struct error *error) {
     size_t past = 4; /* the input that holds earlier keys */
+    *sizes = (struct onnx_attention){0};
     bool ok;
     switch (node->type) {
     case ONNX_Attention:

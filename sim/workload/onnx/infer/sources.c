@@ -77,7 +77,8 @@ bool infer_range(struct inference *in) {
         return false;
     if (delta.numbers[0] == 0)
         return FAIL(in->error, "its step is 0");
-    double count = ceil((limit.numbers[0] - start.numbers[0]) / delta.numbers[0]);
+    double span = limit.numbers[0] - start.numbers[0];
+    double count = ceil((type_of(in, 0) == ONNX_FLOAT ? (float)span : span) / delta.numbers[0]);
     return set_result(in, SHAPE(MAX(onnx_to_integer(count), 0)));
 }
 
