@@ -17,24 +17,29 @@ struct arena_block {
     _Alignas(ALIGNMENT) char bytes[];
 };
 
+static bool add_block(struct arena *arena, size_t capacity, struct error *error) {
+    size_t limit = arena->limit ? arena->limit : SIZE_MAX / 2;
+    if (capacity > limit - arena->used)
+        return FAIL(error, "it needs more than the limit of %zu MiB of memory", limit >> 20);
+    struct arena_block *block = allocate(1, sizeof *block + capacity, error);
+    if (!block)
+        return false;
+    block->older = arena->newest;
+    block->capacity = capacity;
+    arena->newest = block;
+    arena->used += capacity;
+    return true;
+}
+
 void *arena_allocate(struct arena *arena, size_t count, size_t size, struct error *error) {
-    size_t bytes, limit = arena->limit ? arena->limit : SIZE_MAX / 2;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > limit ||
-        arena->used > limit - bytes) {
-        error_set(error, "it needs more than the limit of %zu MiB of memory", limit >> 20);
-        return NULL;
-    }
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        bytes = SIZE_MAX / 2 + 1;
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if ((!arena->newest || bytes > arena->newest->capacity - arena->newest->used) &&
+        !add_block(arena, MAX(bytes, (size_t)BLOCK_BYTES), error))
+        return NULL;
     struct arena_block *block = arena->newest;
-    if (!block || bytes > block->capacity - block->used) {
-        size_t capacity = MAX(bytes, (size_t)BLOCK_BYTES);
-        if (!(block = allocate(1, sizeof *block + capacity, error)))
-            return NULL;
-        block->older = arena->newest;
-        block->capacity = capacity;
-        arena->newest = block;
-    }
-    arena->used += bytes;
     block->used += bytes;
     return block->bytes + block->used - bytes;
 }

@@ -6,7 +6,7 @@
 /* All zero is an empty arena without a limit. */
 struct arena {
     struct arena_block *newest;
-    size_t used;
+    size_t used;  /* bytes in all blocks */
     size_t limit; /* on `used`, or 0 */
 };
 

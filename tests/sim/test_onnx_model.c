@@ -241,7 +241,13 @@ static void a_model_past_a_limit_is_refused(void **state) {
                    ""),
         "limit of 1000000 nodes");
     assert_contains(outputs_of("input x float[2000000000]\ns = SplitToSequence(x)", ""),
-                    "limit of 1024 MiB");
+                    "limit of 1000000 in number");
+    struct arena arena = {.limit = LIMIT_ONNX_MEMORY_BYTES};
+    struct error error;
+    assert_ok(arena_allocate(&arena, 1, 8, &error));
+    assert_null(arena_allocate(&arena, LIMIT_ONNX_MEMORY_BYTES, 1, &error));
+    assert_contains(error.message, "limit of 1024 MiB");
+    arena_release(&arena);
     assert_contains(outputs_of(text_printf("input x%05000d float[1]", 0), ""),
                     "limit of 4096 bytes");
     const char *node = "input x float[1]\ny = Relu(x)";

@@ -159,7 +159,7 @@ static bool run_loop(struct builder *builder, const struct call *call) {
             break;
         is_bound |= has_condition && !is_known(condition);
         if (is_bound && passes == INT32_MAX)
-            return FAIL(builder->error, "it ends when the data says so, and has no most passes; "
+            return FAIL(builder->error, "it ends when the data says so, and states no maximum; "
                                         "export one pass, or a fixed number of them");
         if (!(loop.inputs[0].tensor = builder_add_scalar(builder, ONNX_INT64, (double)pass)) ||
             !run_pass(builder, &loop, input_count, 1))
@@ -294,8 +294,9 @@ static bool concat_sequence(struct builder *builder, const struct call *call) {
 
 /* The sizes of parts of `part` elements each, the last of which may be smaller. */
 static struct onnx_value *make_part_sizes(struct builder *builder, int64_t whole, int64_t part) {
-    if (part < 1) {
-        error_set(builder->error, "its parts must have a size of at least 1");
+    if (part < 1 || whole / part > LIMIT_ONNX_NODES) {
+        error_set(builder->error, "its parts must not be empty, nor over the limit of %d in number",
+                  LIMIT_ONNX_NODES);
         return NULL;
     }
     int64_t count = (whole + part - 1) / part;
