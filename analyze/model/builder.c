@@ -43,6 +43,30 @@ bool builder_region(struct profile *profile, uint32_t parent, struct text name, 
                       error);
 }
 
+static bool describe(struct profile *profile, const char **fact, struct text text,
+                     struct error *error) {
+    uint32_t index;
+    if (text.size == 0 || (*fact && text_equals(text, text_of(*fact))))
+        return true;
+    if (*fact)
+        text = text_of("various");
+    if (!names_add(&profile->descriptions, 0, text.bytes, text.size, &index, error))
+        return false;
+    *fact = profile->descriptions.list.items[index].text;
+    return true;
+}
+
+bool builder_describe(struct profile *profile, uint32_t region, struct text type, struct text shape,
+                      struct error *error) {
+    return describe(profile, &profile->regions.items[region].type, type, error) &&
+           describe(profile, &profile->regions.items[region].shape, shape, error);
+}
+
+bool builder_describe_fused(struct profile *profile, uint32_t region, struct text fused,
+                            struct error *error) {
+    return describe(profile, &profile->regions.items[region].fused, fused, error);
+}
+
 bool builder_measure(struct profile *profile, enum event_kind kind, struct text name,
                      uint32_t *measure, struct error *error) {
     if (!check_name(name, error) ||

@@ -16,6 +16,13 @@ bool builder_region(struct profile *profile, uint32_t parent, struct text name, 
 struct core_part *builder_part(struct profile *profile, uint32_t region, uint32_t core,
                                struct error *error);
 
+/* Says what operator a region is. An empty text says nothing. A region that is told two different
+ * ones gets "various". */
+bool builder_describe(struct profile *profile, uint32_t region, struct text type, struct text shape,
+                      struct error *error);
+bool builder_describe_fused(struct profile *profile, uint32_t region, struct text fused,
+                            struct error *error);
+
 /* For a source that names its cores: numbers them as they come. */
 bool builder_core(struct profile *profile, struct text name, uint32_t *core, struct error *error);
 

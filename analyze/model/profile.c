@@ -30,6 +30,7 @@ void profile_release(struct profile *profile) {
     bucket_map_release(&profile->buckets);
     names_release(&profile->measure_names);
     names_release(&profile->region_names);
+    names_release(&profile->descriptions);
     names_release(&profile->core_names);
     counters_release(&profile->counters);
     profile_init(profile);

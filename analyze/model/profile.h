@@ -70,6 +70,8 @@ struct core_part {
 
 struct region {
     const char *name;
+    /* Of an operator, or NULL. `fused` names the operators whose cycles it includes. */
+    const char *type, *shape, *fused;
     uint32_t parent;
     int32_t depth; /* 0 at the top level; -1 for the whole run */
     uint32_t end;  /* the regions before this one, and after the region itself, lie inside it */
@@ -115,7 +117,7 @@ struct profile {
     struct tasks tasks; /* empty unless the input says when each ran */
 
     struct bucket_map buckets;
-    struct names measure_names, region_names;
+    struct names measure_names, region_names, descriptions;
     struct names core_names; /* by core; empty if the source just numbers them */
 };
 

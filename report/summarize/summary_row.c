@@ -6,6 +6,10 @@ static void compute(struct region_row *base) {
     row->bound = metrics_memory_bound(base->profile, &base->row);
 }
 
+static struct value get_fused(const void *record) {
+    return TEXT_VALUE(((const struct region_row *)record)->region->fused);
+}
+
 static struct value get_share(const void *record) {
     const struct region_row *base = record;
     return NUMBER_VALUE(metrics_share(base->profile, &base->row));
@@ -177,6 +181,7 @@ static const struct field FIELDS[] = {
     {NULL, "Busiest", FIELD_TEXT, .show = show_busiest, .views = VIEW_BUSIEST},
     {"verdict", NULL, FIELD_TEXT, .get = region_row_verdict},
     {"outlived", NULL, FIELD_FLAG, AT(base.row.outlived)},
+    {"fused", .get = get_fused},
     {"use", NULL, FIELD_SHARE, .members = put_uses},
     {"counters", "Counters", FIELD_NUMBER, .members = put_counters, .views = VIEW_COUNTERS},
     {0},

@@ -127,6 +127,26 @@ static void an_option_that_cannot_apply_is_refused(void **state) {
                    source_path("samples/naive.qasm"), "--dtype", "fp16");
 }
 
+static void a_summary_names_what_was_fused(void **state) {
+    (void)state;
+    RUN_OK("qtrace", "record", write_text("block.json", BLOCK));
+    assert_contains(RUN_OK("qprof", "summarize", "run.qtr").out, "fc + bias, act");
+    json_t *summary = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
+    assert_string_equal(text_at(summary, "regions.0.name"), "fc");
+    assert_string_equal(text_at(summary, "regions.0.fused"), "bias, act");
+    require(json_is_null(json_at(summary, "regions.1.fused")));
+}
+
+static void operators_of_one_name_and_two_shapes_are_one_region(void **state) {
+    (void)state;
+    RUN_OK("qtrace", "record", write_text("net.csv", "Layer,M,N,K\nfc,1,2,3\nfc,4,5,6\n"));
+    json_t *summary = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
+    assert_int_equal(json_array_size(json_at(summary, "regions")), 1);
+    assert_int_equal(count_at(summary, "regions.0.calls"), 2);
+    assert_int_equal(count_at(summary, "regions.0.amounts.macs"), 6 + 120);
+    assert_int_equal(occurrences(RUN_OK("qprof", "dump", "run.qtr").out, "\n0,begin,fc,"), 2);
+}
+
 static void hotspots_of_operators_are_those_of_their_program(void **state) {
     (void)state;
     write_text("block.json", BLOCK);
@@ -159,6 +179,8 @@ int main(void) {
         cmocka_unit_test(the_list_of_any_workload_records_the_same_run),
         cmocka_unit_test(types_are_converted_and_stored_as_options),
         cmocka_unit_test(an_option_that_cannot_apply_is_refused),
+        cmocka_unit_test(a_summary_names_what_was_fused),
+        cmocka_unit_test(operators_of_one_name_and_two_shapes_are_one_region),
         cmocka_unit_test(hotspots_of_operators_are_those_of_their_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

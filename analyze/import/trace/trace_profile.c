@@ -21,7 +21,8 @@ struct scan {
     struct trace *trace;
     struct profile *profile;
     struct block_sums *workers;
-    pthread_mutex_t lock; /* guards the profile and all below */
+    const char **operators; /* by the number of a region's name: its description, or NULL */
+    pthread_mutex_t lock;   /* guards the profile and all below */
     struct overlaps overlaps;
     ARRAY(struct ranked_region) ranks; /* by region */
 };
@@ -97,12 +98,46 @@ static int compare_ranks(const void *left, const void *right) {
     return a->cycle != b->cycle ? COMPARE(a->cycle, b->cycle) : COMPARE(a->place, b->place);
 }
 
+/* Finds each region's description. If they are to be `separate`, a description takes the place of
+ * its region's name, so that operators with one name but other shapes are not added up. */
+static bool find_operators(struct scan *scan, bool separate, struct error *error) {
+    struct catalog *catalog = &scan->trace->catalog;
+    size_t count = catalog->names[SPACE_REGION].count;
+    if (catalog->names[SPACE_OPERATOR].count == 0)
+        return true;
+    if (!(scan->operators = allocate(count, sizeof *scan->operators, error)))
+        return false;
+    for (size_t i = 0; i < catalog->names[SPACE_OPERATOR].count; i++) {
+        struct name *description = &catalog->names[SPACE_OPERATOR].items[i];
+        if (description->tag >= count)
+            continue; /* that name was lost */
+        scan->operators[description->tag] = description->text;
+        if (separate) {
+            struct name *name = &catalog->names[SPACE_REGION].items[description->tag], old = *name;
+            *name = *description;
+            *description = old;
+        }
+    }
+    return true;
+}
+
+static bool describe_region(const struct scan *scan, const struct sum_node *node,
+                            struct error *error) {
+    if (!scan->operators || !scan->operators[node->name])
+        return true;
+    struct text lines = text_of(scan->operators[node->name]);
+    struct text type = text_take_until(&lines, '\n'), shape = text_take_until(&lines, '\n');
+    return builder_describe(scan->profile, node->region, type, shape, error) &&
+           builder_describe_fused(scan->profile, node->region, lines, error);
+}
+
 /* Gives the node its region in the profile, and the region its earliest appearance. */
 static bool place_node(struct scan *scan, struct block_sums *sums, struct sum_node *node,
                        struct error *error) {
     const struct name *name = &scan->trace->catalog.names[SPACE_REGION].items[node->name];
     if (!builder_region(scan->profile, sums->nodes.items[node->parent].region,
-                        (struct text){name->text, name->size}, &node->region, error))
+                        (struct text){name->text, name->size}, &node->region, error) ||
+        !describe_region(scan, node, error))
         return false;
     struct ranked_region rank = {node->appearance, node->region};
     if (node->region == scan->ranks.count)
@@ -238,7 +273,7 @@ static bool read_trace(struct profile *profile, const struct source *source,
     struct scan scan = {.trace = &trace, .profile = profile, .lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = trace_open(&trace, source, error) &&
               trace_profile_describe(profile, &trace, options, error) &&
-              sum_blocks(&scan, options, error) &&
+              find_operators(&scan, options->by_type, error) && sum_blocks(&scan, options, error) &&
               ((builder_roll_up(profile, error) && set_spans(profile, &trace.catalog, error) &&
                 region_overlaps_remove(profile, &scan.overlaps, &trace, options, error) &&
                 arrange(&scan, error)) ||
@@ -248,6 +283,7 @@ static bool read_trace(struct profile *profile, const struct source *source,
         mark_overfull_regions(profile);
     free(scan.overlaps.items);
     free(scan.ranks.items);
+    free(scan.operators);
     trace_close(&trace);
     return ok;
 }
