@@ -12,7 +12,8 @@ enum {
     LIMIT_CATEGORIES = 16000, /* exec, stall and unit names together; as many amount names */
     LIMIT_BLOCK_EVENTS = 65536,
     LIMIT_RECORD_BYTES = 16 << 20,
-    LIMIT_DESCRIPTION_BYTES = 1 << 20, /* a machine, a bucket map or a command line */
+    LIMIT_DESCRIPTION_BYTES = 1 << 20,      /* a machine, a bucket map or a command line */
+    LIMIT_STORED_WORKLOAD_BYTES = 64 << 20, /* the list of operators in a trace */
     LIMIT_COUNTERS = 16000,
     LIMIT_COUNTER_VALUES = 250000000, /* counters × compute units × dumps */
     LIMIT_STATISTIC_NAME_BYTES = 200, /* in a gem5 file */

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cli/command.h"
 #include "cli/machine_options.h"
 #include "cli/qtrace/inspect_table.h"
@@ -18,6 +20,9 @@ static bool inspect(struct workload *workload, const struct arguments *arguments
     if (arguments_have(arguments, &JSON))
         return workload_json(workload, &stream->buffer, error);
     struct page page = terminal_page(stream);
+    /* In a file or a pipe names stay whole, so that they can be searched for. */
+    if (!isatty(STDOUT_FILENO))
+        page.width = 2 * LIMIT_NAME_BYTES;
     bool places = arguments_have(arguments, &MACHINE_OPTION) ||
                   arguments_have(arguments, &SET_OPTION) ||
                   arguments_have(arguments, &ITERATIONS_OPTION);

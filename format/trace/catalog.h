@@ -47,8 +47,6 @@ struct catalog {
     uint8_t slice_kinds[LIMIT_CATEGORIES]; /* the slices' tags again, packed for the decoder */
 };
 
-enum { LIMIT_STORED_WORKLOAD_BYTES = 64 << 20 };
-
 /* How many names each space may hold. */
 extern const uint32_t NAME_LIMITS[STORED_SPACES];
 

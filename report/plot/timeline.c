@@ -74,7 +74,7 @@ static double x_of_cycle(const struct window *window, uint64_t cycle) {
 static bool add_label(struct labels *labels, struct label label, bool may_join,
                       struct error *error) {
     struct label *last = labels->list.count ? &labels->list.items[labels->list.count - 1] : NULL;
-    if (!may_join || !last || last->name != label.name || label.left > last->right + 1)
+    if (!may_join || !last || strcmp(last->name, label.name) != 0 || label.left > last->right + 1)
         return ARRAY_PUSH(&labels->list, error, label);
     last->right = label.right;
     last->calls++;

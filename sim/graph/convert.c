@@ -5,8 +5,12 @@ static void convert(struct storage *storage, struct storage to) {
         *storage = to;
 }
 
-static bool multiplies_by_weights(const struct graph_operator *converted) {
-    return operation_macs(&converted->operation) > 0 && converted->inputs[1].from == FROM_WEIGHTS;
+/* Either operand of a product may be its weights. */
+static void convert_weights(struct graph_operator *product, struct storage to) {
+    if (product->inputs[0].from == FROM_WEIGHTS)
+        convert(&product->operation.input, to);
+    if (product->inputs[1].from == FROM_WEIGHTS)
+        convert(&product->operation.weights, to);
 }
 
 /* Keys and values are written in the cache's type, unless something else reads them too. */
@@ -36,7 +40,7 @@ void graph_convert(struct graph *graph, struct conversion conversion) {
         convert(&operation->output, conversion.all);
         if (operation->kind == OPERATOR_ATTENTION)
             convert_cache(graph, converted, conversion.kv);
-        else if (multiplies_by_weights(converted))
-            convert(&operation->weights, conversion.weights);
+        else if (operation_macs(operation) > 0)
+            convert_weights(converted, conversion.weights);
     }
 }

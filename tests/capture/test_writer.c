@@ -248,11 +248,36 @@ static void an_index_of_several_records_is_read(void **state) {
         CORES * ROUNDS);
 }
 
+static void an_operator_has_an_id_for_each_shape(void **state) {
+    (void)state;
+    qtrace_writer *writer = qtrace_open("run.qtr", NULL, NULL);
+    qtrace_core *core = qtrace_get_core(writer, 0);
+    qtrace_id ids[] = {qtrace_define_operator(writer, "fc", "matmul", "1x2", "relu"),
+                       qtrace_define_operator(writer, "fc", "matmul", "3x4", "relu"),
+                       qtrace_define(writer, QTRACE_REGION, "fc")};
+    require(ids[0] != ids[1] && ids[0] != ids[2] && ids[1] != ids[2]);
+    assert_int_equal(qtrace_define_operator(writer, "fc", "matmul", "1x2", "relu"), ids[0]);
+    require(qtrace_define_operator(writer, "unused", NULL, NULL, NULL));
+    for (uint64_t i = 0; i < 3; i++) {
+        qtrace_begin(core, ids[i], 10 * i);
+        qtrace_end(core, 10 * i + 7);
+    }
+    require(qtrace_store_workload(writer, "[]") && !qtrace_store_workload(writer, "[]"));
+    require(qtrace_close(writer, NULL));
+    json_t *summary = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
+    assert_int_equal(count_at(summary, "regions.0.cycles"), 21);
+    assert_string_equal(text_at(summary, "regions.0.fused"), "relu");
+    expect_misuse(qtrace_define_operator(run.writer, "fc", "a\nb", NULL, NULL), "one line");
+    expect_misuse(qtrace_define_operator(run.writer, NULL, "a", NULL, NULL), "must not be empty");
+    assert_int_equal(qtrace_define_operator(NULL, "fc", "a", "b", "c"), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_out_of_order_are_named),
         cmocka_unit_test(ids_of_the_wrong_kind_are_named),
         cmocka_unit_test(limits_are_named),
+        cmocka_unit_test(an_operator_has_an_id_for_each_shape),
         cmocka_unit_test(a_misuse_costs_only_its_own_event),
         cmocka_unit_test(a_malformed_description_costs_no_event),
         cmocka_unit_test(a_forked_child_fails_and_harms_nothing),
