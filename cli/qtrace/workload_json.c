@@ -76,7 +76,7 @@ static void put_sides(struct list_writer *writer, const char *key, const uint64_
 static bool find_padding(struct window_axis axis, uint64_t outputs, uint64_t *before,
                          uint64_t *after) {
     uint64_t least = MAX(window_axis_covered(&axis, outputs), axis.input) - axis.input;
-    axis.padding = least + (axis.stride > 1 ? least % 2 : 0);
+    axis.padding = least + (axis.stride == 1 ? 0 : least % 2);
     if (window_axis_outputs(&axis) != outputs || axis.padding > 2 * window_axis_same_padding(&axis))
         return false;
     *before = axis.padding / 2;

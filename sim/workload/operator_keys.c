@@ -105,7 +105,7 @@ static bool read_outputs(const json_t *json, const struct window_axis axes[AXES]
 
 static bool read_window(const json_t *json, struct operation *operation, struct error *error) {
     uint64_t input[AXES] = {operation->window.height, operation->window.width};
-    uint64_t filter[AXES] = {0}, dilation[AXES] = {1, 1};
+    uint64_t filter[AXES] = {1, 1}, dilation[AXES] = {1, 1};
     if (!json_has(json, "kernel"))
         return FAIL(error, "\"kernel\" is missing");
     if (!read_sides(json, "kernel", 1, filter, AXES, error) ||
