@@ -74,12 +74,14 @@ static bool check_glob(const struct check *check, const struct globs *glob, stru
     return true;
 }
 
-/* If a run's time is the sum of its tasks, a task that lost its duration would look like a gain.
+/* If a run's time comes from its tasks, a task that lost its duration would look like a gain.
  * Such a task fails. */
 static void check_whole_run(const struct check *check) {
     const struct diff *diff = check->diff;
     check->results[WHOLE_RUN] = (uint8_t)check_row(check, WHOLE_RUN);
-    for (uint32_t i = 0; diff->profiles[SIDE_NEW]->total_is_sum && i < diff->rows.count; i++)
+    const struct profile *new = diff->profiles[SIDE_NEW];
+    for (uint32_t i = 0; (new->total_is_sum || profile_has_activity(new)) && i < diff->rows.count;
+         i++)
         if (diff_lost_cost(diff, i))
             check->results[i] = ROW_FAILED;
 }

@@ -1,7 +1,5 @@
 #include "analyze/diff/pairing.h"
 
-#include <fnmatch.h>
-
 #include "analyze/diff/alignment.h"
 #include "base/text/number.h"
 
@@ -27,24 +25,6 @@ static bool add_common_prefix(struct diff *diff, struct error *error) {
     return true;
 }
 
-/* In a collective's name, "hcom_allReduce__271_0_1", the first number names a group of devices and
- * differs in every run. This gives the name with the group's order of appearance in its place. */
-static bool stable_name(const char *name, struct names *groups, struct buffer *stable,
-                        struct text *result, struct error *error) {
-    *result = text_of(name);
-    if (*name != 'h' || fnmatch("hcom_*__[0-9]*_[0-9]*", name, 0) != 0)
-        return true;
-    const char *group = strstr(name, "__") + 2;
-    size_t digits = strspn(group, "0123456789");
-    uint32_t order;
-    if (!names_add(groups, 0, group, digits, &order, error))
-        return false;
-    stable->size = 0;
-    buffer_printf(stable, "%.*s%u%s", (int)(group - name), name, order, group + digits);
-    *result = text_of(buffer_text(stable));
-    return buffer_check(stable, error);
-}
-
 /* Adds one run's regions from index `first` on. A region's key is its name and its parent's row,
  * not its path, because a name may hold a '/'. Key number i belongs to row `first` + i. */
 static bool add_named(struct diff *diff, enum side side, uint32_t first, struct names *keys,
@@ -52,15 +32,9 @@ static bool add_named(struct diff *diff, enum side side, uint32_t first, struct 
     const struct profile *profile = diff->profiles[side];
     uint32_t *rows = allocate(profile->regions.count, sizeof *rows, error);
     bool ok = rows != NULL;
-    struct names groups = {0};
-    struct buffer stable = {0};
-    for (uint32_t i = WHOLE_RUN + 1;
-         ok && first < profile->regions.count && i < profile->regions.count; i++) {
+    for (uint32_t i = first; ok && i < profile->regions.count; i++) {
         const struct region *region = &profile->regions.items[i];
-        struct text name;
-        ok = stable_name(region->name, &groups, &stable, &name, error);
-        if (!ok || i < first)
-            continue;
+        struct text name = text_of(region->key ? region->key : region->name);
         uint32_t parent = region->parent < first ? region->parent : rows[region->parent];
         ok = names_add(keys, parent, name.bytes, name.size, &rows[i], error);
         rows[i] += first;
@@ -68,8 +42,6 @@ static bool add_named(struct diff *diff, enum side side, uint32_t first, struct 
         if (ok)
             diff->rows.items[rows[i]].regions[side] = i;
     }
-    names_release(&groups);
-    buffer_release(&stable);
     free(rows);
     return ok;
 }

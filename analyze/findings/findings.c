@@ -1,6 +1,7 @@
 #include "analyze/findings/findings.h"
 
 #include "analyze/findings/survey.h"
+#include "analyze/metrics/activity.h"
 #include "analyze/metrics/metrics.h"
 
 /* A loss below this share of the surveyed cycles is not reported. */
@@ -8,11 +9,17 @@ static const double LEAST_LOSS = 0.01;
 /* If one region has this much of a loss, the finding is about that region alone. */
 static const double DOMINANT_PART = 2.0 / 3;
 
+/* A straggler comes first, since the other ranks' findings would only show its effects. */
+static bool comes_before(const struct finding *one, const struct finding *other) {
+    return other->kind != FINDING_STRAGGLER &&
+           (one->kind == FINDING_STRAGGLER || one->lost > other->lost);
+}
+
 /* Keeps the largest losses, in order. */
 static void insert(struct findings *findings, struct finding finding) {
     size_t at = findings->count;
     findings->count = MIN(at + 1, MOST_FINDINGS);
-    for (; at > 0 && findings->items[at - 1].lost < finding.lost; at--)
+    for (; at > 0 && comes_before(&finding, &findings->items[at - 1]); at--)
         if (at < MOST_FINDINGS)
             findings->items[at] = findings->items[at - 1];
     if (at < MOST_FINDINGS)
@@ -66,8 +73,36 @@ static void add_finding(struct findings *findings, const struct survey *survey,
            });
 }
 
+/* `finding` has its kind, and the share of the devices' time that is lost. */
+static void add_device_finding(struct findings *findings, struct finding finding) {
+    if (!(finding.lost >= LEAST_LOSS))
+        return;
+    finding.figure = finding.share = finding.lost;
+    finding.one_region = true;
+    finding.regions = 1;
+    finding.cycles = NAN;
+    finding.speedup = 1 / (1 - finding.lost);
+    insert(findings, finding);
+}
+
+static void add_device_findings(struct findings *findings, const struct profile *profile,
+                                const struct straggler *straggler) {
+    const struct finding all[] = {
+        {FINDING_IDLE, .lost = activity_share(profile, ACTIVITY_IDLE),
+         .detail = activity_share(profile, ACTIVITY_HOST_WAIT)},
+        {FINDING_EXPOSED_COMMUNICATION,
+         .lost = activity_share(profile, ACTIVITY_EXPOSED_COMMUNICATION)},
+        {FINDING_COPIES, .lost = activity_share(profile, ACTIVITY_COPIES)},
+        {FINDING_STRAGGLER, .lost = straggler->profile == profile ? straggler->share : 0,
+         .straggler = *straggler},
+    };
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        add_device_finding(findings, all[i]);
+}
+
 bool findings_find(struct findings *findings, const struct profile *profile,
-                   const struct selection *selection, struct error *error) {
+                   const struct selection *selection, const struct straggler *straggler,
+                   struct error *error) {
     *findings = (struct findings){0};
     struct survey survey = {.profile = profile, .selection = selection, .cores = NAN};
     survey.by_measure = allocate(profile->measures.count, sizeof *survey.by_measure, error);
@@ -82,6 +117,8 @@ bool findings_find(struct findings *findings, const struct profile *profile,
                     &profile->measures.items[i]);
     for (enum finding_kind kind = 0; ok && kind < (int)FINDING_KINDS; kind++)
         add_finding(findings, &survey, &survey.by_kind[kind], kind, NULL);
+    if (profile_has_activity(profile) && !selection->filtered)
+        add_device_findings(findings, profile, straggler);
     free(survey.by_measure);
     return ok;
 }

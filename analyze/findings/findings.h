@@ -11,6 +11,8 @@ struct findings {
     size_t count;
 };
 
-/* Looks at the selected regions or, if the selection is not filtered, at the whole run. */
+/* Looks at the selected regions or, if the selection is not filtered, at the whole run.
+ * The straggler is reported if it is one of the profile's devices. */
 bool findings_find(struct findings *findings, const struct profile *profile,
-                   const struct selection *selection, struct error *error);
+                   const struct selection *selection, const struct straggler *straggler,
+                   struct error *error);

@@ -1,5 +1,6 @@
 #include "analyze/findings/kinds.h"
 
+#include "analyze/findings/devices.h"
 #include "analyze/metrics/mac_mix.h"
 #include "analyze/metrics/metrics.h"
 #include "base/text/number.h"
@@ -192,6 +193,21 @@ const struct finding_rule FINDING_RULES[FINDING_KINDS] = {
                          .describe = describe_longest,
                          .worst_region_only = true,
                          .next_step = "start there, as nothing else takes as long"},
+    [FINDING_IDLE] = {.key = "idle", .describe = describe_idle},
+    [FINDING_EXPOSED_COMMUNICATION] =
+        {.key = "exposed_communication",
+         .describe = describe_exposed_communication,
+         .next_step = "start collectives earlier, beside compute, or send fewer bytes; summarize "
+                      "all ranks together to see whether one is late"},
+    [FINDING_COPIES] =
+        {.key = "copies",
+         .describe = describe_copies,
+         .next_step = "keep data on the device, or copy from pinned memory on another stream"},
+    [FINDING_STRAGGLER] =
+        {.key = "straggler",
+         .describe = describe_straggler,
+         .estimated_speedup = true,
+         .next_step = "'qprof diff' another rank with that one, to see what it does for longer"},
 };
 
 /* The speedup is rounded up, so that it remains an upper bound. */

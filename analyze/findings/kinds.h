@@ -2,7 +2,7 @@
  * worded, and a check in cycles.c or pipes.c that adds its losses to the survey. */
 #pragma once
 
-#include "analyze/model/profile.h"
+#include "analyze/findings/straggler.h"
 
 /* The comments say what a finding's `figure` and `detail` hold. */
 enum finding_kind {
@@ -14,8 +14,12 @@ enum finding_kind {
     FINDING_PIPE,       /* the use of the busiest pipe; of the next busiest */
     FINDING_IDLE_PIPES, /* the use of the busiest pipe */
     FINDING_LONGEST,
+    FINDING_IDLE, /* the share of the devices' time that is idle; that waits for the host, or NaN */
+    FINDING_EXPOSED_COMMUNICATION, /* its share of the devices' time */
+    FINDING_COPIES,                /* likewise */
+    FINDING_STRAGGLER,
 };
-enum { FINDING_KINDS = FINDING_LONGEST + 1 };
+enum { FINDING_KINDS = FINDING_STRAGGLER + 1 };
 
 struct finding {
     enum finding_kind kind;
@@ -29,6 +33,7 @@ struct finding {
     double share;   /* the same, as it is reported */
     double cycles;  /* the same in core cycles, or NaN */
     double speedup; /* the most that the run can gain; infinite if nothing would be left of it */
+    struct straggler straggler; /* of a FINDING_STRAGGLER */
 };
 
 /* Set the first three members, and finding_describe() fills the buffers. */

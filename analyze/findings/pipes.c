@@ -24,7 +24,7 @@ void survey_pipes(struct survey *survey) {
     }
     for (uint32_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
         double share = metrics_share(profile, &profile->regions.items[i].row);
-        if (!survey_covers(survey, i) || !(share > 0))
+        if (!survey_covers(survey, i) || !region_is_innermost(profile, i) || !(share > 0))
             continue;
         survey->surveyed += share;
         survey_task(survey, i, share);

@@ -1,5 +1,7 @@
 #include "analyze/metrics/metrics.h"
 
+#include "analyze/metrics/activity.h"
+
 struct breakdown metrics_breakdown(const struct profile *profile, const struct row *row) {
     struct breakdown breakdown = {.known = profile->counts[EVENT_STALL] &&
                                            row->core_cycles != UNKNOWN_COUNT};
@@ -46,20 +48,6 @@ enum bucket metrics_largest_bucket(const struct breakdown *breakdown) {
     return largest;
 }
 
-uint32_t metrics_busiest_pipe(const struct profile *profile, const struct row *row) {
-    uint32_t busiest = NO_INDEX;
-    double most = -1;
-    for (size_t i = 0; i < profile->units.count; i++) {
-        uint32_t pipe = profile->units.items[i].measure;
-        double use = rates_use(profile, row, pipe);
-        if (use > most) {
-            most = use;
-            busiest = pipe;
-        }
-    }
-    return busiest;
-}
-
 int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name) {
     uint32_t measure = profile_find_measure(profile, EVENT_AMOUNT, name);
     return measure == NO_INDEX ? UNKNOWN_COUNT : tallies_get(&row->tallies, measure);
@@ -67,6 +55,8 @@ int64_t metrics_amount(const struct profile *profile, const struct row *row, con
 
 double metrics_share(const struct profile *profile, const struct row *row) {
     const struct row *whole = profile_total(profile);
+    if (profile->tasks.devices.list.count > 1)
+        return row->seconds / activity_device_seconds(profile);
     return whole->cycles == UNKNOWN_COUNT ? row->seconds / whole->seconds
                                           : metrics_ratio(row->cycles, whole->cycles);
 }

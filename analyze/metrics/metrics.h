@@ -25,9 +25,6 @@ double metrics_pipe_bound(const struct profile *profile, const struct row *row, 
 
 enum bucket metrics_largest_bucket(const struct breakdown *breakdown);
 
-/* Of the pipes whose ratios the input states, the busiest over all types of core; or NO_INDEX. */
-uint32_t metrics_busiest_pipe(const struct profile *profile, const struct row *row);
-
 static inline double metrics_seconds_per_call(const struct row *row) {
     return row->seconds / (double)row->calls;
 }

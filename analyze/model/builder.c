@@ -149,6 +149,11 @@ struct counter_values *builder_add_tasks(struct profile *profile, uint32_t regio
     return &row->counters;
 }
 
+bool builder_region_key(struct profile *profile, uint32_t region, struct text key,
+                        struct error *error) {
+    return describe(profile, &profile->regions.items[region].key, key, error);
+}
+
 bool builder_device(struct profile *profile, struct text name, uint32_t *device,
                     struct error *error) {
     return check_name(name, error) &&

@@ -45,6 +45,10 @@ struct counter_values *builder_add_tasks(struct profile *profile, uint32_t regio
                                          double nanoseconds, bool have_counters);
 bool builder_sum_tasks(struct profile *profile, struct error *error);
 
+/* For a region whose name differs from run to run: gives it a text that does not. */
+bool builder_region_key(struct profile *profile, uint32_t region, struct text key,
+                        struct error *error);
+
 /* For an input that says when tasks ran. These two find their object, or add it; names are shown
  * as they are given, such as "GPU 0" and "stream 7". Add only those that get a task. */
 bool builder_device(struct profile *profile, struct text name, uint32_t *device,

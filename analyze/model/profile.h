@@ -70,6 +70,7 @@ struct core_part {
 
 struct region {
     const char *name;
+    const char *key; /* what another run would know it by, if the name changes; or NULL */
     /* Of an operator, or NULL. `fused` names the operators whose cycles it includes. */
     const char *type, *shape, *fused;
     uint32_t parent;
@@ -139,6 +140,11 @@ static inline bool profile_has_time(const struct profile *profile) {
 /* If so, the run's seconds are the span of its tasks, and a region's are the sum of its own. */
 static inline bool profile_has_activity(const struct profile *profile) {
     return profile->tasks.list.count > 0;
+}
+
+/* What to call the run's time less that of its regions. */
+static inline const char *profile_rest_name(const struct profile *profile) {
+    return profile_has_activity(profile) ? "(idle, less overlap)" : "(outside any region)";
 }
 
 static inline bool profile_has_units(const struct profile *profile) {

@@ -9,7 +9,7 @@ static int compare_tasks(const void *left, const void *right) {
                                       : COMPARE(one->launched, other->launched);
 }
 
-static void sort_tasks(struct tasks *tasks) {
+void tasks_sort(struct tasks *tasks) {
     const struct task *list = tasks->list.items;
     for (size_t i = 1; i < tasks->list.count; i++) {
         if (compare_tasks(&list[i - 1], &list[i]) > 0) {
@@ -77,7 +77,7 @@ bool tasks_measure(struct tasks *tasks, struct error *error) {
     size_t devices = tasks->devices.list.count;
     struct sweep all = {0}, *sweeps = allocate(devices, sizeof *sweeps, error);
     bool ok = sweeps && (tasks->by_device = allocate(devices, sizeof *tasks->by_device, error));
-    sort_tasks(tasks);
+    tasks_sort(tasks);
     for (size_t i = 0; ok && i < tasks->list.count; i++) {
         const struct task *task = &tasks->list.items[i];
         ok = sweep_add(&all, task, error) &&

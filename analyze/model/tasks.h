@@ -47,6 +47,8 @@ static inline int64_t activity_span(const struct activity *activity) {
     return activity->end - activity->start;
 }
 
+void tasks_sort(struct tasks *tasks);
+
 /* Sorts the list, and fills `all` and `by_device`. */
 bool tasks_measure(struct tasks *tasks, struct error *error);
 

@@ -194,3 +194,14 @@ double decimal_scale(uint64_t digits, int exponent) {
     snprintf(text, sizeof text, "%" PRIu64 "e%d", digits, exponent);
     return strtod(text, NULL);
 }
+
+bool decimal_round(struct decimal number, int places, int64_t *whole) {
+    uint64_t digits = number.digits;
+    int exponent = digits == 0 ? 0 : number.exponent + places;
+    for (; exponent > 0; exponent--)
+        if (__builtin_mul_overflow(digits, 10, &digits))
+            return false;
+    for (; exponent < 0 && digits > 0; exponent++)
+        digits = digits / 10 + (exponent == -1 && digits % 10 >= 5);
+    return !__builtin_mul_overflow(digits, number.negative ? -1 : 1, whole);
+}

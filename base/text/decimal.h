@@ -34,6 +34,9 @@ enum decimal_status decimal_parse(struct text text, char mark, struct decimal *n
 /* Likewise, for a whole number that is not negative. 12.0 and 1e6 are whole. */
 enum decimal_status decimal_parse_count(struct text text, char mark, uint64_t *count);
 
+/* The whole number nearest to `number` × 10^places. False if it does not fit. */
+bool decimal_round(struct decimal number, int places, int64_t *whole);
+
 /* The nearest double, which may be infinite. */
 double decimal_scale(uint64_t digits, int exponent);
 

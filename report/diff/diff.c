@@ -1,6 +1,7 @@
 /* A diff's headline and gate. */
 #include "report/diff/diff.h"
 
+#include "report/diff/activity.h"
 #include "report/diff/labels.h"
 
 enum { MOST_FAILURES = 20 };
@@ -101,6 +102,8 @@ void diff_print_headline(struct page *page, const struct diff *diff) {
         append_change(&line, diff, diff_scope(diff));
         put_line(page, &line);
     }
+    diff_append_activity_cause(&line, diff);
+    put_line(page, &line);
     append_cause(&line, diff);
     put_line(page, &line);
     append_largest(&line, diff);

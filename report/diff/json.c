@@ -1,4 +1,5 @@
 /* A diff as JSON. The keys are a promise to users' scripts: see docs/outputs.md. */
+#include "report/diff/activity.h"
 #include "report/diff/diff.h"
 #include "report/diff/record.h"
 #include "report/output/profile_fields.h"
@@ -64,6 +65,7 @@ void diff_json(struct stream *stream, const struct diff *diff, const struct gate
     json_open_report(json);
     put_context(json, diff);
     put_gate(json, diff, gate, &paths[SIDE_BASE]);
+    diff_activity_json(json, diff);
     put_row(json, "total", diff_record_of(diff, WHOLE_RUN, paths));
     json_open_list(json, "regions");
     for (uint32_t i = WHOLE_RUN + 1; i < diff->rows.count && stream_drain(stream); i++)

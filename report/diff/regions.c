@@ -20,7 +20,9 @@ static struct diff_record region_record(const struct diff *diff, uint32_t index,
     struct diff_record record = {diff, index, .status = diff_status(row),
                                  .own = {row->own_core_cycles, row->own_cost}};
     if (index == WHOLE_RUN) {
-        buffer_printf(label, "(outside %s)", diff->match == MATCH_ORDER ? "these" : "any region");
+        buffer_append_text(label, diff->match == MATCH_ORDER
+                                      ? "(outside these)"
+                                      : profile_rest_name(diff->profiles[SIDE_NEW]));
         return record;
     }
     diff_name_row(label, diff, index);

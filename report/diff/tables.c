@@ -1,6 +1,7 @@
 /* A diff's tables. */
 
 #include "analyze/diff/counters.h"
+#include "report/diff/activity.h"
 #include "report/diff/diff.h"
 #include "report/diff/record.h"
 
@@ -235,6 +236,7 @@ void diff_print_tables(struct page *page, const struct diff *diff, size_t most) 
         put_categories(page, diff, EVENT_STALL, sides[SIDE_BASE].stall, sides[SIDE_NEW].stall);
         put_categories(page, diff, EVENT_EXEC, sides[SIDE_BASE].exec, sides[SIDE_NEW].exec);
     }
+    diff_print_activity(page, diff);
     diff_print_regions(page, diff, most);
     put_totals(page, diff);
     put_units(page, diff);

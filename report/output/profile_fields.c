@@ -1,5 +1,7 @@
 #include "report/output/profile_fields.h"
 
+#include "report/output/activity_fields.h"
+
 #define AT(member) FIELD_AT(struct profile, member)
 const struct field RUN_FIELDS[] = {
     {"file", NULL, FIELD_TEXT, AT(file)},
@@ -9,6 +11,7 @@ const struct field RUN_FIELDS[] = {
     {"machine", NULL, FIELD_TEXT, AT(machine.name)},
     {"workload", NULL, FIELD_TEXT, AT(workload)},
     {"options", NULL, FIELD_TEXT, AT(options), .only = TO_JSON},
+    {"activity", .members = activity_members, .only = TO_JSON},
     {0},
 };
 

@@ -6,7 +6,7 @@ static bool has_only_core_pipes(const struct chart_input *input) {
     for (size_t i = 0; i < input->count; i++) {
         const struct profile *profile = &input->runs[i].profile;
         if (profile->counts[EVENT_STALL] || profile->regions.count > 1 ||
-            metrics_busiest_pipe(profile, profile_total(profile)) == NO_INDEX)
+            busiest_pipe_find(profile, profile_total(profile)).measure == NO_INDEX)
             return false;
     }
     return true;

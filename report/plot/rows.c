@@ -40,7 +40,8 @@ void rows_add_part(struct bar_rows *rows, const struct parts *parts, const struc
     struct buffer name = {0};
     profile_path(parts->profiles[side], part->regions[side], &name);
     if (part->regions[side] == WHOLE_RUN)
-        buffer_append_text(&name, part->has_children ? "(outside any region)" : "(whole run)");
+        buffer_append_text(&name, part->has_children ? profile_rest_name(parts->profiles[side])
+                                                     : "(whole run)");
     else if (part->has_children)
         buffer_append_text(&name, " (own)");
     rows_add(rows, buffer_text(&name), "%s", rows_part_figure(parts, part).text);

@@ -77,7 +77,9 @@ static void put_region(struct waterfall *waterfall, uint32_t index, struct buffe
     }
     name->size = 0;
     if (index == WHOLE_RUN)
-        buffer_append_text(name, row->has_children ? "(outside any region)" : "(whole run)");
+        buffer_append_text(name, row->has_children
+                                     ? profile_rest_name(waterfall->diff->profiles[SIDE_NEW])
+                                     : "(whole run)");
     else
         diff_name_row(name, waterfall->diff, index);
     if (diff_status(row) != DIFF_MATCHED)

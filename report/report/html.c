@@ -171,7 +171,8 @@ static void put_summary(struct report *report) {
 
 static bool put_findings(struct report *report, struct error *error) {
     buffer_append_text(&report->page.stream->buffer, "<section id=\"findings\">");
-    bool ok = findings_print(&report->page, report->run, error);
+    bool ok = findings_print(&report->page, report->run, 1, error);
+    summary_activity(&report->page, report->run, 1);
     buffer_append_text(&report->page.stream->buffer, "</section>\n");
     return ok;
 }

@@ -1,19 +1,24 @@
 /* A summary as JSON, and as one CSV table whose columns are the union of what its runs have. */
 #include "analyze/model/settings.h"
+#include "report/output/activity_fields.h"
 #include "report/summarize/findings.h"
 #include "report/summarize/summary_row.h"
 
 void summary_json(struct stream *stream, const struct run *runs, size_t count) {
     struct json_writer json = {.stream = stream};
     struct summary_row row = SUMMARY_ROW;
+    struct straggler straggler = {0};
+    struct error ignored;
+    stream->buffer.failed |= !findings_straggler(&straggler, runs, count, &ignored);
     if (count > 1)
         json_open_list(&json, NULL);
     for (const struct run *run = runs; run < runs + count; run++) {
         row.counter_glob = run->counters;
         json_open_report(&json);
         fields_json(&json, RUN_FIELDS, &run->profile);
+        devices_json(&json, &run->profile);
         region_rows_json(&json, run, &row.base);
-        findings_json(&json, run);
+        findings_json(&json, run, &straggler);
         json_close_report(&json, &run->profile.notes);
     }
     if (count > 1)
@@ -39,6 +44,7 @@ struct settings {
 struct run_details {
     struct settings settings, options;
     const char *notes;
+    bool any_activity;
     const struct region_row *row;
 };
 
@@ -56,9 +62,16 @@ static struct value get_notes(const void *record) {
     return TEXT_VALUE(run->row->depth < 0 && run->row->core == UNKNOWN_COUNT ? run->notes : NULL);
 }
 
+static void put_activity(struct field_writer *writer, const void *record) {
+    const struct run_details *run = record;
+    if (run->any_activity)
+        activity_members(writer, run->row->profile);
+}
+
 static const struct field DETAIL_FIELDS[] = {
     {"", .members = put_settings, .offset = offsetof(struct run_details, settings)},
     {"options", .members = put_settings, .offset = offsetof(struct run_details, options)},
+    {"activity", .members = put_activity},
     {"notes", .get = get_notes},
     {0},
 };
@@ -87,6 +100,7 @@ static bool add_settings(struct settings *settings, json_t *object, bool all, st
 static bool add_columns(struct summary_row *row, struct run_details *details, const struct run *run,
                         struct error *error) {
     const struct profile *profile = &run->profile;
+    details->any_activity |= profile_has_activity(profile);
     for (size_t i = 0; i < profile->measures.count; i++) {
         const struct measure *measure = &profile->measures.items[i];
         uint32_t column;

@@ -15,10 +15,30 @@ static void release(struct finding_text *text, struct stream *stream) {
     stream_release_text(stream, &text->next_step);
 }
 
-bool findings_print(struct page *page, const struct run *run, struct error *error) {
-    struct findings findings;
-    if (!findings_find(&findings, &run->profile, &run->selection, error))
+bool findings_straggler(struct straggler *straggler, const struct run *runs, size_t count,
+                        struct error *error) {
+    ARRAY(const struct profile *) profiles = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = ARRAY_PUSH(&profiles, error, &runs[i].profile);
+    ok = ok && straggler_find(straggler, profiles.items, count, error);
+    free(profiles.items);
+    return ok;
+}
+
+bool findings_print(struct page *page, const struct run *runs, size_t count, struct error *error) {
+    struct straggler straggler;
+    if (!findings_straggler(&straggler, runs, count, error))
         return false;
+    const struct run *run = runs;
+    while (straggler.profile && straggler.profile != &run->profile)
+        run++;
+    struct findings findings = {0};
+    if ((count == 1 || straggler.profile) &&
+        !findings_find(&findings, &run->profile, &run->selection, &straggler, error))
+        return false;
+    if (count > 1)
+        findings.count = findings.items[0].kind == FINDING_STRAGGLER;
     if (findings.count > 0)
         page_heading(page, "Findings%s", run->profile.complete ? "" : ", in what could be read");
     for (size_t i = 0; i < findings.count; i++) {
@@ -54,11 +74,12 @@ static void put_finding(struct json_writer *json, const struct run *run,
     release(&text, json->stream);
 }
 
-void findings_json(struct json_writer *json, const struct run *run) {
+void findings_json(struct json_writer *json, const struct run *run,
+                   const struct straggler *straggler) {
     struct findings findings;
     struct error ignored;
     json->stream->buffer.failed |=
-        !findings_find(&findings, &run->profile, &run->selection, &ignored);
+        !findings_find(&findings, &run->profile, &run->selection, straggler, &ignored);
     json_open_list(json, "findings");
     for (size_t i = 0; i < findings.count; i++)
         put_finding(json, run, &findings.items[i]);

@@ -1,11 +1,17 @@
-/* A run's findings, in plain sentences. */
+/* A run's findings, for people and as JSON. */
 #pragma once
 
+#include "analyze/findings/straggler.h"
 #include "report/output/json.h"
 #include "report/summarize/summary.h"
 
-/* A heading and a numbered list; nothing if there are no findings. */
-bool findings_print(struct page *page, const struct run *run, struct error *error);
+/* Takes the runs as the ranks of one job. */
+bool findings_straggler(struct straggler *straggler, const struct run *runs, size_t count,
+                        struct error *error);
 
-/* The list "findings". Failures show in stream_close. */
-void findings_json(struct json_writer *json, const struct run *run);
+/* Prints nothing if there are none. Of several runs, it prints only their straggler. */
+bool findings_print(struct page *page, const struct run *runs, size_t count, struct error *error);
+
+/* The key "findings", and its list. */
+void findings_json(struct json_writer *json, const struct run *run,
+                   const struct straggler *straggler);

@@ -9,7 +9,7 @@
 enum { MOST_CORES_WITHOUT_STALLS = 256 };
 
 static bool has_pipes(const struct profile *profile, const struct row *row) {
-    return metrics_busiest_pipe(profile, row) != NO_INDEX;
+    return busiest_pipe_find(profile, row).measure != NO_INDEX;
 }
 
 static void add_ratio(struct summary_row *row, const char *title, const struct counter *counter) {

@@ -73,10 +73,13 @@ static void put_totals(struct page *page, const struct profile *profile, struct 
     append_amount(line, profile, AMOUNT_EXT_LOAD_BYTES, number_bytes, "loaded");
     append_amount(line, profile, AMOUNT_EXT_STORE_BYTES, number_bytes, "stored");
     if (profile->uncounted > 0 && profile->measures.count > 0)
-        buffer_printf(line, ", %s of it in tasks without counters",
-                      number_percent(profile->uncounted).text);
+        buffer_printf(line, ", %s of %s in tasks without counters",
+                      number_percent(profile->uncounted).text,
+                      profile_has_activity(profile) ? "task time" : "it");
     if (verdict.basis != VERDICT_UNKNOWN) {
         buffer_append_text(line, line->size ? "; " : "");
+        if (2 * profile->tasks.all.idle > activity_span(&profile->tasks.all))
+            buffer_append_text(line, "mostly idle, and otherwise ");
         verdict_describe(line, verdict, profile, whole);
     }
     page_line(page, "%s", buffer_text(line));
@@ -216,8 +219,9 @@ bool summary_print(struct page *page, const struct run *runs, size_t count, size
                    struct error *error) {
     if (count == 1)
         summary_header(page, &runs->profile);
+    summary_activity(page, runs, count);
     return summary_regions(page, runs, count, most_regions, error) &&
            (count > 1 || summary_categories(page, runs, error)) &&
            (!runs->counters || summary_counters(page, runs, count, most_regions, error)) &&
-           (count > 1 || findings_print(page, runs, error));
+           findings_print(page, runs, count, error);
 }

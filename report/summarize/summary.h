@@ -18,6 +18,9 @@ void summary_title(struct page *page, const struct profile *profile);
 /* The run in two lines: what it is, and its totals. */
 void summary_header(struct page *page, const struct profile *profile);
 
+/* How the devices spent their time, in those of the runs that have start times. */
+void summary_activity(struct page *page, const struct run *runs, size_t count);
+
 /* The largest `most_regions` regions of the runs. The columns follow from what the runs count. */
 bool summary_regions(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                      struct error *error);
@@ -29,7 +32,8 @@ bool summary_counters(struct page *page, const struct run *runs, size_t count, s
 /* The exec, stall and unit tables and the rates of the whole run, or of the regions asked for. */
 bool summary_categories(struct page *page, const struct run *run, struct error *error);
 
-/* For one run, all of the above and its findings; for several, the regions and counters. */
+/* For one run, all of the above and its findings; for several, the devices, regions and
+ * counters, and a straggler. */
 bool summary_print(struct page *page, const struct run *runs, size_t count, size_t most_regions,
                    struct error *error);
 

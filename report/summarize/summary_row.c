@@ -12,7 +12,8 @@ static struct value get_fused(const void *record) {
 
 static struct value get_share(const void *record) {
     const struct region_row *base = record;
-    return NUMBER_VALUE(metrics_share(base->profile, &base->row));
+    bool is_span = base->region->depth < 0 && profile_has_activity(base->profile);
+    return NUMBER_VALUE(is_span ? 1 : metrics_share(base->profile, &base->row));
 }
 
 static struct value get_time(const void *record) {

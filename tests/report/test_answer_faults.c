@@ -31,8 +31,8 @@ static bool print_all(void *context, struct error *error) {
     struct stream stream = {.file = file};
     struct page page = {.stream = &stream, .width = PAGE_WIDTH};
     roofline_csv(&stream, runs);
-    findings_json(&(struct json_writer){.stream = &stream}, runs);
-    bool ok = findings_print(&page, runs, error) && roofline_print(&page, runs, 2, error) &&
+    findings_json(&(struct json_writer){.stream = &stream}, runs, &(struct straggler){0});
+    bool ok = findings_print(&page, runs, 1, error) && roofline_print(&page, runs, 2, error) &&
               roofline_json(&stream, runs, error) && print_diff(&page, runs, MATCH_NAME, error) &&
               print_diff(&page, runs, MATCH_ORDER, error);
     ok = stream_close(&stream, ok, error);

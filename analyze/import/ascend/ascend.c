@@ -1,6 +1,8 @@
 /* The CSV tables of Ascend's msprof. Tasks of one name are a region; cores and blocks are cores. */
+#include "analyze/import/ascend/ascend_collectives.h"
 #include "analyze/import/ascend/ascend_counters.h"
 #include "analyze/import/ascend/ascend_extras.h"
+#include "analyze/import/ascend/ascend_tasks.h"
 #include "analyze/import/importer.h"
 
 static const char UNIT_ROLES[] =
@@ -15,7 +17,7 @@ struct import {
     struct ascend_extras extras;
     enum ascend_column group_by;
     struct buffer core_name;
-    struct names devices;
+    struct ascend_tasks tasks;
     uint64_t rows;
     uint64_t broken, damaged, summaries; /* counts of bad rows */
 };
@@ -30,15 +32,6 @@ static struct text task_name(const struct import *import) {
     return text_of("N/A");
 }
 
-/* Keeps at most two devices: only whether there are several is reported. */
-static bool add_device(struct import *import, struct error *error) {
-    struct text name = text_trim(csv_reader_text(&import->reader, ASCEND_DEVICE));
-    uint32_t index;
-    return import->devices.list.count > 1 ||
-           names_are(&import->devices, 0, name.bytes, name.size) || !text_is_digit(*name.bytes) ||
-           names_add(&import->devices, 0, name.bytes, name.size, &index, error);
-}
-
 static bool add_counters(struct import *import, const struct ascend_row *row,
                          struct counter_values *values, struct error *error) {
     return ascend_counters_add(&import->counters, &import->header, row, values, error) &&
@@ -46,9 +39,11 @@ static bool add_counters(struct import *import, const struct ascend_row *row,
 }
 
 static bool add_task(struct import *import, const struct ascend_row *task, struct error *error) {
+    if (ascend_tasks_is_twin(&import->tasks, task))
+        return ascend_tasks_hold(&import->tasks, task, task_name(import), error);
     uint32_t region;
     if (!builder_region(import->profile, WHOLE_RUN, task_name(import), &region, error) ||
-        !add_device(import, error))
+        !ascend_tasks_place(&import->tasks, task, region, error))
         return false;
     bool counted = false;
     for (size_t type = 0; type < ASCEND_CORE_TYPES; type++)
@@ -147,17 +142,10 @@ static bool read_row(struct import *import, struct error *error) {
     return false;
 }
 
-static bool finish_tasks(const struct import *import, struct error *error) {
-    struct profile *profile = import->profile;
-    if (!builder_sum_tasks(profile, error))
-        return false;
-    if (import->devices.list.count > 1 &&
-        !notes_add(&profile->notes, error, "the tasks of several devices are added together"))
-        return false;
-    return import->rows == 1 ||
-           notes_add(
-               &profile->notes, error,
-               "times are sums of task durations; streams overlap, so they are not wall time");
+static bool finish_tasks(struct import *import, struct error *error) {
+    return ascend_tasks_finish(&import->tasks, import->rows, error) &&
+           ascend_key_collectives(import->profile, error) &&
+           builder_sum_tasks(import->profile, error);
 }
 
 static bool read_rows(struct import *import, struct error *error) {
@@ -208,7 +196,7 @@ static bool start(struct import *import, const struct load_options *options, str
 
 static bool read_table(struct profile *profile, const struct source *source,
                        const struct load_options *options, struct error *error) {
-    struct import import = {.profile = profile};
+    struct import import = {.profile = profile, .tasks = {profile, &import.reader}};
     bool ok = csv_reader_open(&import.reader, source, &ASCEND_LAYOUT, error) &&
               start(&import, options, error) && read_rows(&import, error);
     if (ok)
@@ -221,7 +209,7 @@ static bool read_table(struct profile *profile, const struct source *source,
     csv_reader_close(&import.reader);
     buffer_release(&import.core_name);
     free(import.extras.columns.items);
-    names_release(&import.devices);
+    ascend_tasks_release(&import.tasks);
     return ok;
 }
 
