@@ -5,6 +5,8 @@
 enum {
     LIMIT_CORES = 65536,
     LIMIT_NAME_BYTES = 4096,
+    LIMIT_PROFILE_NAME_BYTES = 1 << 20, /* of a region in another tool's profile */
+    LIMIT_SLICES = 1000000000,          /* in a Chrome trace */
     LIMIT_ALL_NAMES_BYTES = 256 << 20,
     LIMIT_NESTING = 1024,
     LIMIT_REGIONS = 1500000, /* region names in a trace, and paths in a profile */

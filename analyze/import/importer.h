@@ -15,13 +15,14 @@ struct importer {
     bool (*recognise)(const struct source *source);
     const struct csv_layout *layout;
     const char *mark;
+    bool streams; /* it reads a source that is still compressed, and reports a cut itself */
     /* Calls load_context, then fills the profile through analyze/model/builder.h. */
     bool (*read)(struct profile *profile, const struct source *source,
                  const struct load_options *options, struct error *error);
 };
 
 extern const struct importer TRACE_IMPORTER, CHIMERA_JSON_IMPORTER, CHIMERA_LOG_IMPORTER,
-    ASCEND_IMPORTER, NSIGHT_IMPORTER, GEM5_IMPORTER;
+    ASCEND_IMPORTER, NSIGHT_IMPORTER, GEM5_IMPORTER, CHROME_IMPORTER;
 
 /* Sets the profile's machine and bucket maps from the options and from the JSON that the input
  * embeds, either of which may be NULL. */

@@ -5,8 +5,8 @@
 #include "base/text/csv_reader.h"
 
 static const struct importer *const IMPORTERS[] = {
-    &TRACE_IMPORTER,  &CHIMERA_JSON_IMPORTER, &CHIMERA_LOG_IMPORTER,
-    &NSIGHT_IMPORTER, &ASCEND_IMPORTER,       &GEM5_IMPORTER,
+    &TRACE_IMPORTER,  &CHROME_IMPORTER, &CHIMERA_JSON_IMPORTER, &CHIMERA_LOG_IMPORTER,
+    &NSIGHT_IMPORTER, &ASCEND_IMPORTER, &GEM5_IMPORTER,
 };
 
 /* A table that names this many of a format's columns is in it, even if it lacks one that counts. */
@@ -75,6 +75,13 @@ static const struct importer *find_importer(const struct source *source, struct 
     error_set(error, "%s; qprof reads: %s", cause.message, buffer_text(&known));
     buffer_release(&known);
     return NULL;
+}
+
+bool profile_can_stream(const struct source *source) {
+    for (size_t i = 0; i < COUNT_OF(IMPORTERS); i++)
+        if (IMPORTERS[i]->streams && IMPORTERS[i]->recognise(source))
+            return true;
+    return false;
 }
 
 bool profile_load(struct profile *profile, const struct source *source,

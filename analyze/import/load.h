@@ -15,6 +15,9 @@ struct load_options {
     struct progress *progress; /* or NULL */
 };
 
+/* For source_open_streamed: whether profile_load can read the source without expanding it. */
+bool profile_can_stream(const struct source *source);
+
 /* `profile` is initialised, and is the caller's to release whatever the result. It keeps the
  * source's name, but does not need the source. */
 bool profile_load(struct profile *profile, const struct source *source,

@@ -5,9 +5,13 @@
 
 enum { MOST_NAMED = 8 };
 
+static bool check_size(struct text name, int limit, struct error *error) {
+    return name.size <= (size_t)limit ||
+           FAIL(error, "the name '%.40s...' is longer than %d bytes", name.bytes, limit);
+}
+
 static bool check_name(struct text name, struct error *error) {
-    return name.size <= LIMIT_NAME_BYTES ||
-           FAIL(error, "the name '%.40s...' is longer than %d bytes", name.bytes, LIMIT_NAME_BYTES);
+    return check_size(name, LIMIT_NAME_BYTES, error);
 }
 
 static bool add_region(struct profile *profile, uint32_t parent, int32_t depth, struct text name,
@@ -38,7 +42,7 @@ bool builder_start(struct profile *profile, struct error *error) {
 
 bool builder_region(struct profile *profile, uint32_t parent, struct text name, uint32_t *region,
                     struct error *error) {
-    return check_name(name, error) &&
+    return check_size(name, LIMIT_PROFILE_NAME_BYTES, error) &&
            add_region(profile, parent, profile->regions.items[parent].depth + 1, name, region,
                       error);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 void profile_init(struct profile *profile) {
-    *profile = (struct profile){.complete = true};
+    *profile = (struct profile){.complete = true, .rank = UNKNOWN_COUNT};
     machine_init(&profile->machine);
 }
 
@@ -24,6 +24,7 @@ void profile_release(struct profile *profile) {
     free(profile->core_types.items);
     free(profile->units.items);
     free(profile->workload);
+    free(profile->device_name);
     json_decref(profile->options);
     machine_release(&profile->machine);
     notes_release(&profile->notes);

@@ -104,8 +104,12 @@ struct profile {
     bool has_role[ROLES];   /* whether any of its units has the role */
     bool times_macs;        /* whether any of its stalls lasts as long as the MAC array works */
 
-    int64_t cores;    /* or UNKNOWN_COUNT */
-    double uncounted; /* the share of the time taken by tasks that have no counters */
+    int64_t cores;         /* or UNKNOWN_COUNT */
+    double uncounted;      /* the share of the time taken by tasks that have no counters */
+    int64_t steps;         /* of training or inference, where the input marks them; or 0 */
+    int64_t rank;          /* in a distributed job, or UNKNOWN_COUNT */
+    char *device_name;     /* the model of the device that ran the tasks, or NULL */
+    uint64_t device_bytes; /* its memory, or 0 */
     struct machine machine;
     struct notes notes;
 

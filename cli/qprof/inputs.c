@@ -76,7 +76,7 @@ bool inputs_open(struct inputs *inputs, const char *path, struct error *error) {
         return true;
     inputs->path = path;
     source_close(&inputs->source);
-    return source_open(&inputs->source, path, error);
+    return source_open_streamed(&inputs->source, path, profile_can_stream, error);
 }
 
 static bool load_run(struct inputs *inputs, const char *path, struct error *error) {

@@ -130,8 +130,9 @@ static void an_unknown_file_gets_the_list_of_formats(void **state) {
     (void)state;
     static const char *const FILES[] = {"", "a,b\n1,2\n", "{\"a\": 1}", "\xFF\xFEx"};
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
-        assert_said(2, FILES[i],
-                    "qprof reads: qtrace trace, Chimera profile.json, Chimera console");
+        assert_said(
+            2, FILES[i],
+            "qprof reads: qtrace trace, Chrome trace, Chimera profile.json, Chimera console");
     assert_said(2, FILES[3], "is UTF-16 text; save it as UTF-8");
 }
 
