@@ -10,6 +10,9 @@ bool topology_read(struct workload *workload, const struct source *source, bool 
 /* A JSON list of operators. */
 bool operator_list_read(struct workload *workload, const json_t *json, struct error *error);
 
+/* An ONNX model, which onnx_recognises() tells. */
+bool onnx_read(struct workload *workload, const struct source *source, struct error *error);
+
 /* A Hugging Face config.json. It applies the options' types itself. */
 bool language_model_recognises(const json_t *json);
 bool language_model_read(struct workload *workload, const json_t *json, struct error *error);

@@ -3,6 +3,7 @@
 #include "base/text/json_file.h"
 #include "base/text/lines.h"
 #include "sim/graph/convert.h"
+#include "sim/workload/onnx/model.h"
 #include "sim/workload/readers.h"
 
 extern const struct embedded_file EXAMPLE_WORKLOAD[];
@@ -110,12 +111,14 @@ static bool read_table_or_program(struct workload *workload, const struct source
                 "%s is not a workload. Those are: a SCALE-Sim topology CSV, which needs a header "
                 "row such as \"Layer,M,N,K\" or "
                 "\"Layer,Height,Width,Filter Height,Filter Width,Channels,Filters,Stride\"; "
-                "a JSON list of operators; a Hugging Face config.json; and assembly",
+                "a JSON list of operators; an ONNX model; a Hugging Face config.json; and assembly",
                 source->name);
 }
 
 static bool read_source(struct workload *workload, const struct source *source,
                         struct error *error) {
+    if (onnx_recognises(source))
+        return onnx_read(workload, source, error) && apply_options(workload, FORMAT_ONNX, error);
     struct text start = {source->head, source->head_size};
     if (!text_check_start(&start, source->name, error))
         return false;

@@ -263,6 +263,12 @@ static void put_operator(struct buffer *message, unsigned name_field, unsigned d
 static void put_node(const struct writer *writer, struct buffer *graph, unsigned field) {
     struct buffer node = {0};
     struct text text = writer->line;
+    if (text_take(&text, "in ")) {
+        struct buffer entry = {0};
+        put_text(&entry, 1, text_of("pkg.torch.onnx.name_scopes"));
+        put_text(&entry, 2, take(&text, ';'));
+        put_message(&node, 9, &entry);
+    }
     check(writer, has(text, '=') && has(text, '('));
     if (text_ends_with(text_until(text, ' '), ":")) {
         struct text name = take(&text, ' ');

@@ -6,6 +6,7 @@
  *   embedded b float[4]                   an initializer of zeros, stored in the file
  *   const s int64[2] = 1,-1               an initializer with elements
  *   /a/Conv: y, z = Conv(x, , w) ...      a node; its name and ": " may be left out
+ *   in ['', 'a', 'conv']; y = ...         a node with the dynamo exporter's scopes
  *   output y, z                           or one with its type, as for an input
  *   graph NAME                            a subgraph, up to the line "end", to be used below
  *   function my.Name(a, b) -> c,d ...     a function, up to "end"; it may give defaults

@@ -22,7 +22,9 @@ enum {
     NODE_ATTRIBUTE = 5,
     NODE_DOMAIN = 7,
     NODE_OVERLOAD = 8,
+    NODE_METADATA = 9,
 };
+enum { METADATA_KEY = 1, METADATA_VALUE = 2 };
 enum {
     ATTRIBUTE_NAME = 1,
     ATTRIBUTE_FLOAT = 2,
@@ -179,6 +181,15 @@ static void read_attribute(struct parser *parser, struct wire_span message,
         PUSH(parser, list, attribute);
 }
 
+/* Other metadata, such as stack traces, is skipped. So are scopes longer than a name may be. */
+static void read_scopes(struct parser *parser, struct wire_span entry, onnx_name *scopes) {
+    struct wire_span key = find_field(parser, entry, METADATA_KEY).content;
+    struct wire_span value = find_field(parser, entry, METADATA_VALUE).content;
+    if (MAX(key.end - key.at, value.end - value.at) <= LIMIT_NAME_BYTES &&
+        text_equals(wire_text(&parser->wire, key), text_of("pkg.torch.onnx.name_scopes")))
+        *scopes = read_name(parser, value);
+}
+
 static void read_node(struct parser *parser, struct wire_span message, struct onnx_body *body) {
     struct written_node node = {0};
     within(parser, message, ++parser->node_count, LIMIT_ONNX_NODES, "nodes");
@@ -197,6 +208,8 @@ static void read_node(struct parser *parser, struct wire_span message, struct on
             node.domain = read_domain(parser, field.content);
         else if (field.number == NODE_OVERLOAD)
             node.overload = read_name(parser, field.content);
+        else if (field.number == NODE_METADATA)
+            read_scopes(parser, field.content, &node.scopes);
     }
     PUSH(parser, &body->nodes, node);
 }

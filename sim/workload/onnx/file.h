@@ -11,7 +11,7 @@ typedef ARRAY(onnx_name) onnx_name_list;
 typedef ARRAY(struct onnx_attribute) onnx_attribute_list;
 
 struct written_node {
-    onnx_name name, type, domain, overload;
+    onnx_name name, type, domain, overload, scopes;
     onnx_name_list inputs, outputs;
     onnx_attribute_list attributes;
 };

@@ -120,9 +120,10 @@ struct onnx_attribute {
 
 struct onnx_node {
     enum onnx_operator type;
-    uint32_t index;   /* in the model's list */
-    int opset;        /* of the standard domain */
-    struct text name; /* may be empty. Inside a function it starts with the call's name and '/' */
+    uint32_t index;     /* in the model's list */
+    int opset;          /* of the standard domain */
+    struct text name;   /* may be empty. Inside a function it starts with the call's name and '/' */
+    struct text scopes; /* its metadata "pkg.torch.onnx.name_scopes", or empty */
     struct onnx_value **inputs, **outputs; /* NULL for an omitted input; never for an output */
     size_t input_count, output_count;      /* there is at least one output */
     const struct onnx_attribute *attributes;

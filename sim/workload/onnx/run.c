@@ -126,6 +126,7 @@ static bool run_node(struct builder *builder, const struct written_node *written
     const struct onnx_model *model = builder->model;
     struct call call = {
         .node = {.name = onnx_name_text(model, written->name),
+                 .scopes = onnx_name_text(model, written->scopes),
                  .opset = builder->file.opset,
                  .attributes = written->attributes.items,
                  .attribute_count = written->attributes.count},
