@@ -24,10 +24,19 @@ struct row_pair diff_scope(const struct diff *diff) {
                           : diff_pair(diff, WHOLE_RUN);
 }
 
+static enum side named_side(const struct diff_row *row) {
+    return diff_status(row) == DIFF_ADDED ? SIDE_NEW : SIDE_BASE;
+}
+
 void diff_path(const struct diff *diff, uint32_t row, struct buffer *path) {
-    const struct diff_row *found = &diff->rows.items[row];
-    enum side side = diff_status(found) == DIFF_ADDED ? SIDE_NEW : SIDE_BASE;
-    profile_path(diff->profiles[side], found->regions[side], path);
+    enum side side = named_side(&diff->rows.items[row]);
+    profile_path(diff->profiles[side], diff->rows.items[row].regions[side], path);
+}
+
+void diff_short_path(const struct diff *diff, uint32_t row, struct buffer *path) {
+    enum side side = named_side(&diff->rows.items[row]);
+    profile_short_path(diff->profiles[side], diff->rows.items[row].regions[side], SHORT_PATH_BYTES,
+                       path);
 }
 
 double diff_cost(const struct diff *diff, const struct row *row) {

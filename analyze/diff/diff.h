@@ -96,6 +96,7 @@ struct row_pair diff_scope(const struct diff *diff);
 
 /* Appends the row's path in the base, or else in the new run. */
 void diff_path(const struct diff *diff, uint32_t row, struct buffer *path);
+void diff_short_path(const struct diff *diff, uint32_t row, struct buffer *path); /* for people */
 
 /* A row's cycles or seconds, as the basis says; NaN if it has none. */
 double diff_cost(const struct diff *diff, const struct row *row);

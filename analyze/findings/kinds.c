@@ -31,7 +31,7 @@ static void append_region(struct finding_text *text, bool starts_sentence) {
                       innermost ? "run" : "code outside any region");
         return;
     }
-    profile_path(profile, region, &text->sentence);
+    profile_short_path(profile, region, SHORT_PATH_BYTES, &text->sentence);
     buffer_append_text(&text->sentence, innermost ? "" : " (outside its inner regions)");
 }
 

@@ -1,5 +1,7 @@
 #include "analyze/model/profile.h"
 
+#include "base/text/short_name.h"
+
 #include <string.h>
 
 void profile_init(struct profile *profile) {
@@ -49,6 +51,29 @@ void profile_path(const struct profile *profile, uint32_t region, struct buffer 
         buffer_append(path, "/", 1);
     }
     buffer_append_text(path, found->name);
+}
+
+/* Leaves out the outer names for which there is no room. */
+static void append_short_path(const struct profile *profile, uint32_t region, size_t room,
+                              bool is_innermost, struct buffer *path) {
+    const struct region *found = &profile->regions.items[region];
+    struct buffer name = {0};
+    short_name_append(&name, found->name);
+    if (name.size > room && !is_innermost) {
+        buffer_append_text(path, "…");
+    } else {
+        if (found->depth > 0) {
+            append_short_path(profile, found->parent, room - MIN(room, name.size + 1), false, path);
+            buffer_append(path, "/", 1);
+        }
+        buffer_append(path, name.bytes, name.size);
+    }
+    buffer_release_part(path, &name);
+}
+
+void profile_short_path(const struct profile *profile, uint32_t region, size_t room,
+                        struct buffer *path) {
+    append_short_path(profile, region, room, true, path);
 }
 
 double profile_seconds(const struct profile *profile, int64_t cycles) {

@@ -171,6 +171,12 @@ uint32_t profile_find_measure(const struct profile *profile, enum event_kind kin
 /* Appends the region's names, joined by '/'. */
 void profile_path(const struct profile *profile, uint32_t region, struct buffer *path);
 
+/* Likewise for people: each name is shortened, and "…" stands for the outer ones that would take
+ * the path past `room` bytes. */
+void profile_short_path(const struct profile *profile, uint32_t region, size_t room,
+                        struct buffer *path);
+enum { SHORT_PATH_BYTES = 100 }; /* the room in a sentence or a table */
+
 /* NaN without a clock. */
 double profile_seconds(const struct profile *profile, int64_t cycles);
 

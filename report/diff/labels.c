@@ -1,5 +1,7 @@
 #include "report/diff/labels.h"
 
+#include "base/text/short_name.h"
+
 enum { MOST_SETTINGS = 12 };
 
 struct number_text diff_cost_text(const struct diff *diff, const struct row *row) {
@@ -26,7 +28,7 @@ void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row) {
     const struct diff_row *found = &diff->rows.items[row];
     const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
     if (diff->match == MATCH_NAME || diff_status(found) != DIFF_MATCHED) {
-        diff_path(diff, row, out);
+        diff_short_path(diff, row, out);
         return;
     }
     const char *old_name = base->regions.items[found->regions[SIDE_BASE]].name;
@@ -34,14 +36,14 @@ void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row) {
     if (base->positional_names && !new->positional_names)
         append_position(out, old_name);
     else
-        diff_path(diff, row, out);
+        diff_short_path(diff, row, out);
     if (strcmp(old_name, new_name) == 0)
         return;
     buffer_append_text(out, " → ");
     if (new->positional_names)
         append_position(out, new_name);
     else
-        buffer_append_text(out, new_name);
+        short_name_append(out, new_name);
 }
 
 static void append_changes(struct buffer *line, const char *title,

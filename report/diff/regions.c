@@ -57,7 +57,7 @@ static void list_unpaired(struct page *page, const struct diff *diff, enum diff_
             (parent->picked && diff_status(parent) == status) || count++ >= MOST_LISTED)
             continue;
         buffer_append_text(text, count > 1 ? ", " : "");
-        diff_path(diff, i, text);
+        diff_short_path(diff, i, text);
     }
     if (count > MOST_LISTED)
         buffer_printf(text, " and %s more", number_grouped((int64_t)count - MOST_LISTED).text);

@@ -1,6 +1,7 @@
 /* The innermost regions under the machine's roofs. With two runs, an arrow joins each pair. */
 #include "analyze/metrics/own_row.h"
 #include "base/text/number.h"
+#include "base/text/short_name.h"
 #include "report/plot/chart.h"
 #include "report/plot/roofs.h"
 
@@ -247,7 +248,7 @@ static void put_names(struct callouts *callouts, const struct markers *markers,
                 others++;
         }
         name.size = 0;
-        buffer_append_text(
+        short_name_append(
             &name,
             i == 0 ? "whole run"
                    : markers->input->runs[side].profile.regions.items[marker->regions[side]].name);

@@ -3,6 +3,7 @@
 #include "report/output/escape.h"
 
 enum { MOST_NAME_WIDTH = 280, MOST_FIGURE_WIDTH = 250, GAP = 8 };
+enum { PATH_BYTES = 48 }; /* about what MOST_NAME_WIDTH holds */
 
 void rows_add(struct bar_rows *rows, const char *name, const char *figure_format, ...) {
     struct buffer printable = {0}, shortened = {0}, figure = {0};
@@ -38,7 +39,7 @@ const char *rows_plain_colour(const struct bar_rows *rows, size_t side) {
 void rows_add_part(struct bar_rows *rows, const struct parts *parts, const struct part *part) {
     size_t side = part->regions[SIDE_BASE] == NO_INDEX ? SIDE_NEW : SIDE_BASE;
     struct buffer name = {0};
-    profile_path(parts->profiles[side], part->regions[side], &name);
+    profile_short_path(parts->profiles[side], part->regions[side], PATH_BYTES, &name);
     if (part->regions[side] == WHOLE_RUN)
         buffer_append_text(&name, part->has_children ? profile_rest_name(parts->profiles[side])
                                                      : "(whole run)");

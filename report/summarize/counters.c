@@ -1,5 +1,6 @@
 /* The counters that --counters asks for. A few become columns of the region table. If there are too
  * many for that, the table is turned, and each counter is a row. */
+#include "base/text/short_name.h"
 #include "report/output/escape.h"
 #include "report/summarize/region_table.h"
 #include "report/summarize/summary_row.h"
@@ -32,8 +33,10 @@ static void add_subject(struct subjects *subjects, const char *title, const stru
     }
     subjects->items[subjects->count].profile = profile;
     subjects->items[subjects->count++].row = row;
-    struct buffer shown = {0};
-    printed_shorten(&shown, title, SUBJECT_WIDTH);
+    struct buffer name = {0}, shown = {0};
+    short_name_append(&name, title);
+    printed_shorten(&shown, buffer_text(&name), SUBJECT_WIDTH);
+    buffer_release_part(&shown, &name);
     table_column(subjects->table, buffer_text(&shown), TABLE_NUMBER);
     buffer_release_part(&subjects->table->text, &shown);
 }

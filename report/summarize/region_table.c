@@ -1,5 +1,7 @@
 #include "report/summarize/region_table.h"
 
+#include "base/text/short_name.h"
+
 /* Ratios with different denominators would mislead side by side, so where several types of core
  * ran, each gets a row of its own. */
 static void put_cells(struct region_table *regions, const struct core_part *part) {
@@ -74,9 +76,9 @@ static void put_tree(struct region_table *regions, const struct profile *profile
         const struct region *region = &profile->regions.items[i];
         if (shown->picks[i] == PICK_MATCHED) {
             matched_depth = region->depth;
-            profile_path(profile, i, &regions->label);
+            profile_short_path(profile, i, SHORT_PATH_BYTES, &regions->label);
         } else if (shown->picks[i] == PICK_INSIDE) {
-            buffer_append_text(&regions->label, region->name);
+            short_name_append(&regions->label, region->name);
         } else {
             continue;
         }
@@ -100,7 +102,7 @@ static void put_run(struct region_table *regions, const struct profile *profile,
         const struct region *region = &profile->regions.items[shown->ranking[i]];
         if (regions->is_shown && !regions->is_shown(profile, &region->row))
             continue;
-        buffer_append_text(&regions->label, region->name);
+        short_name_append(&regions->label, region->name);
         put_region(regions, profile, region, !only_run);
     }
 }
