@@ -75,11 +75,15 @@ static bool fill(struct profile *profile, const struct chrome_trace *trace,
                         ? "the file is cut short before its first slice"
                         : "the trace has no slices (events with \"ph\" X, or B and E) to add up");
     profile->format = nesting->producer->format;
-    profile->measures_time = profile->regions_unordered = true;
+    profile->measures_time = true;
     profile->rank = trace->rank;
-    return note_losses(profile, trace, nesting, error) &&
-           note_host_times(profile, nesting, error) &&
-           chrome_fill_regions(profile, trace, nesting, error);
+    bool ok = note_losses(profile, trace, nesting, error) &&
+              note_host_times(profile, nesting, error) &&
+              chrome_fill_regions(profile, trace, nesting, error);
+    profile->regions_unordered = nesting->has_tasks;
+    for (size_t i = 0; i < profile->regions.count; i++)
+        profile->regions_unordered &= profile->regions.items[i].depth <= 0;
+    return ok;
 }
 
 static bool read_trace(struct profile *profile, const struct source *source,
