@@ -77,6 +77,7 @@ enum {
 /* Other */
 enum {
     LIMIT_THREADS = 256,
+    LIMIT_STREAM_OVERLAP = 1024,    /* tasks at once on one stream, in a timeline */
     LIMIT_TIMELINE_ISSUES = 200000, /* rows in the timeline of qprof pipeline */
     LIMIT_PNG_HEIGHT = 16000,       /* drawn at twice this; cairo stops at 32,767 pixels */
 };

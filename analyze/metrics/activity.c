@@ -39,3 +39,18 @@ double activity_share(const struct profile *profile, enum activity_part part) {
         sum += activity_seconds(activity_part(&profile->tasks.by_device[i], part));
     return sum / activity_device_seconds(profile);
 }
+
+bool activity_make_comparable(struct profile *profile, const struct profile *other,
+                              struct error *error) {
+    if (!profile_has_activity(profile) || !other->total_is_sum)
+        return true;
+    double sum = 0;
+    for (size_t i = 0; i < profile->tasks.list.count; i++)
+        sum += (double)(profile->tasks.list.items[i].end - profile->tasks.list.items[i].start);
+    profile->regions.items[WHOLE_RUN].row.seconds = sum / 1e9;
+    profile->total_is_sum = true;
+    tasks_release(&profile->tasks);
+    return notes_add(&profile->notes, error,
+                     "%s has no start times, so both runs' times are sums of task durations",
+                     other->file);
+}

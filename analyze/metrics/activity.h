@@ -32,3 +32,8 @@ double activity_device_seconds(const struct profile *profile);
 
 /* A part's share of that; NaN if it is not known for some device. */
 double activity_share(const struct profile *profile, enum activity_part part);
+
+/* Before a comparison: a span cannot be compared with a sum of durations, so if `other` has only
+ * that, `profile` loses its start times and gets a note. */
+bool activity_make_comparable(struct profile *profile, const struct profile *other,
+                              struct error *error);

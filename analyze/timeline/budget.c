@@ -194,11 +194,11 @@ bool budget_explain(const struct timeline_budget *budget, struct notes *notes,
         snprintf(advice, sizeof advice, ", or keep them all with --max-events %s",
                  number_plain((int64_t)needed).text);
     return notes_add(notes, error,
-                     "%s slices do not fit --max-events, so they are merged into bins of %s "
-                     "cycles, with every bucket's total exact in args.cycles; zoom in with --from "
+                     "%s slices do not fit --max-events, so they are merged into bins of %s"
+                     ", with every bucket's total exact in args.cycles; zoom in with --from "
                      "and --to, --region or --core%s",
                      number_unsigned(timeline->counts.slices + timeline->counts.regions).text,
-                     number_unsigned(budget_bin_cycles(budget)).text, advice) &&
+                     length_text(timeline->profile, budget_bin_cycles(budget)).text, advice) &&
            explain_folding(budget, notes, error) &&
            (!timeline->series.by_role || notes_add(notes, error, "the %s units are summed by role",
                                                    number_unsigned(timeline->series.units).text));

@@ -1,5 +1,9 @@
 #include "analyze/timeline/series.h"
 
+#include <stdio.h>
+
+#include "analyze/timeline/task_styles.h"
+
 #include <math.h>
 
 #include "analyze/metrics/mac_mix.h"
@@ -34,6 +38,22 @@ struct gauge_style gauge_style(const struct profile *profile, enum gauge gauge) 
     return style;
 }
 
+static const char *bucket_name(const struct profile *profile, enum bucket bucket) {
+    for (size_t kind = 0; events_are_tasks(profile) && kind < TASK_KINDS; kind++)
+        if (TASK_STYLES[kind].bucket == bucket)
+            return TASK_STYLES[kind].name;
+    return BUCKET_NAMES[bucket];
+}
+
+struct number_text length_text(const struct profile *profile, uint64_t cycles) {
+    if (events_are_tasks(profile))
+        return number_seconds((double)cycles / 1e9);
+    struct number_text text;
+    snprintf(text.text, sizeof text.text, "%.30s cycle%s", number_unsigned(cycles).text,
+             cycles == 1 ? "" : "s");
+    return text;
+}
+
 const char *label_name(const struct profile *profile, uint32_t label) {
     static const char *const ROLE_LABELS[ROLES] = {
         [ROLE_INBOUND] = "inbound units", [ROLE_OUTBOUND] = "outbound units",
@@ -42,14 +62,15 @@ const char *label_name(const struct profile *profile, uint32_t label) {
     };
     if (label >= FIRST_MEASURE_LABEL)
         return profile->measures.items[label - FIRST_MEASURE_LABEL].name;
-    return label >= FIRST_ROLE_LABEL ? ROLE_LABELS[label - FIRST_ROLE_LABEL] : BUCKET_NAMES[label];
+    return label >= FIRST_ROLE_LABEL ? ROLE_LABELS[label - FIRST_ROLE_LABEL]
+                                     : bucket_name(profile, label);
 }
 
 const char *label_category(const struct profile *profile, uint32_t label) {
     if (label < FIRST_MEASURE_LABEL)
-        return label < BUCKETS ? BUCKET_NAMES[label] : "busy";
+        return label < BUCKETS ? bucket_name(profile, label) : "busy";
     const struct measure *measure = &profile->measures.items[label - FIRST_MEASURE_LABEL];
-    return measure->kind == EVENT_BUSY ? "busy" : BUCKET_NAMES[measure->meaning.bucket];
+    return measure->kind == EVENT_BUSY ? "busy" : bucket_name(profile, measure->meaning.bucket);
 }
 
 static size_t unit_series(struct series *series, uint32_t label) {

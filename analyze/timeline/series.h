@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/model/profile.h"
+#include "base/text/number.h"
 
 /* A gauge is the rate of an amount, and is exported as a counter. */
 enum gauge { GAUGE_LOADS, GAUGE_STORES, GAUGE_MACS };
@@ -32,6 +33,9 @@ struct series {
 /* The caller frees `of_measure` and `weights`, whatever the result. */
 bool series_init(struct series *series, const struct profile *profile, size_t most_units,
                  struct error *error);
+
+/* "1,024 cycles" or, where events are tasks, "1.02 µs". */
+struct number_text length_text(const struct profile *profile, uint64_t cycles);
 
 const char *label_name(const struct profile *profile, uint32_t label);
 /* The label's bucket, or "busy". */

@@ -8,10 +8,11 @@
 enum { MOST_THREADS = 16 };
 
 static bool dump(struct inputs *inputs, struct error *error) {
-    if (!inputs_open_trace(inputs, inputs->arguments->operands.items[0], error))
+    const char *path = inputs->arguments->operands.items[0];
+    if (!inputs_open_any(inputs, path, error) || !inputs_open_trace(inputs, path, error))
         return false;
     /* A dump needs no machine or bucket map, so a malformed one takes nothing from it. */
-    inputs->described.complete = true;
+    inputs->described.complete = inputs->runs.count == 0 || inputs->runs.items->profile.complete;
     if (!events_csv_write(&inputs->stream, &inputs->trace, MIN(inputs->load.threads, MOST_THREADS),
                           standard_output_abandoned(),
                           isatty(STDOUT_FILENO) ? NULL : inputs->load.progress, error) ||
@@ -30,7 +31,8 @@ const struct command DUMP_COMMAND = {
     .description =
         "The columns are core, kind, name, cycle and value, then site and waits_for if the "
         "trace has sites. Cores come one after another, each with its events in the order "
-        "recorded. 'qtrace pack' reads this back.\nThe dump of an incomplete trace ends with a row "
+        "recorded. 'qtrace pack' reads this back. For tasks with start times, a core is a stream "
+        "and a cycle a nanosecond.\nThe dump of an incomplete trace ends with a row "
         "that starts with '" EVENTS_CSV_INCOMPLETE "'.",
     .options = {&CSV_OPTION, INPUT_OPTIONS},
     .examples = "qprof dump run.qtr > events.csv\n"

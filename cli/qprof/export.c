@@ -27,16 +27,11 @@ static bool write_trace(struct stream *stream, struct inputs *inputs, uint64_t m
 
 static bool write_synthetic(struct stream *stream, struct inputs *inputs, uint64_t most_events,
                             bool as_cycles, struct error *error) {
-    inputs->load.per_core = true;
-    if (!inputs_load(inputs, inputs->arguments->operands.items, 1, error))
-        return false;
     struct run *run = inputs->runs.items;
     struct synthetic_timeline synthetic = {.profile = &run->profile,
                                            .selection = &run->selection,
                                            .by_time =
                                                synthetic_needs_time(&run->profile, as_cycles)};
-    if (as_cycles && synthetic.by_time)
-        return FAIL(error, "%s counts no cycles, which --time cycles needs", run->profile.file);
     if (!inputs_read_scope(inputs, 0, synthetic.by_time ? 1 : run->profile.machine.clock_ghz,
                            error))
         return false;
@@ -52,15 +47,20 @@ static bool export(struct inputs *inputs, struct error *error) {
     uint64_t most_events = DEFAULT_MOST_EVENTS;
     unsigned time = TIME_REAL;
     struct output output;
+    inputs->load.per_core = true;
     if (!arguments_count(arguments, &MAX_EVENTS_OPTION, LEAST_EVENTS, INT64_MAX, &most_events,
                          error) ||
         !arguments_choice(arguments, &TIME_OPTION, &time, error) ||
-        !inputs_open(inputs, arguments->operands.items[0], error) ||
-        !output_open(&output, arguments_text(arguments, &OUTPUT_OPTION, "trace.json"), arguments,
+        !inputs_open_any(inputs, arguments->operands.items[0], error))
+        return false;
+    const struct run *run = inputs->runs.items;
+    if (run && time == TIME_CYCLES && synthetic_needs_time(&run->profile, true))
+        return FAIL(error, "%s counts no cycles, which --time cycles needs", run->profile.file);
+    if (!output_open(&output, arguments_text(arguments, &OUTPUT_OPTION, "trace.json"), arguments,
                      error))
         return false;
     struct stream stream = {.file = output.file};
-    bool ok = (trace_recognise(&inputs->source) ? write_trace : write_synthetic)(
+    bool ok = (inputs_have_events(inputs) ? write_trace : write_synthetic)(
         &stream, inputs, most_events, time == TIME_CYCLES, error);
     return output_close(&output, stream_close(&stream, ok, error), error);
 }
@@ -76,7 +76,8 @@ const struct command EXPORT_COMMAND = {
         "Past --max-events, slices are merged into bins of time and the deepest regions are "
         "folded; every bucket's total stays exact in args.cycles. --from, --to, --region and "
         "--core spend the same number of events on less, down to full detail.\n"
-        "A profile with no timeline is laid out region after region.",
+        "A device's stream is a core. A profile with no start times is laid out region after "
+        "region.",
     .options = {&OUTPUT_OPTION, &FROM_OPTION, &TO_OPTION, &REGION_OPTION, &CORE_OPTION,
                 &MAX_EVENTS_OPTION, &TIME_OPTION, INPUT_OPTIONS},
     .examples = "qprof export run.qtr -o trace.json\n"

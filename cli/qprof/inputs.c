@@ -1,8 +1,10 @@
 #include "cli/qprof/inputs.h"
 
 #include "cli/qprof/replay.h"
+#include "cli/qprof/task_trace.h"
 
 #include "analyze/import/trace/trace_profile.h"
+#include "analyze/metrics/activity.h"
 #include "analyze/sites/site_scan.h"
 #include "format/trace/losses.h"
 
@@ -124,9 +126,13 @@ bool inputs_compare(struct inputs *inputs, const char *const *paths, size_t coun
     if (count != SIDES)
         return inputs_load(inputs, paths, count, error);
     if (!arguments_choice(inputs->arguments, &MATCH_OPTION, &match, error) ||
-        !inputs_load(inputs, paths, SIDES, error) ||
-        !diff_init(&inputs->diff, &inputs->runs.items[SIDE_BASE].profile,
-                   &inputs->runs.items[SIDE_NEW].profile, match, &inputs->regions, error))
+        !inputs_load(inputs, paths, SIDES, error))
+        return false;
+    struct profile *base = &inputs->runs.items[SIDE_BASE].profile,
+                   *new = &inputs->runs.items[SIDE_NEW].profile;
+    if (!activity_make_comparable(base, new, error) ||
+        !activity_make_comparable(new, base, error) ||
+        !diff_init(&inputs->diff, base, new, match, &inputs->regions, error))
         return false;
     inputs->diff.counter_glob = inputs->counters;
     return true;
@@ -142,7 +148,24 @@ static bool open_trace(struct inputs *inputs, const char *path, bool needs_sites
            trace_profile_describe(&inputs->described, trace, &inputs->load, error);
 }
 
+bool inputs_open_any(struct inputs *inputs, const char *path, struct error *error) {
+    return inputs_open(inputs, path, error) &&
+           (trace_recognise(&inputs->source) || inputs_load(inputs, &path, 1, error));
+}
+
+static const struct profile *last_profile(const struct inputs *inputs) {
+    return inputs->runs.count > 0 ? &inputs->runs.items[inputs->runs.count - 1].profile : NULL;
+}
+
+bool inputs_have_events(const struct inputs *inputs) {
+    const struct profile *last = last_profile(inputs);
+    return !last || last->has_events || profile_has_activity(last);
+}
+
 bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *error) {
+    const struct profile *last = last_profile(inputs);
+    if (last && profile_has_activity(last))
+        return task_trace_open(&inputs->trace, &inputs->source, &inputs->described, last, error);
     return open_trace(inputs, path, false, error);
 }
 

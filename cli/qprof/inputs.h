@@ -66,6 +66,13 @@ bool inputs_load(struct inputs *inputs, const char *const *paths, size_t count,
 bool inputs_compare(struct inputs *inputs, const char *const *paths, size_t count,
                     struct error *error);
 
+/* For a command that takes a trace or a profile: opens the file, and loads it unless it is a trace.
+ */
+bool inputs_open_any(struct inputs *inputs, const char *path, struct error *error);
+
+/* Whether the last file is a trace, or has tasks from which inputs_open_trace makes one. */
+bool inputs_have_events(const struct inputs *inputs);
+
 /* For a command that reads events itself: opens the trace, and fills `described` as
  * trace_profile_describe does. Pass `load.threads` and `load.progress` to the scans. */
 bool inputs_open_trace(struct inputs *inputs, const char *path, struct error *error);

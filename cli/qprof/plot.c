@@ -18,11 +18,10 @@ static bool load(struct inputs *inputs, enum chart_kind kind, struct error *erro
             return FAIL(error, "--%s is for the timeline chart only", of_timeline[i]->name);
     if (kind == CHART_TIMELINE && count > 1)
         return FAIL(error, "the timeline chart is of one run; give one FILE");
-    if (kind == CHART_TIMELINE && !inputs_open(inputs, paths[0], error))
-        return false;
-    return kind == CHART_TIMELINE && trace_recognise(&inputs->source)
-               ? inputs_scan_timeline(inputs, error)
-               : inputs_compare(inputs, paths, count, error);
+    if (kind != CHART_TIMELINE)
+        return inputs_compare(inputs, paths, count, error);
+    return inputs_open_any(inputs, paths[0], error) &&
+           (!inputs_have_events(inputs) || inputs_scan_timeline(inputs, error));
 }
 
 static bool write_chart(const struct arguments *arguments, const char *path,
@@ -66,7 +65,8 @@ const struct command PLOT_COMMAND = {
         "breakdown stacks each region's buckets; for a source with no buckets it shows pipes side "
         "by side, or durations. stalls ranks the stall categories. roofline puts the regions under "
         "the machine's peaks. With NEW, these three show both runs.\n"
-        "timeline shows a trace's buckets over time, and takes --from, --to and --core. diff is a "
+        "timeline shows a trace's buckets, or a device's tasks, over time, and takes --from, --to "
+        "and --core. diff is a "
         "waterfall from FILE to NEW, by bucket and by region.",
     .options = {&OUTPUT_OPTION, &REGION_OPTION, &ROWS_OPTION, &MATCH_OPTION, &FROM_OPTION,
                 &TO_OPTION, &CORE_OPTION, &GROUP_BY_OPTION, INPUT_OPTIONS},

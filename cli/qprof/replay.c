@@ -1,16 +1,8 @@
 #include "cli/qprof/replay.h"
 
-#include <unistd.h>
-
-#include "base/file.h"
 #include "base/text/decimal.h"
+#include "cli/qprof/scratch.h"
 #include "sim/workload/workload.h"
-
-/* A nameless file, and the path by which it can be opened again. */
-struct scratch {
-    FILE *file;
-    char path[32];
-};
 
 struct replay {
     const struct trace *recorded;
@@ -21,32 +13,6 @@ struct replay {
     struct kernel_lines lines;
     qtrace_writer *writer;
 };
-
-static bool scratch_open(struct scratch *scratch, struct error *error) {
-    int descriptor = file_open_scratch(error);
-    if (descriptor < 0)
-        return false;
-    snprintf(scratch->path, sizeof scratch->path, "/dev/fd/%d", descriptor);
-    if ((scratch->file = fdopen(descriptor, "w")))
-        return true;
-    close(descriptor);
-    return FAIL_MEMORY(error);
-}
-
-/* Opens what has been written as a source with that name. */
-static bool scratch_read(const struct scratch *scratch, struct source *source, const char *name,
-                         struct error *error) {
-    if (fflush(scratch->file) != 0 || ferror(scratch->file))
-        return FAIL_SYSTEM(error, "cannot write a temporary file");
-    bool ok = source_open(source, scratch->path, error);
-    source->name = name;
-    return ok;
-}
-
-static void scratch_close(const struct scratch *scratch) {
-    if (scratch->file)
-        fclose(scratch->file);
-}
 
 static bool load_operators(struct replay *replay, struct error *error) {
     const struct catalog *catalog = &replay->recorded->catalog;

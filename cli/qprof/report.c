@@ -14,7 +14,7 @@ static bool load(struct inputs *inputs, struct error *error) {
     if (!inputs_compare(inputs, arguments->operands.items, arguments->operands.count, error))
         return false;
     const struct run *last = &inputs->runs.items[inputs->runs.count - 1];
-    if (!last->profile.has_events || (last->selection.filtered && last->selection.count == 0))
+    if (!inputs_have_events(inputs) || (last->selection.filtered && last->selection.count == 0))
         return true;
     bool ok = inputs_scan_timeline(inputs, error);
     notes_release(&inputs->described.notes); /* these notes repeat the run's own */

@@ -28,8 +28,8 @@ bool export_trace(struct stream *stream, const struct timeline_budget *budget,
     const struct timeline *timeline = &budget->timeline;
     size_t cores = timeline->cores.count;
     char advice[160];
-    snprintf(advice, sizeof advice, "merged into bins of %s cycles; zoom in with --from and --to",
-             number_unsigned(budget_bin_cycles(budget)).text);
+    snprintf(advice, sizeof advice, "merged into bins of %s; zoom in with --from and --to",
+             length_text(profile, budget_bin_cycles(budget)).text);
     struct timeline_header header = {
         .profile = profile,
         .trace = budget->detailed ? timeline->trace : NULL,

@@ -1,4 +1,6 @@
-/* Each bucket's share of the cores' cycles over time, under the names of one core's regions. */
+/* Each bucket's share of the cores' cycles over time, under the names of one core's regions.
+ * Where events are tasks, it shows how many of each kind are running. */
+#include "analyze/timeline/task_styles.h"
 #include "base/text/number.h"
 #include "report/plot/chart.h"
 
@@ -47,10 +49,13 @@ static unsigned buckets_used(const struct timeline *timeline) {
 static bool check(const struct chart_input *input, struct error *error) {
     const struct timeline *timeline = input->timeline;
     if (!timeline)
-        return FAIL(error, "%s holds totals, not when each cycle was spent; only a trace has that",
+        return FAIL(error,
+                    "%s holds totals, not when each cycle was spent; only a trace has that, or "
+                    "tasks with start times",
                     input->runs[input->count - 1].profile.file);
     return buckets_used(timeline) ||
-           FAIL(error, "%s has no exec or stall cycles there", timeline->profile->file);
+           FAIL(error, "%s has no %s there", timeline->profile->file,
+                events_are_tasks(timeline->profile) ? "tasks" : "exec or stall cycles");
 }
 
 /* The outermost level that has more than a few regions, or else the one that has most. */
@@ -158,21 +163,59 @@ static void put_labels(struct canvas *canvas, const struct labels *labels, struc
     }
 }
 
+/* What a cycle counts as on the x axis, and all the cores together on the y axis. */
+struct scales {
+    double cycle, all_cores;
+};
+
+static double highest_share(const struct timeline *timeline) {
+    double highest = 0;
+    for (size_t bin = 0; bin < timeline->histogram.bins; bin++) {
+        double sum = 0;
+        for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+            sum += timeline_share(timeline, bucket, bin);
+        highest = fmax(highest, sum);
+    }
+    return highest;
+}
+
 /* Each bin gives two points, so that the areas are steps. */
-static void put_shares(struct canvas *canvas, const struct timeline *timeline, uint64_t origin) {
+static void put_shares(struct canvas *canvas, const struct timeline *timeline, uint64_t origin,
+                       struct scales scales) {
     const struct histogram *histogram = &timeline->histogram;
-    canvas_command(canvas, "# cycle, then the percentage up to each bucket\n$shares << END");
+    canvas_command(canvas, "# time, then the height up to each bucket\n$shares << END");
     for (size_t point = 0; point < 2 * histogram->bins; point++) {
         double sum = 0;
         buffer_append_text(
             &canvas->script,
-            number_exact((double)(histogram_edge(histogram, (point + 1) / 2) - origin)).text);
+            number_exact((double)(histogram_edge(histogram, (point + 1) / 2) - origin) *
+                         scales.cycle)
+                .text);
         for (size_t bucket = 0; bucket < BUCKETS; bucket++)
             buffer_printf(&canvas->script, " %.4g",
-                          sum += 100 * timeline_share(timeline, bucket, point / 2));
+                          sum += scales.all_cores * timeline_share(timeline, bucket, point / 2));
         buffer_append(&canvas->script, "\n", 1);
     }
     buffer_append_text(&canvas->script, "END\nplot ");
+}
+
+static void put_task_heading(struct canvas *canvas, const struct chart_input *input,
+                             const struct labels *labels) {
+    const struct timeline *timeline = input->timeline;
+    const struct profile *described = timeline->profile;
+    canvas_title(canvas, "Tasks over time");
+    chart_caption_run(canvas, input->count > 1 ? "New: " : "",
+                      &input->runs[input->count - 1].profile);
+    canvas_caption(canvas,
+                   "The mean in bins of %s. Below 1 is idle time%s; above 1, tasks overlap. Names "
+                   "are those on %s.",
+                   length_text(described, timeline->histogram.width).text,
+                   timeline->scope.regions.count ? " or not picked" : "",
+                   profile_core_name(described, labels->core));
+    for (size_t kind = 0; kind < TASK_KINDS; kind++)
+        if (buckets_used(timeline) >> TASK_STYLES[kind].bucket & 1)
+            canvas_legend(canvas, chart_bucket_colour(TASK_STYLES[kind].bucket),
+                          TASK_STYLES[kind].name);
 }
 
 static void put_heading(struct canvas *canvas, const struct chart_input *input,
@@ -184,9 +227,9 @@ static void put_heading(struct canvas *canvas, const struct chart_input *input,
     if (labels->list.count > 0 && timeline->cores.count > 1)
         snprintf(regions, sizeof regions, " Regions are those of core %u.", labels->core);
     canvas_caption(
-        canvas, "Over %s core%s, in bins of %s cycle%s. White is %s.%s",
+        canvas, "Over %s core%s, in bins of %s. White is %s.%s",
         number_unsigned(timeline->cores.count).text, timeline->cores.count == 1 ? "" : "s",
-        number_unsigned(timeline->histogram.width).text, timeline->histogram.width == 1 ? "" : "s",
+        length_text(timeline->profile, timeline->histogram.width).text,
         timeline->scope.regions.count ? "idle, unattributed or not picked" : "idle or unattributed",
         regions);
     chart_legend(canvas, buckets_used(timeline));
@@ -198,14 +241,22 @@ static void put_areas(struct canvas *canvas, const struct timeline *timeline,
     /* Cycles far from zero would leave the tics no room for their digits. */
     uint64_t origin =
         window->from / FAR_START_RATIO > window->end - window->from ? window->from : 0;
-    char quantity[80] = "Time in cycles";
+    bool tasks = events_are_tasks(timeline->profile);
+    struct scales scales = {tasks ? 1e-9 : 1, tasks ? (double)timeline->cores.count : 100};
+    char quantity[80];
     if (origin > 0)
-        snprintf(quantity, sizeof quantity, "Cycles after %s", number_unsigned(origin).text);
-    canvas_x_axis(canvas, &frame, (double)(window->from - origin), (double)(window->end - origin),
-                  quantity, false);
-    canvas_y_title(canvas, &frame, "Share of core cycles (%)");
-    canvas_command(canvas, "set yrange [0:100]; set ytics 20; unset grid");
-    put_shares(canvas, timeline, origin);
+        snprintf(quantity, sizeof quantity, tasks ? "Time after %s ns" : "Cycles after %s",
+                 number_unsigned(origin).text);
+    else
+        snprintf(quantity, sizeof quantity, tasks ? "Time" : "Time in cycles");
+    canvas_x_axis(canvas, &frame, (double)(window->from - origin) * scales.cycle,
+                  (double)(window->end - origin) * scales.cycle, quantity, tasks);
+    canvas_y_title(canvas, &frame, tasks ? "Tasks running" : "Share of core cycles (%)");
+    double top =
+        tasks ? fmax(ceil(2 * highest_share(timeline) * scales.all_cores - 1e-6) / 2, 1) : 100;
+    canvas_command(canvas, "set yrange [0:%g]; set ytics %g; unset grid", top,
+                   top > 2 ? ceil(top / 5) : 0.5);
+    put_shares(canvas, timeline, origin, scales);
     const char *separator = "";
     for (size_t bucket = BUCKETS; bucket-- > 0;) {
         if (!(buckets_used(timeline) >> bucket & 1))
@@ -220,7 +271,8 @@ static void put_areas(struct canvas *canvas, const struct timeline *timeline,
 static bool draw(struct canvas *canvas, const struct chart_input *input, struct error *error) {
     struct labels labels = {0};
     bool ok = find_labels(&labels, input->timeline, error);
-    put_heading(canvas, input, &labels);
+    (events_are_tasks(input->timeline->profile) ? put_task_heading : put_heading)(canvas, input,
+                                                                                  &labels);
     double slant = slant_height(canvas, &labels);
     double above = labels.list.count > 0 ? fmax(slant, LINE_HEIGHT) : 0;
     struct rectangle frame = canvas_place_axes(canvas, PLOT_LEFT, PLOT_RIGHT, above, PLOT_HEIGHT);
