@@ -132,7 +132,7 @@ static struct tally check_suite(const char *suite) {
 static void node_tests_agree(void **state) {
     (void)state;
     struct tally tally = check_suite("node");
-    assert_true(tally.exact >= 865 && tally.bounded >= 14 && tally.folded >= 213);
+    assert_true(tally.exact >= 866 && tally.bounded >= 14 && tally.folded >= 214);
 }
 
 static void models_from_pytorch_agree(void **state) {

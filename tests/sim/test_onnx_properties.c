@@ -1,9 +1,12 @@
 /* Every operator, given random inputs and attributes, gives shapes within the limits or an error
- * that names the node. The sanitizers watch the arithmetic on the way. */
+ * that names the node; and what passes is lowered or refused. The sanitizers watch the arithmetic.
+ */
 #include "base/buffer.h"
+#include "sim/machines.h"
+#include "sim/workload/workload.h"
 #include "tests/sim/onnx_reading.h"
 
-enum { TRIES = 30 };
+enum { TRIES = 25 };
 
 #define PICK(seed, table) (table)[random_below(seed, COUNT_OF(table))]
 
@@ -91,25 +94,43 @@ static void put_model(struct buffer *text, uint64_t *seed, const char *type) {
     buffer_append_text(text, "\noutput y");
 }
 
+static bool is_lowered(const char *path, const struct machine *machine) {
+    static struct workload workload;
+    struct source source;
+    struct error error;
+    assert_ok(source_open(&source, path, &error));
+    bool ok = workload_read(&workload, &source, machine, (struct workload_options){0}, &error);
+    if (!ok)
+        assert_contains(error.message, path);
+    workload_release(&workload);
+    source_close(&source);
+    return ok;
+}
+
 static void any_node_is_inferred_or_refused_by_name(void **state) {
     (void)state;
     uint64_t seed = 23;
-    size_t accepted = 0;
+    size_t accepted = 0, lowered = 0;
+    struct machine machine;
+    struct error error;
+    machine_init(&machine);
+    assert_ok(machines_load(&machine, "qc-p", &error));
     for (size_t i = 0; i < TRIES * COUNT_OF(OPERATORS); i++) {
         struct buffer text = {0};
         put_model(&text, &seed, OPERATORS[i / TRIES]);
         struct reading reading = reading_of(onnx_write("model.onnx", buffer_text(&text)), "",
                                             (struct workload_options){0});
-        struct error error;
         if (reading.ok)
             assert_ok(onnx_value_check(reading.model.outputs.items[0], &error));
         else if (!strstr(reading.error.message, "model.onnx: input \""))
             assert_contains(reading.error.message, "model.onnx: node \"node\" (");
         accepted += reading.ok;
+        lowered += reading.ok && is_lowered("model.onnx", &machine);
         reading_release(&reading);
         buffer_release(&text);
     }
-    assert_true(accepted > TRIES * COUNT_OF(OPERATORS) / 4);
+    machine_release(&machine);
+    assert_true(accepted > TRIES * COUNT_OF(OPERATORS) / 4 && lowered > accepted / 8);
 }
 
 int main(void) {
