@@ -10,9 +10,9 @@ enum { TRIES = 25 };
 
 #define PICK(seed, table) (table)[random_below(seed, COUNT_OF(table))]
 
-static const char *const OPERATORS[] = {
-#define STANDARD(name, ...) #name,
-#define MICROSOFT(name, ...) "com.microsoft." #name,
+static const char *const DOMAINS[] = {
+#define STANDARD(name, ...) "",
+#define MICROSOFT(name, ...) "com.microsoft.",
 #include "sim/workload/onnx/operator_table.h"
 };
 
@@ -77,12 +77,13 @@ static void put_input(struct buffer *text, uint64_t *seed, uint64_t index, uint6
     buffer_append_text(text, "\n");
 }
 
-static void put_model(struct buffer *text, uint64_t *seed, const char *type) {
+static void put_model(struct buffer *text, uint64_t *seed, enum onnx_operator type) {
     uint64_t inputs = 1 + random_below(seed, random_below(seed, 2) ? 3 : 9),
              rank = random_below(seed, 5);
     for (uint64_t i = 0; i < inputs; i++)
         put_input(text, seed, i, rank);
-    buffer_printf(text, "node: y%s = %s(v0", random_below(seed, 8) ? "" : ", z", type);
+    buffer_printf(text, "node: y%s = %s%s(v0", random_below(seed, 8) ? "" : ", z", DOMAINS[type],
+                  onnx_operator_name(type));
     for (uint64_t i = 1; i < inputs; i++)
         buffer_printf(text, random_below(seed, 8) ? ",v%d" : ", ", (int)i);
     buffer_append_text(text, ") equation=\"...a,a...\"");
@@ -115,9 +116,9 @@ static void any_node_is_inferred_or_refused_by_name(void **state) {
     struct error error;
     machine_init(&machine);
     assert_ok(machines_load(&machine, "qc-p", &error));
-    for (size_t i = 0; i < TRIES * COUNT_OF(OPERATORS); i++) {
+    for (size_t i = 0; i < (size_t)TRIES * ONNX_OPERATOR_COUNT; i++) {
         struct buffer text = {0};
-        put_model(&text, &seed, OPERATORS[i / TRIES]);
+        put_model(&text, &seed, (enum onnx_operator)(i / TRIES));
         struct reading reading = reading_of(onnx_write("model.onnx", buffer_text(&text)), "",
                                             (struct workload_options){0});
         if (reading.ok)
@@ -130,7 +131,7 @@ static void any_node_is_inferred_or_refused_by_name(void **state) {
         buffer_release(&text);
     }
     machine_release(&machine);
-    assert_true(accepted > TRIES * COUNT_OF(OPERATORS) / 4 && lowered > accepted / 8);
+    assert_true(accepted > (size_t)TRIES * ONNX_OPERATOR_COUNT / 4 && lowered > accepted / 8);
 }
 
 int main(void) {
