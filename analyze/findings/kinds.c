@@ -210,7 +210,8 @@ const struct finding_rule FINDING_RULES[FINDING_KINDS] = {
          .next_step = "'qprof diff' another rank with that one, to see what it does for longer"},
 };
 
-/* The speedup is rounded up, so that it remains an upper bound. */
+/* The speedup is rounded up, so that it remains an upper bound. Over several devices it is only an
+ * estimate, since a loss on one of them may hold up all. */
 void finding_describe(struct finding_text *text) {
     const struct finding *finding = text->finding;
     const struct finding_rule *rule = &FINDING_RULES[finding->kind];
@@ -225,7 +226,9 @@ void finding_describe(struct finding_text *text) {
     }
     if (isfinite(finding->speedup))
         buffer_printf(&text->sentence, "; %s the run is %s %s× faster", remedy,
-                      rule->estimated_speedup ? "about" : "at most",
+                      rule->estimated_speedup || text->profile->tasks.devices.list.count > 1
+                          ? "about"
+                          : "at most",
                       number_fixed(ceil(100 * finding->speedup - 1e-9) / 100, 2).text);
     buffer_append_text(&text->sentence, ".");
 }

@@ -11,6 +11,14 @@ static struct text cell_of(const struct ascend_tasks *tasks, enum ascend_column 
     return text_trim(csv_reader_text(tasks->reader, column));
 }
 
+/* pandas writes the whole numbers of a column that has gaps as 2.0. */
+static struct text id_of(const struct ascend_tasks *tasks, enum ascend_column column) {
+    struct text id = cell_of(tasks, column);
+    if (id.size > 2 && text_equals(text_after(id, id.size - 2), text_of(".0")))
+        id.size -= 2;
+    return id;
+}
+
 static enum ascend_column start_column(const struct ascend_tasks *tasks) {
     return csv_reader_has(tasks->reader, ASCEND_START_NS) ? ASCEND_START_NS : ASCEND_START_US;
 }
@@ -31,7 +39,7 @@ static enum task_kind kind_of(const struct ascend_tasks *tasks) {
 }
 
 static bool find_device(struct ascend_tasks *tasks, struct error *error) {
-    struct text id = cell_of(tasks, ASCEND_DEVICE);
+    struct text id = id_of(tasks, ASCEND_DEVICE);
     if (names_are(&tasks->devices, tasks->device, id.bytes, id.size) ||
         (ascend_is_absent(id) && tasks->devices.list.count > 0))
         return true;
@@ -45,7 +53,7 @@ static bool find_device(struct ascend_tasks *tasks, struct error *error) {
 
 /* Collectives have no stream of their own in these tables. */
 static bool find_stream(struct ascend_tasks *tasks, struct task *task, struct error *error) {
-    struct text id = cell_of(tasks, ASCEND_STREAM), name = id;
+    struct text id = id_of(tasks, ASCEND_STREAM), name = id;
     if (ascend_is_absent(id))
         name = text_of(task->kind == TASK_COMMUNICATION ? "collectives" : "tasks");
     const struct names *streams = &tasks->profile->tasks.streams;
