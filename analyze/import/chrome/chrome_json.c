@@ -63,11 +63,13 @@ static const struct key ARGUMENT_KEYS[] = {
 struct parser {
     struct chrome_visitor visitor;
     struct chrome_object object;
+    yajl_handle yajl;
     struct error *error;
     unsigned depth, object_depth, args_depth, list_depth;
     unsigned key;      /* the meaning of the latest key of the object or of its `args` */
     size_t list_items; /* so far */
     bool is_bare_array, has_advanced;
+    bool awaits_value, skips_value;
 };
 
 /* Inlined, the loop over a constant table becomes a few comparisons of whole words. */
@@ -102,6 +104,7 @@ static void start_list_value(struct parser *parser) {
 static int on_key(void *context, const unsigned char *bytes, size_t size) {
     struct parser *parser = context;
     struct text key = {(const char *)bytes, size};
+    parser->awaits_value = true;
     if (parser->depth == parser->object_depth) {
         parser->key = find_key(OBJECT_KEYS, COUNT_OF(OBJECT_KEYS), key, KEY_OTHER);
     } else if (parser->depth == parser->args_depth) {
@@ -118,6 +121,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t size) {
 static int on_scalar(void *context, const char *bytes, size_t size) {
     struct parser *parser = context;
     parser->has_advanced = true;
+    parser->awaits_value = false;
     if (parser->key >= CHROME_FIELDS)
         return true;
     struct buffer *field = &parser->object.fields[parser->key];
@@ -150,6 +154,7 @@ static unsigned depth_of_objects(const struct parser *parser) {
 }
 
 static bool enter(struct parser *parser, bool is_object) {
+    parser->awaits_value = false;
     if (parser->list_depth)
         start_list_value(parser);
     if (++parser->depth > LIMIT_NESTING)
@@ -248,12 +253,11 @@ static void blocks_close(struct blocks *blocks) {
 /* Puts the line and column of `offset` before the message. Lines are counted only now, by reading
  * the file again. Returns false. */
 static bool locate(const struct source *source, uint64_t offset, struct error *error) {
+    if (error_is_memory(error))
+        return false;
     struct blocks blocks;
     uint64_t line = 1, line_start = 0;
-    bool ok = !error_is_memory(error);
-    if (!ok)
-        return false;
-    ok = blocks_open(&blocks, source, error);
+    bool ok = blocks_open(&blocks, source, error);
     while (ok && (ok = blocks_next(&blocks, error)) && blocks.size && blocks.offset < offset) {
         for (size_t i = 0; i < MIN(blocks.size, offset - blocks.offset); i++) {
             if (blocks.bytes[i] == '\n') {
@@ -275,7 +279,55 @@ static void explain_syntax(yajl_handle yajl, struct error *error) {
     yajl_free_error(yajl, message);
 }
 
-static bool parse_blocks(struct parser *parser, yajl_handle yajl, struct blocks *blocks) {
+/* Replaces yajl's handle with one that has read `opening`, of which the parser sees nothing. */
+static bool start_yajl(struct parser *parser, const char *opening) {
+    if (parser->yajl)
+        yajl_free(parser->yajl);
+    if (!(parser->yajl = yajl_alloc(&CALLBACKS, NULL, parser)))
+        return FAIL_MEMORY(parser->error);
+    yajl_config(parser->yajl, yajl_dont_validate_strings, true); /* outputs replace bad UTF-8 */
+    struct parser kept = *parser;
+    *parser = (struct parser){.key = KEY_OTHER};
+    yajl_parse(kept.yajl, (const unsigned char *)opening, strlen(opening));
+    *parser = kept;
+    return true;
+}
+
+/* Profilers print a rate of 0 ÷ 0 as inf, -nan or N/A, which is no JSON. Tells whether the syntax
+ * error is such a word, in an argument that is not used. */
+static bool is_bare_word(const struct parser *parser) {
+    const char *message = parser->error->message;
+    return parser->awaits_value && parser->depth == parser->args_depth &&
+           parser->key == KEY_OTHER &&
+           (strstr(message, "invalid char in") || strstr(message, "invalid string in") ||
+            strstr(message, "minus sign"));
+}
+
+/* Takes the text as far as it can be parsed. */
+static bool parse_text(struct parser *parser, struct text *text) {
+    while (text->size > 0) {
+        if (parser->skips_value) {
+            parser->skips_value = *text->bytes != ',' && *text->bytes != '}';
+            *text = text_after(*text, parser->skips_value);
+            continue;
+        }
+        yajl_status status =
+            yajl_parse(parser->yajl, (const unsigned char *)text->bytes, text->size);
+        if (status == yajl_status_ok)
+            return true;
+        *text = text_after(*text, MIN(yajl_get_bytes_consumed(parser->yajl), text->size));
+        if (status != yajl_status_error)
+            return false;
+        explain_syntax(parser->yajl, parser->error);
+        if (!is_bare_word(parser) ||
+            !start_yajl(parser, parser->is_bare_array ? "[{\"\":{\"\":0" : "{\"\":[{\"\":{\"\":0"))
+            return false;
+        parser->skips_value = true;
+    }
+    return true;
+}
+
+static bool parse_blocks(struct parser *parser, struct blocks *blocks) {
     const struct source *source = blocks->source;
     struct error *error = parser->error;
     for (uint64_t last_value = 0; blocks_next(blocks, error);) {
@@ -285,12 +337,9 @@ static bool parse_blocks(struct parser *parser, yajl_handle yajl, struct blocks 
         if (blocks->offset == 0 && !text_check_start(&text, source->name, error))
             return false;
         parser->has_advanced = false;
-        yajl_status status = yajl_parse(yajl, (const unsigned char *)text.bytes, text.size);
         uint64_t end = blocks->offset + blocks->size;
-        if (status == yajl_status_error)
-            explain_syntax(yajl, error);
-        if (status != yajl_status_ok)
-            return locate(source, end - text.size + yajl_get_bytes_consumed(yajl), error);
+        if (!parse_text(parser, &text))
+            return locate(source, end - text.size, error);
         /* yajl scans an unfinished value again with each block. */
         if (parser->has_advanced)
             last_value = end;
@@ -308,18 +357,17 @@ static bool parse_blocks(struct parser *parser, yajl_handle yajl, struct blocks 
 bool chrome_json_read(const struct source *source, struct chrome_visitor visitor,
                       enum chrome_ending *ending, struct error *error) {
     struct parser parser = {visitor, .error = error, .key = KEY_OTHER};
-    yajl_handle yajl = yajl_alloc(&CALLBACKS, NULL, &parser);
-    if (!yajl)
-        return FAIL_MEMORY(error);
-    yajl_config(yajl, yajl_dont_validate_strings, true); /* outputs replace what is not UTF-8 */
+    if (!start_yajl(&parser, ""))
+        return false;
     struct blocks blocks;
-    bool ok = blocks_open(&blocks, source, error) && parse_blocks(&parser, yajl, &blocks);
+    bool ok = blocks_open(&blocks, source, error) && parse_blocks(&parser, &blocks);
     bool is_open_array = parser.is_bare_array && parser.depth == 1;
     *ending = is_open_array ? ENDING_OPEN_ARRAY : ENDING_WHOLE;
     if (blocks.decompressor.cut || (parser.depth > 0 && !is_open_array))
         *ending = ENDING_CUT;
     blocks_close(&blocks);
-    yajl_free(yajl);
+    if (parser.yajl)
+        yajl_free(parser.yajl);
     for (size_t i = 0; i < CHROME_FIELDS; i++)
         buffer_release(&parser.object.fields[i]);
     return ok;
