@@ -4,7 +4,7 @@
 
 #include "report/output/escape.h"
 
-enum { BAR_WIDTH = 12, GAP = 2, LEAST_NAME_WIDTH = 12, MOST_INDENT = 12 };
+enum { BAR_WIDTH = 12, GAP = 2, LEAST_NAME_WIDTH = 12, MOST_INDENT = 20 };
 
 static size_t keep_text(struct table *table, const char *text) {
     size_t at = table->text.size;

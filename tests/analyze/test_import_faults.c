@@ -7,7 +7,8 @@ static const char *const SAMPLES[] = {"ascend_core_utilization.csv",
                                       "ascend_pipe_utilization.csv",
                                       "chimera_console.log",
                                       "chimera_profile.json",
-                                      "gem5_stats.txt"};
+                                      "gem5_stats.txt",
+                                      "pytorch_trace.json"};
 
 /* A failure that is passed over, as while the format is sought, must not change the result. */
 static void every_failed_allocation_is_reported(void **state) {

@@ -205,7 +205,7 @@ static void any_other_trace_is_nested_slices(void **state) {
 
 static void our_own_export_reads_back(void **state) {
     (void)state;
-    write_text("events.csv", "core,kind,name,start,value\n0,begin,layer,0,\n0,exec,MAC,0,30\n"
+    write_text("events.csv", "core,kind,name,cycle,value\n0,begin,layer,0,\n0,exec,MAC,0,30\n"
                              "0,stall,LOAD,30,70\n0,end,layer,100,\n");
     RUN_OK("qtrace", "pack", "events.csv", "-o", "run.qtr");
     RUN_OK("qprof", "export", "run.qtr", "-o", "run.json");

@@ -128,6 +128,7 @@ const struct fuzz_target FUZZ_TARGETS[] = {
     {"chimera_log", "samples/profiles/chimera*.log", fuzz_profile},
     {"ascend", "samples/profiles/ascend*", fuzz_profile},
     {"nsight", "samples/profiles/nsight*", fuzz_profile},
+    {"chrome", "samples/profiles/pytorch*", fuzz_profile},
     {"gem5", "samples/profiles/gem5*", fuzz_profile},
     {"buckets", "samples/four_buckets.json analyze/model/standard_buckets.json", fuzz_buckets},
     {"machine", "sim/machines/*.json", fuzz_machine},

@@ -35,6 +35,8 @@ static const struct chrome_rule ASCEND[] = {
     {SLICE_COLLECTIVE, .when = {.process = ASCEND_COMMUNICATION, .name = "hcom_*"}},
     {SLICE_COLLECTIVE_KERNEL, .when = {.process = ASCEND_DEVICE, .name = "AivKernel|hcom_*"}},
     {SLICE_KERNEL, .when = {.process = ASCEND_DEVICE, .type = "AI_*|MIX_*|DSA*|KERNEL_*"}},
+    {SLICE_COPY, .when = {.process = ASCEND_DEVICE, .type = "SDMA"},
+     .gathered_in = "(inside collectives)"},
     {SLICE_COPY, .when = {.process = ASCEND_DEVICE, .type = "SDMA*|PCIE_DMA*|MEMCPY*"}},
     {.role = SLICE_IGNORED},
 };

@@ -32,6 +32,8 @@ struct chrome_rule {
     enum chrome_role role;
     struct chrome_pattern when;
     const char *name_ends_at; /* text from which on the name is left out of the region's, or NULL */
+    const char
+        *gathered_in; /* the region for its tasks that have no launch, if not the usual one */
 };
 
 /* How a task finds the host's slices that it belongs to. */

@@ -80,8 +80,9 @@ static int64_t launch_time(const struct filler *filler, uint32_t task) {
 /* Tasks that lack what others in the trace have are gathered in a region. NULL for the others. */
 static const char *gathering_region(const struct filler *filler, uint32_t task) {
     const struct chrome_nesting *nesting = filler->nesting;
+    const char *own = nesting->rules[filler->trace->slices.items[task].label]->gathered_in;
     if (nesting->parents[task] == NO_INDEX)
-        return nesting->has_launched_tasks ? NO_LAUNCH : NULL;
+        return own ? own : nesting->has_launched_tasks ? NO_LAUNCH : NULL;
     return nesting->counts[SLICE_OPERATOR] && operator_around(filler, task) == NO_INDEX
                ? NO_OPERATOR
                : NULL;
