@@ -3,6 +3,9 @@
 #include "analyze/metrics/activity.h"
 #include "report/output/table.h"
 
+/* A smaller change in the share of communication that compute overlaps is not mentioned. */
+static const double LEAST_OVERLAP_CHANGE = 0.05;
+
 /* One figure in both runs, in seconds. */
 struct times {
     double base, new;
@@ -49,14 +52,23 @@ static void append_overlap(struct buffer *line, const struct diff *diff) {
     struct times all = times_of(activity_of(diff, SIDE_BASE)->communication,
                                 activity_of(diff, SIDE_NEW)->communication);
     struct times exposed = part_times(diff, ACTIVITY_EXPOSED_COMMUNICATION);
-    struct number_text base = number_rough_percent(1 - exposed.base / all.base),
-                       new = number_rough_percent(1 - exposed.new / all.new);
-    if (all.base > 0 && all.new > 0 && strcmp(base.text, new.text) != 0)
-        buffer_printf(line, "; its overlap with compute went from %s to %s", base.text, new.text);
+    double base = 1 - exposed.base / all.base, new = 1 - exposed.new / all.new;
+    if (fabs(new - base) >= LEAST_OVERLAP_CHANGE)
+        buffer_printf(line, "; its overlap with compute went from %s to %s",
+                      number_rough_percent(base).text, number_rough_percent(new).text);
+}
+
+/* Where both runs only compute, the parts would just repeat the headline. */
+static bool has_several_parts(const struct diff *diff) {
+    bool several = false;
+    for (enum side side = 0; has_activity(diff) && side < (int)SIDES; side++)
+        several |=
+            activity_of(diff, side)->parts[TASK_COMPUTE] < activity_span(activity_of(diff, side));
+    return several;
 }
 
 void diff_append_activity_cause(struct buffer *line, const struct diff *diff) {
-    double net = has_activity(diff) ? change_of(span_times(diff)) : 0;
+    double net = has_several_parts(diff) ? change_of(span_times(diff)) : 0;
     if (net == 0)
         return;
     enum activity_part cause = find_cause(diff, ACTIVITY_COMPUTE, ACTIVITY_IDLE, net);
@@ -81,13 +93,12 @@ static void put_times(struct table *table, unsigned level, const char *name, str
 
 void diff_print_activity(struct page *page, const struct diff *diff) {
     static const char *const TITLES[] = {"Base", "New", "Change", "Of base"};
-    if (!has_activity(diff))
+    if (!has_several_parts(diff))
         return;
     struct table table = {0};
     table_column(&table, "Device time", TABLE_NAME);
     for (size_t i = 0; i < COUNT_OF(TITLES); i++)
         table_column(&table, TITLES[i], TABLE_NUMBER);
-    size_t parts = 0;
     bool changed = false;
     for (enum activity_part part = 0; part < (int)ACTIVITY_PARTS; part++) {
         struct times times = part_times(diff, part);
@@ -95,10 +106,9 @@ void diff_print_activity(struct page *page, const struct diff *diff) {
             continue;
         put_times(&table, part > ACTIVITY_IDLE, ACTIVITY_WORDS[part].name, times);
         changed |= change_of(times) != 0;
-        parts++;
     }
     put_times(&table, 0, "(first start to last end)", span_times(diff));
-    table_print_if(&table, page, changed && parts > 1);
+    table_print_if(&table, page, changed);
 }
 
 void diff_activity_json(struct json_writer *json, const struct diff *diff) {

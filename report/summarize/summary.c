@@ -79,7 +79,7 @@ static void put_totals(struct page *page, const struct profile *profile, struct 
     if (verdict.basis != VERDICT_UNKNOWN) {
         buffer_append_text(line, line->size ? "; " : "");
         if (2 * profile->tasks.all.idle > activity_span(&profile->tasks.all))
-            buffer_append_text(line, "mostly idle, and otherwise ");
+            buffer_append_text(line, "mostly idle; while busy, ");
         verdict_describe(line, verdict, profile, whole);
     }
     page_line(page, "%s", buffer_text(line));
