@@ -26,7 +26,7 @@ struct epilogue_step {
     uint32_t input; /* its other operand, in `inputs`; or 0 if it has none */
 };
 
-enum { MOST_EPILOGUE_STEPS = 6, MOST_OPERANDS = MOST_INPUTS + 4, SPLIT_DIMENSIONS = 3 };
+enum { MOST_EPILOGUE_STEPS = 6, MOST_OPERANDS = MOST_INPUTS + 4, SPLIT_DIMENSIONS = 4 };
 
 struct fused_operation {
     struct operation operation;

@@ -2,107 +2,274 @@
 
 #include <math.h>
 
-enum { MOST_BLOCK_KEYS = 512 };
+enum { MOST_BLOCK_KEYS = 1024, LEAST_BLOCK_KEYS = 16, BEST_SPLITS = 8, BEST_TILINGS = 12 };
 
-/* The cost of one core's share. The unit is the time for one row to attend to one key. */
-static double share_cost(const struct core_split *split) {
-    static const double KEY_LOAD = 8, HEAD_START = 500;
-    static const double MERGE_START = 1500, MERGED_PART = 8, MERGED_ROW = 64;
-    double heads = (double)split->parts[SHARE_HEADS], rows = (double)split->parts[SHARE_ROWS];
-    double parts = (double)divide_up(split->extents[SHARE_KEYS], split->parts[SHARE_KEYS]);
-    double merging = parts > 1 ? MERGE_START + MERGED_PART * parts + MERGED_ROW * heads * rows : 0;
-    return heads * (HEAD_START + (rows + KEY_LOAD) * (double)split->parts[SHARE_KEYS]) + merging;
+struct product attention_product(const struct kernel *kernel, struct pe_layout layout,
+                                 unsigned input) {
+    const struct tensor_use *inputs = kernel->fused->inputs;
+    return (struct product){layout, inputs[INPUT_QUERIES].storage, inputs[input].storage, false};
 }
 
-static struct core_split choose_split(const struct operation *operation, uint64_t cores) {
-    uint64_t heads = operation->batch * operation->kv_heads, keys = operation->keys;
-    uint64_t rows = operation->queries * (operation->heads / operation->kv_heads);
-    struct core_split best = {{heads, rows, keys}, {heads, rows, keys}};
-    for (uint64_t head_cores = MIN(heads, cores); head_cores > 0; head_cores--) {
-        for (uint64_t key_cores = 1; key_cores <= cores / head_cores; key_cores++) {
-            struct core_split split = {{heads, rows, keys},
-                                       {divide_up(heads, head_cores),
-                                        divide_up(rows, cores / head_cores / key_cores),
-                                        divide_up(keys, key_cores)}};
-            if (share_cost(&split) < share_cost(&best))
-                best = split;
-        }
+struct traffic attention_queries(const struct kernel *kernel, uint64_t rows) {
+    const struct fused_operation *fused = kernel->fused;
+    return traffic_of(&fused->inputs[INPUT_QUERIES], rows * fused->operation.head_size);
+}
+
+/* Each takes its part of what the operation reads, which is less where values lie within keys. */
+struct traffic attention_cache(const struct kernel *kernel, uint64_t keys) {
+    const struct fused_operation *fused = kernel->fused;
+    uint64_t all = fused->operation.batch * fused->operation.kv_heads * fused->operation.keys;
+    struct traffic sum = {0};
+    for (unsigned i = INPUT_KEYS; i <= INPUT_VALUES; i++)
+        sum = traffic_sum(
+            sum, traffic_of(&fused->inputs[i], scale_up(fused->inputs[i].elements, keys, all)));
+    return sum;
+}
+
+struct traffic attention_masks(const struct kernel *kernel, uint64_t rows, uint64_t keys) {
+    const struct fused_operation *fused = kernel->fused;
+    struct traffic sum = {0};
+    for (unsigned i = INPUT_MASKS; i < fused->own_input_count; i++) {
+        uint64_t mask_rows =
+            divide_up(fused->inputs[i].elements, fused->operation.batch * fused->operation.keys);
+        sum = traffic_sum(sum, traffic_of(&fused->inputs[i], MIN(rows, mask_rows) * keys));
     }
-    return best;
+    return sum;
 }
 
-static bool fits(struct attention_plan *plan, const struct kernel *kernel) {
-    const struct operation *operation = plan->operation;
-    uint64_t rows = plan->tile_rows, keys = plan->block_keys, size = operation->head_size;
-    plan->store_outputs = product_store_outputs(kernel, rows * size, plan->stored_bits);
-    plan->ocm_bytes =
-        2 * (attention_query_bytes(operation, rows) + attention_cache_bytes(operation, keys)) +
-        product_store_bytes(kernel, rows * size, plan->stored_bits);
-    return plan->ocm_bytes <= kernel->ocm_bytes &&
-           product_registers(&plan->product, rows, keys, size) +
-                   product_registers(&plan->product, rows, size, keys) <=
-               kernel->register_bytes;
+/* Two passes over the scores: for the running maximum and sum, then for the probabilities. */
+void attention_write_softmax(struct kernel *kernel, struct pe_layout layout, uint64_t keys) {
+    const struct operation *operation = &kernel->fused->operation;
+    uint64_t tiles = divide_up(keys, layout.columns);
+    size_t start = kernel_mark(kernel);
+    kernel_write(kernel, "cp r1, [p0]\nmul r1, r1, r24\ncmplt r3, r25, r26\nadd r25, r25, 1\n"
+                         "csel r1, r3, r1, r16\ncp [p0], r1\nadd p0, p0, 4\n"
+                         "max r11, r11, r1\nsub r2, r1, r11\n");
+    routine_exp(kernel);
+    kernel_write(kernel, "add r8, r8, r2\n");
+    kernel_repeat(kernel, start, tiles);
+    routine_reduce(kernel, MIN(keys, layout.columns), true);
+    routine_reduce(kernel, MIN(keys, layout.columns), false);
+    kernel_write(kernel, "div r8, r19, r8\n");
+    start = kernel_mark(kernel);
+    kernel_write(kernel, ROUTINE_LOAD_INPUT "sub r2, r1, r11\n");
+    routine_exp(kernel);
+    kernel_write(kernel, "mul r2, r2, r8\n");
+    routine_store_output(kernel, storage_bits(operation->input) < WORD_BITS);
+    kernel_repeat(kernel, start, tiles);
+    /* Rescale the earlier blocks' result for the new sum. */
+    kernel_loop(kernel, divide_up(operation->value_size, layout.columns),
+                "mul r2, [p1], r9\ncp [p1], r2\nadd p1, p1, 4\n");
 }
 
-/* Halves the tile's longer side until it fits. False if it never does. */
-static bool choose_tile(struct attention_plan *plan, const struct kernel *kernel) {
-    const uint64_t *share = plan->split.parts;
-    plan->tile_rows = MIN(share[SHARE_ROWS], kernel->pe_count);
-    plan->block_keys = MIN(share[SHARE_KEYS], MOST_BLOCK_KEYS);
-    while (!fits(plan, kernel)) {
-        uint64_t *longer =
-            plan->block_keys >= plan->tile_rows ? &plan->block_keys : &plan->tile_rows;
-        if (*longer == 1)
-            return false;
-        *longer = divide_up(*longer, 2);
-    }
-    uint64_t more = attention_cache_bytes(plan->operation, share[SHARE_KEYS]);
-    plan->keeps_cache = plan->ocm_bytes + more <= kernel->ocm_bytes;
-    plan->ocm_bytes += plan->keeps_cache ? more : 0;
+struct search {
+    struct kernel *kernel;
+    struct product_costs costs;
+    /* A softmax's cycles for each word of scores, for each halving of the PEs that share a row, for
+     * each word of outputs, and besides. */
+    double score, halving, rescale, block;
+    struct link fetch, write;
+    double merging;
+    struct plan trial;
+    struct shortlist *shortlist;
+};
+
+static double time_softmax(struct kernel *kernel, uint64_t columns, uint64_t keys) {
+    attention_write_softmax(kernel, (struct pe_layout){1, columns}, keys);
+    return kernel_take_cycles(kernel, 0);
+}
+
+static void measure_softmax(struct search *search) {
+    struct kernel *kernel = search->kernel;
+    uint64_t size = kernel->fused->operation.value_size, wide = 4 * size;
+    double base = time_softmax(kernel, wide, 2 * wide), narrow = time_softmax(kernel, 1, 2);
+    search->score = time_softmax(kernel, wide, 3 * wide) - base;
+    search->halving = time_softmax(kernel, 2 * wide, 4 * wide) - base;
+    double reducing = search->halving * halvings(wide);
+    search->rescale = (narrow - (base - reducing)) / (double)size;
+    search->block = base - reducing - 2 * search->score;
+}
+
+/* A tile's product, whose right operand is `bytes` for each pass of the layout's rows. */
+static double product_cycles(const struct search *search, uint64_t columns, uint64_t depth,
+                             double bytes) {
+    const struct product_costs *costs = &search->costs;
+    double groups = (double)divide_up(columns, search->trial.tiling.layout.columns);
+    double rows = (double)divide_up(search->trial.tiling.sizes[ATTENTION_ROWS],
+                                    search->trial.tiling.layout.rows);
+    double work = rows * product_pass_cycles(costs, depth) + 2;
+    double flow = bytes * costs->flow.byte_cycles / groups;
+    return costs->flow.latency + flow + work + (groups - 1) * MAX(work, flow);
+}
+
+/* The longer of a block's own work and its fetch. */
+static double block_cycles(const struct search *search, uint64_t keys, bool is_fetched) {
+    const struct operation *operation = &search->kernel->fused->operation;
+    const struct tiling *tiling = &search->trial.tiling;
+    const struct tensor_use *inputs = search->kernel->fused->inputs;
+    uint64_t columns = tiling->layout.columns;
+    if (keys == 0)
+        return 0;
+    double softmax = search->block + search->score * (double)divide_up(keys, columns) +
+                     search->halving * halvings(MIN(keys, columns)) +
+                     search->rescale * (double)divide_up(operation->value_size, columns);
+    double work = softmax * (double)divide_up(tiling->sizes[ATTENTION_ROWS], tiling->layout.rows) +
+                  product_cycles(search, keys, operation->head_size,
+                                 (double)storage_bytes(inputs[INPUT_KEYS].storage,
+                                                       keys * operation->head_size)) +
+                  product_cycles(search, operation->value_size, keys,
+                                 (double)storage_bytes(inputs[INPUT_VALUES].storage,
+                                                       keys * operation->value_size));
+    double fetch =
+        (double)attention_cache(search->kernel, keys).fetched * search->fetch.byte_cycles;
+    return is_fetched ? MAX(work, fetch) : work;
+}
+
+static double estimate(const struct search *search) {
+    const struct kernel *kernel = search->kernel;
+    const struct product_costs *costs = &search->costs;
+    const struct plan *plan = &search->trial;
+    const uint64_t *parts = plan->split.parts, *sizes = plan->tiling.sizes;
+    uint64_t rows = sizes[ATTENTION_ROWS], block = sizes[ATTENTION_KEYS];
+    uint64_t blocks = parts[ATTENTION_KEYS] / block,
+             outputs = rows * kernel->fused->operation.value_size;
+    bool is_partial = attention_is_partial(plan);
+    struct traffic queries = attention_queries(kernel, rows);
+    struct traffic made = traffic_of(product_output(kernel, is_partial), outputs);
+    double ends = costs->load.latency + (double)queries.loaded * costs->load.byte_cycles +
+                  costs->store.latency + (double)made.loaded * costs->store.byte_cycles +
+                  (double)divide_up(outputs, kernel->pe_count) * costs->stores[is_partial];
+    double tile[2]; /* by whether it fetches the cache */
+    for (size_t i = 0; i < 2; i++)
+        tile[i] = ends + (double)blocks * block_cycles(search, block, i) +
+                  block_cycles(search, parts[ATTENTION_KEYS] % block, i);
+    double tiles = (double)passes_along(parts[ATTENTION_ROWS], rows, plan->tiling.layout.rows) /
+                   (double)divide_up(rows, plan->tiling.layout.rows);
+    double heads = (double)parts[ATTENTION_HEADS], later = tile[!plan->tiling.keeps[INPUT_KEYS]];
+    double cache = (double)attention_cache(kernel, parts[ATTENTION_KEYS]).fetched;
+    double share = (double)parts[ATTENTION_ROWS] / (double)rows;
+    double fetching = heads * search->fetch.byte_cycles *
+                      ((double)queries.fetched * share +
+                       cache * (plan->tiling.keeps[INPUT_KEYS] ? 1 : ceil(share)));
+    double writing = (double)made.fetched * search->write.byte_cycles;
+    double moving = kernel_cores_compete(kernel) ? fetching + heads * share * writing
+                                                 : MAX(fetching, heads * share * writing);
+    double first_fetch = (double)(queries.fetched + attention_cache(kernel, block).fetched) *
+                         search->fetch.byte_cycles;
+    double cycles = heads * (tile[1] + (tiles - 1) * later) + first_fetch + writing -
+                    (block_cycles(search, block, true) - block_cycles(search, block, false));
+    return MAX(cycles, moving + block_cycles(search, block, false)) + search->merging;
+}
+
+static bool fits(struct search *search) {
+    const struct kernel *kernel = search->kernel;
+    const struct operation *operation = &kernel->fused->operation;
+    struct plan *plan = &search->trial;
+    struct product product = attention_product(kernel, plan->tiling.layout, INPUT_KEYS);
+    uint64_t rows = plan->tiling.sizes[ATTENTION_ROWS], keys = plan->tiling.sizes[ATTENTION_KEYS];
+    bool is_partial = attention_is_partial(plan);
+    plan->tile_ocm_bytes =
+        2 * (attention_queries(kernel, rows).buffered + attention_cache(kernel, keys).buffered +
+             attention_masks(kernel, rows, keys).buffered) +
+        product_store_bytes(kernel, rows * operation->value_size, is_partial) +
+        (is_partial ? 0 : side_traffic_once(&kernel->sides, 1, 1).buffered);
+    if (plan->tile_ocm_bytes > kernel->fused->tile_ocm_bytes ||
+        product_registers(&product, 1, rows, keys, operation->head_size) +
+                product_registers(&product, 1, rows, operation->value_size, keys) >
+            kernel->register_bytes)
+        return false;
+    uint64_t more = attention_cache(kernel, plan->split.parts[ATTENTION_KEYS]).buffered;
+    plan->tiling.keeps[INPUT_KEYS] = rows < plan->split.parts[ATTENTION_ROWS] &&
+                                     more <= kernel->fused->tile_ocm_bytes - plan->tile_ocm_bytes;
+    plan->tile_ocm_bytes += plan->tiling.keeps[INPUT_KEYS] ? more : 0;
     return true;
 }
 
-/* Ranks a layout and its tile, in rough cycles for one head. */
-static double tile_cost(const struct attention_plan *plan, const struct kernel *kernel) {
-    static const double SCORE = 280, DOT = 25, BLOCK = 40, REDUCTION_STEP = 14;
-    const struct pe_layout *layout = &plan->product.layout;
-    uint64_t rows = plan->split.parts[SHARE_ROWS], keys = plan->split.parts[SHARE_KEYS];
-    uint64_t size = plan->operation->head_size;
-    double mac =
-        mac_passes(plan->product.left_bits, plan->product.right_bits) / (double)kernel->macs_per_pe;
-    double scoring =
-        passes_along(keys, plan->block_keys, layout->columns) * (SCORE + DOT + mac * (double)size);
-    double blocks = (double)divide_up(keys, plan->block_keys);
-    double reducing = blocks * (BLOCK + REDUCTION_STEP * log2((double)layout->columns));
-    double weighting =
-        (double)divide_up(size, layout->columns) * (blocks * DOT + mac * (double)keys);
-    double tiles = (double)divide_up(rows, plan->tile_rows);
-    double reloads = plan->keeps_cache ? 0 : tiles - 1;
-    double moving = (double)attention_cache_bytes(plan->operation, keys) *
-                    (tiles * STREAMED_BYTE_CYCLES + reloads * EXTERNAL_BYTE_CYCLES);
-    return passes_along(rows, plan->tile_rows, layout->rows) * (scoring + reducing + weighting) +
-           moving;
+/* Offers blocks that halve from the largest; very short ones only if nothing else fits. */
+static bool try_blocks(struct search *search) {
+    struct plan *plan = &search->trial;
+    bool any_fits = false;
+    uint64_t whole = plan->split.parts[ATTENTION_KEYS], *keys = &plan->tiling.sizes[ATTENTION_KEYS];
+    for (*keys = MIN(whole, MOST_BLOCK_KEYS); *keys >= (any_fits ? LEAST_BLOCK_KEYS : 1);
+         *keys = UINT64_C(1) << halvings(*keys) >> 1) {
+        if (!fits(search))
+            continue;
+        any_fits = true;
+        plan->cycles = estimate(search);
+        shortlist_offer(search->shortlist, plan);
+    }
+    return any_fits;
 }
 
-bool attention_plan(struct attention_plan *plan, const struct operation *operation,
-                    const struct kernel *kernel) {
-    struct attention_plan trial = {
-        .operation = operation,
-        .split = choose_split(operation, kernel->cores),
-        .product = {.left_bits = storage_bits(operation->input),
-                    .right_bits = storage_bits(operation->weights)},
-    };
-    trial.key_parts = divide_up(operation->keys, trial.split.parts[SHARE_KEYS]);
-    trial.stored_bits = trial.key_parts > 1 ? WORD_BITS : storage_bits(operation->output);
-    double least = INFINITY;
-    for (struct pe_layout layout = pe_layout_first(kernel); layout.rows;
-         layout = pe_layout_next(kernel, layout)) {
-        trial.product.layout = layout;
-        double cost = choose_tile(&trial, kernel) ? tile_cost(&trial, kernel) : INFINITY;
-        if (cost < least) {
-            least = cost;
-            *plan = trial;
+static void start_split(struct search *search, const struct core_split *split) {
+    uint64_t cores = split_cores(split);
+    search->trial.split = *split;
+    search->fetch = kernel_link(search->kernel, DMA_LOAD, cores);
+    search->write = kernel_link(search->kernel, DMA_STORE, cores);
+    search->merging =
+        streaming_merge_cycles(search->kernel, cores, split_count(split, ATTENTION_KEYS));
+}
+
+static struct pe_layouts layouts_of(const struct search *search) {
+    const uint64_t *parts = search->trial.split.parts;
+    return pe_layouts_for(search->kernel->pe_count, parts[ATTENTION_ROWS],
+                          MAX(parts[ATTENTION_KEYS], search->kernel->fused->operation.value_size));
+}
+
+/* A split is ranked by its best layout, as if any tile would fit. */
+static void rank_split(void *context, const struct core_split *split) {
+    struct search *search = context;
+    struct plan *plan = &search->trial;
+    start_split(search, split);
+    struct pe_layouts layouts = layouts_of(search);
+    plan->cycles = INFINITY;
+    plan->tiling.keeps[INPUT_KEYS] = true;
+    plan->tiling.sizes[ATTENTION_KEYS] = MIN(split->parts[ATTENTION_KEYS], MOST_BLOCK_KEYS / 4);
+    for (size_t i = 0; i < layouts.count; i++) {
+        plan->tiling.layout = layouts.items[i];
+        plan->tiling.sizes[ATTENTION_ROWS] = plan->tiling.layout.rows;
+        plan->cycles = fmin(plan->cycles, estimate(search));
+    }
+    shortlist_offer(search->shortlist, plan);
+}
+
+static void try_tiles(struct search *search) {
+    struct tiling *tiling = &search->trial.tiling;
+    uint64_t whole = search->trial.split.parts[ATTENTION_ROWS];
+    struct pe_layouts layouts = layouts_of(search);
+    for (size_t i = 0; i < layouts.count; i++) {
+        tiling->layout = layouts.items[i];
+        for (uint64_t rows = tiling->layout.rows;; rows *= 2) {
+            tiling->sizes[ATTENTION_ROWS] = MIN(rows, whole);
+            if (!try_blocks(search) || rows >= whole)
+                break;
         }
     }
-    return least < INFINITY;
+}
+
+void attention_shortlist(struct kernel *kernel, struct shortlist *plans) {
+    const struct operation *operation = &kernel->fused->operation;
+    struct product product = attention_product(kernel, (struct pe_layout){1, 1}, INPUT_KEYS);
+    struct shortlist splits;
+    shortlist_init(&splits, BEST_SPLITS);
+    shortlist_init(plans, BEST_TILINGS);
+    struct search search = {
+        .kernel = kernel, .costs = product_measure(kernel, &product), .shortlist = &splits};
+    measure_softmax(&search);
+    const uint64_t extents[] = {operation->batch * operation->kv_heads,
+                                operation->queries * (operation->heads / operation->kv_heads),
+                                operation->keys, 1};
+    split_each(&(struct split_search){kernel->cores,
+                                      kernel_cores_compete(kernel),
+                                      kernel->fused->parts,
+                                      {SPLIT_DIMENSIONS - 1, ATTENTION_KEYS, ATTENTION_ROWS,
+                                       ATTENTION_HEADS},
+                                      rank_split,
+                                      &search},
+               extents);
+    search.shortlist = plans;
+    for (size_t i = 0; i < splits.count; i++) {
+        start_split(&search, &splits.plans[i].split);
+        try_tiles(&search);
+    }
 }

@@ -1,32 +1,31 @@
-/* Chooses how attention is split over cores, and how each core tiles its share. */
+/* How attention is split over cores, and how each core tiles its share. A tile is some rows against
+ * a block of keys. OCM may keep a head's keys and values while its tiles of rows go by. */
 #pragma once
 
-#include "sim/graph/operation.h"
 #include "sim/targets/chimera/product.h"
 
-/* The dimensions of the split: key/value heads, the queries of each as rows, and its keys. */
-enum { SHARE_HEADS, SHARE_ROWS, SHARE_KEYS };
+/* The dimensions of a plan: key/value heads, the queries of each as rows, and its keys. */
+enum { ATTENTION_HEADS, ATTENTION_ROWS, ATTENTION_KEYS };
 
-struct attention_plan {
-    const struct operation *operation;
-    struct core_split split;
-    uint64_t key_parts;   /* how many cores each make a part of one output */
-    unsigned stored_bits; /* a word, if what a core stores is only a part */
-    struct product product;
-    uint64_t tile_rows, block_keys;
-    bool keeps_cache; /* OCM holds a head's keys and values while its tiles of rows go by */
-    uint64_t store_outputs, ocm_bytes;
-};
+/* Its inputs. Any further ones are masks. */
+enum { INPUT_QUERIES, INPUT_KEYS, INPUT_VALUES, INPUT_MASKS };
 
-static inline uint64_t attention_query_bytes(const struct operation *operation, uint64_t rows) {
-    return bytes_of(rows * operation->head_size, storage_bits(operation->input));
+static inline bool attention_is_partial(const struct plan *plan) {
+    return plan->split.parts[ATTENTION_KEYS] < plan->split.extents[ATTENTION_KEYS];
 }
+
+struct product attention_product(const struct kernel *kernel, struct pe_layout layout,
+                                 unsigned input);
+
+struct traffic attention_queries(const struct kernel *kernel, uint64_t rows);
 
 /* Of so many keys and their values. */
-static inline uint64_t attention_cache_bytes(const struct operation *operation, uint64_t keys) {
-    return 2 * bytes_of(keys * operation->head_size, storage_bits(operation->weights));
-}
+struct traffic attention_cache(const struct kernel *kernel, uint64_t keys);
 
-/* False if no tile fits. */
-bool attention_plan(struct attention_plan *plan, const struct operation *operation,
-                    const struct kernel *kernel);
+struct traffic attention_masks(const struct kernel *kernel, uint64_t rows, uint64_t keys);
+
+/* One pass of the layout's rows over the scores of so many keys. */
+void attention_write_softmax(struct kernel *kernel, struct pe_layout layout, uint64_t keys);
+
+/* The most promising plans, by a rough estimate. */
+void attention_shortlist(struct kernel *kernel, struct shortlist *plans);

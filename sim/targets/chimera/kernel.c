@@ -1,97 +1,167 @@
 #include "sim/targets/chimera/kernel.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-#include "base/text/number.h"
+const char DMA_LOAD[] = "dma.load ", DMA_STORE[] = "dma.store ", OCM_LOAD[] = "ocm.load ",
+           OCM_STORE[] = "ocm.store ", FLOW_LOAD[] = "flow.load ", FLOW_STORE[] = "flow.store ";
 
-bool kernel_init(struct kernel *kernel, const struct model *model, struct error *error) {
+/* Broadcast operands may take this part of the array's registers, and of the OCM for tiles. */
+enum { HELD_OPERAND_SHARE = 8 };
+
+/* A plan replaces one that is preferred only if it takes less than this part of its cycles. */
+static const double CLEARLY_QUICKER = 0.99;
+
+bool kernel_init(struct kernel *kernel, struct program *program, struct error *error) {
+    const struct model *model = program->model;
     const json_t *choices = json_object_get(model->machine->json, "kernels");
     *kernel = (struct kernel){
         .cores = model->machine->cores,
+        .dram_bytes_per_cycle = model->machine->dram_bytes_per_cycle,
+        .mac_overhead_copies =
+            (uint64_t)json_integer_value(json_object_get(choices, "mac_overhead_copies")),
+        .embedding_overhead_predicates =
+            (uint64_t)json_integer_value(json_object_get(choices, "embedding_overhead_predicates")),
         .replicates_embedding = json_is_true(json_object_get(choices, "replicate_embedding")),
     };
-    return read_pe_count(model, &kernel->pe_count, error) &&
+    return routine_table_init(&kernel->listing.table, program, error) &&
+           read_pe_count(model, &kernel->pe_count, error) &&
            model_setting(model, "macs_per_pe", &kernel->macs_per_pe, error) &&
            model_setting(model, "mac_steps", &kernel->mac_steps, error) &&
            model_setting(model, "pe_register_bytes", &kernel->register_bytes, error) &&
-           model_setting(model, "ocm_bytes", &kernel->ocm_bytes, error);
+           (kernel->listing.jump = model_class(model, "jump", error));
 }
 
-uint64_t window_inputs(const struct sliding_window *window, uint64_t outputs) {
-    uint64_t plane = window->height * window->width;
-    uint64_t out_plane = window->out_height * window->out_width, rest = outputs % out_plane;
-    if (rest == 0)
-        return outputs / out_plane * plane;
-    /* A band of whole rows or a square patch, whichever has the smaller halo. */
-    uint64_t rows = divide_up(rest, window->out_width), side = (uint64_t)ceil(sqrt((double)rest));
-    uint64_t span_down = window->filter_height + window->gaps_down;
-    uint64_t span_across = window->filter_width + window->gaps_across;
-    double band = (double)((rows - 1) * window->stride_down + span_down) * (double)window->width;
-    double patch = (double)((side - 1) * window->stride_down + span_down) *
-                   (double)((side - 1) * window->stride_across + span_across);
-    uint64_t read = (uint64_t)fmin(fmin(band, patch), (double)plane);
-    return outputs / out_plane * plane + MAX(read, scale_up(plane, rest, out_plane));
+void kernel_release(struct kernel *kernel) {
+    routine_table_release(&kernel->listing.table);
+    free(kernel->listing.lines.items);
 }
 
-void kernel_write(struct kernel *kernel, const char *lines) {
-    buffer_append_text(&kernel->text, lines);
+void kernel_start(struct kernel *kernel, const struct fused_operation *fused, bool is_draft,
+                  struct error *error) {
+    uint64_t room = MIN(kernel->pe_count * kernel->register_bytes, fused->tile_ocm_bytes);
+    kernel->listing.lines.count = 0;
+    kernel->fused = fused;
+    kernel->sides = side_operands_of(fused, room / HELD_OPERAND_SHARE);
+    kernel->is_draft = is_draft;
+    kernel->best = (struct plan){.cycles = INFINITY};
+    kernel->failed = false;
+    kernel->error = error;
 }
 
-void kernel_write_number(struct kernel *kernel, const char *start, uint64_t number) {
-    char digits[24];
-    char *end = number_write(digits, number);
-    *end++ = '\n';
-    kernel_write(kernel, start);
-    buffer_append(&kernel->text, digits, (size_t)(end - digits));
+double kernel_take_cycles(struct kernel *kernel, size_t start) {
+    if (kernel->failed || kernel_mark(kernel) == start)
+        return 0;
+    double cycles = listing_estimate(&kernel->listing, start);
+    kernel->listing.lines.count = start;
+    return cycles;
 }
 
-static void insert(struct buffer *text, size_t place, const char *bytes, size_t size) {
-    if (!buffer_reserve(text, size))
+double kernel_offer(struct kernel *kernel, const struct plan *plan) {
+    double cycles = kernel_take_cycles(kernel, 0);
+    if (cycles < kernel->best.cycles * CLEARLY_QUICKER) {
+        kernel->best = *plan;
+        kernel->best.cycles = cycles;
+    }
+    return cycles;
+}
+
+static bool find_routine(struct kernel *kernel, const char *routine, uint32_t *index) {
+    kernel->failed = kernel->failed ||
+                     !routine_table_find(&kernel->listing.table, routine, index, kernel->error);
+    return !kernel->failed;
+}
+
+struct link kernel_link(struct kernel *kernel, const char *transfer, uint64_t cores) {
+    const struct routine_table *table = &kernel->listing.table;
+    uint32_t index;
+    if (!find_routine(kernel, transfer, &index))
+        return (struct link){0};
+    const struct instruction *instruction = routine_start(table, index);
+    struct link link = {instruction->class->latency, table->routines.items[index].byte_cycles};
+    if (instruction->transfer->uses_dram)
+        link.byte_cycles = fmax(link.byte_cycles, (double)cores / kernel->dram_bytes_per_cycle);
+    return link;
+}
+
+bool kernel_cores_compete(const struct kernel *kernel) {
+    return !isnan(kernel->dram_bytes_per_cycle);
+}
+
+static void push(struct kernel *kernel, struct line line) {
+    kernel->failed = kernel->failed || !ARRAY_PUSH(&kernel->listing.lines, kernel->error, line);
+}
+
+void kernel_add(struct kernel *kernel, const char *routine, struct line line) {
+    if (!find_routine(kernel, routine, &line.routine))
         return;
-    memmove(text->bytes + place + size, text->bytes + place, text->size - place);
-    memcpy(text->bytes + place, bytes, size);
-    text->size += size;
+    const struct instruction *first = routine_start(&kernel->listing.table, line.routine);
+    line.moves_data = first->transfer || first->await_count;
+    push(kernel, line);
 }
 
-/* Puts a loop around the text from `start` to `end`, unless it runs once. */
-static void wrap(struct buffer *text, size_t start, size_t end, uint64_t count) {
-    if (count == 1 || start == end || text->failed)
-        return;
-    char line[32] = "loop ";
-    char *line_end = number_write(line + strlen(line), count);
-    *line_end++ = '\n';
-    insert(text, end, "end\n", strlen("end\n"));
-    insert(text, start, line, (size_t)(line_end - line));
+void kernel_write_times(struct kernel *kernel, const char *routine, uint64_t times) {
+    if (times)
+        kernel_add(kernel, routine, (struct line){.kind = LINE_ROUTINE, .number = times});
+}
+
+void kernel_write(struct kernel *kernel, const char *routine) {
+    kernel_write_times(kernel, routine, 1);
+}
+
+void kernel_transfer(struct kernel *kernel, const char *transfer, uint64_t bytes) {
+    if (bytes)
+        kernel_add(kernel, transfer, (struct line){.kind = LINE_TRANSFER, .number = bytes});
+}
+
+/* Puts a loop around the lines from `start` to `end`, unless it runs once. */
+static void wrap(struct kernel *kernel, size_t start, size_t end, uint64_t count) {
+    struct line loop = {.kind = LINE_LOOP, .number = count};
+    if (count > 1 && start < end && find_routine(kernel, "loop ", &loop.routine))
+        kernel->failed = !listing_wrap(&kernel->listing, start, end, loop, kernel->error);
 }
 
 void kernel_repeat(struct kernel *kernel, size_t start, uint64_t count) {
     if (count == 0)
-        kernel->text.size = start;
-    wrap(&kernel->text, start, kernel->text.size, count);
+        kernel->listing.lines.count = start;
+    wrap(kernel, start, kernel_mark(kernel), count);
 }
 
-void kernel_loop(struct kernel *kernel, uint64_t count, const char *lines) {
-    size_t start = kernel->text.size;
-    kernel_write(kernel, lines);
+void kernel_loop(struct kernel *kernel, uint64_t count, const char *routine) {
+    size_t start = kernel_mark(kernel);
+    kernel_write(kernel, routine);
     kernel_repeat(kernel, start, count);
 }
 
+void kernel_begin_share(struct kernel *kernel, uint64_t ocm_bytes, struct traffic once,
+                        uint64_t first_bytes) {
+    if (ocm_bytes)
+        push(kernel, (struct line){.kind = LINE_ALLOC, .number = ocm_bytes});
+    kernel_transfer(kernel, DMA_LOAD, once.fetched);
+    kernel_prefetch(kernel, once.fetched, first_bytes);
+    kernel_load_array(kernel, once.loaded);
+}
+
 void kernel_prefetch(struct kernel *kernel, uint64_t this_bytes, uint64_t next_bytes) {
-    if (next_bytes)
-        kernel_write_number(kernel, "dma.load ", next_bytes);
+    kernel_transfer(kernel, DMA_LOAD, next_bytes);
     if (this_bytes)
-        kernel_write_number(kernel, "wait ext_load, ", next_bytes ? 1 : 0);
+        kernel_write(kernel, next_bytes ? "wait ext_load, 1\n" : "wait ext_load, 0\n");
 }
 
 void kernel_load_array(struct kernel *kernel, uint64_t bytes) {
-    kernel_write_number(kernel, "ocm.load ", bytes);
-    kernel_write(kernel, "wait load\n");
+    kernel_transfer(kernel, OCM_LOAD, bytes);
+    if (bytes)
+        kernel_write(kernel, "wait load\n");
 }
 
-void kernel_store_array(struct kernel *kernel, uint64_t bytes) {
-    kernel_write_number(kernel, "wait ext_store, 1\nocm.store ", bytes);
-    kernel_write_number(kernel, "wait store\ndma.store ", bytes);
+void kernel_store_array(struct kernel *kernel, const struct tensor_use *output, uint64_t elements) {
+    uint64_t bytes = storage_bytes(output->storage, elements);
+    bool is_external = output->place == PLACE_EXTERNAL;
+    if (is_external)
+        kernel_write(kernel, "wait ext_store, 1\n");
+    kernel_transfer(kernel, OCM_STORE, bytes);
+    kernel_write(kernel, "wait store\n");
+    if (is_external)
+        kernel_transfer(kernel, DMA_STORE, bytes);
 }
 
 struct tile_loop tile_loop_start(struct kernel *kernel, uint64_t extent, uint64_t tile) {
@@ -107,17 +177,16 @@ struct tile_loop tile_loop_start_pipelined(struct kernel *kernel, uint64_t exten
 
 /* Folds the body just written into the one before it, or closes that one's loop. */
 static void fold_body(struct tile_loop *loop) {
-    struct buffer *text = &loop->kernel->text;
-    size_t size = text->size - loop->start;
+    struct kernel *kernel = loop->kernel;
+    size_t size = kernel_mark(kernel) - loop->start;
     if (loop->previous_times > 0 && size == loop->start - loop->previous_start &&
-        memcmp(text->bytes + loop->previous_start, text->bytes + loop->start, size) == 0) {
-        text->size = loop->start;
+        listing_repeats(&kernel->listing, loop->previous_start, size)) {
+        kernel->listing.lines.count = loop->start;
         loop->previous_times += loop->times;
         return;
     }
-    if (loop->previous_times > 0)
-        wrap(text, loop->previous_start, loop->start, loop->previous_times);
-    loop->previous_start = text->size - size;
+    wrap(kernel, loop->previous_start, loop->start, loop->previous_times);
+    loop->previous_start = kernel_mark(kernel) - size;
     loop->previous_times = loop->times;
 }
 
@@ -126,15 +195,15 @@ static uint64_t size_at(const struct tile_loop *loop, uint64_t index) {
 }
 
 bool tile_loop_next(struct tile_loop *loop) {
-    struct buffer *text = &loop->kernel->text;
-    if (text->failed)
+    struct kernel *kernel = loop->kernel;
+    if (kernel->failed)
         return false;
     if (loop->times > 0)
         fold_body(loop);
     loop->index += loop->times;
     if (loop->index == loop->count) {
         if (loop->count > 0)
-            wrap(text, loop->previous_start, text->size, loop->previous_times);
+            wrap(kernel, loop->previous_start, kernel_mark(kernel), loop->previous_times);
         return false;
     }
     /* The tiles at the end that may differ: a ragged one, and in a pipeline the one before it. */
@@ -144,7 +213,7 @@ bool tile_loop_next(struct tile_loop *loop) {
     loop->times = alone ? 1 : loop->count - special - loop->index;
     loop->size = size_at(loop, loop->index);
     loop->next_size = size_at(loop, loop->index + 1);
-    loop->start = text->size;
+    loop->start = kernel_mark(kernel);
     return true;
 }
 
@@ -163,18 +232,20 @@ static uint64_t find_share(const struct core_split *split, unsigned edges, uint6
 void kernel_split(struct kernel *kernel, const struct core_split *split,
                   void (*write)(struct kernel *, const void *context, const uint64_t *share),
                   const void *context) {
-    uint64_t first = 0;
-    for (unsigned edges = 0; edges < 1U << SPLIT_DIMENSIONS; edges++) {
+    uint64_t first = 0, all = split_cores(split);
+    for (unsigned edges = 0; first < all; edges++) {
         uint64_t share[SPLIT_DIMENSIONS], cores = find_share(split, edges, share);
         if (cores == 0)
             continue;
-        /* Written even for all cores, so that the printed program does the same work on a larger
-         * machine. */
-        buffer_printf(&kernel->text, "cores %" PRIu64 "-%" PRIu64 "\n", first, first + cores - 1);
-        kernel_write(kernel, "kernel\n");
+        uint64_t end = kernel->is_draft ? all : first + cores;
+        /* The cores are named even if they are all, so that the printed program does the same work
+         * on a larger machine. */
+        kernel_add(kernel, "kernel\n",
+                   (struct line){.kind = LINE_KERNEL, .number = first, .other = end - 1});
         write(kernel, context, share);
-        kernel_write(kernel, "wait ext_store\nend\n");
-        first += cores;
+        kernel_write(kernel, "wait ext_store\n");
+        push(kernel, (struct line){.kind = LINE_END});
+        first = end;
     }
-    kernel_write(kernel, "sync\n");
+    kernel_add(kernel, "sync\n", (struct line){.kind = LINE_SYNC});
 }

@@ -1,57 +1,86 @@
-/* The assembly text of one operator, and the helpers that schedules write it with. */
+/* The operator that is being planned or lowered, and the helpers that schedules write it with. */
 #pragma once
 
-#include "base/buffer.h"
-#include "sim/plan/plan.h"
-#include "sim/targets/chimera/assembly/operands.h"
+#include "sim/plan/split.h"
+#include "sim/plan/traffic.h"
+#include "sim/targets/chimera/listing.h"
+
+/* The transfers, as routines. */
+extern const char DMA_LOAD[], DMA_STORE[], OCM_LOAD[], OCM_STORE[], FLOW_LOAD[], FLOW_STORE[];
 
 struct kernel {
-    struct buffer text;
-    /* The only machine settings that a schedule may depend on. */
-    uint64_t cores, ocm_bytes;
-    uint64_t pe_count, macs_per_pe, mac_steps;
-    uint64_t register_bytes; /* of one PE */
+    struct listing listing;
+    uint64_t cores, pe_count, macs_per_pe, mac_steps;
+    uint64_t register_bytes;     /* of one PE */
+    double dram_bytes_per_cycle; /* or NaN */
+    uint64_t mac_overhead_copies, embedding_overhead_predicates;
     bool replicates_embedding;
+
+    const struct fused_operation *fused;
+    struct side_operands sides;
+    bool is_draft; /* only to be timed, so the largest share stands for all */
+    struct plan best;
+    /* After a failure nothing more is written, so that schedules need not check each line. */
+    bool failed;
+    struct error *error;
 };
 
-/* Fails if the machine lacks one of those settings. Give it back with buffer_release(&text). */
-bool kernel_init(struct kernel *kernel, const struct model *model, struct error *error);
+/* Fails if the machine lacks a setting that schedules need. Release it whatever this returns. */
+bool kernel_init(struct kernel *kernel, struct program *program, struct error *error);
+void kernel_release(struct kernel *kernel);
 
-static inline uint64_t divide_up(uint64_t value, uint64_t divisor) {
-    return (value + divisor - 1) / divisor;
+/* Starts on an operator, with no lines and no plan. */
+void kernel_start(struct kernel *kernel, const struct fused_operation *fused, bool is_draft,
+                  struct error *error);
+
+/* Where the next line will be. */
+static inline size_t kernel_mark(const struct kernel *kernel) {
+    return kernel->listing.lines.count;
 }
 
-/* value × part ÷ whole, rounded up. */
-static inline uint64_t scale_up(uint64_t value, uint64_t part, uint64_t whole) {
-    return (uint64_t)(((unsigned __int128)value * part + whole - 1) / whole);
-}
+/* The cycles of what was written from `start` on, which is then removed. */
+double kernel_take_cycles(struct kernel *kernel, size_t start);
 
-static inline uint64_t bytes_of(uint64_t elements, unsigned bits) {
-    return divide_up(elements * bits, 8);
-}
+/* Times the program that has been written for a plan, and removes it. The plan becomes the best if
+ * it is clearly quicker than the best so far, so schedules offer what they prefer first. */
+double kernel_offer(struct kernel *kernel, const struct plan *plan);
 
-/* The input pixels that `outputs` neighbouring outputs read, in one plane or several. The parts of
- * a plane never come to less than the plane. */
-uint64_t window_inputs(const struct sliding_window *window, uint64_t outputs);
+/* What a transfer costs while `cores` cores are at work. */
+struct link {
+    double latency, byte_cycles;
+};
+struct link kernel_link(struct kernel *kernel, const char *transfer, uint64_t cores);
 
-void kernel_write(struct kernel *kernel, const char *lines);
+/* Whether the cores share a bandwidth, so that fewer may be quicker. */
+bool kernel_cores_compete(const struct kernel *kernel);
 
-/* A line that ends in a number. */
-void kernel_write_number(struct kernel *kernel, const char *start, uint64_t number);
+/* Adds a line that issues `routine`. */
+void kernel_add(struct kernel *kernel, const char *routine, struct line line);
+
+void kernel_write(struct kernel *kernel, const char *routine);
+void kernel_write_times(struct kernel *kernel, const char *routine, uint64_t times);
+
+/* Writes nothing for no bytes. */
+void kernel_transfer(struct kernel *kernel, const char *transfer, uint64_t bytes);
 
 /* Makes what was written from `start` on run `count` times, which may be none. */
 void kernel_repeat(struct kernel *kernel, size_t start, uint64_t count);
 
-/* Writes lines that run `count` times. */
-void kernel_loop(struct kernel *kernel, uint64_t count, const char *lines);
+/* Writes a routine that runs `count` times. */
+void kernel_loop(struct kernel *kernel, uint64_t count, const char *routine);
+
+/* Starts a core's share: reserves OCM, brings in what is read `once`, and starts the first step's
+ * external load. */
+void kernel_begin_share(struct kernel *kernel, uint64_t ocm_bytes, struct traffic once,
+                        uint64_t first_bytes);
 
 /* Waits for this step's external load, if it has one, after starting the next step's. */
 void kernel_prefetch(struct kernel *kernel, uint64_t this_bytes, uint64_t next_bytes);
 
-/* From OCM to the array, and from the array to external memory through one of two OCM buffers. The
- * array waits for both, since they take the one port of its registers. */
+/* From OCM to the array, and from the array to OCM. The array waits for both, since they take the
+ * one port of its registers. An external output goes on from one of two OCM buffers. */
 void kernel_load_array(struct kernel *kernel, uint64_t bytes);
-void kernel_store_array(struct kernel *kernel, uint64_t bytes);
+void kernel_store_array(struct kernel *kernel, const struct tensor_use *output, uint64_t elements);
 
 /* Goes over an extent in tiles. The body is written only for tiles that may differ, and equal
  * neighbours fold into a loop, so a program's size does not depend on the extent:

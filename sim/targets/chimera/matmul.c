@@ -1,130 +1,137 @@
 /* Matmul, and convolution as a matmul whose rows are windows. A core goes over its batch, two axes
- * of tiles and the depth, and prefetches the next step's operands. */
+ * of tiles and the depth, and prefetches the next step's operands. Where cores split the depth, a
+ * second pass adds up their partial sums. */
 #include "sim/targets/chimera/matmul_plan.h"
-#include "sim/targets/chimera/schedules.h"
 
-enum { LEVEL_BATCH, LEVEL_OUTER, LEVEL_INNER, LEVEL_DEPTH, LEVELS };
-
-/* The state of every loop at one step. */
+/* The state of every loop at one step, by dimension. */
 struct position {
-    uint64_t sizes[LEVELS];
-    bool is_first[LEVELS];
+    uint64_t sizes[SPLIT_DIMENSIONS];
+    bool is_first[SPLIT_DIMENSIONS];
 };
 
 struct loop_nest {
-    const struct matmul_plan *plan;
-    uint64_t extents[LEVELS], tiles[LEVELS];
-    struct tile_loop loops[LEVELS];
+    struct matmul matmul;
+    const struct plan *plan;
+    struct product product;
+    const uint64_t *share;
+    unsigned dimensions[SPLIT_DIMENSIONS]; /* by level, from the outermost */
+    struct tile_loop loops[SPLIT_DIMENSIONS];
 };
 
 /* The position with the loops from `level` inward at their start. */
 static struct position position_from(const struct loop_nest *nest, size_t level) {
     struct position position;
-    for (size_t i = 0; i < LEVELS; i++) {
-        position.sizes[i] = i < level ? nest->loops[i].size : MIN(nest->tiles[i], nest->extents[i]);
-        position.is_first[i] = i >= level || nest->loops[i].index == 0;
+    for (size_t i = 0; i < SPLIT_DIMENSIONS; i++) {
+        unsigned dimension = nest->dimensions[i];
+        position.sizes[dimension] =
+            i < level ? nest->loops[i].size
+                      : MIN(nest->plan->tiling.sizes[dimension], nest->share[dimension]);
+        position.is_first[dimension] = i >= level || nest->loops[i].index == 0;
     }
     return position;
 }
 
-static uint64_t loaded_bytes(const struct matmul_plan *plan, struct position at) {
-    uint64_t bytes = 0, depth = at.sizes[LEVEL_DEPTH];
-    if (!plan->keeps_panel || at.is_first[LEVEL_INNER])
-        bytes += matmul_operand_bytes(&plan->shape, plan->outer, at.sizes[LEVEL_OUTER], depth);
-    if (!plan->keeps_inner || at.is_first[LEVEL_OUTER])
-        bytes += matmul_operand_bytes(&plan->shape, matmul_inner_axis(plan), at.sizes[LEVEL_INNER],
-                                      depth);
+/* A tile's side operands come with its first step. A kept operand keeps its halo too. */
+static uint64_t fetched_bytes(const struct kernel *kernel, const struct loop_nest *nest,
+                              struct position at) {
+    const struct matmul *matmul = &nest->matmul;
+    uint64_t bytes = 0;
+    for (unsigned i = MATMUL_LEFT; i <= MATMUL_RIGHT; i++) {
+        bool is_kept = nest->plan->tiling.keeps[i];
+        bool has_halo = !is_kept || at.sizes[MATMUL_ROWS] == nest->share[MATMUL_ROWS];
+        if (!is_kept || at.is_first[i == MATMUL_LEFT ? MATMUL_COLUMNS : MATMUL_ROWS])
+            bytes +=
+                traffic_of(&kernel->fused->inputs[i], matmul_inputs(matmul, i, at.sizes, has_halo))
+                    .fetched;
+    }
+    if (at.is_first[MATMUL_DEPTH])
+        bytes +=
+            product_sides(kernel, matmul_outputs(matmul, at.sizes), matmul_is_partial(nest->plan))
+                .fetched;
     return bytes;
 }
 
-static uint64_t next_loaded_bytes(const struct loop_nest *nest) {
-    for (size_t level = LEVELS; level-- > 0;) {
+static uint64_t next_fetched_bytes(const struct kernel *kernel, const struct loop_nest *nest) {
+    for (size_t level = SPLIT_DIMENSIONS; level-- > 0;) {
         if (nest->loops[level].next_size == 0)
             continue;
         struct position next = position_from(nest, level + 1);
-        next.sizes[level] = nest->loops[level].next_size;
-        next.is_first[level] = false;
-        return loaded_bytes(nest->plan, next);
+        next.sizes[nest->dimensions[level]] = nest->loops[level].next_size;
+        next.is_first[nest->dimensions[level]] = false;
+        return fetched_bytes(kernel, nest, next);
     }
     return 0;
 }
 
 static void write_step(struct kernel *kernel, const struct loop_nest *nest) {
-    const struct matmul_plan *plan = nest->plan;
-    struct position at = position_from(nest, LEVELS);
-    uint64_t rows = at.sizes[plan->outer == AXIS_ROWS ? LEVEL_OUTER : LEVEL_INNER];
-    uint64_t columns = at.sizes[plan->outer == AXIS_ROWS ? LEVEL_INNER : LEVEL_OUTER];
-    uint64_t depth = at.sizes[LEVEL_DEPTH];
-    kernel_prefetch(kernel, loaded_bytes(plan, at), next_loaded_bytes(nest));
-    kernel_load_array(kernel, matmul_array_bytes(&plan->shape, rows, depth));
-    product_multiply(kernel, &plan->product, rows, columns, depth);
-    if (nest->loops[LEVEL_DEPTH].next_size == 0)
-        product_store(kernel, rows * columns, plan->store_outputs,
-                      storage_bits(plan->shape.operation->output));
+    struct position at = position_from(nest, SPLIT_DIMENSIONS);
+    kernel_prefetch(kernel, fetched_bytes(kernel, nest, at), next_fetched_bytes(kernel, nest));
+    kernel_load_array(kernel, matmul_array_bytes(&nest->matmul, at.sizes));
+    product_multiply(kernel, &nest->product, at.sizes[MATMUL_ROWS],
+                     at.sizes[MATMUL_BATCH] * at.sizes[MATMUL_COLUMNS], at.sizes[MATMUL_DEPTH]);
+    if (nest->loops[SPLIT_DIMENSIONS - 1].next_size == 0)
+        product_store(kernel, matmul_outputs(&nest->matmul, at.sizes),
+                      matmul_is_partial(nest->plan));
 }
 
 static void write_level(struct kernel *kernel, struct loop_nest *nest, size_t level) {
-    if (level == LEVELS) {
+    if (level == SPLIT_DIMENSIONS) {
         write_step(kernel, nest);
         return;
     }
-    nest->loops[level] =
-        tile_loop_start_pipelined(kernel, nest->extents[level], nest->tiles[level]);
+    unsigned dimension = nest->dimensions[level];
+    nest->loops[level] = tile_loop_start_pipelined(kernel, nest->share[dimension],
+                                                   nest->plan->tiling.sizes[dimension]);
     while (tile_loop_next(&nest->loops[level]))
         write_level(kernel, nest, level + 1);
 }
 
+/* Tiles that keep their halo still need the one around the whole share. */
+static uint64_t share_halo_bytes(const struct loop_nest *nest) {
+    const struct matmul *matmul = &nest->matmul;
+    const struct tiling *tiling = &nest->plan->tiling;
+    if (!tiling->keeps[MATMUL_LEFT] || tiling->sizes[MATMUL_ROWS] >= nest->share[MATMUL_ROWS])
+        return 0;
+    uint64_t halo = matmul_inputs(matmul, MATMUL_LEFT, nest->share, true) -
+                    matmul_inputs(matmul, MATMUL_LEFT, nest->share, false);
+    return MIN(traffic_of(&matmul->fused->inputs[MATMUL_LEFT], halo).fetched,
+               matmul->fused->tile_ocm_bytes);
+}
+
 static void write_share(struct kernel *kernel, const void *context, const uint64_t *share) {
-    const struct matmul_plan *plan = context;
-    const uint64_t *sizes = share + 1; /* by axis */
-    struct loop_nest nest = {
-        .plan = plan,
-        .extents = {share[0], sizes[plan->outer], sizes[matmul_inner_axis(plan)],
-                    plan->shape.depth},
-        .tiles = {1, plan->tile[plan->outer], plan->tile[matmul_inner_axis(plan)],
-                  plan->tile_depth},
-    };
-    kernel_write_number(kernel, "alloc ", plan->ocm_bytes);
-    kernel_prefetch(kernel, 0, loaded_bytes(plan, position_from(&nest, 0)));
+    const struct plan *plan = context;
+    struct loop_nest nest = {.matmul = matmul_of(kernel->fused),
+                             .plan = plan,
+                             .share = share,
+                             .dimensions = {MATMUL_BATCH, plan->tiling.outer,
+                                            matmul_inner(&plan->tiling), MATMUL_DEPTH}};
+    nest.product = matmul_product(&nest.matmul, plan->tiling.layout);
+    struct traffic once = matmul_sides_once(kernel, &nest.matmul, plan, share);
+    kernel_transfer(kernel, DMA_LOAD, share_halo_bytes(&nest));
+    kernel_begin_share(kernel, plan->tile_ocm_bytes, once,
+                       fetched_bytes(kernel, &nest, position_from(&nest, 0)));
     write_level(kernel, &nest, 0);
 }
 
-static bool write_product(struct matmul shape, struct kernel *kernel) {
-    struct core_split split = matmul_split(kernel, &shape);
-    shape.batch = split.parts[0];
-    shape.rows = split.parts[1];
-    shape.columns = split.parts[2];
-    struct matmul_plan plan;
-    if (!matmul_plan(&plan, &shape, kernel))
-        return false;
-    kernel_split(kernel, &split, write_share, &plan);
-    return true;
+static bool write_plan(struct kernel *kernel, struct plan *plan) {
+    kernel_split(kernel, &plan->split, write_share, plan);
+    return !matmul_is_partial(plan) ||
+           streaming_write_merge(kernel, plan, split_count(&plan->split, MATMUL_DEPTH), false);
 }
 
-bool matmul_write(const struct operation *operation, struct kernel *kernel) {
-    return write_product((struct matmul){.operation = operation,
-                                         .batch = operation->batch,
-                                         .rows = operation->rows,
-                                         .columns = operation->columns,
-                                         .depth = operation->depth},
-                         kernel);
+static void search(struct kernel *kernel) {
+    struct matmul matmul = matmul_of(kernel->fused);
+    struct shortlist plans;
+    matmul_shortlist(kernel, &matmul, &plans);
+    for (size_t i = 0; i < plans.count; i++)
+        schedule_try(&MATMUL_SCHEDULE, kernel, &plans.plans[i]);
 }
 
-bool convolution_write(const struct operation *operation, struct kernel *kernel) {
-    const struct sliding_window *window = &operation->window;
-    uint64_t channels = operation->channels / operation->groups;
-    if (channels == 1 && operation->groups > 1) {
-        struct operation depthwise = *operation;
-        depthwise.kind = OPERATOR_DEPTHWISE;
-        depthwise.filters = operation->filters / operation->groups;
-        return planar_write(&depthwise, kernel);
-    }
-    return write_product(
-        (struct matmul){.operation = operation,
-                        .batch = operation->groups,
-                        .rows = operation->batch * window->out_height * window->out_width,
-                        .columns = operation->filters / operation->groups,
-                        .depth = window->filter_height * window->filter_width * channels,
-                        .channels = channels},
-        kernel);
+static uint64_t share(const struct kernel *kernel, struct plan *plan) {
+    struct matmul matmul = matmul_of(kernel->fused);
+    matmul_shares(&matmul, plan);
+    return matmul_is_partial(plan) ? streaming_share_merge(kernel, plan)
+                                   : matmul_outputs(&matmul, plan->split.parts);
 }
+
+const struct schedule MATMUL_SCHEDULE = {search, share, write_plan};

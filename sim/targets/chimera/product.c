@@ -1,71 +1,116 @@
 #include "sim/targets/chimera/product.h"
 
+#include <math.h>
+
 /* The share of OCM for each of the two output buffers, and the most tiles in one. */
 enum { STORE_BUFFER_SHARE = 16, MOST_STORE_TILES = 64 };
 
-struct pe_layout pe_layout_first(const struct kernel *kernel) {
-    return (struct pe_layout){kernel->pe_count, 1};
-}
+static const char ACCUMULATE[] = "accsumsh8 [p1], r0, [p1]\nadd p1, p1, 4\n";
 
-struct pe_layout pe_layout_next(const struct kernel *kernel, struct pe_layout layout) {
-    uint64_t rows = layout.rows / 2;
-    return (struct pe_layout){rows, rows ? kernel->pe_count / rows : 0};
-}
-
-double passes_along(uint64_t extent, uint64_t tile, uint64_t pe_count) {
-    uint64_t whole = extent / tile * divide_up(tile, pe_count);
-    return (double)(whole + divide_up(extent % tile, pe_count));
-}
-
-uint64_t product_registers(const struct product *product, uint64_t rows, uint64_t columns,
-                           uint64_t depth) {
+uint64_t product_registers(const struct product *product, uint64_t products, uint64_t rows,
+                           uint64_t columns, uint64_t depth) {
     uint64_t own_rows = divide_up(rows, product->layout.rows);
     uint64_t own_columns = divide_up(columns, product->layout.columns);
     /* The streamed operand passes through buffers of the MAC unit's own. */
-    return own_rows * (own_columns * ACCUMULATOR_BYTES + bytes_of(depth, product->left_bits));
+    return own_rows * (own_columns * WORD_BYTES +
+                       MIN(products, own_columns) * bytes_of(depth, storage_bits(product->left)));
+}
+
+static void write_dot(struct kernel *kernel, const struct product *product, uint64_t outputs,
+                      uint64_t depth) {
+    const char *operands = product->slides
+                               ? "cp r1, [p0]\nnnbr r1, r1\ncp r2, [p0]\nadd p0, p0, 256\n"
+                               : "cp r1, [p0]\ncp r2, [p0]\nadd p0, p0, 256\n";
+    routine_dot(kernel, outputs, depth, storage_bits(product->left), storage_bits(product->right),
+                operands, kernel->mac_overhead_copies);
 }
 
 void product_multiply(struct kernel *kernel, const struct product *product, uint64_t rows,
                       uint64_t columns, uint64_t depth) {
-    /* Before each MAC instruction: its operands, and the place of the next on the mesh. */
-    const char *operands = product->slides ? "cp r1, [p0]\nnnbr r1, r1\ncp r2, [p0]\n"
-                                             "add p0, p0, 256\nstcr r4, 256\ncp f0, r4\n"
-                                           : "cp r1, [p0]\ncp r2, [p0]\ncp r3, [p0]\n"
-                                             "add p0, p0, 256\nstcr r4, 256\ncp f0, r4\n";
     const struct pe_layout *layout = &product->layout;
-    kernel_write_number(kernel, "flow.load ",
-                        bytes_of(MIN(columns, layout->columns) * depth, product->right_bits));
+    kernel_transfer(kernel, FLOW_LOAD,
+                    storage_bytes(product->right, MIN(columns, layout->columns) * depth));
     struct tile_loop group = tile_loop_start_pipelined(kernel, columns, layout->columns);
     while (tile_loop_next(&group)) {
-        if (group.next_size)
-            kernel_write_number(kernel, "flow.load ",
-                                bytes_of(group.next_size * depth, product->right_bits));
+        kernel_transfer(kernel, FLOW_LOAD, storage_bytes(product->right, group.next_size * depth));
         kernel_write(kernel, group.next_size ? "bar 1\n" : "bar\n");
         for (struct tile_loop row = tile_loop_start(kernel, rows, layout->rows);
              tile_loop_next(&row);) {
-            routine_dot(kernel, row.size * group.size, depth, product->left_bits,
-                        product->right_bits, operands);
-            kernel_write(kernel, "accsumsh8 [p1], r0, [p1]\nadd p1, p1, 4\n");
+            write_dot(kernel, product, row.size * group.size, depth);
+            kernel_write(kernel, ACCUMULATE);
         }
     }
 }
 
-uint64_t product_store_outputs(const struct kernel *kernel, uint64_t outputs, unsigned bits) {
-    uint64_t tiles = kernel->ocm_bytes / STORE_BUFFER_SHARE / bytes_of(kernel->pe_count, bits);
+uint64_t product_buffer_outputs(const struct kernel *kernel, uint64_t outputs, bool is_partial) {
+    const struct tensor_use *output = product_output(kernel, is_partial);
+    uint64_t tile_bytes = traffic_of(output, kernel->pe_count).buffered;
+    uint64_t tiles = tile_bytes ? kernel->fused->tile_ocm_bytes / STORE_BUFFER_SHARE / tile_bytes
+                                : MOST_STORE_TILES;
     return MIN(MAX(MIN(tiles, MOST_STORE_TILES), 1) * kernel->pe_count, outputs);
 }
 
-uint64_t product_store_bytes(const struct kernel *kernel, uint64_t outputs, unsigned bits) {
-    return 2 * bytes_of(product_store_outputs(kernel, outputs, bits), bits);
+uint64_t product_store_bytes(const struct kernel *kernel, uint64_t outputs, bool is_partial) {
+    uint64_t buffer = product_buffer_outputs(kernel, outputs, is_partial);
+    return 2 * (traffic_of(product_output(kernel, is_partial), buffer).buffered +
+                product_sides(kernel, outputs, is_partial).buffered);
 }
 
-void product_store(struct kernel *kernel, uint64_t outputs, uint64_t store_outputs, unsigned bits) {
-    for (struct tile_loop part = tile_loop_start(kernel, outputs, store_outputs);
-         tile_loop_next(&part);) {
-        size_t start = kernel->text.size;
-        kernel_write(kernel, "cp r2, [p0]\nadd p0, p0, 4\nadd r2, r2, r24\n");
-        routine_store_output(kernel, bits < WORD_BITS);
+/* The zero point is added to each accumulator. */
+static void write_output(struct kernel *kernel, bool is_partial) {
+    kernel_write(kernel, "cp r2, [p0]\nadd p0, p0, 4\nadd r2, r2, r24\n");
+    if (is_partial)
+        routine_store_output(kernel, false);
+    else
+        recipe_finish_output(kernel, false);
+}
+
+void product_store(struct kernel *kernel, uint64_t outputs, bool is_partial) {
+    uint64_t buffer = product_buffer_outputs(kernel, outputs, is_partial);
+    for (struct tile_loop part = tile_loop_start(kernel, outputs, buffer); tile_loop_next(&part);) {
+        kernel_load_array(kernel, product_sides(kernel, part.size, is_partial).loaded);
+        size_t start = kernel_mark(kernel);
+        write_output(kernel, is_partial);
         kernel_repeat(kernel, start, divide_up(part.size, kernel->pe_count));
-        kernel_store_array(kernel, bytes_of(part.size, bits));
+        kernel_store_array(kernel, product_output(kernel, is_partial), part.size);
     }
+}
+
+struct product_costs product_measure(struct kernel *kernel, const struct product *product) {
+    const struct instruction_class *jump = kernel->listing.jump;
+    unsigned passes = mac_passes(storage_bits(product->left), storage_bits(product->right));
+    struct product_costs costs = {.mac_depth = mac_depth(kernel, passes),
+                                  .depth_steps = passes / (double)kernel->macs_per_pe,
+                                  .jump = jump->blocks ? jump->latency : jump->issue,
+                                  .flow = kernel_link(kernel, FLOW_LOAD, 1),
+                                  .load = kernel_link(kernel, OCM_LOAD, 1),
+                                  .store = kernel_link(kernel, OCM_STORE, 1)};
+    size_t start = kernel_mark(kernel);
+    write_dot(kernel, product, 1, 1);
+    if (kernel->failed)
+        return costs;
+    const struct line *last = &kernel->listing.lines.items[kernel_mark(kernel) - 1];
+    const struct instruction_class *mac =
+        routine_start(&kernel->listing.table, (last - (last->kind == LINE_END))->routine)->class;
+    costs.step = mac->units[0].hold;
+    costs.overlaps = !mac->blocks;
+    costs.instruction = kernel_take_cycles(kernel, start) -
+                        (mac->blocks ? costs.step * ceil(costs.depth_steps) : 0);
+    kernel_write(kernel, ACCUMULATE);
+    costs.pass = kernel_take_cycles(kernel, start) + costs.jump;
+    for (size_t is_partial = 0; is_partial < 2; is_partial++) {
+        write_output(kernel, is_partial);
+        costs.stores[is_partial] = kernel_take_cycles(kernel, start) + costs.jump;
+    }
+    return costs;
+}
+
+double product_pass_cycles(const struct product_costs *costs, uint64_t depth) {
+    uint64_t whole = depth / costs->mac_depth, rest = depth % costs->mac_depth;
+    double working =
+        costs->step * ((double)whole * ceil((double)costs->mac_depth * costs->depth_steps) +
+                       ceil((double)rest * costs->depth_steps));
+    double issuing = costs->pass + costs->instruction * (double)(whole + (rest > 0)) +
+                     (whole > 1 ? costs->jump * (double)whole - 1 : 0);
+    return costs->overlaps ? MAX(working, issuing) : working + issuing;
 }

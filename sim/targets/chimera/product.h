@@ -5,47 +5,57 @@
  * of columns at a time, while the MAC unit works on the group before. */
 #pragma once
 
-#include "sim/targets/chimera/routines.h"
-
-enum { ACCUMULATOR_BYTES = 4 };
-
-/* Rough cycles for a byte on the flow mesh, into the array, and from external memory. Plans are
- * ranked by such costs, and no reported figure comes from them. They are constants, not the
- * machine's own, so that a plan does not change with a bandwidth. */
-#define STREAMED_BYTE_CYCLES (1.0 / 128)
-#define LOADED_BYTE_CYCLES (1.0 / 32)
-#define EXTERNAL_BYTE_CYCLES (1.0 / 24)
-
-/* The array as `rows` × `columns` PEs, each with one output at a time. */
-struct pe_layout {
-    uint64_t rows, columns;
-};
+#include "sim/plan/layout.h"
+#include "sim/targets/chimera/streaming.h"
 
 struct product {
     struct pe_layout layout;
-    unsigned left_bits, right_bits;
+    struct storage left, right;
     bool slides; /* the left operand is a convolution's window, passed on between neighbours */
 };
 
-/* The layouts to choose from: all PEs down the rows, then half as many, down to one. The one
- * after the last has no rows. */
-struct pe_layout pe_layout_first(const struct kernel *kernel);
-struct pe_layout pe_layout_next(const struct kernel *kernel, struct pe_layout layout);
-
-/* How many passes the array makes along one axis, on which it has `pe_count` PEs. */
-double passes_along(uint64_t extent, uint64_t tile, uint64_t pe_count);
-
-/* The register bytes that a PE needs for a tile. */
-uint64_t product_registers(const struct product *product, uint64_t rows, uint64_t columns,
-                           uint64_t depth);
+/* The register bytes that a PE needs for a tile whose columns belong to so many products. */
+uint64_t product_registers(const struct product *product, uint64_t products, uint64_t rows,
+                           uint64_t columns, uint64_t depth);
 
 /* Adds a tile's product to its accumulators. The left operand is in the array already. */
 void product_multiply(struct kernel *kernel, const struct product *product, uint64_t rows,
                       uint64_t columns, uint64_t depth);
 
-/* The outputs that product_store() puts in one OCM buffer, and those two buffers' bytes. */
-uint64_t product_store_outputs(const struct kernel *kernel, uint64_t outputs, unsigned bits);
-uint64_t product_store_bytes(const struct kernel *kernel, uint64_t outputs, unsigned bits);
+/* Stores a tile's outputs, a buffer at a time: as partial sums, or after the epilogue. */
+void product_store(struct kernel *kernel, uint64_t outputs, bool is_partial);
 
-/* Scales a tile's accumulators and stores them in external memory, `store_outputs` at a time. */
-void product_store(struct kernel *kernel, uint64_t outputs, uint64_t store_outputs, unsigned bits);
+/* The outputs in one of those buffers. */
+uint64_t product_buffer_outputs(const struct kernel *kernel, uint64_t outputs, bool is_partial);
+
+/* The OCM that a tile's outputs need: their two buffers, and those of the side operands. */
+uint64_t product_store_bytes(const struct kernel *kernel, uint64_t outputs, bool is_partial);
+
+static inline const struct tensor_use *product_output(const struct kernel *kernel,
+                                                      bool is_partial) {
+    return is_partial ? &PARTIAL_SUMS : &kernel->fused->output;
+}
+
+/* Side operands are read where the outputs become whole. */
+static inline struct traffic product_sides(const struct kernel *kernel, uint64_t outputs,
+                                           bool is_partial) {
+    return is_partial ? (struct traffic){0} : side_traffic(&kernel->sides, outputs);
+}
+
+/* What the parts of a product take on this machine, for a first ranking of plans. */
+struct product_costs {
+    uint64_t mac_depth;
+    double depth_steps; /* of the MAC unit, for each unit of depth */
+    double step;        /* cycles of one of those */
+    double instruction; /* what else each MAC instruction takes */
+    bool overlaps;      /* those two go on at the same time */
+    double pass;        /* what else each pass of the array takes */
+    double jump;        /* at the end of a loop's pass */
+    double stores[2];   /* to put a word of each PE in the output; by `is_partial` */
+    struct link flow, load, store;
+};
+
+struct product_costs product_measure(struct kernel *kernel, const struct product *product);
+
+/* The cycles of one pass of the array over `depth`. */
+double product_pass_cycles(const struct product_costs *costs, uint64_t depth);

@@ -1,23 +1,23 @@
-/* The schedules. Each writes an operation's program, or returns false if no tile fits.
- *
- * They look at the machine's shape and capacities, never at its bandwidths or latencies. A sweep
- * of those therefore compares one program, and more bandwidth is never slower. */
+/* How Chimera runs each form of operator. */
 #pragma once
 
 #include "sim/targets/chimera/kernel.h"
 
-bool matmul_write(const struct operation *operation, struct kernel *kernel);
-bool convolution_write(const struct operation *operation, struct kernel *kernel);
-bool attention_write(const struct operation *operation, struct kernel *kernel);
+struct schedule {
+    /* Offers plans to the kernel; none if no tile fits. */
+    void (*search)(struct kernel *kernel);
+    /* Fills in the shares of the output, and of the inputs that are not side operands. Gives the
+     * outputs in the largest share. */
+    uint64_t (*share)(const struct kernel *kernel, struct plan *plan);
+    /* Writes a plan's program, and sets its `tile_ocm_bytes`. False if it does not fit. */
+    bool (*write)(struct kernel *kernel, struct plan *plan);
+};
 
-/* Depthwise convolution and pooling, which take each channel's plane by itself. */
-bool planar_write(const struct operation *operation, struct kernel *kernel);
+extern const struct schedule MATMUL_SCHEDULE, ATTENTION_SCHEDULE, EMBEDDING_SCHEDULE,
+    ELEMENTWISE_SCHEDULE, /* and moves */
+    PLANAR_SCHEDULE,      /* depthwise and pooling, which take each channel's plane by itself */
+    ROWWISE_SCHEDULE;
 
-/* Norms and softmax, which need statistics of a whole row. */
-bool rowwise_write(const struct operation *operation, struct kernel *kernel);
-
-extern const struct recipe ADD_RECIPE, MULTIPLY_RECIPE, RELU_RECIPE, SILU_RECIPE, GELU_RECIPE,
-    SWIGLU_RECIPE, QUANTISE_RECIPE, ROTARY_RECIPE;
-bool elementwise_write(const struct operation *operation, const struct recipe *recipe,
-                       struct kernel *kernel);
-bool embedding_write(const struct operation *operation, struct kernel *kernel);
+/* Writes a plan and offers it to the kernel. Gives its cycles, which are infinite if it does not
+ * fit. */
+double schedule_try(const struct schedule *schedule, struct kernel *kernel, struct plan *plan);

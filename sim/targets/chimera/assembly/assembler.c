@@ -249,15 +249,12 @@ static bool add_statement(struct assembler *assembler, const struct statement *s
     }
 }
 
-bool assembler_add(struct assembler *assembler, struct text lines, struct error *error) {
-    while (lines.size > 0) {
-        struct statement statement;
-        if (!statement_parse(&statement, &assembler->mnemonics, text_take_until(&lines, '\n'),
-                             error) ||
-            (statement.group && !add_statement(assembler, &statement, 0, error)))
-            return false;
-    }
-    return true;
+bool assembler_decode(const struct assembler *assembler, struct text line,
+                      struct instruction *instruction, struct error *error) {
+    struct statement statement;
+    return statement_parse(&statement, &assembler->mnemonics, line, error) &&
+           read_registers(assembler, &statement, 0, instruction, error) &&
+           read_rest(assembler, &statement, instruction, error);
 }
 
 bool assembler_rate_likeness(const struct model *model, struct text head, double *likeness,

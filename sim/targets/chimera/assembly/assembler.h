@@ -1,5 +1,4 @@
-/* Assembles .qasm programs, a line at a time. Operator schedules come this way too, so the program
- * that --emit-asm prints is the one that runs. */
+/* Assembles .qasm programs, a line at a time. */
 #pragma once
 
 #include "base/notes.h"
@@ -28,5 +27,6 @@ bool assembler_rate_likeness(const struct model *model, struct text head, double
 bool assembler_read(struct program *program, const struct source *source, uint64_t iterations,
                     struct notes *notes, struct error *error);
 
-/* Adds generated lines to the program, without sites. */
-bool assembler_add(struct assembler *assembler, struct text lines, struct error *error);
+/* The instruction that a line issues, without a site. It is not added to the program. */
+bool assembler_decode(const struct assembler *assembler, struct text line,
+                      struct instruction *instruction, struct error *error);

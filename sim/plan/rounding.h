@@ -1,0 +1,29 @@
+/* Whole-number arithmetic for sizes of shares and tiles. */
+#pragma once
+
+#include <stdint.h>
+
+static inline uint64_t divide_up(uint64_t value, uint64_t divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+/* value × part ÷ whole, rounded up. */
+static inline uint64_t scale_up(uint64_t value, uint64_t part, uint64_t whole) {
+    if (part == whole)
+        return value;
+    return (uint64_t)(((unsigned __int128)value * part + whole - 1) / whole);
+}
+
+static inline uint64_t bytes_of(uint64_t elements, unsigned bits) {
+    return divide_up(elements * bits, 8);
+}
+
+/* The count after this one in 1, 2, 3, 4, 6, 8, 12… */
+static inline uint64_t next_count(uint64_t count) {
+    return (count & (count - 1)) == 0 ? divide_up(count * 3, 2) : count / 3 * 4;
+}
+
+/* How often `count` must be halved, rounding up, to become 1. */
+static inline unsigned halvings(uint64_t count) {
+    return count > 1 ? 64 - (unsigned)__builtin_clzll(count - 1) : 0;
+}
