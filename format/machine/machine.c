@@ -50,7 +50,11 @@ static const struct key HAZARDS[] = {GROUP("*", HAZARD), {0}};
 static const struct key TRANSFER[] = {TEXT("port"), TEXT("rate"), TEXT("amount"), {0}};
 static const struct key TRANSFERS[] = {GROUP("*", TRANSFER), {0}};
 static const struct key PEAKS[] = {NUMBER("*", KEY_REAL, 1e-3, 1e12), {0}};
-static const struct key KERNELS[] = {FLAG("replicate_embedding"), {0}};
+static const struct key KERNELS[] = {FLAG("replicate_embedding"),
+                                     NUMBER("reload_weight", KEY_REAL, 0, 1),
+                                     NUMBER("mac_overhead_instructions", KEY_WHOLE, 0, 100),
+                                     NUMBER("embedding_overhead_predicates", KEY_WHOLE, 0, 100),
+                                     {0}};
 
 static const struct key MACHINE[] = {
     TEXT("name"),

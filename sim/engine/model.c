@@ -254,6 +254,9 @@ bool model_init(struct model *model, const struct machine *machine, struct error
     if (json_object_get(machine->json, "mac_peaks"))
         return FAIL(error, "a machine with \"mac_peaks\" cannot be simulated: the simulator's "
                            "peaks follow from macs_per_pe");
+    if (json_object_get(machine->json, "vector_peak"))
+        return FAIL(error, "a machine with \"vector_peak\" cannot be simulated: the simulator's "
+                           "peak follows from pe_rows and pe_columns");
     bool ok = add_own_names(model, error) && read_group(model, "transfers", read_transfer, error) &&
               read_group(model, "queues", read_queue, error) &&
               read_group(model, "classes", read_class, error) &&

@@ -1,7 +1,6 @@
 #include "sim/plan/matmul.h"
 
 #include "sim/plan/split.h"
-#include "sim/plan/window.h"
 
 /* Products that share their right operand are one product with more rows. */
 static struct matmul from_matmul(const struct fused_operation *fused) {
@@ -44,6 +43,11 @@ uint64_t matmul_inputs(const struct matmul *matmul, unsigned operand, const uint
         return products * depth * rows;
     uint64_t pixels = (with_halo ? window_inputs : window_own_inputs)(&matmul->window, rows);
     return scale_up(products * pixels * matmul->channels, depth, matmul->extents[MATMUL_DEPTH]);
+}
+
+uint64_t matmul_halo_bytes(const struct matmul *matmul) {
+    return storage_bytes(matmul->fused->inputs[MATMUL_LEFT].storage,
+                         window_shared_inputs(&matmul->window) * matmul->channels);
 }
 
 static uint64_t sum_count(const uint64_t *sizes) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "sim/plan/plan.h"
+#include "sim/plan/window.h"
 
 /* The dimensions of its splits and tiles. */
 enum { MATMUL_BATCH, MATMUL_ROWS, MATMUL_COLUMNS, MATMUL_DEPTH };
@@ -31,6 +32,9 @@ static inline unsigned matmul_operand(unsigned dimension) {
  * tile has read. */
 uint64_t matmul_inputs(const struct matmul *matmul, unsigned operand, const uint64_t *sizes,
                        bool with_halo);
+
+/* What one row of a convolution's outputs shares with the next. */
+uint64_t matmul_halo_bytes(const struct matmul *matmul);
 
 /* The elements of the output that it makes. */
 uint64_t matmul_outputs(const struct matmul *matmul, const uint64_t *sizes);

@@ -15,6 +15,12 @@ struct tensor_share share_of_rows(const struct tensor_use *use, uint64_t part, u
     return share_of(use, scale_up(use->elements, part, whole), 0, 0, exclusive);
 }
 
+void shortlist_init(struct shortlist *shortlist, size_t most) {
+    shortlist->most = most;
+    shortlist->count = 0;
+    shortlist->plans[0].cycles = INFINITY;
+}
+
 void shortlist_offer(struct shortlist *shortlist, const struct plan *plan) {
     size_t place = shortlist->count;
     while (place > 0 && plan->cycles < shortlist->plans[place - 1].cycles)

@@ -41,6 +41,7 @@ struct tiling {
 
 struct plan {
     double cycles;           /* an estimate, for ranking; infinite if no tile fits */
+    double reload_cycles;    /* for which a core fetches what it has had before, hidden or not */
     uint64_t tile_ocm_bytes; /* that its tiles take, of those that the operation allows */
     struct core_split split;
     struct tiling tiling;
@@ -57,13 +58,15 @@ struct tensor_share share_of_rows(const struct tensor_use *use, uint64_t part, u
                                   bool exclusive);
 
 /* The plans with the fewest cycles of those offered, in that order. Of equal ones, the earlier
- * comes first. Start with `most` and a `count` of 0. */
+ * comes first. */
 enum { SHORTLIST_MOST = 16 };
 struct shortlist {
     size_t most, count;
     struct plan plans[SHORTLIST_MOST];
 };
 
+/* Until one is offered, the first has infinite cycles. */
+void shortlist_init(struct shortlist *shortlist, size_t most);
 void shortlist_offer(struct shortlist *shortlist, const struct plan *plan);
 
 /* The plans that have been made for one machine, so that equal operators share one. All zero is

@@ -26,7 +26,8 @@ struct target {
                  struct notes *notes, struct error *error);
 
     /* The rest is NULL for a family that runs no operators. open() makes the `lowering` that the
-     * others take, or gives NULL. lower() adds an operation to the program, and gives its assembly.
+     * others take, or gives NULL. lower() adds an operation to the program, and gives its assembly
+     * unless that is NULL. plan() gives equal operations one plan.
      */
     void *(*open)(struct program *program, struct error *error);
     bool (*plan)(void *lowering, const struct fused_operation *fused, struct plan *plan,

@@ -41,8 +41,8 @@ static bool count_kernel(struct tree_builder *builder, tensor_id head, enum iter
     const struct placement *placement = &workload->placement;
     uint64_t *instructions = &builder->instructions[placement->kernel_of[head][iteration]];
     if (*instructions == 0) {
-        if (!workload_lower(workload, placement_kernel(placement, head, iteration),
-                            &(struct text){0}, builder->error))
+        if (!workload_lower(workload, placement_kernel(placement, head, iteration), NULL,
+                            builder->error))
             return false;
         *instructions = workload->program.instructions;
     }
@@ -101,8 +101,7 @@ static bool run_kernel(struct tree_run *run, tensor_id head) {
     struct workload *workload = run->workload;
     const struct fused_operation *fused =
         placement_kernel(&workload->placement, head, run->iteration);
-    return (fused == workload->built ||
-            workload_lower(workload, fused, &(struct text){0}, run->error)) &&
+    return (fused == workload->built || workload_lower(workload, fused, NULL, run->error)) &&
            simulation_run(&run->simulation, &workload->program, run->error);
 }
 

@@ -54,7 +54,8 @@ bool workload_load(struct workload *workload, const struct source *source,
                    struct error *error);
 void workload_release(struct workload *workload);
 
-/* Replaces the workload's program with that of one kernel, and gives its assembly. */
+/* Replaces the workload's program with that of one kernel, and gives its assembly unless that is
+ * NULL. */
 bool workload_lower(struct workload *workload, const struct fused_operation *fused,
                     struct text *assembly, struct error *error);
 

@@ -17,10 +17,11 @@ bool kernel_init(struct kernel *kernel, struct program *program, struct error *e
     *kernel = (struct kernel){
         .cores = model->machine->cores,
         .dram_bytes_per_cycle = model->machine->dram_bytes_per_cycle,
-        .mac_overhead_copies =
-            (uint64_t)json_integer_value(json_object_get(choices, "mac_overhead_copies")),
+        .mac_overhead_instructions =
+            (uint64_t)json_integer_value(json_object_get(choices, "mac_overhead_instructions")),
         .embedding_overhead_predicates =
             (uint64_t)json_integer_value(json_object_get(choices, "embedding_overhead_predicates")),
+        .reload_weight = json_number_value(json_object_get(choices, "reload_weight")),
         .replicates_embedding = json_is_true(json_object_get(choices, "replicate_embedding")),
     };
     return routine_table_init(&kernel->listing.table, program, error) &&
@@ -58,7 +59,9 @@ double kernel_take_cycles(struct kernel *kernel, size_t start) {
 
 double kernel_offer(struct kernel *kernel, const struct plan *plan) {
     double cycles = kernel_take_cycles(kernel, 0);
-    if (cycles < kernel->best.cycles * CLEARLY_QUICKER) {
+    const struct plan *best = &kernel->best;
+    if (cycles + kernel->reload_weight * plan->reload_cycles <
+        (best->cycles + kernel->reload_weight * best->reload_cycles) * CLEARLY_QUICKER) {
         kernel->best = *plan;
         kernel->best.cycles = cycles;
     }

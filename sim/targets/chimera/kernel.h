@@ -13,7 +13,8 @@ struct kernel {
     uint64_t cores, pe_count, macs_per_pe, mac_steps;
     uint64_t register_bytes;     /* of one PE */
     double dram_bytes_per_cycle; /* or NaN */
-    uint64_t mac_overhead_copies, embedding_overhead_predicates;
+    uint64_t mac_overhead_instructions, embedding_overhead_predicates;
+    double reload_weight; /* what a cycle of reloading counts for when plans are ranked */
     bool replicates_embedding;
 
     const struct fused_operation *fused;

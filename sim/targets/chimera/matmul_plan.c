@@ -13,6 +13,9 @@ static const double TIE_BREAK_FACTOR = 0.01;
 /* A split that gives cores whole rows lines up with most other operators, so it wins a near tie. */
 static const double BROKEN_ROWS_FACTOR = 1.01;
 
+/* Costs within this factor are too close for the rough estimate to tell apart. */
+static const double NEARLY_AS_QUICK = 1.02;
+
 struct product matmul_product(const struct matmul *matmul, struct pe_layout layout) {
     const struct tensor_use *inputs = matmul->fused->inputs;
     return (struct product){layout, inputs[MATMUL_LEFT].storage, inputs[MATMUL_RIGHT].storage,
@@ -245,7 +248,7 @@ static double step_cycles(const struct search *search, double work, double fetch
 
 /* Tiles are taken at their mean size. An operand that stays in OCM is loaded only by the first tile
  * of a loop. A tile is first or later in each of two loops, which makes four kinds. */
-static double estimate(const struct search *search, const struct tile_costs *tile) {
+static void estimate(struct search *search, const struct tile_costs *tile) {
     const struct share_costs *share = &search->share;
     const struct tiling *tiling = &search->trial.tiling;
     const double *counts = tile->counts, steps = counts[MATMUL_DEPTH], batch = counts[MATMUL_BATCH];
@@ -272,11 +275,15 @@ static double estimate(const struct search *search, const struct tile_costs *til
     double first_tile = first_fetch + (steps - 1) * step_cycles(search, tile->step, left + right) +
                         tile->step + tile->store - tile->last_write;
     cycles = MAX(cycles - last_wait + first_fetch + tile->last_write, first_tile + share->writing);
-    return total_cost(search, cycles, tiles * (steps * tile->step + tile->store), fetching);
+    struct plan *plan = &search->trial;
+    plan->reload_cycles = fetching - share->fetching[0] - share->fetching[1] - share->side_fetching;
+    plan->cycles =
+        total_cost(search, cycles, tiles * (steps * tile->step + tile->store), fetching) +
+        search->kernel->reload_weight * plan->reload_cycles;
 }
 
-/* False if the tile does not fit. */
-static bool try_tile(struct search *search) {
+/* Gives its cost, which is infinite if the tile does not fit. */
+static double try_tile(struct search *search) {
     const struct kernel *kernel = search->kernel;
     const struct matmul *matmul = search->matmul;
     struct plan *plan = &search->trial;
@@ -284,7 +291,7 @@ static bool try_tile(struct search *search) {
     if (product_registers(&search->product, sizes[MATMUL_BATCH], sizes[MATMUL_ROWS],
                           sizes[MATMUL_BATCH] * sizes[MATMUL_COLUMNS],
                           sizes[MATMUL_DEPTH]) > kernel->register_bytes)
-        return false;
+        return INFINITY;
     struct traffic left = traffic_of(&kernel->fused->inputs[MATMUL_LEFT],
                                      matmul_inputs(matmul, MATMUL_LEFT, sizes, true));
     struct traffic right = traffic_of(&kernel->fused->inputs[MATMUL_RIGHT],
@@ -293,7 +300,7 @@ static bool try_tile(struct search *search) {
         2 * (left.buffered + right.buffered) + search->share.once_bytes +
         product_store_bytes(kernel, matmul_outputs(matmul, sizes), search->share.is_partial);
     if (buffers > kernel->fused->tile_ocm_bytes)
-        return false;
+        return INFINITY;
     struct tile_costs tile = {.buffers = {left.buffered, right.buffered},
                               .first_fetch = (double)(left.fetched + right.fetched) *
                                              search->share.fetch.byte_cycles,
@@ -304,34 +311,40 @@ static bool try_tile(struct search *search) {
         tile.halo = (double)window_inputs(&matmul->window, sizes[MATMUL_ROWS]) /
                     (double)window_own_inputs(&matmul->window, sizes[MATMUL_ROWS]);
     measure_work(search, &tile);
+    double least = INFINITY;
     for (plan->tiling.outer = MATMUL_ROWS; plan->tiling.outer <= MATMUL_COLUMNS;
          plan->tiling.outer++) {
         plan->tile_ocm_bytes = buffers;
         choose_kept(search, &tile);
-        plan->cycles = estimate(search, &tile);
+        estimate(search, &tile);
         shortlist_offer(search->shortlist, plan);
+        least = MIN(least, plan->cycles);
         if (tile.counts[MATMUL_ROWS] == 1 || tile.counts[MATMUL_COLUMNS] == 1)
             break; /* the order makes no difference */
     }
-    return true;
+    return least;
 }
 
-/* Tries depths that double from that of one MAC instruction. False if none fits. */
+/* Tries depths that double from that of one MAC instruction, and then those that halve from it,
+ * each for as long as that helps. False if none fits. */
 static bool try_depths(struct search *search) {
     uint64_t *depth = &search->trial.tiling.sizes[MATMUL_DEPTH];
     uint64_t whole = search->trial.split.parts[MATMUL_DEPTH];
-    /* Less than a whole MAC instruction is only for when that does not fit. */
-    *depth = MIN(search->costs.mac_depth, whole);
-    while (!try_tile(search)) {
-        if (*depth <= 1)
-            return false;
-        *depth -= *depth / 2;
-    }
-    for (bool fits = *depth == search->costs.mac_depth; fits && *depth < whole;) {
+    uint64_t first = *depth = MIN(search->costs.mac_depth, whole);
+    double least = try_tile(search), usual = least;
+    while (isfinite(usual) && *depth < whole) {
         *depth = MIN(2 * *depth, whole);
-        fits = try_tile(search);
+        double cycles = try_tile(search);
+        if (cycles > least * NEARLY_AS_QUICK)
+            break;
+        least = MIN(least, cycles);
     }
-    return true;
+    for (*depth = first, usual = least; *depth > 1 && least == usual;) {
+        *depth = UINT64_C(1) << halvings(*depth) >> 1;
+        usual = try_tile(search);
+        least = MIN(least, usual);
+    }
+    return isfinite(least);
 }
 
 /* Tries ever more outputs in each PE, until the tile is whole or too large. False if none fits. */
@@ -361,7 +374,7 @@ static void try_tiles(struct search *search) {
     for (uint64_t count = 1; count < parts[MATMUL_BATCH];) {
         count = next_count(count);
         tiling->sizes[MATMUL_BATCH] = MIN(count, parts[MATMUL_BATCH]);
-        if (!try_tile(search))
+        if (isinf(try_tile(search)))
             break;
     }
 }

@@ -22,7 +22,7 @@ static void write_dot(struct kernel *kernel, const struct product *product, uint
                                ? "cp r1, [p0]\nnnbr r1, r1\ncp r2, [p0]\nadd p0, p0, 256\n"
                                : "cp r1, [p0]\ncp r2, [p0]\nadd p0, p0, 256\n";
     routine_dot(kernel, outputs, depth, storage_bits(product->left), storage_bits(product->right),
-                operands, kernel->mac_overhead_copies);
+                operands, kernel->mac_overhead_instructions);
 }
 
 void product_multiply(struct kernel *kernel, const struct product *product, uint64_t rows,

@@ -53,7 +53,7 @@ void routine_store_output(struct kernel *kernel, bool scales) {
 }
 
 void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsigned left_bits,
-                 unsigned right_bits, const char *operands, uint64_t overhead_copies) {
+                 unsigned right_bits, const char *operands, uint64_t overhead) {
     unsigned passes = mac_passes(left_bits, right_bits);
     struct line mac = {.kind = LINE_MAC};
     if (passes > 1) {
@@ -64,7 +64,8 @@ void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsign
     struct tile_loop part = tile_loop_start(kernel, depth, mac_depth(kernel, passes));
     while (tile_loop_next(&part)) {
         kernel_write(kernel, operands);
-        kernel_write_times(kernel, "cp r3, r3\n", overhead_copies);
+        kernel_write_times(kernel, "cp r3, r3\n", overhead - overhead / 2);
+        kernel_write_times(kernel, "nop\n", overhead / 2);
         /* Only very wide operands on a very narrow unit need more than one instruction. */
         uint64_t steps = divide_up(part.size * passes, kernel->macs_per_pe);
         for (struct tile_loop run = tile_loop_start_pipelined(kernel, steps, kernel->mac_steps);

@@ -33,9 +33,10 @@ void routine_reduce(struct kernel *kernel, uint64_t pe_count, bool is_maximum);
 void routine_store_output(struct kernel *kernel, bool scales);
 
 /* One dot product of `depth` steps in every PE, of which `outputs` are wanted. `operands` stages
- * the operands of each MAC instruction, and `overhead_copies` idle copies follow it. */
+ * the operands of each MAC instruction, and `overhead` idle instructions follow it, half of them
+ * register copies. */
 void routine_dot(struct kernel *kernel, uint64_t outputs, uint64_t depth, unsigned left_bits,
-                 unsigned right_bits, const char *operands, uint64_t overhead_copies);
+                 unsigned right_bits, const char *operands, uint64_t overhead);
 
 /* The depth that one MAC instruction covers. */
 static inline uint64_t mac_depth(const struct kernel *kernel, unsigned passes) {
