@@ -18,9 +18,8 @@ uint64_t product_registers(const struct product *product, uint64_t products, uin
 
 static void write_dot(struct kernel *kernel, const struct product *product, uint64_t outputs,
                       uint64_t depth) {
-    const char *operands = product->slides
-                               ? "cp r1, [p0]\nnnbr r1, r1\ncp r2, [p0]\nadd p0, p0, 256\n"
-                               : "cp r1, [p0]\ncp r2, [p0]\nadd p0, p0, 256\n";
+    const char *operands = product->slides ? "nnbr r1, [p0]\ncp r2, [p0]\nadd p0, p0, 256\n"
+                                           : "cp r1, [p0]\ncp r2, [p0]\nadd p0, p0, 256\n";
     routine_dot(kernel, outputs, depth, storage_bits(product->left), storage_bits(product->right),
                 operands, kernel->mac_overhead_instructions);
 }
