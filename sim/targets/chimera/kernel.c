@@ -9,7 +9,7 @@ const char DMA_LOAD[] = "dma.load ", DMA_STORE[] = "dma.store ", OCM_LOAD[] = "o
 enum { HELD_OPERAND_SHARE = 8 };
 
 /* A plan replaces one that is preferred only if it takes less than this part of its cycles. */
-static const double CLEARLY_QUICKER = 0.99;
+static const double CLEARLY_QUICKER = 0.997;
 
 bool kernel_init(struct kernel *kernel, struct program *program, struct error *error) {
     const struct model *model = program->model;
