@@ -56,6 +56,8 @@ static void start_line(struct list_writer *writer) {
     writer->has_item = false;
 }
 
+static const uint64_t NOTHING_USUAL = UINT64_MAX;
+
 /* Writes the shortest form that repeats to `count` sizes, unless they are all `usual`. */
 static void put_sides(struct list_writer *writer, const char *key, const uint64_t *sizes,
                       size_t count, uint64_t usual) {
@@ -94,8 +96,9 @@ static void put_window(struct list_writer *writer, const struct operation *opera
     uint64_t dilation[AXES] = {window_dilation(filter[AXIS_DOWN], window->gaps_down),
                                window_dilation(filter[AXIS_ACROSS], window->gaps_across)};
     uint64_t padding[2 * AXES] = {0};
-    put_sides(writer, "kernel", filter, AXES, 0);
-    put_sides(writer, "stride", stride, AXES, operation_form(operation) == FORM_POOL ? 0 : 1);
+    put_sides(writer, "kernel", filter, AXES, NOTHING_USUAL);
+    put_sides(writer, "stride", stride, AXES,
+              operation_form(operation) == FORM_POOL ? NOTHING_USUAL : 1);
     put_sides(writer, "dilation", dilation, AXES, 1);
     for (size_t i = 0; i < AXES; i++)
         if (operation->kind == OPERATOR_CONV_TRANSPOSE ||
