@@ -132,7 +132,8 @@ static void put_operator(struct inspection *inspection, const struct fused_kerne
     struct table *table = &inspection->table;
     const char *prefix = buffer_text(&inspection->prefix);
     if (!is_head)
-        table_indented(table, inspection->depth + 1, "+ %s", graph_operator_name(graph, id));
+        table_indented(table, inspection->depth + 1, "+ %s",
+                       describe_fused_name(&inspection->workload->fusion, id));
     else if (shown->name == NO_INDEX && *prefix)
         table_indented(table, inspection->depth, "%.*s", (int)strlen(prefix) - 1, prefix);
     else

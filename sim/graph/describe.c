@@ -83,7 +83,16 @@ void describe_types(const struct graph *graph, tensor_id id, struct buffer *text
         buffer_printf(text, " → %s", storage_name(described->operation.output).text);
 }
 
+const char *describe_fused_name(const struct fusion *fusion, tensor_id id) {
+    const char *name = graph_operator_name(fusion->graph, id);
+    struct text rest = text_of(name);
+    bool extends_head =
+        text_take(&rest, graph_operator_name(fusion->graph, fusion->links[id].head)) &&
+        text_take(&rest, ".") && rest.size;
+    return extends_head ? rest.bytes : name;
+}
+
 void describe_epilogue(const struct fusion *fusion, tensor_id head, struct buffer *text) {
     for (tensor_id id = head; (id = fusion->links[id].next) != NO_TENSOR;)
-        buffer_printf_item(text, "%s", graph_operator_name(fusion->graph, id));
+        buffer_printf_item(text, "%s", describe_fused_name(fusion, id));
 }

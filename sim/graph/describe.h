@@ -9,5 +9,8 @@ void describe_shape(const struct operation *operation, struct buffer *text);
 /* One type if they are all the same. Otherwise the inputs', and the output's after an arrow. */
 void describe_types(const struct graph *graph, tensor_id id, struct buffer *text);
 
-/* The operators that are fused into a head, each by its name or else its kind. */
+/* A fused operator's name, or else its kind. Beside the head "conv1", "conv1.bias" is "bias". */
+const char *describe_fused_name(const struct fusion *fusion, tensor_id id);
+
+/* Those of all that are fused into a head. */
 void describe_epilogue(const struct fusion *fusion, tensor_id head, struct buffer *text);
