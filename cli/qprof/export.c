@@ -53,9 +53,9 @@ static bool export(struct inputs *inputs, struct error *error) {
         !arguments_choice(arguments, &TIME_OPTION, &time, error) ||
         !inputs_open_any(inputs, arguments->operands.items[0], error))
         return false;
-    const struct run *run = inputs->runs.items;
-    if (run && time == TIME_CYCLES && synthetic_needs_time(&run->profile, true))
-        return FAIL(error, "%s counts no cycles, which --time cycles needs", run->profile.file);
+    if (time == TIME_CYCLES && inputs->runs.count > 0 &&
+        synthetic_needs_time(&inputs->runs.items->profile, true))
+        return FAIL(error, "%s counts no cycles, which --time cycles needs", inputs->source.name);
     if (!output_open(&output, arguments_text(arguments, &OUTPUT_OPTION, "trace.json"), arguments,
                      error))
         return false;
