@@ -2,8 +2,8 @@
 
 #include "report/output/escape.h"
 
-enum { MOST_NAME_WIDTH = 280, MOST_FIGURE_WIDTH = 250, GAP = 8 };
-enum { PATH_BYTES = 48 }; /* about what MOST_NAME_WIDTH holds */
+enum { MOST_NAME_WIDTH = 360, MOST_FIGURE_WIDTH = 250, GAP = 8 };
+enum { PATH_BYTES = 44 }; /* about what MOST_NAME_WIDTH holds */
 
 void rows_add(struct bar_rows *rows, const char *name, const char *figure_format, ...) {
     struct buffer printable = {0}, shortened = {0}, figure = {0};

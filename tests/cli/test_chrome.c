@@ -56,6 +56,7 @@ static void the_sample_divides_its_time_exactly(void **state) {
     (void)state;
     json_t *json = RUN_JSON("qprof", "summarize", "--json", sample_path("pytorch_trace.json"));
     assert_int_equal(count_at(json, "activity.tasks"), 8);
+    assert_string_equal(text_at(json, "devices.0.name"), "GPU 0 (rank 0)");
     assert_int_equal(nanoseconds(json, "total.seconds"), 1770000 - 25000);
     assert_int_equal(nanoseconds(json, "activity.compute_seconds"), 2 * (80500 + 14250 + 90000));
     assert_int_equal(nanoseconds(json, "activity.exposed_communication_seconds"), 2 * 200000);
@@ -108,7 +109,7 @@ static void kineto_is_read_in_its_2021_and_mtia_forms(void **state) {
         "{'ph':'X','cat':'Operator','name':'mm','pid':1,'tid':'1','ts':10,'dur':0},"
         SLICE("Runtime", "launch", 1, 1, 10, 0, "'correlation':4")
         "{'ph':'X','cat':'Kernel','name':'k','pid':1,'tid':'stream 7','ts':20,'dur':3,"
-        "'args':{'device':2,'stream':7,'correlation':4}},"
+        "'args':{'device':2.0,'stream':7,'correlation':4}},"
         SLICE("Memset", "Memset", 1, 7, 30, 1, "'device':2,'correlation':4"));
     assert_string_equal(regions_of(json), "mm 1 4000\nmm/k 1 3000\nmm/Memset 1 1000\n");
     assert_contains(RUN_OK("qprof", "summarize", "trace.json").out, "\nGPU 2 ");

@@ -37,6 +37,7 @@ static const struct key OBJECT_KEYS[] = {
     KEY("args", KEY_ARGS),
     KEY("id", FIELD_ID),
     KEY("rank", FIELD_RANK),
+    KEY("world_size", FIELD_RANKS),
     KEY("complete", FIELD_COMPLETE),
     KEY("totalGlobalMem", FIELD_MEMORY),
 };
@@ -136,6 +137,12 @@ static int on_scalar(void *context, const char *bytes, size_t size) {
     return !field->failed || FAIL_MEMORY(parser->error);
 }
 
+/* A tool that has passed a trace through floating point writes the id 7 as 7.0. */
+static int on_number(void *context, const char *bytes, size_t size) {
+    return on_scalar(context, bytes,
+                     text_ends_with((struct text){bytes, size}, ".0") ? size - 2 : size);
+}
+
 static int on_string(void *context, const unsigned char *bytes, size_t size) {
     return on_scalar(context, (const char *)bytes, size);
 }
@@ -213,7 +220,7 @@ static int on_close(void *context) {
 static const yajl_callbacks CALLBACKS = {
     .yajl_null = on_null,
     .yajl_boolean = on_boolean,
-    .yajl_number = on_scalar,
+    .yajl_number = on_number,
     .yajl_string = on_string,
     .yajl_start_map = on_object,
     .yajl_map_key = on_key,

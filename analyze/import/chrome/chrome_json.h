@@ -25,6 +25,7 @@ enum chrome_field {
     FIELD_ID,
     FIELD_MEMORY,
     FIELD_RANK,
+    FIELD_RANKS,
     FIELD_COMPLETE,
     /* In `args`. */
     FIELD_GIVEN_NAME,

@@ -142,11 +142,14 @@ static bool find_stream(struct filler *filler, uint32_t slice, uint16_t *stream)
     size_t number_at = device_name.size;
     append_device_number(filler, slice, &device_name);
     append_stream_name(filler->trace, chrome_trace_label(filler->trace, slice), &name);
-    bool ok = buffer_check(&device_name, filler->error) && buffer_check(&name, filler->error) &&
+    bool ok = buffer_check(&device_name, filler->error) &&
               (profile_has_activity(profile) ||
-               describe_device(filler, buffer_text(&device_name) + number_at)) &&
-              builder_device(profile, text_of(buffer_text(&device_name)), &device, filler->error) &&
-              builder_stream(profile, device, text_of(buffer_text(&name)), stream, filler->error);
+               describe_device(filler, buffer_text(&device_name) + number_at));
+    if (profile->rank != UNKNOWN_COUNT)
+        buffer_printf(&device_name, " (rank %" PRId64 ")", profile->rank);
+    ok = ok && buffer_check(&device_name, filler->error) && buffer_check(&name, filler->error) &&
+         builder_device(profile, text_of(buffer_text(&device_name)), &device, filler->error) &&
+         builder_stream(profile, device, text_of(buffer_text(&name)), stream, filler->error);
     *known = *stream + 1U;
     buffer_release(&device_name);
     buffer_release(&name);

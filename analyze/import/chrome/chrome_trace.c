@@ -233,7 +233,8 @@ static bool visit(void *context, const struct chrome_object *object, struct erro
         return add_device(trace, object, error);
     struct text text = chrome_field(object, FIELD_RANK);
     uint64_t rank;
-    if (decimal_take_digits(&text, &rank) && rank <= INT32_MAX)
+    if (decimal_take_digits(&text, &rank) && rank <= INT32_MAX &&
+        !text_equals(chrome_field(object, FIELD_RANKS), text_of("1")))
         trace->rank = (int64_t)rank;
     trace->says_incomplete |= text_equals(chrome_field(object, FIELD_COMPLETE), text_of("false"));
     return true;
