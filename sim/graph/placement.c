@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* The parts of the OCM that tensors may take, tried in turn for as long as that helps. */
+/* The parts of the OCM that tensors may take, tried in turn until everything fits. */
 static const double TENSOR_PARTS[] = {1.0 / 8, 1.0 / 2, 7.0 / 8, 31.0 / 32, 127.0 / 128};
 
 /* More stays on chip unless that is estimated to be slower by this factor. */
@@ -31,7 +31,6 @@ struct placer {
     /* Every tensor is external here. Other placements keep the splits of these kernels' plans. */
     struct placement external;
     ARRAY(struct plan) plans;
-    bool has_misaligned; /* a tensor could stay on chip if it were all on one core */
 
     uint64_t kept_bytes;
     bool lacked_room;
@@ -164,10 +163,7 @@ static void find_lined_up_tensors(struct placer *placer) {
             slot->last_reader = at.head;
             slot->lines_up &=
                 graph_group_of(graph, tensor)->loop == graph_group_of(graph, at.head)->loop;
-            if (slot->lines_up && !finds_own_share(placer, &at, i)) {
-                slot->lines_up = false;
-                placer->has_misaligned = true;
-            }
+            slot->lines_up &= finds_own_share(placer, &at, i);
         }
     }
 }
@@ -305,9 +301,10 @@ static bool improve(struct placer *placer, struct placement *best, double *least
         bool ok = place_within(placer, &tried, room) && estimate(placer, &tried, &cycles);
         bool is_better = ok && cycles <= *least * TOLERANCE;
         placement_release(is_better ? best : &tried);
-        if (!is_better)
-            return ok;
-        *best = tried;
+        if (!ok)
+            return false;
+        if (is_better)
+            *best = tried;
         *least = fmin(*least, cycles);
     }
     return true;
@@ -317,9 +314,11 @@ static bool improve(struct placer *placer, struct placement *best, double *least
  * the cores share a slow memory. */
 static bool may_gain_on_one_core(const struct placer *placer, double least, bool *may_gain) {
     double cycles = 0;
+    bool uses_several = false;
     for (struct kernel_cursor at = {0}; cycles < least && next_kernel(placer, &at);) {
         struct fused_operation *fused = &at.kernel.fused;
         struct plan plan;
+        uses_several |= !uses_one_core(plan_of(placer, at.head));
         memcpy(fused->parts, plan_of(placer, at.head)->split.extents, sizeof fused->parts);
         for (size_t i = 0; i < fused->input_count; i++)
             if (at.kernel.edges[i].from == FROM_OPERATOR || placer->iterations > 1)
@@ -330,7 +329,7 @@ static bool may_gain_on_one_core(const struct placer *placer, double least, bool
         cycles += plan.cycles * (double)graph_group_of(placer->fusion->graph, at.head)->runs *
                   (double)placer->iterations;
     }
-    *may_gain = cycles < least;
+    *may_gain = uses_several && cycles < least;
     return true;
 }
 
@@ -356,7 +355,7 @@ static bool place(struct placer *placer, struct placement *placement) {
     return (placer->slots =
                 allocate(graph->operators.count, sizeof *placer->slots, placer->error)) &&
            improve(placer, placement, &least, false) &&
-           (!placer->has_misaligned || may_gain_on_one_core(placer, least, &tries_one_core)) &&
+           may_gain_on_one_core(placer, least, &tries_one_core) &&
            (!tries_one_core || improve(placer, placement, &least, true));
 }
 

@@ -130,6 +130,16 @@ static void a_tensor_that_other_cores_need_is_stored(void **state) {
         8192);
 }
 
+static void more_cores_on_a_slow_memory_are_not_slower(void **state) {
+    (void)state;
+    struct trial trial = {.text = read_file(source_path("samples/residual_block.json"), NULL),
+                          .settings = WORDS("cores=1", "dram_gbps=6"),
+                          .options.iterations = 3};
+    int64_t on_one = total_cycles(simulate(trial));
+    trial.settings = WORDS("cores=4", "dram_gbps=6");
+    require(total_cycles(simulate(trial)) <= on_one + on_one / 20);
+}
+
 static void faults_in_inputs_are_named(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
@@ -158,6 +168,7 @@ int main(void) {
         cmocka_unit_test(each_repeat_needs_room_for_its_own_weights),
         cmocka_unit_test(a_tensor_stays_only_if_each_cores_share_fits),
         cmocka_unit_test(a_tensor_that_other_cores_need_is_stored),
+        cmocka_unit_test(more_cores_on_a_slow_memory_are_not_slower),
         cmocka_unit_test(faults_in_inputs_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
