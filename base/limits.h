@@ -39,7 +39,7 @@ enum {
 enum {
     LIMIT_OPERATORS = 1000000,
     LIMIT_WORKLOAD_NESTING = 48,
-    LIMIT_DIMENSION = 2000000000,  /* of a tensor; and repeats, tokens and layers */
+    LIMIT_DIMENSION = 2000000000,  /* of a tensor; and repeats and tokens */
     LIMIT_PROGRAM_STEPS = 4000000, /* instructions and block lines, as written */
     LIMIT_PROGRAM_NESTING = 128,
     LIMIT_INSTRUCTION_REGISTERS = 96, /* that one instruction reads; as many that it writes */
@@ -49,6 +49,15 @@ enum {
 };
 #define LIMIT_OPERATOR_ELEMENTS 0x1p56          /* the product of an operator's sizes */
 #define LIMIT_SIMULATED_STEPS 100000000000000LL /* instructions in one run, over all cores */
+
+/* Language models */
+enum {
+    LIMIT_MODEL_LAYERS = 4096,
+    LIMIT_MODEL_EXPERTS = 65536,  /* in one layer */
+    LIMIT_MODULE_PATTERNS = 4096, /* wildcards and regular expressions in a list of modules */
+    LIMIT_PATTERN_COPIES = 64,    /* the product of a regular expression's counted repeats */
+    LIMIT_MODULE_COMPARISONS = 20000000, /* of a module's name with an entry of such a list */
+};
 
 /* ONNX models. Nodes and values are counted with functions inlined and loops unrolled. */
 enum {

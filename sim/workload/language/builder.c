@@ -24,7 +24,8 @@ void build_note(struct decoder_builder *builder, const char *note) {
 struct matrix build_operator(struct decoder_builder *builder, struct operator_spec spec,
                              uint64_t columns) {
     struct graph *graph = &builder->workload->graph;
-    struct matrix result = {.id = NO_TENSOR, .storage = spec.operation.output, .columns = columns};
+    struct matrix result = {
+        .id = NO_TENSOR, .storage = spec.operation.output, .rows = 1, .columns = columns};
     builder->ok = builder->ok && graph_add(graph, &spec, &result.id, builder->error);
     if (builder->ok)
         result.rows =
