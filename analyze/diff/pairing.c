@@ -1,6 +1,7 @@
 #include "analyze/diff/pairing.h"
 
 #include "analyze/diff/alignment.h"
+#include "base/limits.h"
 #include "base/text/number.h"
 
 static bool add_row(struct diff *diff, uint32_t base, uint32_t new, uint32_t parent,
@@ -61,10 +62,35 @@ static bool pair_by_name(struct diff *diff, struct error *error) {
                      "The runs have no region in common; --match order pairs them by position.");
 }
 
-static bool list_innermost(struct sequence *sequence, const struct profile *profile,
+/* The deepest depth at which the runs have equally many innermost regions, if deeper ones are left
+ * out; or LIMIT_NESTING, which leaves out none. One region against one tells nothing. */
+static int32_t find_common_depth(const struct diff *diff) {
+    int64_t changes[SIDES][LIMIT_NESTING + 2] = {{0}}, counts[SIDES] = {0};
+    for (size_t side = 0; side < SIDES; side++) {
+        const struct profile *profile = diff->profiles[side];
+        for (uint32_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
+            int32_t depth = MIN(profile->regions.items[i].depth, LIMIT_NESTING);
+            changes[side][depth]++;
+            changes[side][depth + 1] -= !region_is_innermost(profile, i);
+        }
+    }
+    int32_t common = LIMIT_NESTING;
+    for (int32_t depth = 0; depth <= LIMIT_NESTING; depth++) {
+        for (size_t side = 0; side < SIDES; side++)
+            counts[side] += changes[side][depth];
+        if (counts[SIDE_BASE] == counts[SIDE_NEW] &&
+            (counts[SIDE_BASE] > 1 || depth == LIMIT_NESTING))
+            common = depth;
+    }
+    return common;
+}
+
+static bool list_innermost(struct sequence *sequence, const struct profile *profile, int32_t depth,
                            struct error *error) {
+    const struct region *regions = profile->regions.items;
     for (uint32_t i = WHOLE_RUN + 1; i < profile->regions.count; i++)
-        if (region_is_innermost(profile, i) &&
+        if ((regions[i].depth == depth ||
+             (regions[i].depth < depth && region_is_innermost(profile, i))) &&
             !ARRAY_PUSH(sequence, error, (struct sequence_item){i, NO_INDEX}))
             return false;
     return true;
@@ -93,9 +119,10 @@ static bool pair_by_content(struct diff *diff, struct sequence *sequences, struc
 static bool pair_innermost(struct diff *diff, struct error *error) {
     struct sequence sequences[SIDES] = {{0}};
     const struct sequence *base = &sequences[SIDE_BASE], *new = &sequences[SIDE_NEW];
+    int32_t depth = diff->match == MATCH_ORDER ? find_common_depth(diff) : LIMIT_NESTING;
     bool ok =
-        list_innermost(&sequences[SIDE_BASE], diff->profiles[SIDE_BASE], error) &&
-        list_innermost(&sequences[SIDE_NEW], diff->profiles[SIDE_NEW], error) &&
+        list_innermost(&sequences[SIDE_BASE], diff->profiles[SIDE_BASE], depth, error) &&
+        list_innermost(&sequences[SIDE_NEW], diff->profiles[SIDE_NEW], depth, error) &&
         (diff->match == MATCH_ORDER ? pair_in_order : pair_by_content)(diff, sequences, error);
     for (size_t i = 0; ok && i < base->count; i++)
         ok = add_row(diff, base->items[i].region, base->items[i].partner, WHOLE_RUN, error);

@@ -3,6 +3,7 @@
  * if the whole wait lay on the critical path. */
 #include "analyze/findings/survey.h"
 
+#include "analyze/metrics/mac_mix.h"
 #include "analyze/metrics/own_row.h"
 #include "analyze/metrics/roofline.h"
 #include "analyze/metrics/verdict.h"
@@ -133,6 +134,19 @@ static void survey_mac_use(const struct visit *visit) {
     losses_add(&visit->survey->by_kind[FINDING_MAC_USE], visit->region, loss);
 }
 
+/* An array of 8-bit lanes takes several passes over wider operands. A machine that states a peak
+ * for each type may have units of each width instead. */
+static void survey_wide_types(const struct visit *visit) {
+    const struct profile *profile = visit->survey->profile;
+    double passes = profile->machine.macs_per_cycle / mac_mix_of(profile, visit->own).peak;
+    if (!(passes > 1) || json_object_get(profile->machine.json, "mac_peaks"))
+        return;
+    double working = roofline_mac_cycles(profile, visit->own), extra = working - working / passes;
+    struct loss loss = loss_of(visit, extra, extra, fmax((double)visit->own->core_cycles, working));
+    loss.detail = working / visit->run_cycles;
+    losses_add(&visit->survey->by_kind[FINDING_WIDE_TYPES], visit->region, loss);
+}
+
 /* A region that is bound by compute, and whose vector array works for longer than its MAC array.
  * Everything but its MAC time counts as lost. */
 static void survey_vector_work(const struct visit *visit) {
@@ -181,6 +195,7 @@ static void survey_region(const struct visit *visit) {
     if (!region_is_innermost(visit->survey->profile, visit->region))
         return;
     survey_mac_use(visit);
+    survey_wide_types(visit);
     if (visit->region != WHOLE_RUN)
         survey_vector_work(visit);
 }

@@ -119,6 +119,18 @@ static const char *describe_mac_use(struct finding_text *text) {
                                        : "at their roofs";
 }
 
+static const char *describe_wide_types(struct finding_text *text) {
+    const struct finding *finding = text->finding;
+    append_subject(text, "spend");
+    buffer_printf(
+        &text->sentence,
+        "%s of %s cycles on extra passes of the MAC array, since types wider than 8 bits "
+        "make a MAC take %s passes",
+        number_rough_percent(finding->figure).text, its(text),
+        number_figure(round(10 * finding->detail / (finding->detail - finding->figure)) / 10).text);
+    return "with one pass for each";
+}
+
 static const char *describe_vector(struct finding_text *text) {
     append_subject(text, "take");
     buffer_printf(&text->sentence, "%s of the run's cycles, with vector work as %s largest part",
@@ -177,6 +189,11 @@ const struct finding_rule FINDING_RULES[FINDING_KINDS] = {
          .describe = describe_mac_use,
          .next_step =
              "overlap transfers and other work with the MACs; 'qprof roofline' rates each region"},
+    [FINDING_WIDE_TYPES] =
+        {.key = "wide_types",
+         .describe = describe_wide_types,
+         .next_step =
+             "quantise both operands to 8 bits; 'qtrace record --dtype int8' shows the gain"},
     [FINDING_VECTOR] =
         {.key = "vector",
          .describe = describe_vector,

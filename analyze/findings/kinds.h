@@ -10,6 +10,7 @@ enum finding_kind {
     FINDING_OVERLAP, /* the share of the transfers' time that the core waits for */
     FINDING_IMBALANCE,  /* the share of core cycles in which cores idle */
     FINDING_MAC_USE,    /* the share of cycles in which the array works; of its peak, or NaN */
+    FINDING_WIDE_TYPES, /* the share of cycles in extra passes; in all passes */
     FINDING_VECTOR,     /* the regions' share of the run */
     FINDING_PIPE,       /* the use of the busiest pipe; of the next busiest */
     FINDING_IDLE_PIPES, /* the use of the busiest pipe */

@@ -60,3 +60,18 @@ double metrics_share(const struct profile *profile, const struct row *row) {
     return whole->cycles == UNKNOWN_COUNT ? row->seconds / whole->seconds
                                           : metrics_ratio(row->cycles, whole->cycles);
 }
+
+static double option_count(const struct profile *profile, const char *key) {
+    return fmax(json_number_value(json_object_get(profile->options, key)), 1);
+}
+
+double metrics_tokens_per_second(const struct profile *profile) {
+    const json_t *options = profile->options;
+    double seconds = profile_total(profile)->seconds;
+    if (!json_object_get(options, "tokens") || json_object_get(options, "layers") ||
+        !profile->complete || !(seconds > 0))
+        return NAN;
+    double tokens =
+        json_is_true(json_object_get(options, "decode")) ? 1 : option_count(profile, "tokens");
+    return tokens * option_count(profile, "batch") * option_count(profile, "iterations") / seconds;
+}

@@ -32,6 +32,10 @@ static inline double metrics_seconds_per_call(const struct row *row) {
 /* An amount such as AMOUNT_MACS, or UNKNOWN_COUNT if the source does not count it. */
 int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name);
 
+/* The tokens that a language model reads, or generates, in a second, over all its sequences. NaN
+ * unless the run is the whole of such a model. */
+double metrics_tokens_per_second(const struct profile *profile);
+
 /* The row's part of the whole run, by cycles, or by time where those are missing. */
 double metrics_share(const struct profile *profile, const struct row *row);
 

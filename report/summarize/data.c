@@ -16,6 +16,7 @@ void summary_json(struct stream *stream, const struct run *runs, size_t count) {
         row.counter_glob = run->counters;
         json_open_report(&json);
         fields_json(&json, RUN_FIELDS, &run->profile);
+        json_put_number(&json, "tokens_per_second", metrics_tokens_per_second(&run->profile));
         devices_json(&json, &run->profile);
         region_rows_json(&json, run, &row.base);
         findings_json(&json, run, &straggler);

@@ -251,8 +251,19 @@ static void the_gate_by_order_misses_no_cycle(void **state) {
     expect_status(0, GATE("before.qtr", "before.qtr", "--match", "order", "-r", "a"));
 }
 
+static void order_pairs_at_the_depth_where_the_counts_agree(void **state) {
+    (void)state;
+    sketch("flat.qtr", "[p MAC=1 ] [q MAC=20 ] [r MAC=300 ]", "");
+    sketch("deep.qtr", "[a MAC=2 ] [b [c [x MAC=10 ] [y MAC=12 ] ] [d MAC=303 ] ]", "");
+    json_t *diff = RUN_JSON("qprof", "diff", "flat.qtr", "deep.qtr", "--match", "order", "--json");
+    assert_int_equal(json_array_size(json_at(diff, "regions")), 3);
+    for (int i = 0; i < 3; i++)
+        assert_int_equal(count_at(diff, text_printf("regions.%d.delta.cycles", i)), i + 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(order_pairs_at_the_depth_where_the_counts_agree),
         cmocka_unit_test(the_changes_are_those_worked_out_by_hand),
         cmocka_unit_test(the_table_leads_with_the_headline_and_ranks_the_regions),
         cmocka_unit_test(a_filter_confines_the_tables_but_not_the_total),

@@ -197,8 +197,22 @@ static void a_bucket_map_can_describe_its_own_stalls(void **state) {
                    write_text("map.json", "{\"Advice\": {\"Q\": 1}}"));
 }
 
+static void wide_types_cost_extra_passes(void **state) {
+    (void)state;
+    const char *machine = "pe_rows=1 pe_columns=1 macs_per_pe=4";
+    json_t *findings =
+        findings_of("[a COMPUTE=20 @MAC_ARRAY=80 ~MEU=80 +macs=80 +macs.16x16=80 ]", machine);
+    expect_finding(json_at(findings, "0"), "wide_types", 60, 100 / 40.0);
+    assert_contains(text_at(findings, "0.text"), "a spends 60% of its cycles on extra passes");
+    assert_contains(text_at(findings, "0.text"), "take 4 passes");
+    assert_int_equal(
+        json_array_size(findings_of("[a COMPUTE=20 @MAC_ARRAY=80 ~MEU=80 +macs=320 ]", machine)),
+        0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(wide_types_cost_extra_passes),
         cmocka_unit_test(a_stall_is_named_with_its_region_and_its_bound),
         cmocka_unit_test(at_most_five_are_given_and_the_largest_first),
         cmocka_unit_test(the_bound_holds_when_one_core_holds_up_the_others),

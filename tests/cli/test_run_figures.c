@@ -19,10 +19,29 @@ static void cores_that_run_in_turn_take_longer(void **state) {
     expect_status(1, RUN("qprof", "diff", "together.qtr", "in_turn.qtr", "--fail-above", "50"));
 }
 
+static void a_language_model_has_tokens_per_second(void **state) {
+    (void)state;
+    const char *config = source_path("samples/tiny_llama.json");
+    RUN_OK("qtrace", "record", config, "--tokens", "8", "--batch", "3", "--iterations", "2");
+    json_t *run = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
+    assert_near(number_at(run, "tokens_per_second") * number_at(run, "total.seconds"), 48, 1e-9);
+    RUN_OK("qtrace", "record", config, "--tokens", "8", "--batch", "3", "--decode", "--dtype",
+           "bfloat16", "--weights", "int4/128", "--kv", "fp8");
+    run = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
+    assert_near(number_at(run, "tokens_per_second") * number_at(run, "total.seconds"), 3, 1e-9);
+    const char *text = RUN_OK("qprof", "summarize", "run.qtr").out;
+    assert_contains(text, "dtype bf16, weights int4/128, kv fp8)");
+    assert_contains(text, " tokens/s");
+    RUN_OK("qtrace", "record", config, "--tokens", "8", "--layers", "1");
+    run = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
+    assert_true(json_is_null(json_object_get(run, "tokens_per_second")));
+}
+
 static void options_notes_and_bandwidth_are_shown(void **state) {
     (void)state;
     write_text("config.json",
                "{\"model_type\":\"mistral\",\"hidden_size\":64,\"intermediate_size\":128,"
+               "\"num_key_value_heads\":2,"
                "\"num_hidden_layers\":1,\"num_attention_heads\":2,\"vocab_size\":100,\"sliding_"
                "window\":8}");
     RUN_OK("qtrace", "record", "config.json", "--tokens", "4", "-o", "short.qtr");
@@ -31,7 +50,8 @@ static void options_notes_and_bandwidth_are_shown(void **state) {
     json_t *run = RUN_JSON("qprof", "summarize", "long.qtr", "--json");
     assert_int_equal(count_at(json_object_get(run, "options"), "tokens"), 16);
     assert_contains(RUN_OK("qprof", "summarize", "long.qtr").out,
-                    "(tokens 16) on qc-p, 8 cores at 1 GHz, 192 GB/s in total");
+                    "(tokens 16, dtype int8, weights int8, kv int8) on qc-p, 8 cores at 1 GHz, 192 "
+                    "GB/s in total");
     const char *sheet = RUN_OK("qprof", "summarize", "long.qtr", "--csv").out;
     assert_contains(sheet, ",options.tokens,");
     assert_contains(sheet, "sliding window");
@@ -78,6 +98,7 @@ static void a_role_is_busy_while_any_of_its_units_is(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(cores_that_run_in_turn_take_longer),
+                                       cmocka_unit_test(a_language_model_has_tokens_per_second),
                                        cmocka_unit_test(options_notes_and_bandwidth_are_shown),
                                        cmocka_unit_test(a_role_is_busy_while_any_of_its_units_is)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,7 +66,7 @@ static void the_published_qwen3_layer_is_matched(void **state) {
     size_t innermost = 0;
     for (uint32_t i = 1; i < profile->regions.count; i++) {
         const struct region *region = &profile->regions.items[i];
-        if (region->end != i + 1)
+        if (region->depth > 1 || strcmp(region->name, "layer") == 0)
             continue;
         require(innermost < COUNT_OF(REGIONS));
         assert_string_equal(region->name, REGIONS[innermost].name);
@@ -78,10 +78,16 @@ static void the_published_qwen3_layer_is_matched(void **state) {
 static void other_structures_are_refused_by_name(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
-        {"{\"model_type\": \"mixtral\", \"num_local_experts\": 8, " SIZES "}",
-         "mixtral is a mixture-of-experts model"},
-        {LLAMA(", \"num_experts\": 64"), "mixture-of-experts"},
-        {"{\"model_type\": \"gpt2\", \"n_embd\": 768}", "\"model_type\" is \"gpt2\"; only dense"},
+        {LLAMA(", \"num_experts\": 64"), "\"num_experts\" asks for a mixture of experts"},
+        {"{\"model_type\": \"mamba\"}", "\"model_type\" is \"mamba\"; it must be one of llama,"},
+        {"{\"model_type\": \"qwen2\", " SIZES "}", "is 32 by default"},
+        {LLAMA(", \"layer_types\": [\"full_attention\"]"), "must list all 3 layers"},
+        {LLAMA(", \"layer_types\": [\"linear_attention\", 1, 1]"),
+         "\"linear_attention\" for layer 0"},
+        {LLAMA(", \"hidden_act\": \"xielu\""), "\"hidden_act\" is \"xielu\""},
+        {LLAMA(", \"dtype\": \"auto\""), "dtype must be"},
+        {"{\"model_type\": \"gemma3\", \"text_config\": {\"model_type\": \"llama\"}}",
+         "\"text_config\" is of type \"llama\""},
         {"{" SIZES "}", "\"model_type\" is missing"},
         {"{\"model_type\": \"qwen2\"}", "\"hidden_size\" is missing"},
         {LLAMA(", \"num_key_value_heads\": 3"), "must divide"},
@@ -106,7 +112,7 @@ static void decoding_reads_only_the_sliding_window(void **state) {
     struct trial trial = {
         .text = "{\"model_type\": \"mistral\", \"hidden_size\": 64, \"intermediate_size\": 64, "
                 "\"num_hidden_layers\": 1, \"num_attention_heads\": 2, \"vocab_size\": 64, "
-                "\"sliding_window\": 32}",
+                "\"num_key_value_heads\": 2, \"sliding_window\": 32}",
         .options = {.tokens = 31, .decode = true}};
     int64_t within = total_amount(simulate(trial), AMOUNT_MACS);
     trial.options.tokens = 500;
