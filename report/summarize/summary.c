@@ -69,13 +69,6 @@ static void put_totals(struct page *page, const struct profile *profile, struct 
         buffer_printf(line, "%s cycles", number_grouped(whole->cycles).text);
     if (!isnan(whole->seconds))
         buffer_printf_item(line, "%s", number_seconds(whole->seconds).text);
-    double tokens = metrics_tokens_per_second(profile);
-    if (!isnan(tokens))
-        buffer_printf_item(line, "%s tokens/s",
-                           number_fixed(tokens, tokens < 1     ? 3
-                                                : tokens < 100 ? 2
-                                                               : 0)
-                               .text);
     append_amount(line, profile, AMOUNT_MACS, number_scaled, "MACs");
     append_amount(line, profile, AMOUNT_EXT_LOAD_BYTES, number_bytes, "loaded");
     append_amount(line, profile, AMOUNT_EXT_STORE_BYTES, number_bytes, "stored");
@@ -96,6 +89,13 @@ void summary_header(struct page *page, const struct profile *profile) {
     struct buffer line = {0};
     summary_title(page, profile);
     put_totals(page, profile, &line);
+    double tokens = metrics_tokens_per_second(profile);
+    if (!isnan(tokens))
+        page_line(page, "%s tokens/s",
+                  number_fixed(tokens, tokens < 1     ? 3
+                                       : tokens < 100 ? 2
+                                                      : 0)
+                      .text);
     stream_release_text(page->stream, &line);
 }
 

@@ -120,12 +120,13 @@ static void a_slash_in_a_name_is_no_nesting(void **state) {
 
 static void order_pairs_the_innermost_regions(void **state) {
     (void)state;
-    json_t *diff = RUN_JSON("qprof", "diff", sketch("two.qtr", "[x MAC=500 ] [y MAC=80 ]", ""),
-                            "base.qtr", "--match", "order", "--json");
+    json_t *diff = RUN_JSON(
+        "qprof", "diff", sketch("four.qtr", "[x MAC=500 ] [y MAC=80 ] [z MAC=150 ] [w MAC=7 ]", ""),
+        "base.qtr", "--match", "order", "--json");
     expect_row(json_at(diff, "regions.0"), "x", "matched", 200, 200);
     assert_string_equal(text_at(diff, "regions.0.new.path"), "net/conv");
     expect_row(json_at(diff, "regions.1"), "y", "matched", 20, 20);
-    expect_row(json_at(diff, "regions.2"), "old", "added", 150, 150);
+    expect_row(json_at(diff, "regions.3"), "w", "removed", -7, -7);
     assert_int_equal(count_at(diff, "outside.own_core_cycles"), 20);
     assert_string_equal(text_at(diff, "outside.cause.name"), "BRANCH");
     assert_refused("name|order", "qprof", "diff", "base.qtr", "new.qtr", "--match", "size");

@@ -50,8 +50,8 @@ static void options_notes_and_bandwidth_are_shown(void **state) {
     json_t *run = RUN_JSON("qprof", "summarize", "long.qtr", "--json");
     assert_int_equal(count_at(json_object_get(run, "options"), "tokens"), 16);
     assert_contains(RUN_OK("qprof", "summarize", "long.qtr").out,
-                    "(tokens 16, dtype int8, weights int8, kv int8) on qc-p, 8 cores at 1 GHz, 192 "
-                    "GB/s in total");
+                    "(tokens 16, dtype int8, weights int8, kv int8) on qc-p, 8 cores at 1 GHz, 192"
+                    "\nGB/s in total");
     const char *sheet = RUN_OK("qprof", "summarize", "long.qtr", "--csv").out;
     assert_contains(sheet, ",options.tokens,");
     assert_contains(sheet, "sliding window");
