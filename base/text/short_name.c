@@ -28,7 +28,7 @@ static void drop_scopes(struct buffer *out, struct text name) {
         char next = *name.bytes;
         size_t *start = &starts[MIN(depth, MOST_DEPTH - 1)];
         if (next == '(' || next == '{' || next == '[') {
-            take_group(&name, next, next == '(' ? ')' : next == '{' ? '}' : ']');
+            take_group(&name, next, strchr("(){}[]", next)[1]);
         } else if (text_take(&name, "::{")) {
             name = (struct text){name.bytes - 1, name.size + 1};
         } else if (text_take(&name, "::operator") || text_take(&name, " const")) {
