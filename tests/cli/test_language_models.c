@@ -236,6 +236,8 @@ static void settings_may_lie_beside_the_config(void **state) {
 static void what_cannot_be_honoured_is_refused_by_name(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
+        {"'quant_method': 'compressed-tensors', 'config_groups': {'g': {'targets': ['LlamaMLP']}}",
+         "the target \"LlamaMLP\""},
         {"'quant_method': 'hqq'", "\"quant_method\" is \"hqq\""},
         {"'quant_method': 'gptq', 'bits': 3", "\"bits\" is 3"},
         {"'quant_method': 'gptq', 'dynamic': {'-:.*mlp': {}}", "\"dynamic\""},

@@ -11,8 +11,7 @@ static bool translate_expression(struct text python, struct buffer *posix) {
     bool in_set = false;
     uint64_t copies = 1;
     buffer_append_text(posix, "^(");
-    for (char last = 0; python.size && copies <= LIMIT_PATTERN_COPIES;
-         last = posix->failed ? 0 : posix->bytes[posix->size - 1]) {
+    while (python.size && copies <= LIMIT_PATTERN_COPIES && !posix->failed) {
         if (text_take(&python, "\\d")) {
             buffer_append_text(posix, in_set ? "0-9" : "[0-9]");
         } else if (text_take(&python, "\\w")) {
@@ -29,7 +28,7 @@ static bool translate_expression(struct text python, struct buffer *posix) {
         } else {
             char byte = *python.bytes;
             in_set = byte == '[' || (in_set && byte != ']');
-            if (byte == '+' && strchr(")+*?}", last))
+            if (byte == '+' && strchr(")+*?}", posix->bytes[posix->size - 1]))
                 copies *= 2;
             if (byte == '{' || byte == ',')
                 copies *= MAX(MIN(strtoul(python.bytes + 1, NULL, 10), LIMIT_DIMENSION), 1);
@@ -80,7 +79,7 @@ bool module_patterns_add(struct module_patterns *patterns, const char *entry, ui
         text_take(&text, ".");
         text.size -= text_ends_with(text, ".");
     }
-    if (!is_expression && !strpbrk(entry, "*?[")) {
+    if (!is_expression && !strpbrk(entry, "*?[\\")) {
         if (!patterns->plain)
             patterns->plain = json_object();
         return !json_object_setn_new(patterns->plain, text.bytes, text.size, json_integer(value)) ||

@@ -33,12 +33,11 @@ static bool read_quant_file(struct precision *precision, struct workload *worklo
         return true;
     struct source source;
     json_t *json = source_open(&source, path, error) ? json_file_load(&source, error) : NULL;
-    const json_t *settings = json_object_get(json, "quantization");
-    bool ok = json &&
-              (quantisation_read(&precision->quantisation, settings ? settings : json, error) ||
-               FAIL_AT(error, QUANT_FILE)) &&
-              workload_note(workload,
-                            "the quantisation is that of " QUANT_FILE ", beside the config", error);
+    bool ok =
+        json &&
+        (quantisation_read(&precision->quantisation, json, error) || FAIL_AT(error, QUANT_FILE)) &&
+        workload_note(workload, "the quantisation is that of " QUANT_FILE ", beside the config",
+                      error);
     json_decref(json);
     source_close(&source);
     return ok;

@@ -1,5 +1,6 @@
 #include "sim/workload/language/quantisation.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/limits.h"
@@ -37,16 +38,22 @@ static bool add_scheme(struct quantisation *quantisation, struct product_types t
     return true;
 }
 
+static bool target_named_class(struct quantisation *quantisation, const char *name,
+                               struct error *error) {
+    unsigned found = text_match(text_of(name), "Linear|Embedding");
+    if (found)
+        target_classes(quantisation, found == 1 ? ALL_LINEAR : 1 << CLASS_EMBEDDING);
+    return found ||
+           FAIL(error, "the target \"%.60s\" is not Linear, Embedding or a module's name", name);
+}
+
 /* Adds a name, or a list of them, or a list of lists. A target may also be a class of PyTorch's. */
 static bool add_modules(struct quantisation *quantisation, struct module_patterns *patterns,
                         const json_t *modules, struct error *error) {
     const char *name = json_string_value(modules);
-    if (name && patterns == &quantisation->targets &&
-        text_match(text_of(name), "Linear|Embedding")) {
-        target_classes(quantisation,
-                       text_match(text_of(name), "Linear") ? ALL_LINEAR : 1 << CLASS_EMBEDDING);
-        return true;
-    }
+    if (name && patterns == &quantisation->targets && !strchr(name, '.') &&
+        !islower((unsigned char)*name))
+        return target_named_class(quantisation, name, error);
     if (name)
         return module_patterns_add(patterns, name, MAX(newest_scheme(quantisation), 1), error);
     for (size_t i = 0; i < json_array_size(modules); i++)
@@ -270,6 +277,8 @@ static const struct {
 };
 
 bool quantisation_read(struct quantisation *quantisation, const json_t *json, struct error *error) {
+    if (json_has(json, "quantization")) /* as NVIDIA's tools write it */
+        json = json_object_get(json, "quantization");
     const char *method = get_text(json, "quant_method");
     if (!*method && json_object_get(json, "quant_algo"))
         method = "modelopt";
