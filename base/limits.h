@@ -11,8 +11,10 @@ enum {
     LIMIT_NESTING = 1024,
     LIMIT_REGIONS = 1500000, /* region names in a trace, and paths in a profile */
     LIMIT_SITES = 4000000,
-    LIMIT_CATEGORIES = 16000, /* exec, stall and unit names together; as many amount names */
-    LIMIT_BLOCK_EVENTS = 65536,
+    LIMIT_CATEGORIES =
+        16000, /* exec, stall and unit names together; as many of amounts, levels, flows */
+    LIMIT_BLOCK_EVENTS = 262144, /* rows in each table; and events in an outermost repeat */
+    LIMIT_REPEAT_NESTING = 256,
     LIMIT_RECORD_BYTES = 16 << 20,
     LIMIT_DESCRIPTION_BYTES = 1 << 20,      /* a machine, a bucket map or a command line */
     LIMIT_STORED_WORKLOAD_BYTES = 64 << 20, /* the list of operators in a trace */

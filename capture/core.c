@@ -15,39 +15,52 @@ void core_merge_busy(qtrace_core *core) {
     core->busy = CYCLE_RANGE_EMPTY;
 }
 
+/* Brings the block's range up to date with its events. */
+static void finish_ranges(qtrace_core *core) {
+    core_merge_busy(core);
+    core->block.last = MAX(core->block.last, core->clock);
+}
+
 void core_submit(qtrace_core *core) {
     if (!core->staging)
         return;
-    core_merge_busy(core);
+    if (!core->holding)
+        finish_ranges(core);
+    uint64_t rows = core->steps + core->amounts - 2 * core->repeats;
     core->staging->block.summary = (struct block_summary){
         .core = core->index,
         .sequence = core->sequence++,
         .first_cycle = core->block.first,
-        .last_cycle = MAX(core->block.last, core->clock),
+        .last_cycle = core->block.last,
         .regions = core->region_bits,
         .steps = core->steps,
         .amounts = core->amounts,
+        .repeats = core->repeats,
+        .events = events_add(rows, 1, core->later_events),
     };
     write_queue_submit(&core->writer->queue, core->staging);
     core->staging = NULL;
     core->capacity = 0;
 }
 
-static uint32_t choose_capacity(const qtrace_core *core) {
-    uint32_t capacity = core->sequence == 0 ? FIRST_ROWS : LIMIT_BLOCK_EVENTS;
+static uint32_t choose_capacity(const qtrace_core *core, uint32_t rows) {
+    uint32_t capacity = core->sequence == 0 ? FIRST_ROWS : USUAL_BLOCK_ROWS;
     while (capacity > LEAST_ROWS && (uint64_t)capacity * core->writer->core_count > SHARED_ROWS)
         capacity /= 2;
+    while (capacity < rows)
+        capacity *= 2;
     return capacity;
 }
 
-bool core_start_block(qtrace_core *core) {
+static bool start_block(qtrace_core *core, uint32_t rows) {
     if (writer_is_in_forked_child(core->writer))
         return false;
     core_submit(core);
     if (core->writer->failure.happened)
         return false;
     struct error ignored;
-    struct staging *staging = write_queue_take_staging(&core->writer->queue, choose_capacity(core));
+    struct staging *staging =
+        write_queue_take_staging(&core->writer->queue, choose_capacity(core, rows));
     if (!staging || !ARRAY_RESERVE(&staging->open, core->frames.count, &ignored)) {
         staging_free(staging);
         failure_note_memory(&core->writer->failure);
@@ -64,15 +77,31 @@ bool core_start_block(qtrace_core *core) {
     core->staging = staging;
     core->bytes = staging->bytes;
     core->stride = staging->stride;
-    core->seen_by_timer = false;
+    core->seen_by_timer = core->expired = false;
     core->capacity = staging->capacity;
     core->last_code = &staging->block.lead;
-    core->steps = core->amounts = 0;
+    core->steps = core->amounts = core->repeats = 0;
+    core->later_events = 0;
     core->narrow_sites[0] = core->narrow_sites[1] = 0;
     /* Inside a region, a block starts where the last ended, so every window overlaps some block. */
     core->block =
         core->frames.count ? (struct cycle_range){core->clock, core->clock} : CYCLE_RANGE_EMPTY;
     return true;
+}
+
+bool core_reserve(qtrace_core *core, uint32_t rows) {
+    return core_has_room(core, MAX(core->steps, core->amounts) + rows - 1) ||
+           start_block(core, rows);
+}
+
+void core_set_holding(qtrace_core *core, bool holding) {
+    if (holding == core->holding)
+        return;
+    core->holding = holding;
+    if (holding && core->staging)
+        finish_ranges(core);
+    bool goes_on = !holding && core->staging && !core->expired && !core->writer->failure.happened;
+    core->capacity = goes_on ? core->staging->capacity : 0;
 }
 
 void core_note_misuse(qtrace_core *core, const char *format, ...) {

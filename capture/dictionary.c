@@ -14,6 +14,8 @@ static const struct kind {
     [QTRACE_BUSY] = {SPACE_SLICE, FIRST_SLICE_ID, EVENT_BUSY, "categories and units"},
     [QTRACE_AMOUNT] = {SPACE_AMOUNT, FIRST_AMOUNT_ID, 0, "amount names"},
     [QTRACE_SITE] = {SPACE_SITE, FIRST_SITE_ID, 0, "sites"},
+    [QTRACE_LEVEL] = {SPACE_LEVEL, FIRST_LEVEL_ID, 0, "level names"},
+    [QTRACE_FLOW] = {SPACE_FLOW, FIRST_FLOW_ID, 0, "flow names"},
 };
 
 /* The name's id, or 0. */

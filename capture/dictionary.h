@@ -16,6 +16,8 @@ enum {
     FIRST_AMOUNT_ID = 1 << 28,
     FIRST_REGION_ID = 2 << 28,
     FIRST_SITE_ID = 3 << 28,
+    FIRST_LEVEL_ID = 4 << 28,
+    FIRST_FLOW_ID = 5 << 28,
 };
 
 struct dictionary {

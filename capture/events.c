@@ -79,11 +79,92 @@ HOT void put_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cyc
     put_row(core, COLUMN_CODE, core->steps++, id << STEP_SHIFT, cycles, offset);
 }
 
+HOT void put_amount(qtrace_core *core, uint32_t code, uint64_t cycle, uint64_t quantity) {
+    bool from_step = (cycle == core->step_cycle) & (cycle != core->clock);
+    uint64_t offset = from_step ? 0 : zigzag(cycle - core->clock);
+    cycle_range_extend(&core->block, cycle, cycle);
+    *core->last_code |= CODE_AMOUNT_FOLLOWS;
+    put_row(core, COLUMN_AMOUNT_CODE, core->amounts++, code | (from_step ? CODE_FROM_STEP : 0),
+            quantity, offset);
+}
+
+static void put_sites(qtrace_core *core, const struct event *slice) {
+    const uint32_t sites[] = {slice->site, slice->waits_for};
+    for (unsigned i = 0; i < COUNT_OF(sites); i++) {
+        if (sites[i] == 0)
+            continue;
+        unsigned *width = &core->staging->block.widths[COLUMN_SITE + i];
+        staging_put_wide(core->staging, COLUMN_SITE + i, core->steps, 0, sites[i]);
+        *width = MAX(*width, 2);
+        core->narrow_sites[i] = MIN(dictionary_count(core->dictionary, SPACE_SITE), UINT16_MAX);
+    }
+}
+
+HOT void put_boundary(qtrace_core *core, unsigned operation, uint64_t cycle, uint64_t value) {
+    uint64_t offset = cycle - core->clock;
+    core->clock = core->step_cycle = cycle;
+    put_row(core, COLUMN_CODE, core->steps++, operation << STEP_SHIFT, value, offset);
+}
+
+void core_put_marker(qtrace_core *core, uint64_t value, uint64_t cycle) {
+    put_boundary(core, OPERATION_END, cycle, value);
+}
+
+static void put_begin(qtrace_core *core, const struct event *begin) {
+    core_merge_busy(core);
+    core_push_region(core, begin);
+    core->region_bits |= region_bit(begin->name);
+    core->block.first = MIN(core->block.first, begin->cycle);
+    put_boundary(core, OPERATION_BEGIN, begin->cycle, begin->name);
+}
+
+static void put_end(qtrace_core *core, uint64_t cycle) {
+    core_merge_busy(core);
+    const struct region_frame *frame = &core->frames.items[--core->frames.count];
+    bool outlived = frame->busy.first < frame->region.begin || frame->busy.last > cycle;
+    if (core->frames.count > 0)
+        cycle_range_extend(&core->frames.items[core->frames.count - 1].busy, frame->busy.first,
+                           frame->busy.last);
+    put_boundary(core, OPERATION_END, cycle, outlived);
+}
+
+HOT void put_event(qtrace_core *core, const struct event *event) {
+    if (event->kind == EVENT_BEGIN) {
+        put_begin(core, event);
+    } else if (event->kind == EVENT_END) {
+        put_end(core, event->cycle);
+    } else if (event->kind <= EVENT_BUSY) {
+        put_sites(core, event);
+        put_slice(core, FIRST_SLICE_ID + event->name, event->cycle, event->value);
+    } else {
+        uint32_t kind = event->kind - EVENT_AMOUNT;
+        put_amount(core, kind << AMOUNT_KIND_SHIFT | event->name << AMOUNT_SHIFT, event->cycle,
+                   event->kind == EVENT_LEVEL ? zigzag(event->value) : event->value);
+    }
+}
+
+void core_put_event(qtrace_core *core, const struct event *event) {
+    put_event(core, event);
+}
+
+/* Takes a checked event that the fast paths do not. */
+HOT void record(qtrace_core *core, const struct event *event) {
+    if (UNLIKELY(core->holding) && repeat_make_room(core))
+        repeat_hold(core, *event);
+    else if (core_has_room(core, event->kind < EVENT_AMOUNT ? core->steps : core->amounts) ||
+             core_reserve(core, 1))
+        put_event(core, event);
+}
+
+HOT uint32_t site_number(qtrace_id site) {
+    return site ? site - FIRST_SITE_ID + 1 : 0;
+}
+
 HOT bool site_is_valid(const qtrace_core *core, qtrace_id site) {
     return site == 0 || site - FIRST_SITE_ID < dictionary_count(core->dictionary, SPACE_SITE);
 }
 
-/* The slow path, for a slice that is invalid, starts a block, or has wide site numbers. */
+/* The slow path, for a slice that is invalid, starts a block, is in a repeat, or has wide sites. */
 static __attribute__((noinline)) void put_slice_slowly(qtrace_core *core, qtrace_id id,
                                                        uint64_t start, uint64_t cycles,
                                                        qtrace_id site, qtrace_id waits_for) {
@@ -93,18 +174,9 @@ static __attribute__((noinline)) void put_slice_slowly(qtrace_core *core, qtrace
         refuse_slice(core, id, start, cycles);
     } else if (!site_is_valid(core, site) || !site_is_valid(core, waits_for)) {
         refuse_id(core, site_is_valid(core, site) ? waits_for : site, "a site");
-    } else if (core_has_room(core, core->steps) || core_start_block(core)) {
-        const qtrace_id sites[] = {site, waits_for};
-        for (unsigned i = 0; i < COUNT_OF(sites); i++) {
-            if (sites[i] == 0)
-                continue;
-            unsigned *width = &core->staging->block.widths[COLUMN_SITE + i];
-            staging_put_wide(core->staging, COLUMN_SITE + i, core->steps, 0,
-                             sites[i] - FIRST_SITE_ID + 1);
-            *width = MAX(*width, 2);
-            core->narrow_sites[i] = MIN(dictionary_count(core->dictionary, SPACE_SITE), UINT16_MAX);
-        }
-        put_slice(core, id, start, cycles);
+    } else {
+        record(core, &(struct event){start, cycles, id - FIRST_SLICE_ID, site_number(site),
+                                     site_number(waits_for), core->dictionary->slice_kinds[id]});
     }
 }
 
@@ -138,38 +210,45 @@ void qtrace_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycl
         put_slice(core, id, start, cycles);
 }
 
-HOT void put_amount(qtrace_core *core, uint32_t name, uint64_t cycle, uint64_t quantity) {
-    bool from_step = (cycle == core->step_cycle) & (cycle != core->clock);
-    uint64_t offset = from_step ? 0 : zigzag(cycle - core->clock);
-    cycle_range_extend(&core->block, cycle, cycle);
-    *core->last_code |= CODE_AMOUNT_FOLLOWS;
-    put_row(core, COLUMN_AMOUNT_CODE, core->amounts++,
-            name << AMOUNT_SHIFT | (from_step ? CODE_FROM_STEP : 0), quantity, offset);
-}
-
-static __attribute__((noinline)) void put_amount_in_new_block(qtrace_core *core, uint32_t name,
-                                                              uint64_t cycle, uint64_t quantity) {
-    if (core_start_block(core))
-        put_amount(core, name, cycle, quantity);
+/* The slow path for amounts, and the only one for levels and flows. */
+static __attribute__((noinline)) void put_amount_slowly(qtrace_core *core, qtrace_id id,
+                                                        uint64_t cycle, uint64_t value,
+                                                        enum event_kind kind) {
+    static const struct {
+        qtrace_id first_id;
+        const char *wanted;
+    } SPACES[] = {[SPACE_AMOUNT] = {FIRST_AMOUNT_ID, "an amount"},
+                  [SPACE_LEVEL] = {FIRST_LEVEL_ID, "a level"},
+                  [SPACE_FLOW] = {FIRST_FLOW_ID, "a flow"}};
+    if (!core)
+        return;
+    enum name_space space = event_space(kind);
+    uint32_t name = id - SPACES[space].first_id;
+    if (name >= dictionary_count(core->dictionary, space))
+        refuse_id(core, id, SPACES[space].wanted);
+    else
+        record(core, &(struct event){cycle, value, name, .kind = kind});
 }
 
 void qtrace_amount(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t quantity) {
-    if (UNLIKELY(!core))
-        return;
     uint32_t name = id - FIRST_AMOUNT_ID;
-    if (UNLIKELY(name >= dictionary_count(core->dictionary, SPACE_AMOUNT)))
-        refuse_id(core, id, "an amount");
-    else if (UNLIKELY(!core_has_room(core, core->amounts)))
-        put_amount_in_new_block(core, name, cycle, quantity);
+    if (UNLIKELY(!core || name >= dictionary_count(core->dictionary, SPACE_AMOUNT) ||
+                 !core_has_room(core, core->amounts)))
+        put_amount_slowly(core, id, cycle, quantity, EVENT_AMOUNT);
     else
-        put_amount(core, name, cycle, quantity);
+        put_amount(core, name << AMOUNT_SHIFT, cycle, quantity);
 }
 
-static void put_region(qtrace_core *core, unsigned operation, uint64_t cycle, uint64_t value) {
-    uint64_t offset = cycle - core->clock;
-    core->clock = core->step_cycle = cycle;
-    core->block.first = MIN(core->block.first, cycle);
-    put_row(core, COLUMN_CODE, core->steps++, operation << STEP_SHIFT, value, offset);
+void qtrace_level(qtrace_core *core, qtrace_id id, uint64_t cycle, int64_t reading) {
+    put_amount_slowly(core, id, cycle, (uint64_t)reading, EVENT_LEVEL);
+}
+
+void qtrace_flow_out(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t token) {
+    put_amount_slowly(core, id, cycle, token, EVENT_FLOW_OUT);
+}
+
+void qtrace_flow_in(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t token) {
+    put_amount_slowly(core, id, cycle, token, EVENT_FLOW_IN);
 }
 
 /* A begin or end that comes too early is moved up to the clock. To drop it would put the events
@@ -196,14 +275,10 @@ void qtrace_begin(qtrace_core *core, qtrace_id region, uint64_t cycle) {
     } else if (!ARRAY_RESERVE(&core->frames, core->frames.count + 1, &error)) {
         failure_note_memory(&core->writer->failure);
         core->capacity = 0;
-    } else if (core_has_room(core, core->steps) || core_start_block(core)) {
-        cycle = clamp_to_clock(core, EVENT_BEGIN, name, cycle);
-        core_merge_busy(core);
-        core->frames.items[core->frames.count++] =
-            (struct region_frame){{cycle, name}, core->refused_begins, CYCLE_RANGE_EMPTY};
+    } else {
+        record(core, &(struct event){clamp_to_clock(core, EVENT_BEGIN, name, cycle),
+                                     core->refused_begins, name, .kind = EVENT_BEGIN});
         core->refused_begins = 0;
-        core->region_bits |= region_bit(name);
-        put_region(core, OPERATION_BEGIN, cycle, name);
     }
 }
 
@@ -219,14 +294,9 @@ void qtrace_end(qtrace_core *core, uint64_t cycle) {
         return;
     }
     const struct region_frame *frame = &core->frames.items[core->frames.count - 1];
-    if (core_has_room(core, core->steps) || core_start_block(core)) {
-        cycle = clamp_to_clock(core, EVENT_END, frame->region.name, cycle);
-        core->refused_begins = frame->refused_begins;
-        core_merge_busy(core);
-        bool outlived = frame->busy.first < frame->region.begin || frame->busy.last > cycle;
-        if (--core->frames.count > 0)
-            cycle_range_extend(&core->frames.items[core->frames.count - 1].busy, frame->busy.first,
-                               frame->busy.last);
-        put_region(core, OPERATION_END, cycle, outlived);
-    }
+    cycle = clamp_to_clock(core, EVENT_END, frame->region.name, cycle);
+    core->refused_begins = frame->refused_begins;
+    if (UNLIKELY(core->holding))
+        repeat_leave_region(core);
+    record(core, &(struct event){cycle, .kind = EVENT_END});
 }

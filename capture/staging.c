@@ -35,6 +35,7 @@ void staging_free(struct staging *staging) {
         return;
     munmap(staging->bytes, PLANES * staging->stride);
     free(staging->open.items);
+    buffer_release(&staging->repeats);
     free(staging);
 }
 
@@ -47,6 +48,7 @@ void staging_clear(struct staging *staging) {
         block->widths[column] = FAST_WIDTHS[column];
     }
     block->lead = 0;
+    staging->repeats.size = 0;
 }
 
 void staging_put_wide(struct staging *staging, enum column column, size_t row, unsigned byte,

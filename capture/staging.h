@@ -13,7 +13,8 @@ struct staging {
     size_t stride;
     uint32_t capacity; /* rows in each table */
     ARRAY(struct open_region) open;
-    struct staging *next; /* in a queue */
+    struct buffer repeats; /* each one's count and period, as varints */
+    struct staging *next;  /* in a queue */
 };
 
 /* NULL if memory runs out. Unused planes cost nothing, since their pages are never touched. */

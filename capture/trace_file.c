@@ -93,7 +93,7 @@ static size_t index_block(struct trace_file *file, const char *record, uint64_t 
     record_parse_header(record, &header);
     struct byte_reader payload = {(const uint8_t *)record + RECORD_HEADER_BYTES, header.size,
                                   false};
-    struct block_entry entry = {block_summary_get(&payload), offset,
+    struct block_entry entry = {block_summary_get(&payload, TRACE_VERSION), offset,
                                 RECORD_HEADER_BYTES + header.size, false};
     if (file->index_piece.size >= CATALOG_PIECE_BYTES)
         finish_index_piece(file);

@@ -7,7 +7,7 @@
 
 /* A thread takes a batch of rows at a time. With thousands of cores that is many small blocks, and
  * waking a thread for each took more time than compressing it. */
-enum { BATCH_ROWS = LIMIT_BLOCK_EVENTS, UNBATCHED_BLOCKS = 64 };
+enum { BATCH_ROWS = USUAL_BLOCK_ROWS, UNBATCHED_BLOCKS = 64 };
 
 /* Large enough that one slow batch does not stall recording, and small enough to stay in cache. */
 static size_t most_unwritten_rows(const struct write_queue *queue) {
@@ -50,7 +50,7 @@ static void compress_batch(struct write_queue *queue, struct batch batch, ZSTD_C
     records->failed |= !compressor;
     for (struct staging *next; batch.blocks-- > 0; batch.first = next) {
         size_t start = record_start(records);
-        block_encode(&batch.first->block, compressor, records);
+        block_encode(&batch.first->block, &batch.first->repeats, compressor, records);
         record_finish(records, start, RECORD_BLOCK);
         next = batch.first->next;
         recycle(queue, batch.first);

@@ -32,8 +32,10 @@ static bool free_writer(qtrace_writer *writer, qtrace_error *error) {
     trace_file_close(&writer->file);
     bool ok = check_writer(writer, error);
     for (size_t i = 0; i < writer->cores.count; i++) {
-        if (writer->cores.items[i])
+        if (writer->cores.items[i]) {
             free(writer->cores.items[i]->frames.items);
+            repeat_release(writer->cores.items[i]);
+        }
         free(writer->cores.items[i]);
     }
     free(writer->cores.items);
@@ -52,8 +54,10 @@ static void expire_old_blocks(void *context, uint64_t ticks) {
         return;
     for (size_t i = 0; i < writer->cores.count; i++) {
         qtrace_core *core = writer->cores.items[i];
-        if (core && atomic_exchange(&core->seen_by_timer, true))
+        if (core && atomic_exchange(&core->seen_by_timer, true)) {
+            core->expired = true;
             core->capacity = 0;
+        }
     }
     pthread_mutex_unlock(&writer->cores_lock);
 }
@@ -187,6 +191,8 @@ bool qtrace_flush_core(qtrace_core *core, qtrace_error *error) {
 }
 
 static void refuse_open_regions(qtrace_core *core) {
+    if (repeat_drop_all(core))
+        core_note_misuse(core, "a repeat never ends");
     if (core->frames.count == 0)
         return;
     const struct open_region *region = &core->frames.items[core->frames.count - 1].region;
@@ -197,6 +203,7 @@ static void refuse_open_regions(qtrace_core *core) {
 }
 
 static void end_open_regions(qtrace_core *core) {
+    repeat_drop_all(core);
     for (size_t depth = core->frames.count; depth > 0; depth--) {
         core->refused_begins = 0;
         qtrace_end(core, core->clock);

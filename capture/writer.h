@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/forks.h"
+#include "capture/repeat.h"
 #include "capture/write_queue.h"
 
 struct qtrace_writer {
@@ -50,8 +51,13 @@ struct qtrace_core {
     qtrace_writer *writer;
     uint64_t sequence, region_bits; /* of this block, for its summary */
     uint64_t refused_begins;        /* in the innermost region; as many ends will be ignored */
+    uint64_t later_events;          /* in this block, in passes after the first */
+    uint32_t repeats;               /* in this block */
     uint32_t index;
+    struct held_repeats *held; /* NULL until the first repeat */
+    bool holding;              /* events go to `held`; `capacity` is 0 meanwhile */
     atomic_bool seen_by_timer; /* this block was already open at the timer's last check */
+    atomic_bool expired;       /* and at the one before, so it is due to be written */
 };
 
 static inline void cycle_range_extend(struct cycle_range *range, uint64_t first, uint64_t last) {
@@ -74,8 +80,22 @@ void core_merge_busy(qtrace_core *core);
 /* Passes the current block, if there is one, to the write queue. */
 void core_submit(qtrace_core *core);
 
-/* Submits the current block and starts another. False once the writer has failed. */
-bool core_start_block(qtrace_core *core);
+/* Makes room for `rows` more in each table, in a new block if need be. False once the writer has
+ * failed. */
+bool core_reserve(qtrace_core *core, uint32_t rows);
+
+/* Starts or stops holding events back. */
+void core_set_holding(qtrace_core *core, bool holding);
+
+/* These put a checked event, or a repeat's start or end, into a block that has room for it. */
+void core_put_event(qtrace_core *core, const struct event *event);
+void core_put_marker(qtrace_core *core, uint64_t value, uint64_t cycle);
+
+/* `frames` has room for it. The begin's value is the `refused_begins` to restore at its end. */
+static inline void core_push_region(qtrace_core *core, const struct event *begin) {
+    core->frames.items[core->frames.count++] =
+        (struct region_frame){{begin->cycle, begin->name}, begin->value, CYCLE_RANGE_EMPTY};
+}
 
 /* Counts an event that breaks the rules, and keeps the message of the first one. */
 void core_note_misuse(qtrace_core *core, const char *format, ...) PRINTF_LIKE(2, 3)

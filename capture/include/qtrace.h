@@ -14,8 +14,9 @@
  *         fprintf(stderr, "%s\n", error.message);
  *
  * Time. On one core, begins, ends and exec and stall slices come in order: none starts before the
- * one before it has ended. Gaps are allowed, and show as unattributed cycles. Busy slices and
- * amounts may lie anywhere in time. Every event counts towards the regions open at its call.
+ * one before it has ended. Gaps are allowed, and show as unattributed cycles. Busy slices,
+ * amounts, levels and flows may lie anywhere in time. Every event counts towards the regions open
+ * at its call.
  *
  * Errors. A misuse costs its own event, and recording goes on; a begin or end that comes too early
  * is moved to the cycle that the core has reached. A failed write or allocation ends the recording.
@@ -54,7 +55,9 @@ typedef enum qtrace_kind {
     QTRACE_BUSY,   /* a unit that works beside the core, such as a DMA engine */
     QTRACE_AMOUNT, /* a quantity: macs, vector_ops, instructions, ext_load_bytes, ext_store_bytes,
                       ocm_load_bytes, ocm_store_bytes, or your own */
-    QTRACE_SITE    /* a source line or instruction, best written "file:line: text" */
+    QTRACE_SITE,   /* a source line or instruction, best written "file:line: text" */
+    QTRACE_LEVEL,  /* a reading that holds until the next, such as a queue's depth */
+    QTRACE_FLOW    /* a kind of hand-over, such as from one core to another */
 } qtrace_kind;
 
 typedef struct qtrace_error {
@@ -118,6 +121,31 @@ QTRACE_API void qtrace_slice_at(qtrace_core *core, qtrace_id id, uint64_t start,
 
 QTRACE_API void qtrace_amount(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t quantity);
 
+QTRACE_API void qtrace_level(qtrace_core *core, qtrace_id id, uint64_t cycle, int64_t reading);
+
+/* The two ends of a hand-over, on any cores. Among those with one `id` and `token`, the nth out in
+ * time joins the nth in. So a token may be used again, as it is in each pass of a repeat. */
+QTRACE_API void qtrace_flow_out(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t token);
+QTRACE_API void qtrace_flow_in(qtrace_core *core, qtrace_id id, uint64_t cycle, uint64_t token);
+
+/* The events from qtrace_repeat to the matching qtrace_repeat_end are the first of `count` passes.
+ * Pass k is the same, k * `period` cycles later. Afterwards the core has reached the cycle where
+ * the last pass leaves it.
+ *
+ * `count` and `period` are at least 1. A region that begins or ends in the body does both. The
+ * body's begins, ends and exec and stall slices span at most `period`; its other events may lie
+ * anywhere. Repeats nest QTRACE_REPEAT_NESTING deep, and an outermost one holds at most
+ * QTRACE_REPEAT_EVENTS calls, counting every qtrace_repeat and qtrace_repeat_end, its own too.
+ * A repeat that breaks a rule is a misuse, and its body is recorded once.
+ *
+ * The events are kept in memory until the outermost repeat ends, so a flush does not include them.
+ * A repeat that is open when the writer closes is recorded once, as far as it got. */
+QTRACE_API void qtrace_repeat(qtrace_core *core, uint64_t count, uint64_t period);
+QTRACE_API void qtrace_repeat_end(qtrace_core *core);
+
+#define QTRACE_REPEAT_NESTING 256
+#define QTRACE_REPEAT_EVENTS 262144
+
 /* Hands everything recorded so far to the system, so that it survives a crash of this process and
  * qprof can read it now. No other thread may be recording. Returns false after any error.
  * Even without it, a core that goes on recording hands over its events every few seconds. */
@@ -131,8 +159,8 @@ QTRACE_API bool qtrace_flush_core(qtrace_core *core, qtrace_error *error);
 QTRACE_API bool qtrace_failed(const qtrace_writer *writer);
 
 /* Finishes the file and frees the writer and its cores, whatever the result. All recording must
- * have stopped, and every region must have ended. With a NULL writer it returns false and leaves
- * the message of qtrace_open in place. */
+ * have stopped, and every region and repeat must have ended. With a NULL writer it returns false
+ * and leaves the message of qtrace_open in place. */
 QTRACE_API bool qtrace_close(qtrace_writer *writer, qtrace_error *error);
 
 /* The same for a run that stops early: ends the open regions, and marks the trace as interrupted,

@@ -13,6 +13,8 @@ const uint32_t NAME_LIMITS[STORED_SPACES] = {
     [SPACE_SITE] = LIMIT_SITES,
     [SPACE_OPERATOR] = LIMIT_REGIONS,
     [SPACE_WORKLOAD] = LIMIT_STORED_WORKLOAD_BYTES / LIMIT_NAME_BYTES,
+    [SPACE_LEVEL] = LIMIT_CATEGORIES,
+    [SPACE_FLOW] = LIMIT_CATEGORIES,
 };
 
 /* The largest tag, in the spaces that store one before each name. */
@@ -115,11 +117,12 @@ bool catalog_get_names(struct catalog *catalog, struct byte_reader *plain, struc
     return true;
 }
 
-bool catalog_get_index(struct catalog *catalog, struct byte_reader *plain, struct error *error) {
+bool catalog_get_index(struct catalog *catalog, unsigned version, struct byte_reader *plain,
+                       struct error *error) {
     while (plain->left > 0) {
         struct block_entry entry = {.offset = bytes_get_varint(plain, INT64_MAX)};
         entry.size = (uint32_t)bytes_get_varint(plain, RECORD_HEADER_BYTES + LIMIT_RECORD_BYTES);
-        entry.summary = block_summary_get(plain);
+        entry.summary = block_summary_get(plain, version);
         if (plain->failed)
             break;
         if (!ARRAY_PUSH(&catalog->blocks, error, entry))

@@ -65,7 +65,8 @@ void catalog_put_end(struct buffer *payload, const struct end_marker *end);
 bool catalog_get_description(struct catalog *catalog, struct byte_reader *plain,
                              struct error *error);
 bool catalog_get_names(struct catalog *catalog, struct byte_reader *plain, struct error *error);
-bool catalog_get_index(struct catalog *catalog, struct byte_reader *plain, struct error *error);
+bool catalog_get_index(struct catalog *catalog, unsigned version, struct byte_reader *plain,
+                       struct error *error);
 struct end_marker catalog_get_end(const char *payload);
 
 void catalog_release(struct catalog *catalog);

@@ -3,11 +3,24 @@
 
 #include <stdint.h>
 
-enum event_kind { EVENT_BEGIN, EVENT_END, EVENT_EXEC, EVENT_STALL, EVENT_BUSY, EVENT_AMOUNT };
-enum { EVENT_KINDS = EVENT_AMOUNT + 1 };
+enum event_kind {
+    EVENT_BEGIN,
+    EVENT_END,
+    EVENT_EXEC,
+    EVENT_STALL,
+    EVENT_BUSY,
+    EVENT_AMOUNT,
+    /* A reader gets the kinds below only if it asks for them. */
+    EVENT_LEVEL, /* its value is an int64_t */
+    EVENT_FLOW_OUT,
+    EVENT_FLOW_IN,
+    EVENT_REPEAT, /* its name is its place in the block's `repeats`, and its value its count */
+    EVENT_REPEAT_END,
+};
+enum { EVENT_KINDS = EVENT_AMOUNT + 1, RECORDED_KINDS = EVENT_FLOW_IN + 1 };
 
-/* "begin", "end", "exec", "stall", "busy" and "amount". */
-extern const char *const EVENT_KIND_NAMES[EVENT_KINDS];
+/* As in an events CSV: "begin", "end", "exec" and so on. */
+extern const char *const EVENT_KIND_NAMES[RECORDED_KINDS];
 
 /* A trace numbers each of these on its own, from 0. */
 enum name_space {
@@ -18,8 +31,10 @@ enum name_space {
     /* No event refers to these two. */
     SPACE_OPERATOR, /* a region's type, shape and fused operators, on three lines */
     SPACE_WORKLOAD, /* the pieces of one text */
+    SPACE_LEVEL,
+    SPACE_FLOW,
 };
-enum { NAME_SPACES = SPACE_SITE + 1, STORED_SPACES = SPACE_WORKLOAD + 1 };
+enum { NAME_SPACES = SPACE_SITE + 1, STORED_SPACES = SPACE_FLOW + 1 };
 
 struct event {
     uint64_t cycle;
@@ -31,7 +46,24 @@ struct event {
 };
 
 static inline enum name_space event_space(enum event_kind kind) {
-    return kind <= EVENT_END ? SPACE_REGION : kind == EVENT_AMOUNT ? SPACE_AMOUNT : SPACE_SLICE;
+    return kind <= EVENT_END      ? SPACE_REGION
+           : kind <= EVENT_BUSY   ? SPACE_SLICE
+           : kind == EVENT_AMOUNT ? SPACE_AMOUNT
+           : kind == EVENT_LEVEL  ? SPACE_LEVEL
+                                  : SPACE_FLOW;
+}
+
+/* Where a slice ends. For any other event, its cycle. */
+static inline uint64_t event_end(const struct event *event) {
+    return event->cycle + (event_space(event->kind) == SPACE_SLICE ? event->value : 0);
+}
+
+/* `sum + passes × events`. Counts of events stop at UINT64_MAX. */
+static inline uint64_t events_add(uint64_t sum, uint64_t passes, uint64_t events) {
+    return __builtin_mul_overflow(passes, events, &events) ||
+                   __builtin_add_overflow(sum, events, &sum)
+               ? UINT64_MAX
+               : sum;
 }
 
 /* The amounts that reports understand. */

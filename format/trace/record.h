@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "base/record_marker.h"
 
-enum { TRACE_VERSION = 1, RECORD_HEADER_BYTES = 24 };
+enum { TRACE_VERSION = 2, RECORD_HEADER_BYTES = 24 };
 
 enum record_type {
     RECORD_DESCRIPTION = 1,

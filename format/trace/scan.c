@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "format/trace/cursor.h"
 #include "format/trace/record.h"
+#include "format/trace/repeats.h"
 
 struct scan_state {
     struct trace *trace;
@@ -45,7 +46,7 @@ static bool take_block(struct scan_state *state, size_t *position, size_t *ticke
 static bool same_summary(const struct block_summary *a, const struct block_summary *b) {
     return a->core == b->core && a->sequence == b->sequence && a->first_cycle == b->first_cycle &&
            a->last_cycle == b->last_cycle && a->steps == b->steps && a->amounts == b->amounts &&
-           a->regions == b->regions;
+           a->regions == b->regions && a->repeats == b->repeats && a->events == b->events;
 }
 
 /* The damage may have hit names, and then the blocks that use them cannot be read either. */
@@ -54,6 +55,7 @@ static bool lacks_names(const struct trace *trace, const struct block *block) {
         return false;
     struct cursor cursor;
     cursor_init(&cursor, trace, block);
+    cursor.folded = true;
     while (cursor_next(&cursor))
         continue;
     return !cursor_finish(&cursor, &(struct error){0});
@@ -67,15 +69,20 @@ static bool read_block(struct reader *reader, struct block_entry *entry) {
     if (!source_read(reader->state->trace->source, entry->offset, record, entry->size,
                      &reader->error))
         return false;
+    const struct trace *trace = reader->state->trace;
+    struct block *block = &reader->decompressor.block;
     struct record_header header;
     const char *payload = record + RECORD_HEADER_BYTES;
     entry->lost =
-        !(record_parse_header(record, &header) && header.version == TRACE_VERSION &&
+        !(record_parse_header(record, &header) && header.version == trace->version &&
           header.type == RECORD_BLOCK && header.size == entry->size - RECORD_HEADER_BYTES &&
           record_payload_is_sound(&header, payload) &&
-          block_decompress(&reader->decompressor, payload, header.size) &&
-          same_summary(&reader->decompressor.block.summary, &entry->summary) &&
-          !lacks_names(reader->state->trace, &reader->decompressor.block));
+          block_decompress(&reader->decompressor, header.version, payload, header.size) &&
+          same_summary(&block->summary, &entry->summary));
+    if (!entry->lost) {
+        repeats_measure(trace, block);
+        entry->lost = lacks_names(trace, block);
+    }
     return buffer_check(&reader->decompressor.planes, &reader->error);
 }
 

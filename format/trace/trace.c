@@ -50,8 +50,9 @@ static enum reading read_record(struct walk *walk, uint64_t offset, uint64_t end
         return READ_FAILED;
     if (!record_parse_header(walk->payload.bytes, header))
         return READ_NO_HEADER;
-    if (header->version != TRACE_VERSION) {
-        error_set(walk->error, "%s has format version %u, and this release reads only %d; upgrade",
+    if (header->version == 0 || header->version > TRACE_VERSION) {
+        error_set(walk->error,
+                  "%s has format version %u, and this release reads only 1 to %d; upgrade",
                   walk->trace->source->name, header->version, TRACE_VERSION);
         return READ_FAILED;
     }
@@ -116,9 +117,10 @@ static bool take_record(struct walk *walk, uint64_t offset, const struct record_
         /* An index may name no more blocks than the file has room for. */
         reader->failed = catalog->blocks.count > trace->source->size / RECORD_HEADER_BYTES;
         return !walk->use_index || reader->failed ||
-               (decompress(walk, reader) && catalog_get_index(catalog, reader, walk->error));
+               (decompress(walk, reader) &&
+                catalog_get_index(catalog, header->version, reader, walk->error));
     case RECORD_BLOCK: {
-        struct block_entry entry = {block_summary_get(reader), offset,
+        struct block_entry entry = {block_summary_get(reader, header->version), offset,
                                     RECORD_HEADER_BYTES + header->size, false};
         return reader->failed || ARRAY_PUSH(&catalog->blocks, walk->error, entry);
     }

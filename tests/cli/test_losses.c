@@ -47,7 +47,7 @@ static struct result run_command(size_t index, const char *trace, int output) {
 }
 
 static size_t last_block(void) {
-    static const char BLOCK[] = "\x89QTR\r\n\x1a\n\1\0\3\0";
+    static const char BLOCK[] = "\x89QTR\r\n\x1a\n\2\0\3\0";
     size_t at = size - sizeof BLOCK;
     while (memcmp(whole + at, BLOCK, sizeof BLOCK - 1) != 0)
         at--;

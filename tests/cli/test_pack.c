@@ -160,7 +160,7 @@ static void the_dump_of_a_damaged_trace_packs_to_an_incomplete_one(void **state)
         qtrace_end(core, 10 * i + 10);
     }
     assert_true(qtrace_close(writer, NULL));
-    static const char BLOCK[] = "\x89QTR\r\n\x1a\n\1\0\3\0";
+    static const char BLOCK[] = "\x89QTR\r\n\x1a\n\2\0\3\0";
     size_t size;
     char *bytes = read_file("blocks.qtr", &size), *at = bytes;
     for (int lost = 0; lost < 5; lost++) {

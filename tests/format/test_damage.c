@@ -139,9 +139,9 @@ static void two_traces_in_one_file_are_never_added_up(void **state) {
 
 static void a_later_version_is_named(void **state) {
     (void)state;
-    struct buffer file = spliced(8, 1, "\2", 1);
+    struct buffer file = spliced(8, 1, "\3", 1);
     bytes_store(file.bytes + 20, 4, hash_bytes(file.bytes, 20));
-    expect_refusal(file, "format version 2");
+    expect_refusal(file, "format version 3");
 }
 
 /* Behind a sound checksum, any change is refused, skipped or read; the sanitizers watch. */

@@ -44,7 +44,7 @@ void fuzz_write_records(const char *path, const uint8_t *bytes, size_t size) {
 /* Copies a block's varints, and compresses its planes from the bytes that follow. */
 static void put_block(struct buffer *file, struct byte_reader *reader) {
     const uint8_t *header = reader->at;
-    struct block_summary summary = block_summary_get(reader);
+    struct block_summary summary = block_summary_get(reader, TRACE_VERSION);
     bytes_get_varint(reader, UINT64_MAX);
     bytes_get_varint(reader, UINT64_MAX);
     for (uint64_t left = 2 * bytes_get_varint(reader, 64); left > 0; left--)
