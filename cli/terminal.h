@@ -14,6 +14,10 @@ void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Prints each note, prefixed with `file` unless that is NULL. */
 void terminal_notes(const char *file, const struct notes *notes);
 
+/* Warns, on a terminal or not, if `work` is estimated to take over a minute or to write over 1 GB.
+ * Call it before the work starts. `advice` says what the user could do instead. */
+void terminal_warn_if_long(const char *work, double seconds, double bytes, const char *advice);
+
 /* Whether the descriptor is a terminal that can move its cursor. */
 bool terminal_is_live(int descriptor);
 

@@ -244,6 +244,19 @@ bool csv_reader_count(const struct csv_reader *reader, size_t column, uint64_t *
     return status == DECIMAL_OK || CSV_REJECT(reader, column, decimal_problem(status), error);
 }
 
+bool csv_reader_integer(const struct csv_reader *reader, size_t column, int64_t *integer,
+                        struct error *error) {
+    struct text text = text_trim(csv_reader_text(reader, column));
+    bool negative = text.size > 1 && text.bytes[0] == '-' && text_is_digit(text.bytes[1]);
+    uint64_t size = 0;
+    enum decimal_status status = decimal_parse_count(text_after(text, negative),
+                                                     csv_reader_mark(reader, column, true), &size);
+    if (status == DECIMAL_OK && size > (uint64_t)INT64_MAX + negative)
+        status = DECIMAL_TOO_LARGE;
+    *integer = (int64_t)(negative ? -size : size);
+    return status == DECIMAL_OK || CSV_REJECT(reader, column, decimal_problem(status), error);
+}
+
 void csv_reader_close(struct csv_reader *reader) {
     lines_close(&reader->lines);
     csv_row_release(&reader->row);

@@ -92,6 +92,10 @@ static inline struct text csv_reader_text(const struct csv_reader *reader, size_
 bool csv_reader_count(const struct csv_reader *reader, size_t column, uint64_t *count,
                       struct error *error);
 
+/* Likewise, for a whole number of either sign. */
+bool csv_reader_integer(const struct csv_reader *reader, size_t column, int64_t *integer,
+                        struct error *error);
+
 /* The `mark` with which to parse a column's cell by hand. */
 char csv_reader_mark(const struct csv_reader *reader, size_t column, bool is_count);
 

@@ -2,10 +2,14 @@
 
 #include "cli/qprof/inputs.h"
 #include "cli/standard_streams.h"
+#include "cli/terminal.h"
 #include "report/dump/dump.h"
 
 /* Each thread holds megabytes of text, and more of them would only wait for their turn to write. */
 enum { MOST_THREADS = 16 };
+
+/* For the estimate of a long dump's time: roughly what one thread formats. */
+#define BYTES_PER_SECOND 1e9
 
 static bool dump(struct inputs *inputs, struct error *error) {
     const char *path = inputs->arguments->operands.items[0];
@@ -13,6 +17,9 @@ static bool dump(struct inputs *inputs, struct error *error) {
         return false;
     /* A dump needs no machine or bucket map, so a malformed one takes nothing from it. */
     inputs->described.complete = inputs->runs.count == 0 || inputs->runs.items->profile.complete;
+    double bytes = events_csv_estimate(&inputs->trace).bytes;
+    terminal_warn_if_long("this dump", bytes / BYTES_PER_SECOND, bytes,
+                          "summarize and export need not expand repeats");
     if (!events_csv_write(&inputs->stream, &inputs->trace, MIN(inputs->load.threads, MOST_THREADS),
                           standard_output_abandoned(),
                           isatty(STDOUT_FILENO) ? NULL : inputs->load.progress, error) ||
@@ -31,7 +38,8 @@ const struct command DUMP_COMMAND = {
     .description =
         "The columns are core, kind, name, cycle and value, then site and waits_for if the "
         "trace has sites. Cores come one after another, each with its events in the order "
-        "recorded. 'qtrace pack' reads this back. For tasks with start times, a core is a stream "
+        "recorded and its repeats expanded. 'qtrace pack' reads this back. For tasks with start "
+        "times, a core is a stream "
         "and a cycle a nanosecond.\nThe dump of an incomplete trace ends with a row "
         "that starts with '" EVENTS_CSV_INCOMPLETE "'.",
     .options = {&CSV_OPTION, INPUT_OPTIONS},

@@ -21,9 +21,10 @@ static const struct csv_column COLUMNS[] = {
 };
 static const struct csv_layout LAYOUT = {.columns = COLUMNS, .column_count = COUNT_OF(COLUMNS)};
 
-static const qtrace_kind NAME_KINDS[EVENT_KINDS] = {
-    [EVENT_BEGIN] = QTRACE_REGION, [EVENT_END] = QTRACE_REGION, [EVENT_EXEC] = QTRACE_EXEC,
-    [EVENT_STALL] = QTRACE_STALL,  [EVENT_BUSY] = QTRACE_BUSY,  [EVENT_AMOUNT] = QTRACE_AMOUNT,
+static const qtrace_kind NAME_KINDS[RECORDED_KINDS] = {
+    [EVENT_BEGIN] = QTRACE_REGION, [EVENT_END] = QTRACE_REGION,    [EVENT_EXEC] = QTRACE_EXEC,
+    [EVENT_STALL] = QTRACE_STALL,  [EVENT_BUSY] = QTRACE_BUSY,     [EVENT_AMOUNT] = QTRACE_AMOUNT,
+    [EVENT_LEVEL] = QTRACE_LEVEL,  [EVENT_FLOW_OUT] = QTRACE_FLOW, [EVENT_FLOW_IN] = QTRACE_FLOW,
 };
 
 struct open_region {
@@ -56,11 +57,13 @@ static qtrace_id define(struct packer *packer, size_t column, qtrace_kind kind) 
 
 static bool read_kind(const struct csv_reader *reader, enum event_kind *kind, struct error *error) {
     struct text cell = text_trim(csv_reader_text(reader, KIND));
-    for (*kind = 0; (int)*kind < EVENT_KINDS; ++*kind)
+    for (*kind = 0; (int)*kind < RECORDED_KINDS; ++*kind)
         if (cell.size == strlen(EVENT_KIND_NAMES[*kind]) &&
             strncasecmp(cell.bytes, EVENT_KIND_NAMES[*kind], cell.size) == 0)
             return true;
-    return CSV_REJECT(reader, KIND, "it must be begin, end, exec, stall, busy or amount", error);
+    return CSV_REJECT(
+        reader, KIND,
+        "it must be begin, end, exec, stall, busy, amount, level, flow_out or flow_in", error);
 }
 
 static bool read_core(struct packer *packer, struct core **core, struct error *error) {
@@ -87,6 +90,8 @@ static bool read_value(const struct csv_reader *reader, enum event_kind kind, ui
         return CSV_REJECT(reader, WAITS_FOR, "only a stall waits for a site", error);
     if (space == SPACE_REGION && csv_reader_text(reader, VALUE).size == 0)
         return true;
+    if (space == SPACE_LEVEL)
+        return csv_reader_integer(reader, VALUE, (int64_t *)value, error);
     return csv_reader_count(reader, VALUE, value, error) &&
            (space != SPACE_REGION || *value == 0 ||
             CSV_REJECT(reader, VALUE, "it must be empty for begin and end", error));
@@ -128,6 +133,15 @@ static bool record_row(struct packer *packer, struct error *error) {
         return true;
     case EVENT_AMOUNT:
         qtrace_amount(core->handle, name, cycle, value);
+        return true;
+    case EVENT_LEVEL:
+        qtrace_level(core->handle, name, cycle, (int64_t)value);
+        return true;
+    case EVENT_FLOW_OUT:
+        qtrace_flow_out(core->handle, name, cycle, value);
+        return true;
+    case EVENT_FLOW_IN:
+        qtrace_flow_in(core->handle, name, cycle, value);
         return true;
     default: {
         qtrace_id site = define(packer, SITE, QTRACE_SITE);

@@ -35,8 +35,10 @@ const struct command PACK_COMMAND = {
     .summary = "Make a trace of events that any language or testbench wrote as CSV",
     .description =
         "The header is core,kind,name,cycle,value, as 'qprof dump' writes it; - is standard input. "
-        "kind is begin, end, exec, stall, busy or amount. value is a slice's length or an amount's "
-        "quantity, and is empty for begin and end. Columns site and waits_for are optional.\n"
+        "kind is begin, end, exec, stall, busy, amount, level, flow_out or flow_in. value is a "
+        "slice's length, an amount's "
+        "quantity, a level's signed reading or the id that joins a flow's ends, and is empty for "
+        "begin and end. Columns site and waits_for are optional.\n"
         "Events that stop inside a region or a line are kept as an incomplete trace, with status "
         "3.\n"
         "--machine, --set and --buckets are embedded in the trace.",

@@ -4,15 +4,17 @@ file(GLOB shared CONFIGURE_DEPENDS *.c)
 list(FILTER shared EXCLUDE REGEX "/bench_[^/]*$")
 add_library(bench_support STATIC ${shared} ../support/onnx_writer.c)
 target_include_directories(bench_support PUBLIC "${PROJECT_SOURCE_DIR}")
-# The library is linked as a user would link it.
-target_link_libraries(bench_support PUBLIC qtrace_static qtrace_text)
+target_include_directories(bench_support PUBLIC "${PROJECT_SOURCE_DIR}/capture/include")
+target_link_libraries(bench_support PUBLIC qtrace_text)
 target_compile_definitions(bench_support PUBLIC
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 foreach(source IN LISTS benchmarks)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
-  target_link_libraries(${name} PRIVATE bench_support)
+  # The library is linked as a user would link it. Beside OTF2, both are shared libraries.
+  target_link_libraries(${name} PRIVATE bench_support
+    $<IF:$<STREQUAL:${name},bench_otf2>,qtrace_shared,qtrace_static>)
   add_dependencies(${name} qtrace qprof)
 endforeach()
 

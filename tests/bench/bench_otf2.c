@@ -1,12 +1,39 @@
 /* Capture, size and reading beside OTF2. There a slice is an Enter and a Leave, a byte count is a
- * Metric, and a core is a location. Its reader is the per-location one, which is its fastest. */
+ * Metric, and a core is a location. Its reader is the per-location one, which is its fastest.
+ * Both record through a shared library, with the cores taking turns slice by slice in time order.
+ */
 #include <math.h>
 #include <otf2/otf2.h>
 #include <string.h>
+#include <time.h>
 
 #include "tests/bench/streams.h"
 
-enum { RUNS = 15, PEER_RUNS = 5 };
+enum { RUNS = 9 }; /* for us and for the peer, in turn */
+
+/* Of all threads of this process. */
+static double cpu_seconds(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+struct cost {
+    double wall, cpu;
+};
+
+/* Keeps the least of each time. Each side's last files are removed before its clocks start. */
+static void time_capture(double (*record)(const struct stream_slices *), const char *output,
+                         const struct stream_slices *slices, struct cost *best) {
+    bench_run(1, NULL, WORDS("rm", "-rf", output));
+    double cpu = cpu_seconds();
+    best->wall = fmin(best->wall, record(slices));
+    best->cpu = fmin(best->cpu, cpu_seconds() - cpu);
+}
+
+static double record_ours(const struct stream_slices *slices) {
+    return stream_record("run.qtr", slices, slices->count);
+}
 
 static void check(OTF2_ErrorCode code) {
     if (code != OTF2_SUCCESS)
@@ -43,7 +70,6 @@ static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_Locat
 
 static double record_otf2(const struct stream_slices *slices) {
     static const OTF2_FlushCallbacks FLUSH = {always_flush, NULL};
-    bench_run(1, NULL, WORDS("rm", "-rf", "otf2"));
     double start = bench_now();
     OTF2_Archive *archive = OTF2_Archive_Open(
         "otf2", "run", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
@@ -122,21 +148,24 @@ static void compare(enum stream_kind kind) {
     bool random = kind == STREAM_RANDOM;
     struct stream_slices slices = stream_make(kind, STREAM_SLICES);
     struct stream_sums sums = stream_sum(&slices);
-    double capture = INFINITY, peer_capture = INFINITY, peer_reading = INFINITY;
-    for (int run = 0; run < PEER_RUNS; run++) {
-        peer_capture = fmin(peer_capture, record_otf2(&slices));
-        peer_reading = fmin(peer_reading, read_otf2(&sums));
+    stream_order_by_time(&slices);
+    struct cost capture = {INFINITY, INFINITY}, peer_capture = capture;
+    for (int run = 0; run < RUNS; run++) {
+        time_capture(record_otf2, "otf2", &slices, &peer_capture);
+        time_capture(record_ours, "run.qtr", &slices, &capture);
     }
-    for (int run = 0; run < RUNS; run++)
-        capture = fmin(capture, stream_record("run.qtr", &slices, slices.count));
     stream_release(&slices);
-    double seconds[] = {INFINITY, INFINITY};
-    for (unsigned run = 0; run < 2 * RUNS; run++)
-        seconds[run % 2] = fmin(seconds[run % 2], stream_summarize("run.qtr", 1 + run % 2, &sums));
+    double seconds[] = {INFINITY, INFINITY}, peer_reading = INFINITY;
+    for (int run = 0; run < RUNS; run++) {
+        peer_reading = fmin(peer_reading, read_otf2(&sums));
+        for (unsigned i = 0; i < COUNT_OF(seconds); i++)
+            seconds[i] = fmin(seconds[i], stream_summarize("run.qtr", 1 + i, &sums));
+    }
     bench_run(1, "otf2.zst", WORDS("zstd", "-3", "-c", "-r", "otf2"));
 
     bench_title("Beside OTF2: %d slices, %s stream", STREAM_SLICES, random ? "random" : "loop");
-    stream_compare("capture, open to close", capture, peer_capture, random ? 5 : 0);
+    stream_compare("capture, open to close", capture.wall, peer_capture.wall, random ? 5 : 0);
+    stream_compare("the same in CPU time, of all threads", capture.cpu, peer_capture.cpu, 0);
     bench_compare("size (OTF2 after zstd -3)", "bytes/slice",
                   bench_file_bytes("run.qtr") / STREAM_SLICES,
                   bench_file_bytes("otf2.zst") / STREAM_SLICES, random ? 3 : 30);

@@ -59,10 +59,20 @@ static uint16_t random_duration(uint64_t *seed) {
     return (uint16_t)(1 + log(uniform) / log(1 - 1.0 / MEAN_DURATION));
 }
 
-struct stream_slices stream_make(enum stream_kind kind, size_t count) {
-    struct stream_slices slices = {malloc(count), malloc(count * sizeof(uint16_t)), count};
-    if (!slices.categories || !slices.durations)
+static void *take_memory(size_t bytes) {
+    void *memory = malloc(bytes);
+    if (!memory)
         bench_fail("out of memory");
+    return memory;
+}
+
+static struct stream_slices new_slices(size_t count) {
+    return (struct stream_slices){take_memory(count), take_memory(count * sizeof(uint16_t)), count,
+                                  NULL};
+}
+
+struct stream_slices stream_make(enum stream_kind kind, size_t count) {
+    struct stream_slices slices = new_slices(count);
     uint64_t seed = 1, loop_seed = 0;
     for (size_t i = 0; i < count; i++) {
         if (kind == STREAM_LOOP && i % LOOP_SLICES == 0)
@@ -76,7 +86,29 @@ struct stream_slices stream_make(enum stream_kind kind, size_t count) {
     return slices;
 }
 
+void stream_order_by_time(struct stream_slices *slices) {
+    struct stream_slices ordered = new_slices(slices->count);
+    ordered.cores = take_memory(slices->count);
+    uint64_t clocks[STREAM_CORES] = {0};
+    size_t taken[STREAM_CORES] = {0};
+    for (size_t at = 0; at < slices->count; at++) {
+        uint8_t core = 0;
+        for (uint8_t other = 1; other < STREAM_CORES; other++)
+            core = clocks[other] < clocks[core] ? other : core;
+        size_t tile = taken[core] / STREAM_TILE_SLICES * STREAM_CORES + core;
+        size_t from = tile * STREAM_TILE_SLICES + taken[core]++ % STREAM_TILE_SLICES;
+        ordered.cores[at] = core;
+        ordered.categories[at] = slices->categories[from];
+        ordered.durations[at] = slices->durations[from];
+        bool finished = taken[core] == slices->count / STREAM_CORES;
+        clocks[core] = finished ? UINT64_MAX : clocks[core] + slices->durations[from];
+    }
+    stream_release(slices);
+    *slices = ordered;
+}
+
 void stream_release(struct stream_slices *slices) {
+    free(slices->cores);
     free(slices->categories);
     free(slices->durations);
 }

@@ -29,9 +29,13 @@ struct stream_slices {
     uint8_t *categories;
     uint16_t *durations;
     size_t count;
+    uint8_t *cores; /* of each slice, after stream_order_by_time; until then NULL */
 };
 
 struct stream_slices stream_make(enum stream_kind kind, size_t count);
+/* Keeps each core's events, and makes the cores take turns slice by slice, in order of time. Such a
+ * stream is played whole, once. */
+void stream_order_by_time(struct stream_slices *slices);
 void stream_release(struct stream_slices *slices);
 
 const char *stream_category_name(unsigned category);
@@ -46,31 +50,68 @@ struct stream_recorder {
 /* Layers are regions 0 and up, and tiles follow them. */
 enum { STREAM_REGIONS = STREAM_LAYER_NAMES + STREAM_TILE_NAMES };
 
-/* Plays `total` slices, a whole number of tiles on each core. Inline, so that a constant recorder
- * costs no indirect call. */
-static inline __attribute__((always_inline)) void stream_play(const struct stream_slices *slices,
-                                                              size_t total,
-                                                              struct stream_recorder recorder,
-                                                              void *context) {
+/* Inline, so that a constant recorder costs no indirect call. */
+#define STREAM_INLINE static inline __attribute__((always_inline))
+
+/* Ends the regions that end before tile number `tile` of `tiles`, and begins those that begin with
+ * it. */
+STREAM_INLINE void stream_turn_tile(struct stream_recorder recorder, void *context, unsigned core,
+                                    size_t tile, size_t tiles, uint64_t now) {
+    if (tile > 0)
+        recorder.end(context, core, STREAM_LAYER_NAMES + (unsigned)((tile - 1) % STREAM_TILE_NAMES),
+                     now);
+    if (tile > 0 && (tile % STREAM_TILES == 0 || tile == tiles))
+        recorder.end(context, core, (unsigned)((tile - 1) / STREAM_TILES % STREAM_LAYER_NAMES),
+                     now);
+    if (tile < tiles && tile % STREAM_TILES == 0)
+        recorder.begin(context, core, (unsigned)(tile / STREAM_TILES % STREAM_LAYER_NAMES), now);
+    if (tile < tiles)
+        recorder.begin(context, core, STREAM_LAYER_NAMES + (unsigned)(tile % STREAM_TILE_NAMES),
+                       now);
+}
+
+STREAM_INLINE void stream_play_by_time(const struct stream_slices *stream, size_t tiles,
+                                       struct stream_recorder recorder, void *context) {
+    struct stream_slices slices = *stream;
+    struct {
+        uint64_t clock;
+        uint32_t tile, slices_left;
+    } cores[STREAM_CORES] = {0};
+    for (size_t at = 0; at < slices.count; at++) {
+        unsigned core = slices.cores[at];
+        uint64_t now = cores[core].clock, cycles = slices.durations[at];
+        if (cores[core].slices_left-- == 0) {
+            stream_turn_tile(recorder, context, core, cores[core].tile++, tiles, now);
+            cores[core].slices_left = STREAM_TILE_SLICES - 1;
+        }
+        cores[core].clock = now + cycles;
+        recorder.slice(context, core, slices.categories[at], now, cycles);
+    }
+    for (unsigned core = 0; core < STREAM_CORES; core++)
+        stream_turn_tile(recorder, context, core, tiles, tiles, cores[core].clock);
+}
+
+/* Plays `total` slices, a whole number of tiles on each core. */
+STREAM_INLINE void stream_play(const struct stream_slices *slices, size_t total,
+                               struct stream_recorder recorder, void *context) {
     uint64_t clocks[STREAM_CORES] = {0};
     size_t tiles = total / STREAM_TILE_SLICES / STREAM_CORES, at = 0;
-    for (size_t tile = 0; tile < tiles; tile++) {
-        unsigned layer = (unsigned)(tile / STREAM_TILES % STREAM_LAYER_NAMES);
-        unsigned inner = (unsigned)(STREAM_LAYER_NAMES + tile % STREAM_TILE_NAMES);
+    if (slices->cores) {
+        stream_play_by_time(slices, tiles, recorder, context);
+        return;
+    }
+    for (size_t tile = 0; tile <= tiles; tile++) {
         for (unsigned core = 0; core < STREAM_CORES; core++) {
             uint64_t now = clocks[core];
-            if (tile % STREAM_TILES == 0)
-                recorder.begin(context, core, layer, now);
-            recorder.begin(context, core, inner, now);
+            stream_turn_tile(recorder, context, core, tile, tiles, now);
+            if (tile == tiles)
+                continue;
             at = at + STREAM_TILE_SLICES > slices->count ? 0 : at;
             for (size_t end = at + STREAM_TILE_SLICES; at < end; at++) {
                 uint64_t cycles = slices->durations[at];
                 recorder.slice(context, core, slices->categories[at], now, cycles);
                 now += cycles;
             }
-            recorder.end(context, core, inner, now);
-            if ((tile + 1) % STREAM_TILES == 0 || tile + 1 == tiles)
-                recorder.end(context, core, layer, now);
             clocks[core] = now;
         }
     }
