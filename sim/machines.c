@@ -3,14 +3,18 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/buffer.h"
 #include "base/text/json_file.h"
+#include "format/machine/devices.h"
 #include "sim/targets/target.h"
 
 static const struct embedded_file *find_built_in(const char *name) {
-    for (const struct embedded_file *file = BUILT_IN_MACHINES; file->name; file++)
-        if (strcasecmp(file->name, name) == 0)
-            return file;
+    const struct embedded_file *const lists[] = {BUILT_IN_MACHINES, BUILT_IN_DEVICES};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct embedded_file *file = lists[i]; file->name; file++)
+            if (strcasecmp(file->name, name) == 0)
+                return file;
     return NULL;
 }
 
@@ -18,6 +22,9 @@ static json_t *fail_unknown(const char *problem, const char *name, struct error 
     struct buffer names = {0};
     for (const struct embedded_file *file = BUILT_IN_MACHINES; file->name; file++)
         buffer_printf_item(&names, "%s", file->name);
+    for (const struct embedded_file *file = BUILT_IN_DEVICES; file->name; file++)
+        buffer_printf(&names, "%s %s", file == BUILT_IN_DEVICES ? "; and for qprof only," : ",",
+                      file->name);
     error_set(error, "%s \"%s\"; the built-in machines are %s", problem, name, buffer_text(&names));
     buffer_release(&names);
     return NULL;

@@ -2,6 +2,7 @@
 
 #include "analyze/diff/context.h"
 #include "analyze/diff/pairing.h"
+#include "analyze/diff/steps.h"
 #include "analyze/metrics/own_row.h"
 #include "analyze/metrics/rank.h"
 
@@ -121,7 +122,8 @@ static bool has_changed(const struct diff *diff, uint32_t index) {
     bool cost_is_reliable = !row->has_children || !diff->by_core_cycles;
     bool core_cycles_are_reliable =
         !row->has_children || diff_breakdown(diff, diff_pair(diff, index)).known;
-    return diff_status(row) != DIFF_MATCHED || row->cause.delta != 0 ||
+    return diff_status(row) != DIFF_MATCHED || row->pairing != PAIRED_AS_ASKED ||
+           row->cause.delta != 0 ||
            (core_cycles_are_reliable && fabs(metrics_real(row->own_core_cycles)) > 0) ||
            (cost_is_reliable && fabs(row->own_cost) > 0) || diff_lost_cost(diff, index);
 }
@@ -165,7 +167,8 @@ static bool rank_changes(struct diff *diff, struct error *error) {
 bool diff_init(struct diff *diff, const struct profile *base, const struct profile *new,
                enum diff_match match, const struct globs *globs, struct error *error) {
     *diff = (struct diff){.profiles = {base, new}, .match = match, .filtered = globs->count > 0};
-    return context_compare(diff, error) && pairing_make_rows(diff, error) &&
-           compute_own_changes(diff, error) && find_causes(diff, error) &&
-           pick_rows(diff, globs, error) && rank_rows(diff, error) && rank_changes(diff, error);
+    return context_compare(diff, error) && steps_divide(diff, error) &&
+           pairing_make_rows(diff, error) && compute_own_changes(diff, error) &&
+           find_causes(diff, error) && pick_rows(diff, globs, error) && rank_rows(diff, error) &&
+           rank_changes(diff, error);
 }

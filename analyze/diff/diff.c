@@ -13,8 +13,10 @@ struct row_pair diff_pair(const struct diff *diff, uint32_t row) {
     struct row_pair pair;
     for (size_t side = 0; side < SIDES; side++) {
         uint32_t region = diff->rows.items[row].regions[side];
-        pair.rows[side] =
-            region == NO_INDEX ? &EMPTY_ROW : &diff->profiles[side]->regions.items[region].row;
+        pair.rows[side] = region == NO_INDEX ? &EMPTY_ROW
+                          : diff_is_per_step(diff)
+                              ? &diff->step_rows[side].items[region]
+                              : &diff->profiles[side]->regions.items[region].row;
     }
     return pair;
 }
@@ -49,7 +51,9 @@ bool diff_lost_cost(const struct diff *diff, uint32_t row) {
     struct row_pair pair = diff_pair(diff, row);
     const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
     return (isnan(diff_cost(diff, new)) && !isnan(diff_cost(diff, base))) ||
-           (diff->basis == BASIS_SECONDS && new->untimed > base->untimed);
+           (diff->basis == BASIS_SECONDS &&
+            (double)new->untimed / (double)diff->steps[SIDE_NEW] >
+                (double)base->untimed / (double)diff->steps[SIDE_BASE]);
 }
 
 double diff_growth(const struct diff *diff, struct row_pair pair) {
@@ -75,7 +79,9 @@ int64_t diff_value(const struct diff *diff, enum side side, const struct row *ro
     const struct profile *profile = diff->profiles[side];
     bool same_source = strcmp(profile->source, diff->profiles[!side]->source) == 0;
     bool absence_is_zero = kind == EVENT_BUSY ? same_source : kind != EVENT_AMOUNT;
-    bool counted = profile->counts[kind] && (measure != NO_INDEX || absence_is_zero);
+    bool counted = profile->counts[kind] &&
+                   (kind != EVENT_AMOUNT || row->calls == 0 || metrics_has_amounts(profile, row)) &&
+                   (measure != NO_INDEX || absence_is_zero);
     if (counted && kind == EVENT_BUSY && row->core_cycles != 0)
         counted = units_observed(profile, row, measure);
     return counted ? tallies_get(&row->tallies, measure) : UNKNOWN_COUNT;
@@ -194,6 +200,11 @@ void diff_release(struct diff *diff) {
         free(diff->scope[side].tallies.items);
         free(diff->scope[side].counters.items);
         free(diff->counterparts[side]);
+        for (size_t i = 0; i < diff->step_rows[side].count; i++) {
+            free(diff->step_rows[side].items[i].tallies.items);
+            free(diff->step_rows[side].items[i].counters.items);
+        }
+        free(diff->step_rows[side].items);
         json_decref(diff->settings.flat[side]);
         json_decref(diff->options.flat[side]);
     }

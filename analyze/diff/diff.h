@@ -19,6 +19,9 @@ enum diff_status { DIFF_MATCHED, DIFF_ADDED, DIFF_REMOVED };
 enum { DIFF_STATUSES = DIFF_REMOVED + 1 };
 extern const char *const DIFF_STATUS_NAMES[DIFF_STATUSES];
 
+/* Why two regions whose names differ are taken for one kernel. */
+enum diff_pairing { PAIRED_AS_ASKED, PAIRED_BY_BARE_NAME, PAIRED_BY_OPERATOR, PAIRED_BY_POSITION };
+
 /* One region's rows in both runs. A run that lacks the region has a row of zeros. */
 struct row_pair {
     const struct row *rows[SIDES];
@@ -43,6 +46,7 @@ struct diff_row {
     uint32_t regions[SIDES]; /* NO_INDEX in a run that lacks it */
     uint32_t parent;         /* a row, which comes earlier */
     bool picked, has_children;
+    uint8_t pairing;         /* an enum diff_pairing */
     int64_t own_core_cycles; /* or UNKNOWN_COUNT */
     double own_cost;         /* or NaN */
     struct cause cause;      /* of the own change */
@@ -73,6 +77,13 @@ struct diff {
     ARRAY(struct diff_row) rows;
     ARRAY(uint32_t) ranked; /* picked rows that changed, the largest own change first */
 
+    size_t renamed; /* rows that are not PAIRED_AS_ASKED */
+
+    /* What each run's figures are divided by. Both are 1 unless the runs' steps differ in number.
+     */
+    int64_t steps[SIDES];
+    ARRAY(struct row) step_rows[SIDES]; /* by region, so divided; otherwise empty */
+
     struct row scope[SIDES];      /* for diff_scope */
     ARRAY(struct change) changes; /* every measure of the scope, the largest change first */
     struct setting_changes settings, options;
@@ -97,6 +108,15 @@ struct row_pair diff_scope(const struct diff *diff);
 /* Appends the row's path in the base, or else in the new run. */
 void diff_path(const struct diff *diff, uint32_t row, struct buffer *path);
 void diff_short_path(const struct diff *diff, uint32_t row, struct buffer *path); /* for people */
+
+/* A row's calls, per step if its other figures are. */
+static inline double diff_calls(const struct diff *diff, enum side side, const struct row *row) {
+    return (double)row->calls / (double)diff->steps[side];
+}
+
+static inline bool diff_is_per_step(const struct diff *diff) {
+    return diff->steps[SIDE_BASE] != diff->steps[SIDE_NEW];
+}
 
 /* A row's cycles or seconds, as the basis says; NaN if it has none. */
 double diff_cost(const struct diff *diff, const struct row *row);

@@ -1,6 +1,7 @@
 #include "analyze/diff/pairing.h"
 
 #include "analyze/diff/alignment.h"
+#include "analyze/diff/renames.h"
 #include "base/limits.h"
 #include "base/text/number.h"
 
@@ -52,8 +53,13 @@ static bool pair_by_name(struct diff *diff, struct error *error) {
     bool ok = add_common_prefix(diff, error);
     uint32_t first = (uint32_t)diff->rows.count;
     ok = ok && add_named(diff, SIDE_BASE, first, &keys, error) &&
-         add_named(diff, SIDE_NEW, first, &keys, error);
+         add_named(diff, SIDE_NEW, first, &keys, error) && renames_join(diff, error);
     names_release(&keys);
+    if (ok && diff->renamed > 0)
+        return notes_add(&diff->notes, error,
+                         "%s kernel%s paired with one of another name, as renamed or re-tuned.",
+                         number_unsigned(diff->renamed).text,
+                         diff->renamed == 1 ? " is" : "s are each");
     size_t in_base = diff->profiles[SIDE_BASE]->regions.count - 1;
     size_t in_new = diff->profiles[SIDE_NEW]->regions.count - 1;
     if (!ok || in_base == 0 || in_new == 0 || diff->rows.count - 1 < in_base + in_new)

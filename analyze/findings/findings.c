@@ -111,6 +111,7 @@ bool findings_find(struct findings *findings, const struct profile *profile,
         survey_pipes(&survey);
     else
         ok = ok && survey_cycles(&survey, error);
+    survey_roofs(&survey);
     for (size_t i = 0; ok && i < profile->measures.count; i++)
         add_finding(findings, &survey, &survey.by_measure[i],
                     profile->measures.items[i].kind == EVENT_BUSY ? FINDING_PIPE : FINDING_STALL,

@@ -159,6 +159,13 @@ static const char *describe_idle_pipes(struct finding_text *text) {
     return "with that pipe never idle";
 }
 
+static const char *describe_roof(struct finding_text *text) {
+    append_subject(text, "attain");
+    buffer_printf(&text->sentence, "only about %s of %s roof, going by %s shapes",
+                  number_rough_percent(text->finding->figure).text, its(text), its(text));
+    return "at the roof";
+}
+
 static const char *describe_longest(struct finding_text *text) {
     const struct finding *finding = text->finding;
     int64_t calls = text->profile->regions.items[finding->region].row.calls;
@@ -206,6 +213,10 @@ const struct finding_rule FINDING_RULES[FINDING_KINDS] = {
          .describe = describe_idle_pipes,
          .estimated_speedup = true,
          .next_step = "double-buffer, so that the pipes work side by side, or fuse short tasks"},
+    [FINDING_ROOF] = {.key = "roof",
+                      .describe = describe_roof,
+                      .next_step = "give each call more work, by larger batches or by fusing; "
+                                   "'qprof roofline --group-by shape' rates each shape"},
     [FINDING_LONGEST] = {.key = "longest",
                          .describe = describe_longest,
                          .worst_region_only = true,

@@ -14,6 +14,7 @@ enum finding_kind {
     FINDING_VECTOR,     /* the regions' share of the run */
     FINDING_PIPE,       /* the use of the busiest pipe; of the next busiest */
     FINDING_IDLE_PIPES, /* the use of the busiest pipe */
+    FINDING_ROOF,       /* the share of the roof that is reached */
     FINDING_LONGEST,
     FINDING_IDLE, /* the share of the devices' time that is idle; that waits for the host, or NaN */
     FINDING_EXPOSED_COMMUNICATION, /* its share of the devices' time */

@@ -55,3 +55,6 @@ bool survey_cycles(struct survey *survey, struct error *error);
 
 /* Finds losses in durations and the use of pipes. They are shares of the run's time. */
 void survey_pipes(struct survey *survey);
+
+/* Finds tasks that lie far below their roof, by their estimated work. */
+void survey_roofs(struct survey *survey);

@@ -2,6 +2,7 @@
 
 #include "base/text/json_file.h"
 #include "base/text/number.h"
+#include "format/machine/devices.h"
 
 /* libqtrace does not check the JSON that a simulator gives it. If that is bad, the events are still
  * read, but the profile is incomplete unless the user has `replaced` it. */
@@ -77,6 +78,18 @@ bool load_context(struct profile *profile, const struct load_options *options, c
               add_embedded_map(profile, machines, "its machine's bucket map", replaced, error);
     json_decref(own);
     return ok && bucket_map_add_text(map, bucket_map_standard(), "the standard bucket map", error);
+}
+
+bool load_device(struct profile *profile, const struct load_options *options, struct error *error) {
+    const struct embedded_file *file =
+        profile->device_name ? devices_find(profile->device_name, profile->device_bytes) : NULL;
+    if (!file || options->names_machine)
+        return true;
+    json_t *datasheet = json_file_parse(text_of(file->text), file->name, error);
+    json_t *merged = datasheet ? overlay(datasheet, profile->machine.json) : NULL;
+    json_decref(datasheet);
+    return (merged || FAIL_MEMORY(error)) &&
+           machine_adopt(&profile->machine, merged, file->name, false, error);
 }
 
 enum { MOST_NAMED = 10 };

@@ -29,6 +29,10 @@ extern const struct importer TRACE_IMPORTER, CHIMERA_JSON_IMPORTER, CHIMERA_LOG_
 bool load_context(struct profile *profile, const struct load_options *options, const char *machine,
                   const char *buckets, struct error *error);
 
+/* For a profile that has a `device_name`: takes that device's built-in description, with the user's
+ * settings, unless the user names a machine. */
+bool load_device(struct profile *profile, const struct load_options *options, struct error *error);
+
 /* Counts a bad line, and notes it if it is among the first few. `problem` names the file and the
  * line; `outcome` says what was done about it. */
 bool note_bad_line(uint64_t *count, struct profile *profile, const struct error *problem,

@@ -2,6 +2,7 @@
 
 #include "analyze/import/importer.h"
 #include "analyze/metrics/rates.h"
+#include "analyze/model/groups.h"
 #include "base/text/csv_reader.h"
 
 static const struct importer *const IMPORTERS[] = {
@@ -93,10 +94,10 @@ bool profile_load(struct profile *profile, const struct source *source,
     profile->source = importer->source;
     profile->format = importer->format;
     profile->per_core = options->per_core;
+    profile->grouping = options->grouping;
     if (!builder_start(profile, error) || !importer->read(profile, source, options, error))
         return false;
-    if (options->by_type && !profile->by_type)
-        return FAIL(error, "%s has no operator types to group by", source->name);
-    return (builder_finish(profile, error) && rates_define(profile, error)) ||
+    return (groups_flatten(profile, error) && builder_finish(profile, error) &&
+            rates_define(profile, error)) ||
            FAIL_AT(error, "%s", source->name);
 }

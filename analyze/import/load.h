@@ -10,8 +10,9 @@ struct load_options {
     const char *buckets;           /* the JSON of a map that overrides all others; or NULL */
     bool per_core;
     bool usual_counters_only; /* counters that reports hide by default need not be read */
-    bool by_type;     /* a region for each operator type; an error for a source that has none */
-    unsigned threads; /* at least 1 */
+    bool names_machine;       /* `machine` is a whole description, not only settings to change */
+    enum grouping grouping;
+    unsigned threads;          /* at least 1 */
     struct progress *progress; /* or NULL */
 };
 

@@ -48,9 +48,26 @@ enum bucket metrics_largest_bucket(const struct breakdown *breakdown) {
     return largest;
 }
 
+struct call_times metrics_call_times(const struct row *row) {
+    double mean = row->seconds / (double)(row->calls - row->untimed);
+    if (row->has_call_times)
+        return (struct call_times){row->least_call / 1e9, mean, row->greatest_call / 1e9};
+    double only = row->calls == 1 ? mean : NAN;
+    return (struct call_times){only, mean, only};
+}
+
+bool metrics_has_amounts(const struct profile *profile, const struct row *row) {
+    bool found = !profile->estimates_work;
+    for (uint32_t i = 0; !found && i < row->tallies.count; i++)
+        found = profile->measures.items[row->tallies.items[i].measure].kind == EVENT_AMOUNT;
+    return found;
+}
+
 int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name) {
     uint32_t measure = profile_find_measure(profile, EVENT_AMOUNT, name);
-    return measure == NO_INDEX ? UNKNOWN_COUNT : tallies_get(&row->tallies, measure);
+    return measure == NO_INDEX || !metrics_has_amounts(profile, row)
+               ? UNKNOWN_COUNT
+               : tallies_get(&row->tallies, measure);
 }
 
 double metrics_share(const struct profile *profile, const struct row *row) {

@@ -25,9 +25,14 @@ double metrics_pipe_bound(const struct profile *profile, const struct row *row, 
 
 enum bucket metrics_largest_bucket(const struct breakdown *breakdown);
 
-static inline double metrics_seconds_per_call(const struct row *row) {
-    return row->seconds / (double)row->calls;
-}
+/* In seconds, over the calls that have a duration. NaN if the input does not time single calls. */
+struct call_times {
+    double least, mean, greatest;
+};
+struct call_times metrics_call_times(const struct row *row);
+
+/* False for a row whose work would have to be estimated, and cannot be. */
+bool metrics_has_amounts(const struct profile *profile, const struct row *row);
 
 /* An amount such as AMOUNT_MACS, or UNKNOWN_COUNT if the source does not count it. */
 int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name);

@@ -26,12 +26,12 @@ static double peak_in_row(const struct profile *profile, const struct row *row,
 
 double roofline_run_peak(const struct profile *profile, enum resource resource) {
     return peak_in_row(profile, profile_total(profile), resource,
-                       roofline_cores(&profile->regions.items[WHOLE_RUN]));
+                       roofline_cores(profile, &profile->regions.items[WHOLE_RUN]));
 }
 
 double roofline_peak(const struct profile *profile, enum resource resource) {
     return roofline_run_peak(profile, resource) /
-           (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
+           (double)roofline_cores(profile, &profile->regions.items[WHOLE_RUN]);
 }
 
 /* One core's peak for RESOURCE_READ or RESOURCE_WRITE: its link, or its share of DRAM. */
@@ -104,21 +104,35 @@ static void find_bound(struct roofline_point *point) {
                                                                : BOUND_NONE;
 }
 
-int64_t roofline_cores(const struct region *region) {
-    return (int64_t)MAX(region->cores.count, 1);
+int64_t roofline_cores(const struct profile *profile, const struct region *region) {
+    size_t cores = profile_has_cycles(profile) ? region->cores.count : profile->machine.cores;
+    return (int64_t)MAX(cores, 1);
+}
+
+/* A region's time is that of its tasks on any device, but the run's passes on all of them at once.
+ */
+static double device_seconds(const struct profile *profile, const struct row *row) {
+    size_t devices = row == profile_total(profile) ? profile->tasks.devices.list.count : 1;
+    return row->seconds > 0 ? row->seconds * (double)MAX(devices, 1) : NAN;
+}
+
+static double cycles_of(const struct profile *profile, const struct row *row) {
+    if (!profile_has_cycles(profile))
+        return device_seconds(profile, row) * profile->machine.clock_ghz * 1e9;
+    return row->cycles > 0 ? (double)row->cycles : NAN;
 }
 
 struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
                                       int64_t cores) {
     double demands[RESOURCES], needs[RESOURCES];
     measure_demands(profile, row, demands);
-    double cycles = row->cycles > 0 ? (double)row->cycles : NAN;
+    double cycles = cycles_of(profile, row);
     /* Work that outlives a region had more time than the region's cycles. */
     double time_taken = row->outlived ? NAN : cycles;
     struct roofline_point point = {
         .cores = cores,
         .array = demands[RESOURCE_MAC] > 0 ? RESOURCE_MAC : RESOURCE_VECTOR,
-        .estimated = estimates_macs(profile),
+        .estimated = estimates_macs(profile) || profile->estimates_work,
         .macs_per_cycle = demands[RESOURCE_MAC] / cycles,
     };
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++) {
@@ -136,6 +150,12 @@ struct roofline_point roofline_of_row(const struct profile *profile, const struc
         point.use[RESOURCE_MAC] = needs[RESOURCE_MAC] / time_taken;
         point.macs_per_cycle = demands[RESOURCE_MAC] = NAN;
     }
+    point.macs = demands[RESOURCE_MAC];
+    point.bytes = demands[RESOURCE_DRAM];
+    point.flops_per_second =
+        (uncounted > 0 ? NAN : counter_add_known(2 * point.macs, demands[RESOURCE_VECTOR])) /
+        device_seconds(profile, row);
+    point.bytes_per_second = point.bytes / device_seconds(profile, row);
     point.operations = demands[point.array];
     point.intensity = point.operations / demands[RESOURCE_DRAM];
     point.attained = point.operations / cycles;
@@ -149,7 +169,7 @@ struct roofline_point roofline_of_row(const struct profile *profile, const struc
 
 struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region) {
     const struct region *item = &profile->regions.items[region];
-    return roofline_of_row(profile, &item->row, roofline_cores(item));
+    return roofline_of_row(profile, &item->row, roofline_cores(profile, item));
 }
 
 double roofline_ridge(const struct profile *profile, enum resource array) {
@@ -186,11 +206,18 @@ bool roofline_check(const struct profile *profile, struct error *error) {
         has_work |= !isnan(demands[resource]);
         has_peak |= !isnan(roofline_peak(profile, resource));
     }
-    if (!has_work || profile_total(profile)->cycles == UNKNOWN_COUNT)
+    if (!has_work || !(profile_has_cycles(profile) || profile_has_time(profile)))
+        return FAIL(error, "%s has no roofline: that needs %s; 'qprof summarize' shows what it has",
+                    profile->file,
+                    profile_has_activity(profile)
+                        ? "operators with their shapes, as PyTorch's record_shapes=True gives"
+                        : "cycles, and counts of MACs, vector operations or bytes moved");
+    if (!profile_has_cycles(profile) && (!has_peak || isnan(profile->machine.clock_ghz)))
         return FAIL(error,
-                    "%s has no roofline: that needs cycles, and counts of MACs, vector operations "
-                    "or bytes moved; 'qprof summarize' shows what it has",
-                    profile->file);
+                    "%s ran on %s, whose peaks are not known; give --machine NAME|FILE, or --set "
+                    "each of clock_ghz, dram_gbps, vector_peak and mac_peaks.TYPE",
+                    profile->file,
+                    profile->device_name ? profile->device_name : "an unnamed device");
     struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
     for (size_t i = 0; machine_has_peaks(&profile->machine) && i < mix.count; i++)
         if (mix.types[i].name && isnan(mix.types[i].peak))
@@ -213,6 +240,11 @@ bool roofline_note(const struct profile *profile, struct notes *notes, struct er
         !notes_add(
             notes, error,
             "MACs are estimated: the cycles spent waiting for the MAC array, times its peak."))
+        return false;
+    if (profile->estimates_work &&
+        !notes_add(notes, error,
+                   "Work is estimated from shapes. Bytes are the least that must move, not "
+                   "measured traffic, and work without an estimate counts as none."))
         return false;
     if (isnan(demands[RESOURCE_VECTOR]) &&
         !notes_add(notes, error,

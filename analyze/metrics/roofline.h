@@ -25,11 +25,14 @@ extern const struct resource_name RESOURCE_NAMES[RESOURCES];
 
 enum roofline_bound { BOUND_UNKNOWN, BOUND_NONE, BOUND_BY_BUSIEST };
 
-/* What the input or the machine cannot give is NaN. Rates are over all the cores together. */
+/* What the input or the machine cannot give is NaN. Rates are over all the cores together. A
+ * profile with only time is given the cycles of its machine's clock. */
 struct roofline_point {
     int64_t cores;       /* that entered the region */
     enum resource array; /* RESOURCE_MAC; or RESOURCE_VECTOR, if it has no MACs to count */
-    bool estimated;      /* the input counts no MACs, so they come from stalls */
+    bool estimated;      /* the input counts no MACs, so they come from stalls or shapes */
+    double macs, bytes;  /* the latter are external */
+    double flops_per_second, bytes_per_second; /* of one device; a MAC is two operations */
     double macs_per_cycle;
     double mac_peak; /* at the region's own mix of operand types */
     /* These count the operations of `array`. */
@@ -71,8 +74,8 @@ double roofline_link_cycles(const struct profile *profile, const struct row *row
 /* NULL if the row has no buckets. */
 const char *roofline_largest_bucket(const struct profile *profile, const struct row *row);
 
-/* The cores that enter the region, and at least one. */
-int64_t roofline_cores(const struct region *region);
+/* The cores that enter the region, and at least one. Without cycles, it has the whole machine. */
+int64_t roofline_cores(const struct profile *profile, const struct region *region);
 
 struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
                                       int64_t cores);

@@ -56,8 +56,10 @@ static struct verdict judge_pipes(const struct profile *profile, const struct ro
 struct verdict verdict_of(const struct profile *profile, const struct region *region,
                           const struct row *row) {
     struct roofline_point point =
-        roofline_of_row(profile, row, row == &region->row ? roofline_cores(region) : 1);
-    if (point.bound == BOUND_BY_BUSIEST)
+        roofline_of_row(profile, row, row == &region->row ? roofline_cores(profile, region) : 1);
+    /* Measured pipes say more than estimates do. */
+    if (point.bound == BOUND_BY_BUSIEST &&
+        !(profile->estimates_work && busiest_pipe_find(profile, row).measure != NO_INDEX))
         return limited_by(RESOURCE_LIMITS[point.busiest], VERDICT_PEAK);
     struct breakdown breakdown = metrics_breakdown(profile, row);
     enum bucket largest = metrics_largest_bucket(&breakdown);

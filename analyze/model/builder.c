@@ -141,11 +141,28 @@ bool builder_unit(struct profile *profile, struct text name, struct timed_unit u
            ARRAY_PUSH(&profile->units, error, unit);
 }
 
+/* A call whose time is NaN leaves the least and the greatest unknown for good. */
+static void time_call(struct row *row, double nanoseconds) {
+    if (!row->has_call_times || isnan(nanoseconds) || nanoseconds < row->least_call)
+        row->least_call = nanoseconds;
+    if (!row->has_call_times || isnan(nanoseconds) || nanoseconds > row->greatest_call)
+        row->greatest_call = nanoseconds;
+    row->has_call_times = true;
+}
+
+void builder_add_call(struct profile *profile, uint32_t region, double nanoseconds) {
+    struct row *row = &profile->regions.items[region].row;
+    row->calls++;
+    time_call(row, nanoseconds);
+}
+
 /* Until builder_sum_tasks(), rows' `seconds` and the profile's `uncounted` hold nanoseconds. */
 struct counter_values *builder_add_tasks(struct profile *profile, uint32_t region, int64_t calls,
                                          double nanoseconds, bool have_counters) {
     struct row *row = &profile->regions.items[region].row;
     row->calls += calls;
+    if (calls > 0 && !isnan(nanoseconds))
+        time_call(row, calls == 1 ? nanoseconds : NAN);
     row->untimed += isnan(nanoseconds) ? (uint32_t)calls : 0;
     row->seconds = counter_add_known(row->seconds, nanoseconds);
     if (!have_counters)
@@ -255,6 +272,13 @@ bool builder_count_cycles(struct profile *profile, struct error *error) {
     return true;
 }
 
+bool builder_add_part(struct core_part *to, const struct core_part *from, struct error *error) {
+    to->stalled += from->stalled;
+    return sum_add(&to->cycles, (uint64_t)from->cycles, error) &&
+           sum_add(&to->waiting, (uint64_t)from->waiting, error) &&
+           tallies_add_all(&to->tallies, &from->tallies, error);
+}
+
 bool builder_roll_up(struct profile *profile, struct error *error) {
     for (size_t i = profile->regions.count - 1; i > WHOLE_RUN; i--) {
         const struct region *child = &profile->regions.items[i];
@@ -266,11 +290,8 @@ bool builder_roll_up(struct profile *profile, struct error *error) {
             if (from->cycles == UNKNOWN_COUNT)
                 continue;
             struct core_part *to = builder_part(profile, child->parent, from->core, error);
-            if (!to || !sum_add(&to->cycles, (uint64_t)from->cycles, error) ||
-                !sum_add(&to->waiting, (uint64_t)from->waiting, error) ||
-                !tallies_add_all(&to->tallies, &from->tallies, error))
+            if (!to || !builder_add_part(to, from, error))
                 return false;
-            to->stalled += from->stalled;
         }
     }
     return true;

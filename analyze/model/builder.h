@@ -45,6 +45,9 @@ struct counter_values *builder_add_tasks(struct profile *profile, uint32_t regio
                                          double nanoseconds, bool have_counters);
 bool builder_sum_tasks(struct profile *profile, struct error *error);
 
+/* Counts a call of a region that only holds others, whose tasks took this long in all. */
+void builder_add_call(struct profile *profile, uint32_t region, double nanoseconds);
+
 /* For a region whose name differs from run to run: gives it a text that does not. */
 bool builder_region_key(struct profile *profile, uint32_t region, struct text key,
                         struct error *error);
@@ -57,7 +60,7 @@ bool builder_stream(struct profile *profile, uint32_t device, struct text name, 
                     struct error *error);
 
 /* Adds a task, in any order, and counts it as one call of its region. End with builder_sum_tasks().
- * A region that only holds others has the calls that builder_add_tasks() gives it, with 0 ns. */
+ */
 bool builder_task(struct profile *profile, const struct task *task, struct error *error);
 
 /* Likewise for a task that builder_add_tasks() has counted already. */
@@ -66,6 +69,9 @@ bool builder_place_task(struct profile *profile, const struct task *task, struct
 /* If the core types' time is in cycles: gives every row and core part its core cycles and, rounded,
  * its units' busy cycles. */
 bool builder_count_cycles(struct profile *profile, struct error *error);
+
+/* Adds the cycles and tallies of one part to another's. */
+bool builder_add_part(struct core_part *to, const struct core_part *from, struct error *error);
 
 /* For a reader that gave each region only its own figures: adds them, with the cores' cycles, to
  * the regions around it and to the whole run. */

@@ -44,16 +44,21 @@ enum stall_causes {
     CAUSES_UNKNOWN,     /* the sum is counted, but the input cannot tell waits for memory */
 };
 
+/* The choices of --group-by, after the first. */
+enum grouping { GROUP_NONE, GROUP_BY_NAME, GROUP_BY_TYPE, GROUP_BY_SHAPE };
+
 /* The figures of a region, its children included, on all cores or on one. */
 struct row {
     int64_t calls;       /* on the core that entered it most often */
     int64_t cycles;      /* the slowest core's */
     int64_t core_cycles; /* summed over cores, as the tallies are */
     double seconds, imbalance;
+    double least_call, greatest_call; /* in nanoseconds, if `has_call_times`; NaN if not known */
     struct tallies tallies; /* no kind's sum, nor exec and stall together, passes 64 bits */
     struct counter_values counters;
     uint32_t untimed; /* calls for which the source gives no duration */
     bool outlived;    /* a unit's work that counts here lies partly outside the region */
+    bool has_call_times;
 };
 
 /* One core's part in a region. */
@@ -91,6 +96,9 @@ struct profile {
     bool complete;
     bool per_core; /* core parts have tallies and counters */
 
+    enum grouping grouping;
+    bool is_grouped; /* the regions are those groups already */
+
     /* What the input gives. Each fact is independent of the others, and of the vendor. */
     bool counts[EVENT_KINDS]; /* whether it counts exec, stall, busy cycles and amounts at all */
     enum stall_causes stall_causes;
@@ -100,9 +108,11 @@ struct profile {
     bool regions_unordered; /* regions are groups of tasks, whose order tells nothing */
     bool positional_names;  /* regions are named by position, so names change when one is added */
     bool by_type;           /* regions are operator types */
-    bool macs_are_partial;  /* the units in the MAC role do work that `macs` leaves out */
-    bool has_role[ROLES];   /* whether any of its units has the role */
-    bool times_macs;        /* whether any of its stalls lasts as long as the MAC array works */
+    bool regions_are_kernels; /* the innermost are, so a tuner or a compiler may rename them */
+    bool estimates_work;      /* amounts come from shapes, and a row without any has no estimate */
+    bool macs_are_partial;    /* the units in the MAC role do work that `macs` leaves out */
+    bool has_role[ROLES];     /* whether any of its units has the role */
+    bool times_macs;          /* whether any of its stalls lasts as long as the MAC array works */
 
     int64_t cores;         /* or UNKNOWN_COUNT */
     double uncounted;      /* the share of the time taken by tasks that have no counters */

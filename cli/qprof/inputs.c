@@ -16,8 +16,8 @@ const struct option_spec REGION_OPTION = {
 const struct option_spec TOP_OPTION = {
     "top", 0, "N", "The most rows that a table shows, or 0 for all; by default 60, or fewer"};
 const struct option_spec GROUP_BY_OPTION = {
-    "group-by", 0, "name|type",
-    "Add up a profile's tasks by their name, or by their operator type"};
+    "group-by", 0, "name|type|shape",
+    "Flat rows by kernel name, by operator type, or by type and shapes"};
 const struct option_spec COUNTERS_OPTION = {
     "counters", 0, "[GLOB]", "Show the source's further figures: all, or those whose name matches"};
 const struct option_spec MATCH_OPTION = {
@@ -66,7 +66,9 @@ bool inputs_init(struct inputs *inputs, const struct arguments *arguments, struc
                        : terminal_page(&inputs->stream);
     if (arguments_have(arguments, &COUNTERS_OPTION))
         inputs->counters = arguments_text(arguments, &COUNTERS_OPTION, "*");
-    inputs->load.by_type = grouping == 1;
+    if (arguments_have(arguments, &GROUP_BY_OPTION))
+        inputs->load.grouping = GROUP_BY_NAME + grouping;
+    inputs->load.names_machine = arguments_have(arguments, &MACHINE_OPTION);
     inputs->load.machine = &inputs->machine;
     inputs->load.buckets = inputs->buckets;
     inputs->load.progress = progress_line_start(&inputs->progress, "reading");

@@ -25,8 +25,8 @@ const struct command ROOFLINE_COMMAND = {
                    "needs --machine or --set.\n"
                    "A region without MACs is measured by its vector operations. Where an input "
                    "counts no MACs, they are estimated from its stalls and marked so.",
-    .options = {&REGION_OPTION, &TOP_OPTION, &JSON_OPTION, &CSV_OPTION, &MARKDOWN_OPTION,
-                INPUT_OPTIONS},
+    .options = {&REGION_OPTION, &GROUP_BY_OPTION, &TOP_OPTION, &JSON_OPTION, &CSV_OPTION,
+                &MARKDOWN_OPTION, INPUT_OPTIONS},
     .examples = "qprof roofline run.qtr\n"
                 "qprof roofline run.qtr --region 'conv*' --json\n"
                 "qprof roofline profile.json --machine qc-p",

@@ -20,17 +20,18 @@ static const struct activity *activity_of(const struct diff *diff, enum side sid
     return &diff->profiles[side]->tasks.all;
 }
 
-static struct times times_of(int64_t base, int64_t new) {
-    return (struct times){activity_seconds(base), activity_seconds(new)};
+static struct times times_of(const struct diff *diff, int64_t base, int64_t new) {
+    return (struct times){activity_seconds(base) / (double)diff->steps[SIDE_BASE],
+                          activity_seconds(new) / (double)diff->steps[SIDE_NEW]};
 }
 
 static struct times part_times(const struct diff *diff, enum activity_part part) {
-    return times_of(activity_part(activity_of(diff, SIDE_BASE), part),
+    return times_of(diff, activity_part(activity_of(diff, SIDE_BASE), part),
                     activity_part(activity_of(diff, SIDE_NEW), part));
 }
 
 static struct times span_times(const struct diff *diff) {
-    return times_of(activity_span(activity_of(diff, SIDE_BASE)),
+    return times_of(diff, activity_span(activity_of(diff, SIDE_BASE)),
                     activity_span(activity_of(diff, SIDE_NEW)));
 }
 
@@ -49,7 +50,7 @@ static enum activity_part find_cause(const struct diff *diff, enum activity_part
 }
 
 static void append_overlap(struct buffer *line, const struct diff *diff) {
-    struct times all = times_of(activity_of(diff, SIDE_BASE)->communication,
+    struct times all = times_of(diff, activity_of(diff, SIDE_BASE)->communication,
                                 activity_of(diff, SIDE_NEW)->communication);
     struct times exposed = part_times(diff, ACTIVITY_EXPOSED_COMMUNICATION);
     double base = 1 - exposed.base / all.base, new = 1 - exposed.new / all.new;

@@ -44,11 +44,23 @@ static void append_run(struct buffer *line, const char *side, const struct profi
     buffer_append_text(line, profile->complete ? "" : " (INCOMPLETE)");
 }
 
+/* A real device's clock drifts from run to run. That does not matter if the change in cycles is
+ * most of the change in time. */
+static bool cycles_explain_time(const struct diff *diff) {
+    const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
+    struct row_pair pair = diff_scope(diff);
+    struct breakdown delta = diff_breakdown(diff, pair);
+    double part = metrics_ratio(delta.core_cycles, pair.rows[SIDE_BASE]->core_cycles) /
+                  diff_growth(diff, pair);
+    return base->measures_time && new->measures_time &&
+           base->cores == new->cores &&delta.known &&fabs(part - 1) < 0.5;
+}
+
 /* No category is named if the cores or clocks differ, since they change the time by themselves. */
 static void append_cause(struct buffer *line, const struct diff *diff) {
     struct cause cause = diff_cause(diff, diff_scope(diff));
     bool rebalanced = diff_is_rebalanced(diff, diff_scope(diff));
-    if (!rebalanced && (cause.delta == 0 || !diff->by_core_cycles))
+    if (!rebalanced && (cause.delta == 0 || !(diff->by_core_cycles || cycles_explain_time(diff))))
         return;
     buffer_append_text(line, "Main cause: ");
     if (rebalanced) {
@@ -87,7 +99,10 @@ void diff_print_headline(struct page *page, const struct diff *diff) {
     struct buffer line = {0};
     if (diff->basis != BASIS_NONE)
         append_change(&line, diff, diff_pair(diff, WHOLE_RUN));
-    page_heading(page, "%s%s%s", diff->basis == BASIS_SECONDS ? "Time " : "",
+    page_heading(page, "%s%s%s",
+                 diff->basis != BASIS_SECONDS ? ""
+                 : diff_is_per_step(diff)     ? "Time per step "
+                                              : "Time ",
                  line.size ? buffer_text(&line) : "No cycles or time to compare",
                  diff_is_complete(diff) ? "" : " (INCOMPLETE)");
     line.size = 0;
@@ -125,7 +140,9 @@ static void put_failure(struct page *page, const struct diff *diff, uint32_t row
 }
 
 static void put_gate(struct page *page, const struct diff *diff, const struct gate *gate) {
-    const char *basis = diff->basis == BASIS_CYCLES ? "cycles" : "time";
+    const char *basis = diff->basis == BASIS_CYCLES ? "cycles"
+                        : diff_is_per_step(diff)    ? "time per step"
+                                                    : "time";
     bool passed = gate->verdict == GATE_PASSED;
     bool by_region =
         diff->filtered || (gate->failures.count > 0 && gate->failures.items[0] != WHOLE_RUN);

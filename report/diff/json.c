@@ -55,6 +55,7 @@ static void put_context(struct json_writer *json, const struct diff *diff) {
     }
     json_put_text(json, "basis", BASES[diff->basis]);
     json_put_text(json, "match", MATCHES[diff->match]);
+    json_put_flag(json, "per_step", diff_is_per_step(diff));
     put_settings(json, "settings", &diff->settings);
     put_settings(json, "options", &diff->options);
 }

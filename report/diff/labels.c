@@ -27,7 +27,8 @@ static void append_position(struct buffer *out, const char *name) {
 void diff_name_row(struct buffer *out, const struct diff *diff, uint32_t row) {
     const struct diff_row *found = &diff->rows.items[row];
     const struct profile *base = diff->profiles[SIDE_BASE], *new = diff->profiles[SIDE_NEW];
-    if (diff->match == MATCH_NAME || diff_status(found) != DIFF_MATCHED) {
+    if ((diff->match == MATCH_NAME && found->pairing == PAIRED_AS_ASKED) ||
+        diff_status(found) != DIFF_MATCHED) {
         diff_short_path(diff, row, out);
         return;
     }
@@ -89,11 +90,17 @@ void diff_explain_row(struct buffer *text, const struct diff *diff, uint32_t ind
         return;
     }
     bool paired = index != WHOLE_RUN && diff_status(row) == DIFF_MATCHED;
-    if (paired && base->calls != new->calls)
-        buffer_printf(text, "calls %s → %s%s", number_grouped(base->calls).text,
-                      number_grouped(new->calls).text, row->cause.delta != 0 ? ", " : "");
-    if (row->cause.delta == 0)
+    double before = diff_calls(diff, SIDE_BASE, base), after = diff_calls(diff, SIDE_NEW, new);
+    if (paired && before != after)
+        buffer_printf(text, "calls %s → %s",
+                      number_fixed(before, before == floor(before) ? 0 : 2).text,
+                      number_fixed(after, after == floor(after) ? 0 : 2).text);
+    if (row->cause.delta == 0) {
+        if (row->pairing != PAIRED_AS_ASKED)
+            buffer_printf_item(text, "another kernel");
         return;
+    }
+    buffer_append_text(text, text->size ? ", " : "");
     double delta = (double)row->cause.delta;
     diff_name_cause(text, row->cause);
     buffer_printf(text, " %s", number_signed(delta, number_scaled(fabs(delta))).text);

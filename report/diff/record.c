@@ -52,6 +52,14 @@ static bool is_region(const void *record) {
     return ((const struct diff_record *)record)->index != WHOLE_RUN;
 }
 
+static struct value get_pairing(const void *data) {
+    static const char *const KEYS[] = {[PAIRED_BY_BARE_NAME] = "bare_name",
+                                       [PAIRED_BY_OPERATOR] = "operator",
+                                       [PAIRED_BY_POSITION] = "position"};
+    const struct diff_record *record = data;
+    return TEXT_VALUE(KEYS[record->diff->rows.items[record->index].pairing]);
+}
+
 static bool has_counters(const void *record) {
     return ((const struct diff_record *)record)->diff->counter_glob != NULL;
 }
@@ -73,7 +81,12 @@ static void list_side(struct field_writer *writer, const void *data) {
     field_member(writer, "path", TEXT_VALUE(record->paths[side]));
     field_member(writer, "depth", COUNT_VALUE(region->depth));
     field_member(writer, "calls", COUNT_VALUE(region->row.calls));
-    list_lengths(writer, region->row.cycles, region->row.core_cycles, region->row.seconds);
+    const struct row *row = record->pair.rows[side];
+    list_lengths(writer, row->cycles, row->core_cycles, row->seconds);
+    struct call_times call = metrics_call_times(&region->row);
+    field_member(writer, "least_call_seconds", NUMBER_VALUE(call.least));
+    field_member(writer, "mean_call_seconds", NUMBER_VALUE(call.mean));
+    field_member(writer, "greatest_call_seconds", NUMBER_VALUE(call.greatest));
 }
 
 static void put_changes(struct json_writer *json, const char *key, const struct diff_record *record,
@@ -195,6 +208,7 @@ const struct field DIFF_ROW_FIELDS[] = {
     {"path", FIELD_AT(struct diff_record, path)},
     {"new_path", FIELD_AT(struct diff_record, paths[SIDE_NEW]), .only = TO_CSV},
     {"status", FIELD_AT(struct diff_record, status_name)},
+    {"paired_by", .get = get_pairing, .only = TO_JSON},
     {"base", .members = list_side, .variant = SIDE_BASE, .only = TO_JSON},
     {"new", .members = list_side, .variant = SIDE_NEW, .only = TO_JSON},
     {NULL, "Base cycles", FIELD_COUNT, .show = show_base, .views = VIEW_CYCLES},

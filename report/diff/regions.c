@@ -66,6 +66,25 @@ static void list_unpaired(struct page *page, const struct diff *diff, enum diff_
     text->size = 0;
 }
 
+static void list_renamed(struct page *page, const struct diff *diff, struct buffer *text) {
+    static const char *const REASONS[] = {[PAIRED_BY_BARE_NAME] = "bare name",
+                                          [PAIRED_BY_OPERATOR] = "operator",
+                                          [PAIRED_BY_POSITION] = "position"};
+    size_t count = 0;
+    for (size_t i = 0; i < diff->ranked.count; i++) {
+        uint32_t row = diff->ranked.items[i];
+        if (diff->rows.items[row].pairing == PAIRED_AS_ASKED || count++ >= MOST_LISTED)
+            continue;
+        diff_name_row(text, diff, row);
+        page_line(page, "Paired by %s: %s", REASONS[diff->rows.items[row].pairing],
+                  buffer_text(text));
+        text->size = 0;
+    }
+    if (count > MOST_LISTED)
+        page_line(page, "… and %s more pairs, which --json lists.",
+                  number_unsigned(count - MOST_LISTED).text);
+}
+
 void diff_print_regions(struct page *page, const struct diff *diff, size_t most) {
     if (diff->rows.count == 1)
         return;
@@ -97,6 +116,7 @@ void diff_print_regions(struct page *page, const struct diff *diff, size_t most)
                   in_cycles ? "cycles" : "time");
     if (any_parent)
         page_line(page, "* The columns after \"Of base\" leave out the regions inside this one.");
+    list_renamed(page, diff, &text);
     list_unpaired(page, diff, DIFF_ADDED, &text);
     list_unpaired(page, diff, DIFF_REMOVED, &text);
     stream_release_text(page->stream, &text);

@@ -29,7 +29,9 @@ void breakdown_buckets(struct field_writer *writer, const void *record) {
 
 void tallies_members(struct field_writer *writer, const struct profile *profile,
                      const struct row *row, enum event_kind kind) {
-    writer->unknown = !profile->counts[kind] || row->core_cycles == UNKNOWN_COUNT;
+    bool is_estimate = kind == EVENT_AMOUNT && profile->estimates_work;
+    writer->unknown = !profile->counts[kind] || (is_estimate ? !metrics_has_amounts(profile, row)
+                                                             : row->core_cycles == UNKNOWN_COUNT);
     for (uint32_t i = 0; i < row->tallies.count; i++) {
         const struct measure *measure = &profile->measures.items[row->tallies.items[i].measure];
         if (measure->kind == kind)

@@ -31,6 +31,7 @@ struct markers {
     ARRAY(struct marker) list;
     size_t left_out; /* regions with no operations, or past MOST_MARKERS */
     bool arrays[RESOURCES], estimated, off_scale;
+    bool per_second; /* rates are in billions per second, not per cycle */
 };
 
 static bool check(const struct chart_input *input, struct error *error) {
@@ -45,6 +46,10 @@ static bool check(const struct chart_input *input, struct error *error) {
     return true;
 }
 
+static double rate_scale(const struct markers *markers, size_t side) {
+    return markers->per_second ? markers->input->runs[side].profile.machine.clock_ghz : 1;
+}
+
 static bool add_marker(struct markers *markers, struct marker marker, struct error *error) {
     bool placed = false;
     for (size_t side = 0; side <= markers->last; side++) {
@@ -54,7 +59,8 @@ static bool add_marker(struct markers *markers, struct marker marker, struct err
         if (region != NO_INDEX)
             point = roofline_of_region(profile, region);
         marker.sides[side].intensity = point.intensity;
-        marker.sides[side].attained = point.attained > 0 ? point.attained : NAN;
+        marker.sides[side].attained =
+            point.attained > 0 ? point.attained * rate_scale(markers, side) : NAN;
         marker.sides[side].vector = point.array == RESOURCE_VECTOR;
         if (!(point.attained > 0))
             continue;
@@ -101,14 +107,16 @@ static struct roofs roofs_of(const struct markers *markers, size_t side) {
     const struct profile *profile = &markers->input->runs[side].profile;
     struct roofs roofs = {0};
     for (enum resource resource = 0; resource < (int)RESOURCES; resource++)
-        roofs.peaks[resource] = resource > RESOURCE_VECTOR || markers->arrays[resource]
-                                    ? roofline_run_peak(profile, resource)
-                                    : NAN;
+        roofs.peaks[resource] =
+            resource > RESOURCE_VECTOR || markers->arrays[resource]
+                ? roofline_run_peak(profile, resource) * rate_scale(markers, side)
+                : NAN;
     struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
-    double cores = (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
+    double cores = (double)roofline_cores(profile, &profile->regions.items[WHOLE_RUN]);
     roofs.macs[0].peak = roofs.peaks[RESOURCE_MAC];
     for (size_t i = 0; markers->arrays[RESOURCE_MAC] && i < mix.count; i++) {
-        roofs.macs[i] = (struct mac_type){mix.types[i].name, mix.types[i].peak * cores};
+        roofs.macs[i] = (struct mac_type){mix.types[i].name,
+                                          mix.types[i].peak * cores * rate_scale(markers, side)};
         roofs.peaks[RESOURCE_MAC] = fmax(roofs.peaks[RESOURCE_MAC], roofs.macs[i].peak);
     }
     for (const struct marker *marker = markers->list.items;
@@ -144,10 +152,11 @@ static struct point position_of(const struct log_axes *axes, const struct marker
 static void put_heading(struct canvas *canvas, const struct markers *markers) {
     bool mixed = markers->arrays[RESOURCE_MAC] && markers->arrays[RESOURCE_VECTOR];
     chart_heading(canvas, markers->input,
-                  markers->estimated ? "Roofline (MACs estimated)" : "Roofline");
-    canvas_caption(canvas,
-                   "Innermost regions are coloured by their largest bucket, and sized by their "
-                   "share of the run.%s",
+                  markers->per_second && markers->estimated ? "Roofline (estimated from shapes)"
+                  : markers->estimated                      ? "Roofline (MACs estimated)"
+                                                            : "Roofline");
+    canvas_caption(canvas, "Innermost regions are %ssized by their share of the run.%s",
+                   markers->per_second ? "" : "coloured by their largest bucket, and ",
                    markers->last ? " The base's are hollow." : "");
     char left_out[96] = "";
     if (markers->left_out > 0)
@@ -262,6 +271,7 @@ static void put_names(struct callouts *callouts, const struct markers *markers,
 
 static void put_chart(struct canvas *canvas, const struct markers *markers) {
     struct log_axes axes = LOG_AXES_EMPTY;
+    axes.per_second = markers->per_second;
     struct roofs roofs[SIDES];
     for (size_t side = 0; side <= markers->last; side++) {
         roofs[side] = roofs_of(markers, side);
@@ -283,6 +293,8 @@ static void put_chart(struct canvas *canvas, const struct markers *markers) {
 
 static bool draw(struct canvas *canvas, const struct chart_input *input, struct error *error) {
     struct markers markers = {.input = input, .last = input->diff ? SIDE_NEW : SIDE_BASE};
+    for (size_t side = 0; side <= markers.last; side++)
+        markers.per_second |= !profile_has_cycles(&input->runs[side].profile);
     bool ok = collect_markers(&markers, error);
     if (ok)
         put_chart(canvas, &markers);

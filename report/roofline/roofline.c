@@ -17,7 +17,7 @@ static void put_peaks(struct page *page, const struct profile *profile) {
     struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
     if (mix.count > 0 && mix.types[0].name) {
         struct buffer types = {0};
-        double cores = (double)roofline_cores(&profile->regions.items[WHOLE_RUN]);
+        double cores = (double)roofline_cores(profile, &profile->regions.items[WHOLE_RUN]);
         for (const struct mac_type *type = mix.types; type < mix.types + mix.count; type++)
             buffer_printf_item(&types, "%s for %s", number_fixed(type->peak * cores, 0).text,
                                type->name ? type->name : "the rest");
@@ -30,18 +30,36 @@ static void put_peaks(struct page *page, const struct profile *profile) {
                   number_fixed(ridge, 1).text);
 }
 
+static void put_peaks_per_second(struct page *page, const struct profile *profile) {
+    double ghz = profile->machine.clock_ghz;
+    double cores = (double)roofline_cores(profile, &profile->regions.items[WHOLE_RUN]);
+    struct buffer line = {0};
+    struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
+    for (const struct mac_type *type = mix.types; type < mix.types + mix.count; type++)
+        buffer_printf_item(&line, "%.4g TFLOP/s for %s", 2 * type->peak * cores * ghz / 1e3,
+                           type->name ? type->name : "the rest");
+    double bandwidth =
+        fmin(roofline_run_peak(profile, RESOURCE_DRAM), roofline_run_peak(profile, RESOURCE_READ));
+    if (!isnan(bandwidth))
+        buffer_printf_item(&line, "%s GB/s", number_fixed(bandwidth * ghz, 0).text);
+    page_line(page, "Peaks of %s: %s",
+              profile->machine.name ? profile->machine.name : "the machine", buffer_text(&line));
+    stream_release_text(page->stream, &line);
+}
+
 static void put_captions(struct page *page, const struct roofline_row *row,
-                         const struct notes *notes) {
-    page_paragraph(page, "Intensity is MACs per external byte. Attained and Roof are MACs per "
-                         "cycle, over all cores.");
+                         const struct notes *notes, bool per_cycle) {
+    page_paragraph(page, "Intensity is MACs per external byte. %s",
+                   per_cycle ? "Attained and Roof are MACs per cycle, over all cores."
+                             : "Efficiency is the share of the roof that is reached.");
     if (row->any_on_fewer_cores)
         page_line(page, "A region that only some cores enter is held to the peaks of those cores.");
     if (row->any_beyond)
-        page_line(page, "Above 100%%, the peaks are not this run's, or work is counted in the "
-                        "wrong region.");
+        page_line(page, "Above 100%%, the peaks are not this run's, or %s.",
+                  per_cycle ? "work is counted in the wrong region" : "data came from a cache");
     if (row->any_vector)
         page_line(page, "v: a region without MACs is measured in vector operations.");
-    if (row->any_unbound)
+    if (row->any_unbound && per_cycle)
         page_line(page,
                   "Where nothing is at %.0f%% of its peak, Bound by names what takes most cycles.",
                   100 * ROOFLINE_BINDS);
@@ -54,12 +72,14 @@ static void put_captions(struct page *page, const struct roofline_row *row,
 bool roofline_print(struct page *page, const struct run *run, size_t most_regions,
                     struct error *error) {
     struct roofline_row row = ROOFLINE_ROW;
-    struct region_table regions = {.record = &row.base};
+    bool per_cycle = profile_has_cycles(&run->profile);
+    struct region_table regions = {.record = &row.base,
+                                   .views = per_cycle ? ROOFLINE_PER_CYCLE : ROOFLINE_PER_SECOND};
     struct notes notes = {0};
-    put_peaks(page, &run->profile);
+    (per_cycle ? put_peaks : put_peaks_per_second)(page, &run->profile);
     bool ok = region_table_print(&regions, page, run, 1, most_regions, error) &&
               roofline_note(&run->profile, &notes, error);
-    put_captions(page, &row, &notes);
+    put_captions(page, &row, &notes, per_cycle);
     notes_release(&notes);
     return ok;
 }

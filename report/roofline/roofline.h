@@ -12,6 +12,9 @@ bool roofline_print(struct page *page, const struct run *run, size_t most_region
 bool roofline_json(struct stream *stream, const struct run *run, struct error *error);
 void roofline_csv(struct stream *stream, const struct run *run);
 
+/* Which columns the table has. A profile without cycles is rated per second. */
+enum { ROOFLINE_PER_CYCLE = 1, ROOFLINE_PER_SECOND = 2 };
+
 struct roofline_row {
     struct region_row base;
     struct roofline_point point;

@@ -45,6 +45,29 @@ static void show_roof(struct table *table, const void *record) {
     show_rate(table, record, ((const struct roofline_row *)record)->point.roof);
 }
 
+/* Shows a rate in units of `scale`. */
+static void show_scaled(struct table *table, double rate, double scale) {
+    rate /= scale;
+    table_number(table, number_fixed(rate, rate >= 99.95 ? 0 : rate >= 0.9995 ? 1 : 3).text, rate);
+}
+
+static void show_flops(struct table *table, const void *record) {
+    show_scaled(table, ((const struct roofline_row *)record)->point.flops_per_second, 1e12);
+}
+
+static void show_bandwidth(struct table *table, const void *record) {
+    show_scaled(table, ((const struct roofline_row *)record)->point.bytes_per_second, 1e9);
+}
+
+static void show_nearest_roof(struct table *table, const void *record) {
+    const struct roofline_point *point = &((const struct roofline_row *)record)->point;
+    table_text(table, "%s",
+               isnan(point->use[point->busiest])   ? NUMBER_UNKNOWN
+               : point->busiest == RESOURCE_MAC    ? "MACs"
+               : point->busiest == RESOURCE_VECTOR ? "vector"
+                                                   : "memory");
+}
+
 static void show_verdict(struct table *table, const void *record) {
     const struct roofline_row *row = record;
     struct verdict verdict = row->base.verdict;
@@ -60,21 +83,32 @@ static void show_verdict(struct table *table, const void *record) {
 /* The keys are a promise to users' scripts: see docs/outputs.md. */
 #define AT(member) FIELD_AT(struct roofline_row, member)
 static const struct field FIELDS[] = {
-    {"cycles", "Cycles", FIELD_COUNT, AT(base.row.cycles)},
+    {"cycles", "Cycles", FIELD_COUNT, AT(base.row.cycles), .views = ROOFLINE_PER_CYCLE},
+    {NULL, "Time", FIELD_SECONDS, AT(base.row.seconds), .views = ROOFLINE_PER_SECOND},
     {"cores", NULL, FIELD_COUNT, AT(point.cores)},
     {"intensity", "Intensity", FIELD_NUMBER, AT(point.intensity), .show = show_intensity},
     {"macs_per_cycle", NULL, FIELD_NUMBER, AT(point.macs_per_cycle)},
-    {"attained", "Attained", FIELD_NUMBER, AT(point.attained), .show = show_attained},
-    {"roof", "Roof", FIELD_NUMBER, AT(point.roof), .show = show_roof},
+    {"attained", "Attained", FIELD_NUMBER, AT(point.attained), .show = show_attained,
+     .views = ROOFLINE_PER_CYCLE},
+    {"roof", "Roof", FIELD_NUMBER, AT(point.roof), .show = show_roof, .views = ROOFLINE_PER_CYCLE},
+    {NULL, "TFLOP/s", FIELD_NUMBER, .show = show_flops, .views = ROOFLINE_PER_SECOND},
+    {NULL, "GB/s", FIELD_NUMBER, .show = show_bandwidth, .views = ROOFLINE_PER_SECOND},
     {"efficiency", "Efficiency", FIELD_SHARE, AT(point.efficiency)},
     {"operations", NULL, FIELD_TEXT, AT(operations)},
     {"bound", NULL, FIELD_TEXT, AT(bound)},
     {"largest_bucket", NULL, FIELD_TEXT, AT(largest_bucket)},
     {"estimated", NULL, FIELD_FLAG, AT(point.estimated)},
     {"outlived", NULL, FIELD_FLAG, AT(base.row.outlived)},
-    {"verdict", "Bound by", FIELD_TEXT, .get = region_row_verdict, .show = show_verdict},
+    {"verdict", "Bound by", FIELD_TEXT, .get = region_row_verdict, .show = show_verdict,
+     .views = ROOFLINE_PER_CYCLE},
+    {NULL, "Roof", FIELD_TEXT, .show = show_nearest_roof, .views = ROOFLINE_PER_SECOND},
     {"mac_peak", NULL, FIELD_NUMBER, AT(point.mac_peak)},
     {"use", NULL, FIELD_SHARE, .members = put_uses},
+    {"seconds", AT(base.row.seconds)},
+    {"macs", AT(point.macs)},
+    {"bytes", AT(point.bytes)},
+    {"flops_per_second", AT(point.flops_per_second)},
+    {"bytes_per_second", AT(point.bytes_per_second)},
     {0},
 };
 

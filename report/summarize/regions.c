@@ -12,6 +12,15 @@ static bool has_pipes(const struct profile *profile, const struct row *row) {
     return busiest_pipe_find(profile, row).measure != NO_INDEX;
 }
 
+static bool calls_vary(const struct run *runs, size_t count) {
+    for (const struct run *run = runs; run < runs + count; run++)
+        for (size_t i = 0; i < run->profile.regions.count; i++)
+            if (run->profile.regions.items[i].row.least_call <
+                run->profile.regions.items[i].row.greatest_call)
+                return true;
+    return false;
+}
+
 static void add_ratio(struct summary_row *row, const char *title, const struct counter *counter) {
     for (const struct ratio_column *other = row->ratios; other < row->ratios + row->ratio_count;
          other++)
@@ -78,7 +87,8 @@ bool summary_regions(struct page *page, const struct run *runs, size_t count, si
     struct region_table table = {
         .record = &row.base,
         .views = (imbalance ? VIEW_IMBALANCE : VIEW_TIME) | (cycles ? VIEW_CYCLES : VIEW_CALLS) |
-                 (pipes ? VIEW_BOUND | VIEW_BUSIEST : 0),
+                 (pipes ? VIEW_BOUND | VIEW_BUSIEST : 0) |
+                 (!cycles && !pipes && calls_vary(runs, count) ? VIEW_CALL_RANGE : 0),
         .most_cores = cycles ? USUAL_MOST_CORES : MOST_CORES_WITHOUT_STALLS};
     struct region_table ratios = {.record = &row.base,
                                   .views = VIEW_RATIOS,

@@ -11,7 +11,8 @@ static void append_amount(struct buffer *line, const struct profile *profile, co
                           struct number_text (*format)(double), const char *words) {
     int64_t amount = metrics_amount(profile, profile_total(profile), name);
     if (amount > 0)
-        buffer_printf_item(line, "%s %s", format((double)amount).text, words);
+        buffer_printf_item(line, "%s%s %s", profile->estimates_work ? "≈" : "",
+                           format((double)amount).text, words);
 }
 
 static void append_options(struct buffer *line, const struct profile *profile) {
@@ -50,7 +51,8 @@ void summary_identify(struct buffer *line, const struct profile *profile) {
     if (profile->cores != UNKNOWN_COUNT)
         buffer_printf(line, ", %s core%s", number_grouped(profile->cores).text,
                       profile->cores == 1 ? "" : "s");
-    if (!isnan(machine->clock_ghz))
+    /* A run that was only timed may not have had its datasheet's clock. */
+    if (!isnan(machine->clock_ghz) && (!profile->measures_time || profile_has_cycles(profile)))
         buffer_printf(line, " at %g GHz", machine->clock_ghz);
     append_bandwidth(line, profile_bandwidth(profile));
 }

@@ -4,6 +4,16 @@ static void compute(struct region_row *base) {
     struct summary_row *row = (struct summary_row *)base;
     row->breakdown = metrics_breakdown(base->profile, &base->row);
     row->bound = metrics_memory_bound(base->profile, &base->row);
+    row->call =
+        base->depth < 0 ? (struct call_times){NAN, NAN, NAN} : metrics_call_times(&base->row);
+}
+
+static struct value get_type(const void *record) {
+    return TEXT_VALUE(((const struct region_row *)record)->region->type);
+}
+
+static struct value get_shape(const void *record) {
+    return TEXT_VALUE(((const struct region_row *)record)->region->shape);
 }
 
 static struct value get_fused(const void *record) {
@@ -22,8 +32,18 @@ static struct value get_time(const void *record) {
 }
 
 static struct value get_time_per_call(const void *record) {
-    const struct region_row *base = record;
-    return base->depth < 0 ? TEXT_VALUE("") : NUMBER_VALUE(metrics_seconds_per_call(&base->row));
+    const struct summary_row *row = record;
+    return row->base.depth < 0 ? TEXT_VALUE("") : NUMBER_VALUE(row->call.mean);
+}
+
+static struct value get_least_call(const void *record) {
+    const struct summary_row *row = record;
+    return row->base.row.calls > 1 ? NUMBER_VALUE(row->call.least) : TEXT_VALUE("");
+}
+
+static struct value get_greatest_call(const void *record) {
+    const struct summary_row *row = record;
+    return row->base.row.calls > 1 ? NUMBER_VALUE(row->call.greatest) : TEXT_VALUE("");
 }
 
 static void put_tallies(struct field_writer *writer, const void *record) {
@@ -40,6 +60,7 @@ static void put_tallies(struct field_writer *writer, const void *record) {
         /* A run that never stalls for a reason has 0 of it, but one that lacks a unit or an amount
          * may just not count it. */
         bool known = profile->counts[kind] && (measure != NO_INDEX || kind <= EVENT_STALL) &&
+                     (kind != EVENT_AMOUNT || metrics_has_amounts(profile, &row->base.row)) &&
                      (kind != EVENT_BUSY || units_observed(profile, &row->base.row, measure));
         field_member(
             writer, column->text,
@@ -165,6 +186,8 @@ static const struct field FIELDS[] = {
      .views = VIEW_IMBALANCE},
     {NULL, "Share", FIELD_SHARE, .get = get_share, .views = VIEW_CYCLES | VIEW_CALLS},
     {NULL, "Per call", FIELD_SECONDS, .get = get_time_per_call, .views = VIEW_CALLS},
+    {NULL, "Least", FIELD_SECONDS, .get = get_least_call, .views = VIEW_CALL_RANGE},
+    {NULL, "Greatest", FIELD_SECONDS, .get = get_greatest_call, .views = VIEW_CALL_RANGE},
     {"exec", NULL, FIELD_COUNT, .members = put_tallies, .variant = EVENT_EXEC},
     {"stall", NULL, FIELD_COUNT, .members = put_tallies, .variant = EVENT_STALL},
     {"busy", NULL, FIELD_COUNT, .members = put_tallies, .variant = EVENT_BUSY},
@@ -183,6 +206,11 @@ static const struct field FIELDS[] = {
     {"verdict", NULL, FIELD_TEXT, .get = region_row_verdict},
     {"outlived", NULL, FIELD_FLAG, AT(base.row.outlived)},
     {"fused", .get = get_fused},
+    {"type", .get = get_type},
+    {"shape", .get = get_shape},
+    {"least_call_seconds", AT(call.least)},
+    {"mean_call_seconds", AT(call.mean)},
+    {"greatest_call_seconds", AT(call.greatest)},
     {"use", NULL, FIELD_SHARE, .members = put_uses},
     {"counters", "Counters", FIELD_NUMBER, .members = put_counters, .views = VIEW_COUNTERS},
     {0},

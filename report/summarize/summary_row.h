@@ -14,6 +14,7 @@ enum {
     VIEW_BOUND = 1 << 6,
     VIEW_SHORT_BOUND = 1 << 7, /* the same column under a shorter title */
     VIEW_COUNTERS = 1 << 8,
+    VIEW_CALL_RANGE = 1 << 9,
 };
 
 /* Any further ratios are left to JSON and CSV. */
@@ -23,6 +24,7 @@ struct summary_row {
     struct region_row base;
     struct breakdown breakdown;
     struct memory_bound bound;
+    struct call_times call;
     bool *any_only_memory; /* set when a table shows a bound as "(M)" */
 
     /* JSON gives what the row's own run has, and of its counters those that match this, or all. */

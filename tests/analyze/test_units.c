@@ -64,7 +64,7 @@ static void nested_regions_can_have_time_without_cycles(void **state) {
     assert_false(profile_has_cycles(&profile) || profile_has_units(&profile));
     assert_near(profile_total(&profile)->seconds, 1e-6, 1e-18);
     assert_near(metrics_share(&profile, &profile.regions.items[step].row), 0.7, 1e-12);
-    assert_near(metrics_seconds_per_call(&profile.regions.items[kernel].row), 2e-7, 1e-18);
+    assert_near(metrics_call_times(&profile.regions.items[kernel].row).mean, 2e-7, 1e-18);
     assert_near(profile.uncounted, 0.3, 1e-12);
     profile_release(&profile);
 }

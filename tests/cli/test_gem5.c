@@ -82,7 +82,7 @@ static void old_names_mean_the_same(void **state) {
             .out;
     assert_contains(sheet, ",counters.valu_insts_per_wf,");
     assert_contains(sheet, ",10,,");
-    assert_contains(sheet, ",5,,,,false\n");
+    assert_contains(sheet, ",5,,,,false,,,,,,\n");
 }
 
 #define WAITS(samples, mean, least, most)                                                          \

@@ -51,6 +51,12 @@ static void emitted_assembly_records_the_same_cycles(void **state) {
     json_t *direct = summary();
     write_text("example.qasm", RUN_OK("qtrace", "record", "--set", "cores=3", "--emit-asm").out);
     RUN_OK("qtrace", "record", "--set", "cores=3", "example.qasm");
+    json_t *region;
+    size_t i;
+    json_array_foreach (json_at(direct, "regions"), i, region) { /* assembly has no operators */
+        json_object_set(region, "type", json_null());
+        json_object_set(region, "shape", json_null());
+    }
     assert_true(json_equal(json_at(direct, "regions"), json_at(summary(), "regions")));
     assert_refused("cannot hold --iterations", "qtrace", "record", write_text("k.s", "s_nop 0\n"),
                    "--machine", "gfx1010", "--iterations", "2", "--emit-asm");

@@ -79,7 +79,8 @@ static void the_table_and_the_csv_give_the_same_answer(void **state) {
     assert_contains(table, "64.0%  compute");
     assert_contains(RUN_OK("qprof", "roofline", "run.qtr", "--csv").out,
                     "\nregion,reads,reads,0,100,2,false,false,1,12.8,12.8,16,0.8,macs,"
-                    "external_read,data_external,0.1,0,0.8,0,0,,memory,128\n");
+                    "external_read,data_external,0.1,0,0.8,0,0,,memory,128,5e-08,1280,1280,"
+                    "51200000000,25600000000\n");
 }
 
 static void macs_that_are_not_counted_are_estimated_and_marked(void **state) {

@@ -2,6 +2,7 @@
 #include "analyze/import/ascend/ascend_collectives.h"
 #include "analyze/import/ascend/ascend_counters.h"
 #include "analyze/import/ascend/ascend_extras.h"
+#include "analyze/import/ascend/ascend_shapes.h"
 #include "analyze/import/ascend/ascend_tasks.h"
 #include "analyze/import/importer.h"
 
@@ -18,6 +19,8 @@ struct import {
     enum ascend_column group_by;
     struct buffer core_name;
     struct ascend_tasks tasks;
+    struct ascend_shapes shapes;
+    struct names steps;
     uint64_t rows;
     uint64_t broken, damaged, summaries; /* counts of bad rows */
 };
@@ -32,6 +35,15 @@ static struct text task_name(const struct import *import) {
     return text_of("N/A");
 }
 
+static bool count_step(struct import *import, struct error *error) {
+    struct text id = text_trim(csv_reader_text(&import->reader, ASCEND_STEP));
+    uint32_t index;
+    bool ok =
+        ascend_is_absent(id) || names_add(&import->steps, 0, id.bytes, id.size, &index, error);
+    import->profile->steps = (int64_t)import->steps.list.count;
+    return ok;
+}
+
 static bool add_counters(struct import *import, const struct ascend_row *row,
                          struct counter_values *values, struct error *error) {
     return ascend_counters_add(&import->counters, &import->header, row, values, error) &&
@@ -42,8 +54,9 @@ static bool add_task(struct import *import, const struct ascend_row *task, struc
     if (ascend_tasks_is_twin(&import->tasks, task))
         return ascend_tasks_hold(&import->tasks, task, task_name(import), error);
     uint32_t region;
-    if (!builder_region(import->profile, WHOLE_RUN, task_name(import), &region, error) ||
-        !ascend_tasks_place(&import->tasks, task, region, error))
+    if (!ascend_shapes_add(&import->shapes, import->profile, &import->reader, task_name(import),
+                           task->nanoseconds, &region, error) ||
+        !count_step(import, error) || !ascend_tasks_place(&import->tasks, task, region, error))
         return false;
     bool counted = false;
     for (size_t type = 0; type < ASCEND_CORE_TYPES; type++)
@@ -145,6 +158,8 @@ static bool read_row(struct import *import, struct error *error) {
 static bool finish_tasks(struct import *import, struct error *error) {
     return ascend_tasks_finish(&import->tasks, import->rows, error) &&
            ascend_key_collectives(import->profile, error) &&
+           work_finish(import->profile, import->shapes.estimated_time / import->shapes.time,
+                       error) &&
            builder_sum_tasks(import->profile, error);
 }
 
@@ -176,13 +191,11 @@ static bool start(struct import *import, const struct load_options *options, str
     struct profile *profile = import->profile;
     ascend_header_init(&import->header, &import->reader);
     import->reader.lines.progress = options->progress;
-    import->group_by = options->by_type ? ASCEND_OP_TYPE : ASCEND_NAME;
+    import->group_by = options->grouping >= GROUP_BY_TYPE ? ASCEND_OP_TYPE : ASCEND_NAME;
     profile->format = FORMATS[import->header.table];
     profile->per_core |= import->header.table != ASCEND_TASKS; /* cores are all that it has */
-    profile->measures_time = profile->regions_unordered = true;
-    profile->by_type = (options->by_type || import->header.sums_calls) &&
-                       import->header.table == ASCEND_TASKS &&
-                       csv_reader_has(&import->reader, ASCEND_OP_TYPE);
+    profile->measures_time = profile->regions_unordered = profile->regions_are_kernels = true;
+    profile->by_type = import->header.sums_calls;
     if (import->header.drops_cycles &&
         !notes_add(&profile->notes, error,
                    "one kind of core has no column of total cycles, so cycles are not read, and "
@@ -210,6 +223,8 @@ static bool read_table(struct profile *profile, const struct source *source,
     buffer_release(&import.core_name);
     free(import.extras.columns.items);
     ascend_tasks_release(&import.tasks);
+    ascend_shapes_release(&import.shapes);
+    names_release(&import.steps);
     return ok;
 }
 

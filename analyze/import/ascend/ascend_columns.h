@@ -41,6 +41,13 @@ enum ascend_column {
     ASCEND_BLOCK,
     ASCEND_SUB_BLOCK,
     ASCEND_CALLS,
+    ASCEND_STEP,
+    ASCEND_INPUT_SHAPES,
+    ASCEND_INPUT_TYPES,
+    ASCEND_INPUT_FORMATS,
+    ASCEND_OUTPUT_SHAPES,
+    ASCEND_OUTPUT_TYPES,
+    ASCEND_OUTPUT_FORMATS,
     ASCEND_LOCAL_L2, /* identifies the table, and is read as an extra column */
     ASCEND_FIRST_FIGURE,
 };

@@ -80,7 +80,8 @@ static bool fill(struct profile *profile, const struct chrome_trace *trace,
     bool ok = note_losses(profile, trace, nesting, error) &&
               note_host_times(profile, nesting, error) &&
               chrome_fill_regions(profile, trace, nesting, error);
-    profile->regions_unordered = nesting->has_tasks;
+    profile->regions_are_kernels = nesting->has_tasks;
+    profile->regions_unordered = nesting->has_tasks || profile->is_grouped;
     for (size_t i = 0; i < profile->regions.count; i++)
         profile->regions_unordered &= profile->regions.items[i].depth <= 0;
     return ok;
@@ -93,7 +94,8 @@ static bool read_trace(struct profile *profile, const struct source *source,
     bool ok =
         chrome_trace_read(&trace, source, chrome_flow_leads_to_task, options->progress, error) &&
         load_context(profile, options, NULL, NULL, error) &&
-        ((chrome_nest(&nesting, &trace, error) && fill(profile, &trace, &nesting, error)) ||
+        ((chrome_nest(&nesting, &trace, error) && fill(profile, &trace, &nesting, error) &&
+          load_device(profile, options, error)) ||
          FAIL_AT(error, "%s", source->name));
     chrome_nesting_release(&nesting);
     chrome_trace_release(&trace);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analyze/import/chrome/chrome_work.h"
+#include "analyze/model/groups.h"
 #include "base/limits.h"
 
 #define NO_LAUNCH "(no launch)"
@@ -14,7 +16,9 @@ struct filler {
     uint32_t *regions;  /* by slice; WHOLE_RUN until it has one */
     uint32_t *streams;  /* by label, plus one; 0 until it has one */
     uint32_t *ordinals; /* by process: how many before it have its name */
+    double *times;      /* by slice: of the tasks that it leads to, in nanoseconds */
     struct error *error;
+    struct buffer shape;
 };
 
 static enum chrome_role role_at(const struct filler *filler, uint32_t slice) {
@@ -38,8 +42,7 @@ static bool has_region(const struct filler *filler, uint32_t slice) {
     return !filler->nesting->has_tasks || (role_at(filler, slice) != SLICE_LAUNCH && !repeats);
 }
 
-/* Finds the region of a slice on the host, and counts it as a call the first time. So only calls
- * that lead to a task are counted. */
+/* Finds the region of a slice on the host. Only slices that lead to a task get one. */
 static bool enter_host_slice(struct filler *filler, uint32_t slice, uint32_t *region) {
     uint32_t path[2 * LIMIT_NESTING]; /* a thread's own slices, in those of the main thread */
     size_t count = 0;
@@ -54,17 +57,32 @@ static bool enter_host_slice(struct filler *filler, uint32_t slice, uint32_t *re
                             filler->error))
             return false;
         filler->regions[slice] = *region;
-        filler->profile->steps += role_at(filler, slice) == SLICE_STEP;
-        builder_add_tasks(filler->profile, *region, 1, 0, true);
     }
     return true;
 }
 
-/* The innermost operator around a slice, or NO_INDEX. */
-static uint32_t operator_around(const struct filler *filler, uint32_t slice) {
-    while (slice != NO_INDEX && role_at(filler, slice) != SLICE_OPERATOR)
-        slice = filler->nesting->parents[slice];
-    return slice;
+static uint32_t operator_of(const struct filler *filler, uint32_t slice) {
+    return chrome_operator_of(filler->nesting, filler->trace, slice);
+}
+
+/* Finds the slice's region in `parent`, or its group. It has the type and shape of its operator. In
+ * groups of types, a slice without an operator goes by its bare name. */
+static bool find_described(struct filler *filler, uint32_t slice, uint32_t parent) {
+    struct description description = {.name = region_name(filler, slice)};
+    uint32_t call = filler->nesting->has_tasks || role_at(filler, slice) == SLICE_OPERATOR
+                        ? operator_of(filler, slice)
+                        : NO_INDEX;
+    filler->shape.size = 0;
+    if (call != NO_INDEX) {
+        description.type = chrome_operator_type(filler->trace, call);
+        chrome_operator_shape(filler->trace, call, &filler->shape);
+        description.shape = (struct text){filler->shape.bytes, filler->shape.size};
+    } else if (filler->profile->grouping >= GROUP_BY_TYPE) {
+        description.type = groups_bare_name(description.name);
+    }
+    return buffer_check(&filler->shape, filler->error) &&
+           groups_find_region(filler->profile, parent, description, &filler->regions[slice],
+                              filler->error);
 }
 
 /* When the call that launched a task began. One call to the runtime may hold another. */
@@ -83,9 +101,8 @@ static const char *gathering_region(const struct filler *filler, uint32_t task) 
     const char *own = nesting->rules[filler->trace->slices.items[task].label]->gathered_in;
     if (nesting->parents[task] == NO_INDEX)
         return own ? own : nesting->has_launched_tasks ? NO_LAUNCH : NULL;
-    return nesting->counts[SLICE_OPERATOR] && operator_around(filler, task) == NO_INDEX
-               ? NO_OPERATOR
-               : NULL;
+    return nesting->counts[SLICE_OPERATOR] && operator_of(filler, task) == NO_INDEX ? NO_OPERATOR
+                                                                                    : NULL;
 }
 
 /* An event may state its device. If not, a process stands for one: by its id or, where the producer
@@ -156,6 +173,40 @@ static bool find_stream(struct filler *filler, uint32_t slice, uint16_t *stream)
     return ok;
 }
 
+static bool find_parent(struct filler *filler, uint32_t task, double nanoseconds,
+                        uint32_t *parent) {
+    const char *gathering = gathering_region(filler, task);
+    if (!enter_host_slice(filler, filler->nesting->parents[task], parent) ||
+        (gathering &&
+         !builder_region(filler->profile, *parent, text_of(gathering), parent, filler->error)))
+        return false;
+    if (gathering)
+        builder_add_call(filler->profile, *parent, nanoseconds);
+    return true;
+}
+
+/* In groups of types, a call is an operator's, however many tasks it launches. */
+static void count_task(struct filler *filler, uint32_t task, double nanoseconds) {
+    enum grouping grouping = filler->profile->grouping;
+    const uint32_t *parents = filler->nesting->parents;
+    uint32_t call = grouping >= GROUP_BY_TYPE ? operator_of(filler, task) : NO_INDEX;
+    bool is_call = call == NO_INDEX || call == task;
+    builder_add_tasks(filler->profile, filler->regions[task], is_call, nanoseconds, true);
+    if (!is_call)
+        filler->regions[call] = filler->regions[task];
+    for (uint32_t slice = parents[task]; slice != NO_INDEX; slice = parents[slice])
+        if (grouping == GROUP_NONE || slice == call || role_at(filler, slice) == SLICE_STEP)
+            filler->times[slice] += nanoseconds;
+}
+
+static void count_host_calls(struct filler *filler) {
+    for (uint32_t i = 0; i < filler->trace->slices.count; i++) {
+        filler->profile->steps += role_at(filler, i) == SLICE_STEP && filler->times[i] > 0;
+        if (filler->regions[i] != WHOLE_RUN && !chrome_role_is_task(role_at(filler, i)))
+            builder_add_call(filler->profile, filler->regions[i], filler->times[i]);
+    }
+}
+
 static bool add_task(struct filler *filler, uint32_t slice) {
     static const enum task_kind KINDS[CHROME_ROLES] = {
         [SLICE_KERNEL] = TASK_COMPUTE,
@@ -167,17 +218,15 @@ static bool add_task(struct filler *filler, uint32_t slice) {
     struct task task = {filler->trace->slices.items[slice].start,
                         filler->trace->slices.items[slice].end, launch_time(filler, slice),
                         .kind = (uint8_t)KINDS[role_at(filler, slice)]};
-    if (!enter_host_slice(filler, filler->nesting->parents[slice], &task.region))
+    double nanoseconds = (double)(task.end - task.start);
+    uint32_t parent = WHOLE_RUN;
+    if ((profile->grouping == GROUP_NONE && !find_parent(filler, slice, nanoseconds, &parent)) ||
+        !find_described(filler, slice, parent))
         return false;
-    const char *gathering = gathering_region(filler, slice);
-    if (gathering) {
-        if (!builder_region(profile, task.region, text_of(gathering), &task.region, filler->error))
-            return false;
-        builder_add_tasks(profile, task.region, 1, 0, true);
-    }
-    return builder_region(profile, task.region, region_name(filler, slice), &task.region,
-                          filler->error) &&
-           find_stream(filler, slice, &task.stream) && builder_task(profile, &task, filler->error);
+    task.region = filler->regions[slice];
+    count_task(filler, slice, nanoseconds);
+    return find_stream(filler, slice, &task.stream) &&
+           builder_place_task(profile, &task, filler->error);
 }
 
 static bool number_processes(struct filler *filler) {
@@ -197,22 +246,34 @@ static bool add_tasks(struct filler *filler) {
     bool ok = number_processes(filler);
     for (uint32_t i = 0; ok && i < filler->trace->slices.count; i++)
         ok = !chrome_role_is_task(role_at(filler, i)) || add_task(filler, i);
+    count_host_calls(filler);
     const struct chrome_producer *producer = filler->nesting->producer;
     return ok &&
+           chrome_add_work(filler->profile, filler->trace, filler->nesting, filler->regions,
+                           filler->error) &&
            (!producer->key_regions || producer->key_regions(filler->profile, filler->error)) &&
            builder_sum_tasks(filler->profile, filler->error);
 }
 
-/* Without tasks, a region's time is that of its own slices, and the run's is their span. */
+/* Without tasks, a region's time is that of its own slices, and the run's is their span. In
+ * groups, which are flat, a slice's time leaves out that of the slices inside it. */
 static bool add_host_slices(struct filler *filler) {
     struct profile *profile = filler->profile;
     const struct chrome_slice *slices = filler->trace->slices.items;
     int64_t end = slices[0].end;
     for (uint32_t i = 0, region; i < filler->trace->slices.count; i++) {
-        if (!enter_host_slice(filler, i, &region))
+        if (!(profile->grouping == GROUP_NONE ? enter_host_slice(filler, i, &region)
+                                              : find_described(filler, i, WHOLE_RUN)))
             return false;
-        builder_add_tasks(profile, region, 0, (double)(slices[i].end - slices[i].start), true);
+        double nanoseconds = (double)(slices[i].end - slices[i].start);
+        filler->times[i] += nanoseconds;
+        if (profile->grouping != GROUP_NONE && filler->nesting->parents[i] != NO_INDEX)
+            filler->times[filler->nesting->parents[i]] -= nanoseconds;
         end = MAX(end, slices[i].end);
+    }
+    for (uint32_t i = 0; i < filler->trace->slices.count; i++) {
+        builder_add_tasks(profile, filler->regions[i], 1, fmax(filler->times[i], 0), true);
+        profile->steps += role_at(filler, i) == SLICE_STEP;
     }
     profile->regions.items[WHOLE_RUN].row.seconds = (double)(end - slices[0].start);
     for (size_t i = 0; i < profile->regions.count; i++)
@@ -229,11 +290,14 @@ bool chrome_fill_regions(struct profile *profile, const struct chrome_trace *tra
                             allocate(trace->slices.count, sizeof *filler.regions, error),
                             allocate(trace->labels.count, sizeof *filler.streams, error),
                             allocate(trace->processes.count, sizeof *filler.ordinals, error),
-                            error};
-    bool ok = filler.regions && filler.streams && filler.ordinals &&
+                            allocate(trace->slices.count, sizeof *filler.times, error),
+                            .error = error};
+    bool ok = filler.regions && filler.streams && filler.ordinals && filler.times &&
               (nesting->has_tasks ? add_tasks(&filler) : add_host_slices(&filler));
     free(filler.regions);
     free(filler.streams);
     free(filler.ordinals);
+    free(filler.times);
+    buffer_release(&filler.shape);
     return ok;
 }

@@ -5,6 +5,7 @@
 #include "analyze/import/importer.h"
 #include "analyze/import/nsight/nsight_counters.h"
 #include "analyze/import/nsight/nsight_launch.h"
+#include "analyze/model/groups.h"
 #include "base/embedded.h"
 
 extern const struct embedded_file NSIGHT_BUCKET_FILES[];
@@ -102,10 +103,13 @@ static bool add_launch(struct import *import, struct error *error) {
     bool measured = launch.figures.count > 0 || !isnan(launch.nanoseconds) || !isnan(launch.cycles);
     import->with_reasons |= launch.has_reasons;
     profile->macs_are_partial |= launch.lacks_tensor_macs;
+    struct description description = {text_of(buffer_text(&import->reader.kernel)),
+                                      .shape = text_of(buffer_text(&import->reader.shape))};
+    if (profile->grouping >= GROUP_BY_TYPE)
+        description.type = groups_bare_name(description.name);
     uint32_t region;
     if ((measured && !check_machine(import, &launch, error)) ||
-        !builder_region(profile, WHOLE_RUN, text_of(buffer_text(&import->reader.kernel)), &region,
-                        error))
+        !groups_find_region(profile, WHOLE_RUN, description, &region, error))
         return false;
     struct counter_values *row =
         builder_add_tasks(profile, region, (int64_t)reader->calls, launch.nanoseconds, true);
@@ -149,7 +153,7 @@ static bool read_launches(struct import *import, struct error *error) {
                     reader->cut ? ", and the file is cut short"
                                 : "; add gpu__time_duration.sum to ncu's --metrics");
     profile->complete = !reader->cut;
-    profile->measures_time = profile->regions_unordered = true;
+    profile->measures_time = profile->regions_unordered = profile->regions_are_kernels = true;
     profile->stall_causes = import->with_reasons ? CAUSES_APPORTIONED : CAUSES_UNKNOWN;
     return (!profile->counts[EVENT_EXEC] || nsight_counters_highlight(&profile->counters, error)) &&
            builder_roll_up(profile, error) && builder_sum_tasks(profile, error) &&

@@ -273,7 +273,8 @@ static bool read_trace(struct profile *profile, const struct source *source,
     struct scan scan = {.trace = &trace, .profile = profile, .lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = trace_open(&trace, source, error) &&
               trace_profile_describe(profile, &trace, options, error) &&
-              find_operators(&scan, options->by_type, error) && sum_blocks(&scan, options, error) &&
+              find_operators(&scan, options->grouping >= GROUP_BY_TYPE, error) &&
+              sum_blocks(&scan, options, error) &&
               ((builder_roll_up(profile, error) && set_spans(profile, &trace.catalog, error) &&
                 region_overlaps_remove(profile, &scan.overlaps, &trace, options, error) &&
                 arrange(&scan, error)) ||
