@@ -1,0 +1,24 @@
+/* Reads ONNX files as far as their graphs, for tests. */
+#pragma once
+
+#include "sim/graph/graph.h"
+#include "tests/support/onnx_writer.h"
+#include "tests/support/support.h"
+
+/* Reads, plans and simulates a file, which must give the MACs of its graph and leave no cycle
+ * unattributed. The graph lives until the next call. NULL if the file is refused. */
+const struct graph *graph_of_file(const char *path, struct error *error);
+
+/* The same for a model's text, which must run. */
+const struct graph *graph_of(const char *text);
+
+/* Such as "conv add relu"; and the operators' paths, in the same form. */
+const char *kinds_in(const struct graph *graph);
+const char *paths_in(const struct graph *graph);
+
+static inline const struct operation *operation_at(const struct graph *graph, size_t index) {
+    require(index < graph->operators.count);
+    return &graph->operators.items[index].operation;
+}
+
+#define assert_kinds(text, kinds) assert_string_equal(kinds_in(graph_of(text)), kinds)
