@@ -5,11 +5,13 @@
 #include "tests/support/onnx_writer.h"
 #include "tests/support/support.h"
 
-/* Reads, plans and simulates a file, which must give the MACs of its graph and leave no cycle
- * unattributed. The graph lives until the next call. NULL if the file is refused. */
+/* The graph lives until the next call. NULL if the file is refused. */
 const struct graph *graph_of_file(const char *path, struct error *error);
 
-/* The same for a model's text, which must run. */
+/* Fails the test unless simulating the file gives the graph's MACs and attributes every cycle. */
+void assert_runs(const char *path, const struct graph *graph);
+
+/* Both of those, for a model's text. */
 const struct graph *graph_of(const char *text);
 
 /* Such as "conv add relu"; and the operators' paths, in the same form. */

@@ -16,7 +16,9 @@ static bool load(struct loaded *loaded, struct trial trial, struct error *error)
         machines_load(&loaded->machine, trial.machine ? trial.machine : DEFAULT_MACHINE, error);
     for (const char *const *setting = trial.settings; ok && setting && *setting; setting++)
         ok = machine_set(&loaded->machine, *setting, error);
-    return ok && source_open(&loaded->source, write_text("work", trial.text), error) &&
+    return ok &&
+           source_open(&loaded->source, trial.path ? trial.path : write_text("work", trial.text),
+                       error) &&
            workload_load(&loaded->workload, &loaded->source, &loaded->machine, trial.options,
                          error);
 }

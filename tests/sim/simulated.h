@@ -7,6 +7,7 @@
 
 struct trial {
     const char *text;            /* the workload */
+    const char *path;            /* or its file */
     const char *machine;         /* NULL is the default */
     const char *const *settings; /* WORDS("cores=1"), or NULL */
     struct workload_options options;

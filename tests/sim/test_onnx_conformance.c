@@ -1,14 +1,16 @@
 /* ONNX's own tests, from Debian's libonnx-testdata or the folder that ONNX_TEST_DATA names. Each
  * output must have the type and the shape of the real one; and its elements, where they are folded.
+ * Each case must then run.
  */
 #include <glob.h>
 #include <math.h>
 
 #include "base/bytes.h"
+#include "tests/sim/onnx_lowered.h"
 #include "tests/sim/onnx_reading.h"
 
 struct tally {
-    size_t exact, bounded, folded, refused, wrong;
+    size_t exact, bounded, folded, refused, wrong, simulated;
     bool has_passed[ONNX_OPERATOR_COUNT];
 };
 
@@ -35,14 +37,15 @@ static bool append_tensor(struct buffer *model, const char *path, const char *na
     return true;
 }
 
-/* The inputs become constants, since shape arguments are among them. */
-static struct reading read_case(const char *folder, bool has_named_inputs) {
+/* Inputs from `first_constant` on become constants, since shape arguments are among them. */
+static const char *write_case(const char *folder, int first_constant) {
+    bool has_named_inputs = !strstr(folder, "/pytorch-");
     struct buffer model = {0};
     size_t size;
     const char *bytes = read_file(text_printf("%s/model.onnx", folder), &size);
     buffer_append(&model, bytes, size);
     const char *data = text_printf("%s/test_data_set_0", folder);
-    for (int i = 0;
+    for (int i = first_constant;
          has_named_inputs && append_tensor(&model, text_printf("%s/input_%d.pb", data, i), NULL);)
         i++;
     for (int i = 0;
@@ -50,7 +53,26 @@ static struct reading read_case(const char *folder, bool has_named_inputs) {
         i++;
     write_bytes("case.onnx", model.bytes, model.size);
     buffer_release(&model);
-    return reading_of("case.onnx", "", (struct workload_options){0});
+    return "case.onnx";
+}
+
+/* The case runs with as many of its inputs left as data as its shapes allow, unless it has no work.
+ */
+static void simulate_case(struct tally *tally, const char *folder) {
+    enum { MOST_CASE_INPUTS = 4 };
+    struct error error;
+    const char *path = text_printf("%s/model.onnx", folder);
+    const struct graph *graph = graph_of_file(path, &error);
+    for (int data = MOST_CASE_INPUTS; !graph && data >= 0 && strstr(error.message, "depends on");
+         data--)
+        graph = graph_of_file(path = write_case(folder, data), &error);
+    if (graph) {
+        assert_runs(path, graph);
+        tally->simulated++;
+    } else if (!strstr(error.message, "nothing to run")) {
+        print_error("%s: %s\n", folder, error.message);
+        tally->wrong++;
+    }
 }
 
 static bool agrees(const struct onnx_value *ours, const struct onnx_value *real) {
@@ -80,7 +102,7 @@ static bool is_out_of_scope(const char *name) {
 
 static void check_case(struct tally *tally, const char *folder) {
     const char *name = strrchr(folder, '/') + 1;
-    struct reading reading = read_case(folder, !strstr(folder, "/pytorch-"));
+    struct reading reading = reading_of(write_case(folder, 0), "", (struct workload_options){0});
     const struct onnx_model *model = &reading.model;
     bool ok = reading.ok && model->outputs.count > 0, is_bound = false, is_folded = false;
     for (size_t i = 0; ok && i < model->outputs.count; i++) {
@@ -97,6 +119,7 @@ static void check_case(struct tally *tally, const char *folder) {
     tally->folded += ok && is_folded;
     if (ok) {
         ++*(is_bound ? &tally->bounded : &tally->exact);
+        simulate_case(tally, folder);
     } else if (strstr(reading.error.message, " is not supported") || is_out_of_scope(name)) {
         tally->refused++;
     } else {
@@ -120,9 +143,9 @@ static struct tally check_suite(const char *suite) {
     for (size_t i = 0; i < ONNX_OPERATOR_COUNT; i++)
         operators += tally.has_passed[i];
     print_message("%s: of %zu cases, %zu are exact (%zu folded), %zu bounded and %zu unsupported; "
-                  "%zu operators\n",
+                  "%zu operators; %zu simulated\n",
                   suite, folders.gl_pathc, tally.exact, tally.folded, tally.bounded, tally.refused,
-                  operators);
+                  operators, tally.simulated);
     globfree(&folders);
     assert_int_equal(tally.wrong, 0);
     return tally;
