@@ -18,7 +18,7 @@ void assert_runs(const char *path, const struct graph *graph) {
     const struct profile *profile = simulate((struct trial){.path = path});
     const struct row *whole = &profile->regions.items[WHOLE_RUN].row;
     if (total_amount(profile, "macs") != (int64_t)graph->macs || whole->cycles <= 0 ||
-        whole->exec + whole->stall != whole->core_cycles)
+        metrics_breakdown(profile, whole).unattributed != 0)
         fail_msg("%s: its MACs or its cycles do not add up", path);
 }
 

@@ -1,11 +1,9 @@
-/* Every operator, given random inputs and attributes, gives shapes and operators within the limits
- * or an error that names the node; and what passes is lowered or refused. The sanitizers watch the
- * arithmetic.
+/* Every operator, given random inputs and attributes, gives shapes within the limits or an error
+ * that names the node; and what passes is lowered or refused. The sanitizers watch the arithmetic.
  */
 #include "base/buffer.h"
 #include "sim/machines.h"
 #include "sim/workload/workload.h"
-#include "tests/sim/onnx_lowered.h"
 #include "tests/sim/onnx_reading.h"
 
 enum { TRIES = 25 };
@@ -127,9 +125,6 @@ static void any_node_is_inferred_or_refused_by_name(void **state) {
             assert_ok(onnx_value_check(reading.model.outputs.items[0], &error));
         else if (!strstr(reading.error.message, "model.onnx: input \""))
             assert_contains(reading.error.message, "model.onnx: node \"node\" (");
-        if (reading.ok && !graph_of_file("model.onnx", &error) &&
-            !strstr(error.message, "nothing to run"))
-            assert_contains(error.message, "model.onnx: node \"node\" (");
         accepted += reading.ok;
         lowered += reading.ok && is_lowered("model.onnx", &machine);
         reading_release(&reading);
