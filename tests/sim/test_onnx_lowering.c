@@ -177,7 +177,7 @@ static void regions_follow_the_modules(void **state) {
                         "a/a.0/Exp a/made a/a.1/Fused_0 Relu");
     assert_string_equal(paths_of("in ['', 'a', 'a.0', 'a.0.act', 'exp']; node_exp: a = Exp(x)\n"
                                  "in ['', 'relu']; node_relu: y = Relu(a)\n"),
-                        "a/a.0/act/node_exp node_relu");
+                        "a/a.0/act/exp relu");
     assert_string_equal(paths_of("net/dense/Relu;net/dense/BiasAdd: y = Relu(x)"),
                         "net/dense/Relu");
 }

@@ -1,18 +1,26 @@
 /* Adds operators to the graph, in the region of the node being lowered. */
 #include "sim/workload/onnx/lower/lowering.h"
 
-/* The node's main operator has its name. A step around it has a name such as "Conv.add". */
-static struct text name_operator(struct lowering *lowering, enum operator_kind kind) {
+/* The node's main operator has its name, and another has one such as "TopK.copy". The elementwise
+ * steps around a larger operator have short names, since a kernel's name lists them. */
+static struct text name_operator(struct lowering *lowering, const struct operator_spec *spec) {
+    enum operator_kind kind = spec->operation.kind, main_kind = lowering->recipe->kind;
+    bool is_elementwise = OPERATOR_TRAITS[kind].form == FORM_ELEMENTWISE;
+    bool has_main_form = OPERATOR_TRAITS[kind].form == OPERATOR_TRAITS[main_kind].form;
+    if (kind != main_kind && kind == OPERATOR_ADD && spec->inputs[1].from == FROM_WEIGHTS)
+        return text_of("bias");
+    if (is_elementwise && !has_main_form)
+        return text_of(OPERATOR_TRAITS[kind].name);
     struct buffer *name = &lowering->name;
     name->size = 0;
     if (lowering->match && lowering->match->name)
         buffer_append_text(name, lowering->match->name);
     else
         regions_append_name(lowering->node, name);
-    if (OPERATOR_TRAITS[kind].form != OPERATOR_TRAITS[lowering->recipe->kind].form ||
-        (kind != lowering->recipe->kind && OPERATOR_TRAITS[kind].form == FORM_ELEMENTWISE))
+    if (is_elementwise ? kind != main_kind : !has_main_form)
         buffer_printf(name, ".%s", OPERATOR_TRAITS[kind].name);
-    return (struct text){buffer_text(name), name->size};
+    const char *bytes = buffer_text(name);
+    return (struct text){bytes, name->size};
 }
 
 static void connect_inputs(struct lowering *lowering, struct operator_spec *spec,
@@ -42,12 +50,11 @@ static void connect_inputs(struct lowering *lowering, struct operator_spec *spec
 
 struct tensor emit(struct lowering *lowering, struct operation operation,
                    const struct tensor *inputs, size_t count) {
-    struct operator_spec spec = {.name = name_operator(lowering, operation.kind),
-                                 .operation = operation,
-                                 .weight_count = lowering->parameters};
+    struct operator_spec spec = {.operation = operation, .weight_count = lowering->parameters};
     tensor_id id = NO_TENSOR;
     lowering->parameters = 0;
     connect_inputs(lowering, &spec, inputs, count);
+    spec.name = name_operator(lowering, &spec);
     lowering->failed = lowering->failed || !buffer_check(&lowering->name, lowering->error) ||
                        !regions_enter(&lowering->regions, lowering->node, lowering->error) ||
                        !graph_add(lowering->graph, &spec, &id, lowering->error);

@@ -114,7 +114,7 @@ static const struct {
     {NODE(Mul, NODE(HardSigmoid, X), X), "HardSwish", {lower_elementwise, OPERATOR_SILU, "x"}},
     {NODE(Mul, NODE(Tanh, NODE(Softplus, X)), X), "Mish", {lower_elementwise, OPERATOR_GELU, "x"}},
     {ROTARY, "Rotary", {lower_rotary, OPERATOR_ROTARY, "xcn"}},
-    {RESCALE, NULL, {lower_elementwise, OPERATOR_QUANTISE, "x"}},
+    {RESCALE, "Rescale", {lower_elementwise, OPERATOR_QUANTISE, "x"}},
 };
 
 static bool fits(const struct pattern *pattern, struct onnx_value *value, bool is_last,

@@ -203,10 +203,15 @@ bool regions_enter(struct regions *regions, const struct onnx_node *node, struct
 }
 
 void regions_append_name(const struct onnx_node *node, struct buffer *name) {
+    const char *type = onnx_operator_name(node->type);
     struct text whole = first_name(node->name);
-    size_t start = through_last(whole, '/').size;
-    if (start < whole.size)
-        buffer_append(name, whole.bytes + start, whole.size - start);
+    struct text own = text_after(whole, through_last(whole, '/').size);
+    /* The dynamo exporter starts every name so; quantisers name a node after a tensor. */
+    text_take(&own, "node_");
+    if (own.size < whole.size && text_ends_with(own, "_output_0_QuantizeLinear"))
+        own = text_of(type);
+    if (own.size)
+        buffer_append(name, own.bytes, own.size);
     else
-        buffer_printf(name, "%s_%u", onnx_operator_name(node->type), node->index);
+        buffer_printf(name, "%s_%u", type, node->index);
 }
