@@ -86,7 +86,12 @@ void lower_einsum(struct lowering *lowering) {
         (lowering->failed = !onnx_einsum(lowering->node, &einsum, lowering->error)))
         return;
     if (count == 1) {
-        (einsum.inputs[0] & ~einsum.output ? lower_reduce : lower_move)(lowering);
+        if (einsum.inputs[0] & ~einsum.output)
+            lower_reduce(lowering);
+        else
+            give_result(lowering, emit(lowering, on_result(lowering, OPERATOR_TRANSPOSE),
+                                       TENSORS(tensor_part(input_tensor(lowering, 'x'),
+                                                           elements_of(result_value(lowering))))));
         return;
     }
     struct tensor inputs[MOST_INPUTS];
