@@ -21,6 +21,7 @@ static const struct node_case {
      "y = com.microsoft.FusedConv(x, w, , z) activation=\"Relu\"",
      "conv add relu", 48 * 2, 6},
     {"input x float[1,4,6,6,6]\n y = MaxPool(x) kernel_shape=[2,2,2]", "max_pool", 0, 0},
+    {"input x float[1,2,512,512]\n y = GlobalAveragePool(x)", "reduce", 0, 0},
     /* Products */
     {"input x float[3,1,4,5]\n input z float[2,5,6]\n y = MatMul(x, z)", "matmul", 6 * 24 * 5, 0},
     {"input x float[4,5]\n weight w float[5]\n y = MatMul(x, w)", "matmul", 20, 5},
