@@ -75,7 +75,8 @@ const struct command RECORD_COMMAND = {
     .operands = "[WORKLOAD]",
     .summary = "Simulate a workload and record its trace",
     .description =
-        "WORKLOAD is a SCALE-Sim topology CSV, a JSON list of operators, a Hugging Face "
+        "WORKLOAD is an ONNX model, a SCALE-Sim topology CSV, a JSON list of operators, a Hugging "
+        "Face "
         "config.json or an assembly program; its content tells which. Without one, a small image "
         "classifier runs.\n"
         "The machine is " DEFAULT_MACHINE " unless --machine names another. The whole workload is "
@@ -84,6 +85,7 @@ const struct command RECORD_COMMAND = {
                 &BUCKETS_OPTION, &THREADS_OPTION},
     .examples = "qtrace record\n"
                 "qtrace record resnet.csv --machine qc-u --set ocm_bytes=4MB -o big.qtr\n"
+                "qtrace record model.onnx --dim sequence=128 --dtype int8\n"
                 "qtrace record config.json --tokens 1024 --layers 1\n"
                 "qtrace record config.json --tokens 4096 --decode\n"
                 "qtrace record network.json --emit-asm > network.qasm",

@@ -14,8 +14,8 @@ const struct graph *graph_of_file(const char *path, struct error *error) {
     return ok ? &workload.graph : NULL;
 }
 
-void assert_runs(const char *path, const struct graph *graph) {
-    const struct profile *profile = simulate((struct trial){.path = path});
+void assert_runs(const char *path, const struct graph *graph, const char *const *settings) {
+    const struct profile *profile = simulate((struct trial){.path = path, .settings = settings});
     const struct row *whole = &profile->regions.items[WHOLE_RUN].row;
     if (total_amount(profile, "macs") != (int64_t)graph->macs || whole->cycles <= 0 ||
         metrics_breakdown(profile, whole).unattributed != 0)
@@ -26,7 +26,7 @@ const struct graph *graph_of(const char *text) {
     struct error error;
     const struct graph *graph = graph_of_file(onnx_write("model.onnx", text), &error);
     assert_ok(graph);
-    assert_runs("model.onnx", graph);
+    assert_runs("model.onnx", graph, NULL);
     return graph;
 }
 

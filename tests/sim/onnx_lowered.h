@@ -9,7 +9,7 @@
 const struct graph *graph_of_file(const char *path, struct error *error);
 
 /* Fails the test unless simulating the file gives the graph's MACs and attributes every cycle. */
-void assert_runs(const char *path, const struct graph *graph);
+void assert_runs(const char *path, const struct graph *graph, const char *const *settings);
 
 /* Both of those, for a model's text. */
 const struct graph *graph_of(const char *text);

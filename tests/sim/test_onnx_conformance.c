@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "tests/sim/onnx_lowered.h"
 #include "tests/sim/onnx_reading.h"
+#include "tests/support/run.h"
 
 struct tally {
     size_t exact, bounded, folded, refused, wrong, simulated;
@@ -56,6 +57,23 @@ static const char *write_case(const char *folder, int first_constant) {
     return "case.onnx";
 }
 
+/* Our inputs and outputs are tensors of numbers. These cases have sequences or optionals there, or
+ * text or 2-bit integers; or they use Scan as it was before opset 9; or their files hold bfloat16
+ * as uint16. */
+static bool is_out_of_scope(const char *name) {
+    static const char *const PARTS[] = {"_sequence",     "_seq",     "_opt", "string", "STRING",
+                                        "test_scan_sum", "BFLOAT16", "INT2", "int2"};
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        if (strstr(name, PARTS[i]) && !strstr(name, "sequence_model") &&
+            !strstr(name, "_seq_length"))
+            return true;
+    return false;
+}
+
+static bool needs_constants(const struct error *error) {
+    return strstr(error->message, "depends on") || strstr(error->message, "--dim");
+}
+
 /* The case runs with as many of its inputs left as data as its shapes allow, unless it has no work.
  */
 static void simulate_case(struct tally *tally, const char *folder) {
@@ -63,13 +81,13 @@ static void simulate_case(struct tally *tally, const char *folder) {
     struct error error;
     const char *path = text_printf("%s/model.onnx", folder);
     const struct graph *graph = graph_of_file(path, &error);
-    for (int data = MOST_CASE_INPUTS; !graph && data >= 0 && strstr(error.message, "depends on");
-         data--)
+    for (int data = MOST_CASE_INPUTS; !graph && data >= 0 && needs_constants(&error); data--)
         graph = graph_of_file(path = write_case(folder, data), &error);
     if (graph) {
-        assert_runs(path, graph);
+        /* One of PyTorch's pools has a window of 591 × 791, which the default machine refuses. */
+        assert_runs(path, graph, strstr(folder, "/pytorch-") ? WORDS("ocm_bytes=8MB") : NULL);
         tally->simulated++;
-    } else if (!strstr(error.message, "nothing to run")) {
+    } else if (!strstr(error.message, "nothing to run") && !is_out_of_scope(strrchr(folder, '/'))) {
         print_error("%s: %s\n", folder, error.message);
         tally->wrong++;
     }
@@ -85,19 +103,6 @@ static bool agrees(const struct onnx_value *ours, const struct onnx_value *real)
         ok = !(fabs(ours->numbers[i] - real->numbers[i]) >
                (ONNX_TYPES[real->type].is_float ? 1e-6 + 1e-2 * fabs(real->numbers[i]) : 0));
     return ok;
-}
-
-/* Our inputs and outputs are tensors of numbers. These cases have sequences or optionals there, or
- * text or 2-bit integers; or they use Scan as it was before opset 9; or their files hold bfloat16
- * as uint16. */
-static bool is_out_of_scope(const char *name) {
-    static const char *const PARTS[] = {"_sequence",     "_seq",     "_opt", "string", "STRING",
-                                        "test_scan_sum", "BFLOAT16", "INT2", "int2"};
-    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
-        if (strstr(name, PARTS[i]) && !strstr(name, "sequence_model") &&
-            !strstr(name, "_seq_length"))
-            return true;
-    return false;
 }
 
 static void check_case(struct tally *tally, const char *folder) {

@@ -198,14 +198,14 @@ static void without_paths_the_weights_name_the_modules(void **state) {
 
 static void the_sample_is_made_from_its_text(void **state) {
     (void)state;
-    const char *made =
-        onnx_write(build_path("tiny_vit.onnx"), read_file(sample_path("tiny_vit.txt"), NULL));
-    if (RUN("cmp", made, sample_path("tiny_vit.onnx")).status != 0)
+    const char *made = onnx_write(build_path("tiny_vit.onnx"),
+                                  read_file(source_path("samples/tiny_vit.txt"), NULL));
+    if (RUN("cmp", made, source_path("samples/tiny_vit.onnx")).status != 0)
         fail_msg("the sample is out of date; copy %s over it", made);
     RUN_OK("qtrace", "record", made, "--batch", "2");
     enum { TOKENS = 256, WIDTH = 128 };
     assert_int_equal(
-        count_at(RUN_JSON("qprof", "summarize", "run.qtr", "--json"), "total.macs"),
+        count_at(RUN_JSON("qprof", "summarize", "run.qtr", "--json"), "total.amounts.macs"),
         2 * (64 * 64 * 32 * 27 + TOKENS * WIDTH * (512 + 12 * WIDTH + 2 * TOKENS) + 10 * WIDTH));
 }
 

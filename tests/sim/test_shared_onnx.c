@@ -3,6 +3,8 @@
 #include "base/text/text.h"
 #include "tests/support/run.h"
 
+#define MOST_WIDE_MACS 1000000000
+
 static const char *take_cell(struct text *row, char separator) {
     struct text cell = text_take_until(row, separator);
     return text_printf("%.*s", (int)cell.size, cell.bytes);
@@ -30,9 +32,11 @@ static void every_case_gives_its_macs(void **state) {
         const char *file = take_cell(&row, '\t'), *dimensions = take_cell(&row, '\t');
         int64_t macs = strtoll(take_cell(&row, '\t'), NULL, 10);
         json_t *list = parse_json(run_model("inspect", "--json", file, dimensions).out);
-        run_model("record", "--output=run.qtr", file, dimensions);
-        json_t *summary = RUN_JSON("qprof", "summarize", "run.qtr", "--json", "--depth", "1");
-        if (count_at(list, "macs") != macs || count_at(summary, "total.macs") != macs ||
+        /* Narrow types give the same MACs, and simulate several times faster. */
+        run_model("record", macs > MOST_WIDE_MACS ? "--dtype=int8" : "--output=run.qtr", file,
+                  dimensions);
+        json_t *summary = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
+        if (count_at(list, "macs") != macs || count_at(summary, "total.amounts.macs") != macs ||
             count_at(summary, "total.unattributed") != 0)
             fail_msg("%s with %s: wrong MACs, or unattributed cycles", file, dimensions);
     }
