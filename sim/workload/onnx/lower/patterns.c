@@ -42,64 +42,74 @@ struct pattern {
 #define NODE(name, ...) PATTERN(.test = IS_NODE, .type = ONNX_##name, .parts = {__VA_ARGS__})
 #define SHARED(name, ...)                                                                          \
     PATTERN(.test = IS_NODE, .type = ONNX_##name, .is_shared = true, .parts = {__VA_ARGS__})
-#define ONE_OF(...) PATTERN(.test = IS_ONE_OF, .parts = {__VA_ARGS__})
-#define NUMBER(value) PATTERN(.test = IS_SCALAR, .number = (value))
-#define SCALAR NUMBER(0)
-#define ANY PATTERN(.test = IS_ANY)
-#define X PATTERN(.variable = DATA)
-#define GAIN PATTERN(.test = IS_CONSTANT, .variable = SECOND)
-#define SHIFT PATTERN(.test = IS_CONSTANT, .variable = THIRD)
-#define COSINES PATTERN(.variable = SECOND)
-#define SINES PATTERN(.variable = THIRD)
+#define BOUND(as, name, ...)                                                                       \
+    PATTERN(.test = IS_NODE, .type = ONNX_##name, .variable = (as), .parts = {__VA_ARGS__})
 
-/* The mean square of v, plus ε; 1 ÷ its root; and v divided by that root. */
-#define VARIANCE(v)                                                                                \
-    NODE(Add,                                                                                      \
-         PATTERN(.test = IS_NODE, .type = ONNX_ReduceMean, .variable = STATISTIC,                  \
-                 .parts = {ONE_OF(NODE(Pow, v, NUMBER(2)), NODE(Mul, v, v))}),                     \
-         SCALAR)
-#define INVERSE_ROOT(v)                                                                            \
-    ONE_OF(NODE(Reciprocal, NODE(Sqrt, v)), NODE(Div, SCALAR, NODE(Sqrt, v)),                      \
-           NODE(Pow, v, NUMBER(-0.5)))
-#define NORMALISED(v)                                                                              \
-    ONE_OF(NODE(Div, v, NODE(Sqrt, VARIANCE(v))), NODE(Mul, INVERSE_ROOT(VARIANCE(v)), v))
+/* Names a choice of patterns. Keep each shallow: clang-tidy's time is exponential in the nesting.
+ */
+#define ONE_OF(name, ...)                                                                          \
+    static const struct pattern name[] = {{.test = IS_ONE_OF, .parts = {__VA_ARGS__}}}
 
-#define MEAN SHARED(ReduceMean, X)
-#define CENTRED SHARED(Sub, X, MEAN)
+static const struct pattern ANY[] = {{.test = IS_ANY}}, CONSTANT[] = {{.test = IS_CONSTANT}};
+static const struct pattern SCALAR[] = {{.test = IS_SCALAR}};
+static const struct pattern TWO[] = {{.test = IS_SCALAR, .number = 2}};
+static const struct pattern THREE[] = {{.test = IS_SCALAR, .number = 3}};
+static const struct pattern MINUS_HALF[] = {{.test = IS_SCALAR, .number = -0.5}};
+static const struct pattern X[] = {{.variable = DATA}};
+static const struct pattern GAIN[] = {{.test = IS_CONSTANT, .variable = SECOND}};
+static const struct pattern SHIFT[] = {{.test = IS_CONSTANT, .variable = THIRD}};
+static const struct pattern COSINES[] = {{.variable = SECOND}}, SINES[] = {{.variable = THIRD}};
+
+/* Defines v_NORMALISED: v divided by the root of its mean square plus ε. */
+#define NORMALISATION(v)                                                                           \
+    ONE_OF(v##_SQUARE, NODE(Pow, v, TWO), NODE(Mul, v, v));                                        \
+    ONE_OF(v##_VARIANCE, NODE(Add, BOUND(STATISTIC, ReduceMean, v##_SQUARE), SCALAR));             \
+    ONE_OF(v##_ROOT, NODE(Sqrt, v##_VARIANCE));                                                    \
+    ONE_OF(v##_INVERSE_ROOT, NODE(Reciprocal, v##_ROOT), NODE(Div, SCALAR, v##_ROOT),              \
+           NODE(Pow, v##_VARIANCE, MINUS_HALF));                                                   \
+    ONE_OF(v##_NORMALISED, NODE(Div, v, v##_ROOT), NODE(Mul, v##_INVERSE_ROOT, v))
+
+NORMALISATION(X);
+ONE_OF(RMS_NORM, NODE(Mul, X_NORMALISED, GAIN), X_NORMALISED);
+
+ONE_OF(MEAN, SHARED(ReduceMean, X));
+ONE_OF(CENTRED, SHARED(Sub, X, MEAN));
+NORMALISATION(CENTRED);
+ONE_OF(GAINED, NODE(Mul, CENTRED_NORMALISED, GAIN));
 /* TensorFlow multiplies x and its mean by one factor. */
-#define FACTOR SHARED(Mul, INVERSE_ROOT(VARIANCE(CENTRED)), GAIN)
-#define LAYER_NORM                                                                                 \
-    ONE_OF(NODE(Add, NODE(Mul, NORMALISED(CENTRED), GAIN), SHIFT),                                 \
-           NODE(Mul, NORMALISED(CENTRED), GAIN), NORMALISED(CENTRED),                              \
-           NODE(Add, NODE(Mul, FACTOR, X), NODE(Sub, SHIFT, NODE(Mul, MEAN, FACTOR))))
-#define RMS_NORM ONE_OF(NODE(Mul, NORMALISED(X), GAIN), NORMALISED(X))
+ONE_OF(FACTOR, SHARED(Mul, CENTRED_INVERSE_ROOT, GAIN));
+ONE_OF(OFFSET, NODE(Sub, SHIFT, NODE(Mul, MEAN, FACTOR)));
+ONE_OF(LAYER_NORM, NODE(Add, GAINED, SHIFT), GAINED, CENTRED_NORMALISED,
+       NODE(Add, NODE(Mul, FACTOR, X), OFFSET));
 
 /* x × ½ × (1 + erf(x ÷ √2)), multiplied in any order; or with tanh of a cubic in place of erf. */
-#define SCALED(v) ONE_OF(NODE(Mul, v, SCALAR), NODE(Div, v, SCALAR))
-#define CUBE ONE_OF(NODE(Pow, X, NUMBER(3)), NODE(Mul, NODE(Mul, X, X), X))
-#define CUBIC                                                                                      \
-    ONE_OF(SCALED(NODE(Add, SCALED(CUBE), X)),                                                     \
-           NODE(Mul, SCALED(X), NODE(Add, NODE(Mul, SCALED(X), X), SCALAR)))
-#define GATE NODE(Add, ONE_OF(NODE(Erf, SCALED(X)), NODE(Tanh, CUBIC)), SCALAR)
-#define GELU                                                                                       \
-    ONE_OF(SCALED(NODE(Mul, GATE, X)), NODE(Mul, GATE, SCALED(X)), NODE(Mul, SCALED(GATE), X),     \
-           NODE(Mul, NODE(Sigmoid, SCALED(X)), X))
+#define SCALED(name, v) ONE_OF(name, NODE(Mul, v, SCALAR), NODE(Div, v, SCALAR))
+SCALED(SCALED_X, X);
+ONE_OF(CUBE, NODE(Pow, X, THREE), NODE(Mul, X_SQUARE, X));
+ONE_OF(CUBE_AND_X, NODE(Add, NODE(Mul, CUBE, SCALAR), X));
+ONE_OF(QUADRATIC, NODE(Add, NODE(Mul, SCALED_X, X), SCALAR));
+ONE_OF(CUBIC, NODE(Mul, CUBE_AND_X, SCALAR), NODE(Mul, SCALED_X, QUADRATIC));
+ONE_OF(CURVE, NODE(Erf, SCALED_X), NODE(Tanh, CUBIC));
+ONE_OF(GATE, NODE(Add, CURVE, SCALAR));
+SCALED(SCALED_GATE, GATE);
+SCALED(SCALED_PRODUCT, NODE(Mul, GATE, X));
+ONE_OF(GELU, SCALED_PRODUCT, NODE(Mul, GATE, SCALED_X), NODE(Mul, SCALED_GATE, X),
+       NODE(Mul, NODE(Sigmoid, SCALED_X), X));
 
 /* The halves of a row change places, or its neighbouring values do, and one changes sign. */
-#define HALF ONE_OF(SHARED(Slice, X), SHARED(Split, X))
-#define TURNED                                                                                     \
-    ONE_OF(NODE(Concat, NODE(Neg, HALF), HALF),                                                    \
-           NODE(Reshape, NODE(Concat, NODE(Unsqueeze, NODE(Neg, HALF)), NODE(Unsqueeze, HALF))))
-#define ROTARY                                                                                     \
-    ONE_OF(NODE(Add, NODE(Mul, TURNED, SINES), NODE(Mul, X, COSINES)),                             \
-           NODE(Concat, NODE(Sub, NODE(Mul, HALF, COSINES), NODE(Mul, HALF, SINES)),               \
-                NODE(Add, NODE(Mul, HALF, COSINES), NODE(Mul, HALF, SINES))))
+ONE_OF(HALF, SHARED(Slice, X), SHARED(Split, X));
+ONE_OF(NEGATED, NODE(Neg, HALF));
+ONE_OF(PAIRED, NODE(Concat, NODE(Unsqueeze, NEGATED), NODE(Unsqueeze, HALF)));
+ONE_OF(TURNED, NODE(Concat, NEGATED, HALF), NODE(Reshape, PAIRED));
+ONE_OF(FIRST_HALF, NODE(Sub, NODE(Mul, HALF, COSINES), NODE(Mul, HALF, SINES)));
+ONE_OF(SECOND_HALF, NODE(Add, NODE(Mul, HALF, COSINES), NODE(Mul, HALF, SINES)));
+ONE_OF(ROTARY, NODE(Add, NODE(Mul, TURNED, SINES), NODE(Mul, X, COSINES)),
+       NODE(Concat, FIRST_HALF, SECOND_HALF));
 
 /* Dynamic quantisation turns integer sums back into floats, with the product of two scales. */
-#define SUMS(name) PATTERN(.test = IS_NODE, .type = ONNX_##name, .variable = DATA)
-#define RESCALE                                                                                    \
-    NODE(Mul, NODE(Cast, ONE_OF(SUMS(MatMulInteger), SUMS(ConvInteger))),                          \
-         SHARED(Mul, SHARED(DynamicQuantizeLinear, ANY), PATTERN(.test = IS_CONSTANT)))
+ONE_OF(SUMS, BOUND(DATA, MatMulInteger, ANY), BOUND(DATA, ConvInteger, ANY));
+ONE_OF(SCALES, SHARED(Mul, SHARED(DynamicQuantizeLinear, ANY), CONSTANT));
+ONE_OF(RESCALE, NODE(Mul, NODE(Cast, SUMS), SCALES));
 
 /* The first that fits is taken. */
 static const struct {
