@@ -56,6 +56,13 @@ struct call_times metrics_call_times(const struct row *row) {
     return (struct call_times){only, mean, only};
 }
 
+double metrics_estimated_share(const struct profile *profile, const struct row *row) {
+    bool spans = row == profile_total(profile) && profile_has_activity(profile);
+    double share = row->estimated_seconds /
+                   (spans ? (double)profile->tasks.all.parts[TASK_COMPUTE] / 1e9 : row->seconds);
+    return share > 1 ? 1 : share;
+}
+
 bool metrics_has_amounts(const struct profile *profile, const struct row *row) {
     bool found = !profile->estimates_work;
     for (uint32_t i = 0; !found && i < row->tallies.count; i++)

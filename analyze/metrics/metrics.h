@@ -31,6 +31,15 @@ struct call_times {
 };
 struct call_times metrics_call_times(const struct row *row);
 
+/* The part of a row's time whose work is estimated; for the whole run, of its compute time. */
+double metrics_estimated_share(const struct profile *profile, const struct row *row);
+
+/* False if the estimates leave out most of a row's time, so that its totals and rates would
+ * mislead. */
+static inline bool metrics_work_is_known(const struct profile *profile, const struct row *row) {
+    return !profile->estimates_work || metrics_estimated_share(profile, row) >= 0.5;
+}
+
 /* False for a row whose work would have to be estimated, and cannot be. */
 bool metrics_has_amounts(const struct profile *profile, const struct row *row);
 

@@ -98,7 +98,7 @@ bool rates_define(struct profile *profile, struct error *error) {
                                          [ROLE_OUTBOUND] = "outbound_ratio",
                                          [ROLE_MAC] = "mac_ratio",
                                          [ROLE_VECTOR] = "vec_ratio"};
-    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+    for (size_t i = 0; i < COUNT_OF(RATES) && !profile->estimates_work; i++) {
         uint32_t amount = profile_find_measure(profile, EVENT_AMOUNT, RATES[i].amount);
         struct highlight highlight = {.group = "Per core cycle", .label = RATES[i].label};
         if (amount != NO_INDEX && !define(&profile->counters, RATES[i].name, COUNTER_AMOUNT_RATE,

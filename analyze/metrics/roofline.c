@@ -113,7 +113,9 @@ int64_t roofline_cores(const struct profile *profile, const struct region *regio
  */
 static double device_seconds(const struct profile *profile, const struct row *row) {
     size_t devices = row == profile_total(profile) ? profile->tasks.devices.list.count : 1;
-    return row->seconds > 0 ? row->seconds * (double)MAX(devices, 1) : NAN;
+    return row->seconds > 0 && metrics_work_is_known(profile, row)
+               ? row->seconds * (double)MAX(devices, 1)
+               : NAN;
 }
 
 static double cycles_of(const struct profile *profile, const struct row *row) {
@@ -243,8 +245,8 @@ bool roofline_note(const struct profile *profile, struct notes *notes, struct er
         return false;
     if (profile->estimates_work &&
         !notes_add(notes, error,
-                   "Work is estimated from shapes. Bytes are the least that must move, not "
-                   "measured traffic, and work without an estimate counts as none."))
+                   "Work is estimated from shapes; a row has rates if that covers half of its "
+                   "time. Bytes are the least that must move, not measured traffic."))
         return false;
     if (isnan(demands[RESOURCE_VECTOR]) &&
         !notes_add(notes, error,

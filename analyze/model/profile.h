@@ -54,6 +54,7 @@ struct row {
     int64_t core_cycles; /* summed over cores, as the tallies are */
     double seconds, imbalance;
     double least_call, greatest_call; /* in nanoseconds, if `has_call_times`; NaN if not known */
+    double estimated_seconds;         /* of its tasks whose work is estimated */
     struct tallies tallies; /* no kind's sum, nor exec and stall together, passes 64 bits */
     struct counter_values counters;
     uint32_t untimed; /* calls for which the source gives no duration */

@@ -31,7 +31,7 @@ struct markers {
     ARRAY(struct marker) list;
     size_t left_out; /* regions with no operations, or past MOST_MARKERS */
     bool arrays[RESOURCES], estimated, off_scale;
-    bool per_second; /* rates are in billions per second, not per cycle */
+    bool per_second; /* rates are in trillions per second, not per cycle */
 };
 
 static bool check(const struct chart_input *input, struct error *error) {
@@ -39,7 +39,12 @@ static bool check(const struct chart_input *input, struct error *error) {
         const struct profile *profile = &input->runs[i].profile;
         if (!roofline_check(profile, error))
             return false;
-        if (!(roofline_of_region(profile, WHOLE_RUN).attained > 0))
+        struct roofline_point whole = roofline_of_region(profile, WHOLE_RUN);
+        bool placed = whole.attained > 0;
+        for (uint32_t k = WHOLE_RUN + 1;
+             !placed && whole.operations > 0 && k < profile->regions.count; k++)
+            placed = roofline_of_region(profile, k).attained > 0;
+        if (!placed)
             return FAIL(error, "%s counts no MACs or vector operations to place under a roof",
                         profile->file);
     }
@@ -47,7 +52,7 @@ static bool check(const struct chart_input *input, struct error *error) {
 }
 
 static double rate_scale(const struct markers *markers, size_t side) {
-    return markers->per_second ? markers->input->runs[side].profile.machine.clock_ghz : 1;
+    return markers->per_second ? markers->input->runs[side].profile.machine.clock_ghz / 1e3 : 1;
 }
 
 static bool add_marker(struct markers *markers, struct marker marker, struct error *error) {
@@ -70,6 +75,7 @@ static bool add_marker(struct markers *markers, struct marker marker, struct err
         marker.share =
             fmax(marker.share, metrics_share(profile, &profile->regions.items[region].row));
     }
+    placed |= markers->list.count == 0; /* the whole run keeps its place, even if it is not drawn */
     markers->left_out += !placed;
     return !placed || ARRAY_PUSH(&markers->list, error, marker);
 }
@@ -217,7 +223,10 @@ static void put_markers(struct callouts *callouts, const struct markers *markers
         bool whole = marker == markers->list.items, base = side != markers->last;
         struct point at = position_of(axes, marker, side);
         double radius = radius_of(markers, marker) * (base ? 0.7 : 1);
-        const char *colour = whole ? INK : chart_bucket_colour(bucket_of(markers, marker));
+        const char *colour =
+            whole ? INK
+                  : chart_bucket_colour(markers->per_second ? BUCKET_COMPUTE
+                                                            : bucket_of(markers, marker));
         put_shape(callouts->canvas, at, radius,
                   whole                        ? SHAPE_DIAMOND
                   : marker->sides[side].vector ? SHAPE_SQUARE
@@ -248,7 +257,7 @@ static void put_names(struct callouts *callouts, const struct markers *markers,
         const struct marker *marker = &markers->list.items[i];
         size_t side = side_named(markers, marker), others = 0;
         struct point at = position_of(axes, marker, side);
-        if (named[i])
+        if (named[i] || isnan(at.y))
             continue;
         for (size_t j = i + 1; i > 0 && j < markers->list.count; j++) {
             const struct marker *other = &markers->list.items[j];

@@ -79,7 +79,7 @@ void log_axes_place(struct log_axes *axes, struct canvas *canvas, const char *op
     snprintf(title, sizeof title, "Intensity (%s per external byte)", operations);
     canvas_x_title(canvas, &axes->frame, title);
     snprintf(title, sizeof title,
-             axes->per_second ? "Attained (billion %s per second)" : "Attained (%s per cycle)",
+             axes->per_second ? "Attained (trillion %s per second)" : "Attained (%s per cycle)",
              operations);
     canvas_y_title(canvas, &axes->frame, title);
 }
@@ -146,12 +146,16 @@ static void put_label(const struct roof *roof, const struct log_axes *axes,
                       struct callouts *callouts) {
     static const double PLACES[] = {0.5, 0.3, 0.7, 0.1, 0.9, 1, 0, 0.5};
     char label[120];
+    double peak = roof->peak * (axes->per_second && roof->sloped ? 1e3 : 1);
     snprintf(label, sizeof label, "%s%s%s%.32s: %s %s%s/%s",
              roof->of_base && roof->sloped ? "base " : "",
              roof->of_base && !roof->sloped ? "base" : roof->name, roof->type ? ", " : "",
              roof->type ? roof->type : "",
-             number_fixed(roof->peak, roof->peak < 100 && roof->peak != round(roof->peak)).text,
-             axes->per_second ? "G" : "", roof->unit, axes->per_second ? "s" : "cycle");
+             number_fixed(peak, peak < 100 && peak != round(peak)).text,
+             !axes->per_second ? ""
+             : roof->sloped    ? "G"
+                               : "T",
+             roof->unit, axes->per_second ? "s" : "cycle");
     struct point from = place(axes, roof->from), to = place(axes, roof->to), start = from, end = to;
     double angle = atan2(from.y - to.y, to.x - from.x),
            width = canvas_text_width(callouts->canvas, label);

@@ -18,7 +18,7 @@ struct roofs {
 struct log_axes {
     struct point least, most; /* powers of ten */
     struct rectangle frame;
-    bool per_second; /* rates, the roofs' too, are in billions per second */
+    bool per_second; /* rates, the roofs' too, are in trillions per second */
 };
 #define LOG_AXES_EMPTY                                                                             \
     ((struct log_axes){.least = {INFINITY, INFINITY}, .most = {-INFINITY, -INFINITY}})

@@ -10,7 +10,7 @@ enum { MOST_CATEGORIES = 30 };
 static void append_amount(struct buffer *line, const struct profile *profile, const char *name,
                           struct number_text (*format)(double), const char *words) {
     int64_t amount = metrics_amount(profile, profile_total(profile), name);
-    if (amount > 0)
+    if (amount > 0 && metrics_work_is_known(profile, profile_total(profile)))
         buffer_printf_item(line, "%s%s %s", profile->estimates_work ? "≈" : "",
                            format((double)amount).text, words);
 }

@@ -128,6 +128,11 @@ static void a_roofline_needs_only_time(void **state) {
                 4 * 1002000 / 5e-6 / 3350e9, 1e-6);
     assert_contains(RUN_OK("qprof", "roofline", trace, "--set", "dram_gbps=900").out, "900 GB/s");
     assert_contains(RUN_OK("qprof", "summarize", trace).out, "going by");
+    write_text("part.json", replace_all(read_file(trace, NULL), SQUARE, "[]"));
+    roofline = grouped("roofline", "part.json", "name");
+    assert_null_at(roofline, "total.efficiency");
+    assert_near(number_at(row_with(roofline, "path", "gemv"), "bytes_per_second"),
+                4 * 1002000 / 5e-6, 1);
     write_text("other.json", replace_first(read_file(trace, NULL), "SXM4", "PCIE"));
     assert_refused("A100-PCIE-40GB, whose peaks are not known", "qprof", "roofline", "other.json");
     assert_refused("classes", "qtrace", "record", "--machine", "h100-sxm", "-o", "none.qtr");

@@ -158,9 +158,7 @@ static bool read_row(struct import *import, struct error *error) {
 static bool finish_tasks(struct import *import, struct error *error) {
     return ascend_tasks_finish(&import->tasks, import->rows, error) &&
            ascend_key_collectives(import->profile, error) &&
-           work_finish(import->profile, import->shapes.estimated_time / import->shapes.time,
-                       error) &&
-           builder_sum_tasks(import->profile, error);
+           builder_sum_tasks(import->profile, error) && work_finish(import->profile, error);
 }
 
 static bool read_rows(struct import *import, struct error *error) {

@@ -46,11 +46,8 @@ bool ascend_shapes_add(struct ascend_shapes *shapes, struct profile *profile,
         !groups_find_region(profile, WHOLE_RUN, description, region, error))
         return false;
     /* Work without its time would raise the region's rate. */
-    if (isnan(nanoseconds))
-        return true;
-    shapes->time += nanoseconds;
-    shapes->estimated_time += call->has_work ? nanoseconds : 0;
-    return !call->has_work || work_add(profile, *region, &call->work, 0, 1, error);
+    return !call->has_work || isnan(nanoseconds) ||
+           work_add(profile, *region, &call->work, 0, 1, nanoseconds, error);
 }
 
 void ascend_shapes_release(struct ascend_shapes *shapes) {

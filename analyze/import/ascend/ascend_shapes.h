@@ -16,7 +16,6 @@ struct ascend_shapes {
         struct work work;
         bool has_work;
     } * recent;
-    double time, estimated_time; /* of the rows so far */
 };
 
 /* Finds the region of the reader's row, which is called `name`, and adds the row's work to it. */

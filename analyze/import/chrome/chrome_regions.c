@@ -249,10 +249,11 @@ static bool add_tasks(struct filler *filler) {
     count_host_calls(filler);
     const struct chrome_producer *producer = filler->nesting->producer;
     return ok &&
-           chrome_add_work(filler->profile, filler->trace, filler->nesting, filler->regions,
-                           filler->error) &&
+
            (!producer->key_regions || producer->key_regions(filler->profile, filler->error)) &&
-           builder_sum_tasks(filler->profile, filler->error);
+           builder_sum_tasks(filler->profile, filler->error) &&
+           chrome_add_work(filler->profile, filler->trace, filler->nesting, filler->regions,
+                           filler->error);
 }
 
 /* Without tasks, a region's time is that of its own slices, and the run's is their span. In

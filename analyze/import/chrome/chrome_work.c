@@ -84,10 +84,10 @@ static double duration_of(const struct search *search, uint32_t slice) {
 }
 
 /* One call's work belongs to the operator that launched its longest kernel, not to helpers such as
- * the addition of a bias. That operator's kernels share it by their time, which this adds up. */
+ * the addition of a bias. That operator's kernels share it by their time. */
 static bool share_work(struct profile *profile, const struct search *search,
                        const struct worker *first, const struct worker *end,
-                       const uint32_t *regions, double *time, struct error *error) {
+                       const uint32_t *regions, struct error *error) {
     const struct chrome_nesting *nesting = search->nesting;
     uint32_t longest = first->kernel;
     for (const struct worker *at = first; at < end; at++)
@@ -102,14 +102,14 @@ static bool share_work(struct profile *profile, const struct search *search,
         whole += duration_of(search, at->kernel);
         work_refine_type(&work, chrome_trace_label(search->trace, at->kernel)->name);
     }
-    *time += whole;
+
     for (const struct worker *at = first; at < end; at++) {
         if (chrome_operator_of(nesting, search->trace, at->kernel) != launcher)
             continue;
         double from = done;
         done += whole > 0 ? duration_of(search, at->kernel) : at->kernel == longest;
         if (!work_add(profile, regions[at->kernel], &work, from / fmax(whole, 1),
-                      done / fmax(whole, 1), error))
+                      done / fmax(whole, 1), whole, error))
             return false;
     }
     return true;
@@ -119,23 +119,19 @@ bool chrome_add_work(struct profile *profile, const struct chrome_trace *trace,
                      const struct chrome_nesting *nesting, const uint32_t *regions,
                      struct error *error) {
     struct search search = {.trace = trace, .nesting = nesting};
-    double time = 0, estimated_time = 0;
+
     bool ok = true;
-    for (uint32_t i = 0; ok && i < trace->slices.count; i++) {
-        enum chrome_role role = chrome_role_at(nesting, trace, i);
-        time += chrome_role_is_task(role) ? duration_of(&search, i) : 0;
-        ok = role != SLICE_KERNEL || add_worker(&search, i, error);
-    }
+    for (uint32_t i = 0; ok && i < trace->slices.count; i++)
+        ok = chrome_role_at(nesting, trace, i) != SLICE_KERNEL || add_worker(&search, i, error);
     ARRAY_SORT(&search.workers, compare_workers);
     const struct worker *workers = search.workers.items;
     for (size_t first = 0, end = 0; ok && first < search.workers.count; first = end) {
         while (end < search.workers.count && workers[end].owner == workers[first].owner)
             end++;
-        ok = share_work(profile, &search, workers + first, workers + end, regions, &estimated_time,
-                        error);
+        ok = share_work(profile, &search, workers + first, workers + end, regions, error);
     }
     free(search.estimates.items);
     free(search.workers.items);
     map_release(&search.by_label_and_arguments);
-    return ok && work_finish(profile, estimated_time / time, error);
+    return ok && work_finish(profile, error);
 }

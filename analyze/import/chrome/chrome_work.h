@@ -18,7 +18,7 @@ static inline struct text chrome_operator_type(const struct chrome_trace *trace,
 /* Appends the shapes of its inputs and, where they are recorded, of its outputs. */
 void chrome_operator_shape(const struct chrome_trace *trace, uint32_t slice, struct buffer *shape);
 
-/* `regions` has the region of each slice that is a kernel. */
+/* `regions` has the region of each slice that is a kernel. Call it after builder_sum_tasks(). */
 bool chrome_add_work(struct profile *profile, const struct chrome_trace *trace,
                      const struct chrome_nesting *nesting, const uint32_t *regions,
                      struct error *error);

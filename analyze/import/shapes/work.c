@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "analyze/metrics/metrics.h"
 #include "analyze/model/builder.h"
 #include "base/text/number.h"
 
@@ -275,10 +276,11 @@ static bool add_amount(struct profile *profile, uint32_t region, const char *nam
 }
 
 bool work_add(struct profile *profile, uint32_t region, const struct work *work, double from,
-              double to, struct error *error) {
+              double to, double nanoseconds, struct error *error) {
     static const char *const NAMES[WORK_AMOUNTS] = {AMOUNT_MACS, AMOUNT_VECTOR_OPS,
                                                     AMOUNT_EXT_LOAD_BYTES, AMOUNT_EXT_STORE_BYTES};
     profile->counts[EVENT_AMOUNT] = profile->estimates_work = true;
+    profile->regions.items[region].row.estimated_seconds += (to - from) * nanoseconds / 1e9;
     for (size_t i = 0; i < WORK_AMOUNTS; i++) {
         double part = round(work->amounts[i] * to) - round(work->amounts[i] * from);
         if (!add_amount(profile, region, NAMES[i], part, error))
@@ -293,10 +295,15 @@ bool work_add(struct profile *profile, uint32_t region, const struct work *work,
     return true;
 }
 
-bool work_finish(struct profile *profile, double share, struct error *error) {
-    return !profile->estimates_work ||
-           (builder_roll_up(profile, error) &&
-            notes_add(&profile->notes, error,
-                      "MACs and bytes are estimated from shapes, for %s of the tasks' time",
-                      number_rough_percent(share).text));
+bool work_finish(struct profile *profile, struct error *error) {
+    if (!profile->estimates_work)
+        return true;
+    struct region *regions = profile->regions.items;
+    for (size_t i = profile->regions.count - 1; i > WHOLE_RUN; i--)
+        regions[regions[i].parent].row.estimated_seconds += regions[i].row.estimated_seconds;
+    return builder_roll_up(profile, error) &&
+           notes_add(
+               &profile->notes, error,
+               "MACs and bytes are estimated from shapes, for %s of the compute time",
+               number_rough_percent(metrics_estimated_share(profile, profile_total(profile))).text);
 }

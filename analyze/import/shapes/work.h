@@ -26,10 +26,10 @@ bool work_from_shapes(struct work *work, const struct recorded_call *call);
 void work_refine_type(struct work *work, const char *kernel);
 
 /* Adds the part of the work between two fractions of it to a region's amounts. Parts that meet add
- * up to the whole exactly. */
+ * up to the whole exactly. `nanoseconds` is the time of the whole. */
 bool work_add(struct profile *profile, uint32_t region, const struct work *work, double from,
-              double to, struct error *error);
+              double to, double nanoseconds, struct error *error);
 
 /* After the last: adds each region's work to those around it, and notes that it is estimated.
  * `share` is the part of the tasks' time that has an estimate. */
-bool work_finish(struct profile *profile, double share, struct error *error);
+bool work_finish(struct profile *profile, struct error *error);
