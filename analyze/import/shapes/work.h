@@ -30,6 +30,6 @@ void work_refine_type(struct work *work, const char *kernel);
 bool work_add(struct profile *profile, uint32_t region, const struct work *work, double from,
               double to, double nanoseconds, struct error *error);
 
-/* After the last: adds each region's work to those around it, and notes that it is estimated.
- * `share` is the part of the tasks' time that has an estimate. */
+/* After builder_sum_tasks(): adds each region's work to those around it, and notes that it is
+ * estimated. */
 bool work_finish(struct profile *profile, struct error *error);
