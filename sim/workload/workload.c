@@ -5,6 +5,7 @@
 #include "sim/graph/convert.h"
 #include "sim/workload/onnx/model.h"
 #include "sim/workload/readers.h"
+#include "sim/workload/regions.h"
 
 extern const struct embedded_file EXAMPLE_WORKLOAD[];
 
@@ -147,7 +148,8 @@ bool workload_read(struct workload *workload, const struct source *source,
     program_init(&workload->program, &workload->model);
     workload->target = target_of(machine);
     return (source ? read_source(workload, source, error) : read_example(workload, error)) &&
-           fusion_init(&workload->fusion, &workload->graph, !workload->options.no_fuse, error);
+           fusion_init(&workload->fusion, &workload->graph, !workload->options.no_fuse, error) &&
+           regions_name_kernels(workload, error);
 }
 
 bool workload_load(struct workload *workload, const struct source *source,

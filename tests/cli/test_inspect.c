@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/array.h"
 #include "tests/support/run.h"
 
@@ -147,6 +149,26 @@ static void operators_of_one_name_and_two_shapes_are_one_region(void **state) {
     assert_int_equal(occurrences(RUN_OK("qprof", "dump", "run.qtr").out, "\n0,begin,fc,"), 2);
 }
 
+static const json_t *row_named(const json_t *summary, const char *name) {
+    size_t i;
+    const json_t *row;
+    json_array_foreach (json_at(summary, "regions"), i, row)
+        if (strcmp(text_at(row, "name"), name) == 0)
+            return row;
+    stop_test(__FILE__, __LINE__, "there is no row %s", name);
+}
+
+static void every_cycle_of_a_language_model_has_one_type(void **state) {
+    (void)state;
+    RUN_OK("qtrace", "record", source_path("samples/tiny_llama.json"), "--tokens", "8");
+    json_t *summary = RUN_JSON("qprof", "summarize", "run.qtr", "--group-by", "type", "--json");
+    assert_int_equal(count_at(row_named(summary, "matmul"), "amounts.macs") +
+                         count_at(row_named(summary, "attention"), "amounts.macs"),
+                     count_at(summary, "total.amounts.macs"));
+    /* Two in each of the four layers, and one at the end. */
+    assert_int_equal(count_at(row_named(summary, "rms_norm"), "calls"), 9);
+}
+
 static void hotspots_of_operators_are_those_of_their_program(void **state) {
     (void)state;
     write_text("block.json", BLOCK);
@@ -181,6 +203,7 @@ int main(void) {
         cmocka_unit_test(an_option_that_cannot_apply_is_refused),
         cmocka_unit_test(a_summary_names_what_was_fused),
         cmocka_unit_test(operators_of_one_name_and_two_shapes_are_one_region),
+        cmocka_unit_test(every_cycle_of_a_language_model_has_one_type),
         cmocka_unit_test(hotspots_of_operators_are_those_of_their_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

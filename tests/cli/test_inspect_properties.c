@@ -1,6 +1,7 @@
 /* Any graph that a reader can build is printed as a list that reads back to the same program. */
 #include "cli/qtrace/workload_json.h"
 #include "sim/machines.h"
+#include "sim/workload/regions.h"
 #include "tests/support/random.h"
 #include "tests/support/run.h"
 
@@ -157,7 +158,8 @@ static size_t check_seed(uint64_t seed, const struct machine *machine) {
     graph_release(&made.graph);
     make_graph(&(struct maker){seed, &made.graph});
     made.options.no_fuse = seed % 7 == 0;
-    assert_ok(fusion_init(&made.fusion, &made.graph, !made.options.no_fuse, &error));
+    assert_ok(fusion_init(&made.fusion, &made.graph, !made.options.no_fuse, &error) &&
+              regions_name_kernels(&made, &error));
 
     struct source source;
     assert_ok(source_open(&source, write_text("list", list_of(&made)), &error) &&

@@ -27,7 +27,7 @@ static void every_sample_records(void **state) {
     RUN_OK("qtrace", "record", source_path("samples/encoder.json"));
     assert_int_equal(count_at(summary(), "regions.1.calls"), 4);
     RUN_OK("qtrace", "record", source_path("samples/tiny_llama.json"), "--tokens", "8", "--decode");
-    assert_string_equal(text_at(summary(), "regions.14.name"), "lm_head");
+    assert_contains(RUN_OK("qprof", "summarize", "run.qtr").out, "\nlm_head ");
     expect_status(0, RUN_PIPED(source_path("samples/small_cnn.csv"), "qtrace", "record", "-"));
     assert_int_equal(count_at(summary(), "regions.5.amounts.macs"), 4096 * 1000);
 }
