@@ -8,11 +8,11 @@ static bool is_view(const struct onnx_node *node) {
            node->type == ONNX_Squeeze || node->type == ONNX_Flatten || node->type == ONNX_Dropout;
 }
 
-/* The data of a node that multiplies or divides it by one number, or NULL. */
-static struct onnx_value *scaled_input(const struct onnx_node *node) {
-    if ((node->type == ONNX_Mul || node->type == ONNX_Div) && is_scalar_constant(node->inputs[1]))
-        return node->inputs[0];
-    return node->type == ONNX_Mul && is_scalar_constant(node->inputs[0]) ? node->inputs[1] : NULL;
+/* Whether a node multiplies or divides by one number. */
+static bool only_scales(const struct onnx_node *node) {
+    return (node->type == ONNX_Mul && is_scalar_constant(node->inputs[0])) ||
+           ((node->type == ONNX_Mul || node->type == ONNX_Div) &&
+            is_scalar_constant(node->inputs[1]));
 }
 
 static bool is_product(const struct onnx_node *node) {
@@ -59,7 +59,7 @@ static const struct onnx_node *follow(const struct onnx_value **scores, bool tak
         if (!node || elements_of(node->outputs[0]) != elements_of(*scores))
             return node;
         bool passes = (is_view(node) || only_changes_precision(node)) && node->inputs[0] == *scores;
-        if (!guard && !passes && !scaled_input(node) &&
+        if (!guard && !passes && !only_scales(node) &&
             !(takes_masks && take_masks(node, *scores, match)))
             return node;
         *scores = node->outputs[0];
@@ -92,14 +92,13 @@ static void trace_operand(struct match *match, size_t operand, struct onnx_value
     match->quantisers[operand] = NULL;
     for (int step = 0; step < MOST_STEPS && value->producer && only_reader(value); step++) {
         const struct onnx_node *node = value->producer;
-        struct onnx_value *scaled = scaled_input(node);
-        bool saves_work = scaled || (operand == KEYS && swaps_last_axes(node)) ||
+        bool saves_work = only_scales(node) || (operand == KEYS && swaps_last_axes(node)) ||
                           (groups && operand != QUERIES && repeats_heads(node));
         if (!saves_work && !is_view(node) && !only_changes_precision(node))
             return;
         if (node->type == ONNX_QuantizeLinear && !quantiser)
             quantiser = node;
-        value = scaled ? scaled : node->inputs[0];
+        value = node->inputs[node->type == ONNX_Mul && is_scalar_constant(node->inputs[0])];
         if (saves_work) {
             match->inputs[operand] = value;
             match->quantisers[operand] = quantiser;

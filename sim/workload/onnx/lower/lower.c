@@ -121,7 +121,7 @@ static bool lower_nodes(struct lowering *lowering, const struct onnx_model *mode
 
 static bool lower_model(struct onnx_model *model, struct graph *graph, struct error *error) {
     struct lowering lowering = {.graph = graph, .error = error};
-    struct node_plan *plans;
+    struct node_plan *plans = NULL;
     bool ok = regions_init(&lowering.regions, model, graph, error) &&
               (plans = arena_allocate(&model->arena, model->nodes.count, sizeof *plans, error)) &&
               (lowering.values = arena_allocate(&model->arena, model->values.count,

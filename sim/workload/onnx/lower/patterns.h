@@ -9,7 +9,7 @@
 bool only_changes_precision(const struct onnx_node *node);
 
 static inline bool is_scalar_constant(const struct onnx_value *value) {
-    return value && value->is_constant && elements_of(value) == 1;
+    return value->is_constant && elements_of(value) == 1;
 }
 
 /* Whether a norm, an activation, a rotation or a rescaling ends at the node. */
