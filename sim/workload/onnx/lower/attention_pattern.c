@@ -56,7 +56,7 @@ static const struct onnx_node *follow(const struct onnx_value **scores, bool tak
     for (int step = 0; step < MOST_STEPS; step++) {
         const struct onnx_node *guard = nan_guard(*scores),
                                *node = guard ? guard : only_reader(*scores);
-        if (!node || elements_of(node->outputs[0]) != elements_of(*scores))
+        if (!node || onnx_elements(&node->outputs[0]->shape) != onnx_elements(&(*scores)->shape))
             return node;
         bool passes = (is_view(node) || only_changes_precision(node)) && node->inputs[0] == *scores;
         if (!guard && !passes && !only_scales(node) &&
