@@ -207,7 +207,7 @@ static bool start(struct import *import, const struct load_options *options, str
 
 static bool read_table(struct profile *profile, const struct source *source,
                        const struct load_options *options, struct error *error) {
-    struct import import = {.profile = profile, .tasks = {profile, &import.reader}};
+    struct import import = {.profile = profile, .tasks = {profile, .reader = &import.reader}};
     bool ok = csv_reader_open(&import.reader, source, &ASCEND_LAYOUT, error) &&
               start(&import, options, error) && read_rows(&import, error);
     if (ok)

@@ -5,17 +5,18 @@
 #include "analyze/import/shapes/work.h"
 #include "analyze/model/groups.h"
 
-enum { ASCEND_RECENT_CALLS = 1024 };
+enum { ASCEND_RECENT_CALLS = 4096 };
 
 /* A run repeats the same few calls, so recent ones are kept, by the hash of their cells. All zero
  * is empty. */
 struct ascend_shapes {
     struct ascend_call {
-        uint64_t hash;
         struct buffer shape;
         struct work work;
         bool has_work;
     } * recent;
+    uint32_t count;
+    struct map by_hash;
 };
 
 /* Finds the region of the reader's row, which is called `name`, and adds the row's work to it. */

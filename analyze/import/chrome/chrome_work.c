@@ -44,7 +44,7 @@ static bool find_estimate(struct search *search, uint32_t slice, uint32_t *index
                           struct error *error) {
     const struct chrome_slice *call = &search->trace->slices.items[slice];
     uint64_t key = map_pair(call->label, call->arguments);
-    if ((*index = map_find(&search->by_label_and_arguments, key)) != NO_INDEX)
+    if ((*index = map_find(&search->by_label_and_arguments, key)) < search->estimates.count)
         return true;
     struct chrome_arguments arguments = chrome_trace_arguments(search->trace, slice);
     struct recorded_call recorded = {
