@@ -21,8 +21,8 @@ struct staging {
 struct staging *staging_new(uint32_t capacity);
 void staging_free(struct staging *staging);
 
-/* Zeroes what the last block wrote. The recording thread calls this, even for planes that it will
- * overwrite, to fetch their cache lines in bulk. Fetching them one by one from the processor that
+/* Zeroes what the last block wrote, so that a row need not write its zeros. The recording thread
+ * calls this, to fetch their cache lines in bulk. Fetching them one by one from the processor that
  * compressed them costs 2 ns an event. */
 void staging_clear(struct staging *staging);
 

@@ -40,7 +40,12 @@
 extern "C" {
 #endif
 
+/* `noplt` saves a jump in each call to the shared library. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
+#define QTRACE_API __attribute__((visibility("default"), noplt))
+#else
 #define QTRACE_API __attribute__((visibility("default")))
+#endif
 
 typedef struct qtrace_writer qtrace_writer;
 typedef struct qtrace_core qtrace_core;

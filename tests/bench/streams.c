@@ -66,13 +66,9 @@ static void *take_memory(size_t bytes) {
     return memory;
 }
 
-static struct stream_slices new_slices(size_t count) {
-    return (struct stream_slices){take_memory(count), take_memory(count * sizeof(uint16_t)), count,
-                                  NULL};
-}
-
 struct stream_slices stream_make(enum stream_kind kind, size_t count) {
-    struct stream_slices slices = new_slices(count);
+    struct stream_slices slices = {take_memory(count), take_memory(count * sizeof(uint16_t)), count,
+                                   NULL};
     uint64_t seed = 1, loop_seed = 0;
     for (size_t i = 0; i < count; i++) {
         if (kind == STREAM_LOOP && i % LOOP_SLICES == 0)
@@ -87,28 +83,31 @@ struct stream_slices stream_make(enum stream_kind kind, size_t count) {
 }
 
 void stream_order_by_time(struct stream_slices *slices) {
-    struct stream_slices ordered = new_slices(slices->count);
-    ordered.cores = take_memory(slices->count);
-    uint64_t clocks[STREAM_CORES] = {0};
+    size_t boundaries = slices->count / STREAM_TILE_SLICES + STREAM_CORES;
+    struct stream_turn *turn = slices->turns =
+        take_memory((slices->count + boundaries) * sizeof *turn);
+    uint32_t clocks[STREAM_CORES] = {0};
     size_t taken[STREAM_CORES] = {0};
-    for (size_t at = 0; at < slices->count; at++) {
+    for (uint8_t core = 0; core < STREAM_CORES; core++)
+        *turn++ = (struct stream_turn){.core = core};
+    for (size_t left = slices->count; left > 0; left--) {
         uint8_t core = 0;
         for (uint8_t other = 1; other < STREAM_CORES; other++)
             core = clocks[other] < clocks[core] ? other : core;
         size_t tile = taken[core] / STREAM_TILE_SLICES * STREAM_CORES + core;
-        size_t from = tile * STREAM_TILE_SLICES + taken[core]++ % STREAM_TILE_SLICES;
-        ordered.cores[at] = core;
-        ordered.categories[at] = slices->categories[from];
-        ordered.durations[at] = slices->durations[from];
-        bool finished = taken[core] == slices->count / STREAM_CORES;
-        clocks[core] = finished ? UINT64_MAX : clocks[core] + slices->durations[from];
+        size_t at = tile * STREAM_TILE_SLICES + taken[core]++ % STREAM_TILE_SLICES;
+        *turn++ =
+            (struct stream_turn){clocks[core], slices->durations[at], core, slices->categories[at]};
+        clocks[core] += slices->durations[at];
+        if (taken[core] % STREAM_TILE_SLICES == 0)
+            *turn++ = (struct stream_turn){clocks[core], .core = core};
+        if (taken[core] == slices->count / STREAM_CORES)
+            clocks[core] = UINT32_MAX;
     }
-    stream_release(slices);
-    *slices = ordered;
 }
 
 void stream_release(struct stream_slices *slices) {
-    free(slices->cores);
+    free(slices->turns);
     free(slices->categories);
     free(slices->durations);
 }

@@ -29,7 +29,12 @@ struct stream_slices {
     uint8_t *categories;
     uint16_t *durations;
     size_t count;
-    uint8_t *cores; /* of each slice, after stream_order_by_time; until then NULL */
+    /* After stream_order_by_time, each slice, and each boundary of a tile as 0 cycles. */
+    struct stream_turn {
+        uint32_t start;
+        uint16_t cycles;
+        uint8_t core, category;
+    } * turns;
 };
 
 struct stream_slices stream_make(enum stream_kind kind, size_t count);
@@ -70,25 +75,18 @@ STREAM_INLINE void stream_turn_tile(struct stream_recorder recorder, void *conte
                        now);
 }
 
-STREAM_INLINE void stream_play_by_time(const struct stream_slices *stream, size_t tiles,
+STREAM_INLINE void stream_play_by_time(const struct stream_slices *slices, size_t tiles,
                                        struct stream_recorder recorder, void *context) {
-    struct stream_slices slices = *stream;
-    struct {
-        uint64_t clock;
-        uint32_t tile, slices_left;
-    } cores[STREAM_CORES] = {0};
-    for (size_t at = 0; at < slices.count; at++) {
-        unsigned core = slices.cores[at];
-        uint64_t now = cores[core].clock, cycles = slices.durations[at];
-        if (cores[core].slices_left-- == 0) {
-            stream_turn_tile(recorder, context, core, cores[core].tile++, tiles, now);
-            cores[core].slices_left = STREAM_TILE_SLICES - 1;
-        }
-        cores[core].clock = now + cycles;
-        recorder.slice(context, core, slices.categories[at], now, cycles);
+    size_t begun[STREAM_CORES] = {0};
+    for (const struct stream_turn *turn = slices->turns,
+                                  *end = turn + slices->count + (tiles + 1) * STREAM_CORES;
+         turn < end; turn++) {
+        if (__builtin_expect(turn->cycles > 0, 1))
+            recorder.slice(context, turn->core, turn->category, turn->start, turn->cycles);
+        else
+            stream_turn_tile(recorder, context, turn->core, begun[turn->core]++, tiles,
+                             turn->start);
     }
-    for (unsigned core = 0; core < STREAM_CORES; core++)
-        stream_turn_tile(recorder, context, core, tiles, tiles, cores[core].clock);
 }
 
 /* Plays `total` slices, a whole number of tiles on each core. */
@@ -96,7 +94,7 @@ STREAM_INLINE void stream_play(const struct stream_slices *slices, size_t total,
                                struct stream_recorder recorder, void *context) {
     uint64_t clocks[STREAM_CORES] = {0};
     size_t tiles = total / STREAM_TILE_SLICES / STREAM_CORES, at = 0;
-    if (slices->cores) {
+    if (slices->turns) {
         stream_play_by_time(slices, tiles, recorder, context);
         return;
     }
