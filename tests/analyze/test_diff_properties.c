@@ -34,9 +34,15 @@ static void expect_each_region_once(const struct diff *diff, enum side side) {
     for (size_t i = 0; i < diff->rows.count; i++)
         if (diff->rows.items[i].regions[side] != NO_INDEX)
             seen[diff->rows.items[i].regions[side]]++;
-    for (uint32_t i = WHOLE_RUN + 1; i < profile->regions.count; i++)
-        assert_int_equal(seen[i],
-                         diff->match == MATCH_NAME || profile->regions.items[i].end == i + 1);
+    for (uint32_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
+        bool innermost = region_is_innermost(profile, i);
+        /* By order, a row may stand for the regions inside it. */
+        if (diff->match == MATCH_ORDER)
+            seen[i] +=
+                seen[profile->regions.items[i].parent] * (profile->regions.items[i].depth > 0);
+        if (diff->match != MATCH_ORDER || innermost)
+            assert_int_equal(seen[i], diff->match == MATCH_NAME || innermost);
+    }
 }
 
 static void check_diff(const struct profile *base, const struct profile *new, enum diff_match match,

@@ -62,7 +62,7 @@ static void drops_colours_if_asked(void **state) {
 static void names_what_is_not_text(void **state) {
     (void)state;
     expect_error((struct text){"\xFF\xFEx\0", 4}, "is UTF-16 text; save it as UTF-8");
-    expect_error((struct text){"\x1F\x8B\x08\0", 4}, "binary, compressed or UTF-16");
+    expect_error((struct text){"BZh\0", 4}, "binary, compressed or UTF-16");
     char late[100];
     memset(late, '\n', sizeof late);
     late[90] = '\0';

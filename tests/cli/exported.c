@@ -40,6 +40,8 @@ static struct slice add_slice(struct exported *exported, const json_t *event, si
     } else if (slice.is_busy) {
         exported->busy_slices++;
         exported->busy += cycles;
+    } else if (has_text(event, "cat", "communication") || has_text(event, "cat", "copy")) {
+        exported->slices++;
     } else {
         size_t bucket = 0;
         while (!has_text(event, "cat", BUCKET_NAMES[bucket]))

@@ -15,8 +15,11 @@ static void every_real_profile_gives_its_pictures(void **state) {
         const char *path = files.gl_pathv[i];
         struct exported exported = EXPORT(path);
         assert_true(exported.regions > 0);
-        assert_buckets_of(&exported,
-                          json_at(RUN_JSON("qprof", "summarize", path, "--json"), "total"));
+        json_t *summary = RUN_JSON("qprof", "summarize", path, "--json");
+        if (json_is_object(json_at(summary, "activity")))
+            assert_int_equal(exported.slices, count_at(summary, "activity.tasks"));
+        else
+            assert_buckets_of(&exported, json_at(summary, "total"));
         assert_contains(RUN_OK("qprof", "plot", "breakdown", path, "-o", "-").out,
                         strstr(path, "PipeUtilization") ? "by core" : "by region");
         assert_true(occurrences(RUN_OK("qprof", "report", path, path, "-o", "-").out, "<svg") >= 2);

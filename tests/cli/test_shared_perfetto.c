@@ -42,7 +42,7 @@ static void slices_nest_and_add_up_at_both_clocks(void **state) {
     static const char *const CLOCKS[] = {"clock_ghz=1", "clock_ghz=1.7"};
     write_text(
         "net.csv",
-        "Layer,H,W,FH,FW,C,Filters,Stride\nfirst,16,16,3,3,32,64,1\nsecond,8,8,1,1,64,96,1\n");
+        "Layer,H,W,FH,FW,C,Filters,Stride\nfirst,24,24,3,3,64,128,1\nsecond,8,8,1,1,64,96,1\n");
     for (size_t i = 0; i < COUNT_OF(CLOCKS); i++) {
         RUN_OK("qtrace", "record", "net.csv", "--set", CLOCKS[i]);
         json_t *held = RUN_JSON("qprof", "check", "run.qtr", "--json");

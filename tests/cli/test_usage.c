@@ -41,7 +41,9 @@ static void bad_input_is_named(void **state) {
     assert_refused(". is a folder with none of these", "qprof", "summarize", ".");
     assert_refused("standard input is empty", "qprof", "summarize", "-");
     assert_refused("in no known format", "qprof", "summarize", write_text("note.txt", "hello\n"));
-    assert_refused("needs the events of a .qtr trace", "qprof", "dump", "note.txt");
+    assert_refused("in no known format", "qprof", "dump", "note.txt");
+    assert_refused("needs the events", "qprof", "dump",
+                   source_path("samples/profiles/gem5_stats.txt"));
 }
 
 int main(void) {
