@@ -5,6 +5,7 @@
 void block_bins_release(struct block_bins *binned) {
     free(binned->calls.items);
     free(binned->contributions.items);
+    repeat_list_release(&binned->repeats);
     overlap_check_release(&binned->check);
     region_matcher_release(&binned->matcher);
 }
@@ -71,14 +72,6 @@ static __attribute__((noinline)) void add_outlier_slice(struct block_bins *binne
     binned->last_outlier = step;
 }
 
-/* An amount dated at the start or end of the slice before it is spread over that slice. Any other
- * is spread from its date up to the cycle at which it was recorded. */
-static inline struct contribution spread_amount(const struct step_time *step, uint64_t cycle) {
-    if (cycle == step->start || cycle == step->end)
-        return (struct contribution){.start = step->start, .end = step->end};
-    return (struct contribution){.start = cycle, .end = MAX(cycle, step->clock)};
-}
-
 static inline void add_amounts(struct block_bins *binned) {
     struct decoder decoder = binned->decoder;
     const uint8_t *series_of =
@@ -92,9 +85,7 @@ static inline void add_amounts(struct block_bins *binned) {
         struct contribution amount = spread_amount(step, event.cycle);
         if ((amount.series = series_of[event.name]) == NO_SERIES)
             continue;
-        amount.value = event.value;
-        if (__builtin_expect(weights[event.name] != 1, 0))
-            amount.value = (uint64_t)fmin(round((double)event.value * weights[event.name]), 0x1p63);
+        amount.value = series_weigh(weights[event.name], event.value);
         bool shown = bin->in_window & binned->picked;
         if (bin_holds(bin, amount.start, amount.end - amount.start)) {
             uint64_t *sum = &bin->sums[amount.series];
@@ -182,7 +173,7 @@ static void close_call(struct block_bins *binned) {
     uint32_t score = shown          ? call_fold_score(call, window)
                      : call->picked ? FOLD_SCORES
                                     : KEEP_PICKED_CALLS;
-    bool is_last = index >= binned->block->depth && index + 1 == binned->calls.count;
+    bool is_last = index >= binned->fixed_calls && index + 1 == binned->calls.count;
     if (is_last && score >= binned->fold_limit) {
         binned->calls.count--;
         binned->counts.regions += shown;
@@ -194,12 +185,36 @@ static void close_call(struct block_bins *binned) {
                            : binned->matcher.globs->count == 0);
 }
 
+/* Reads the repeat that is next, if one is. */
+static __attribute__((noinline)) bool add_repeat(struct block_bins *binned, bool *found,
+                                                 struct error *error) {
+    struct repeat_list *list = &binned->repeats;
+    if (!repeat_list_read(list, &binned->decoder, binned->picked, found, error))
+        return false;
+    if (!*found)
+        return true;
+    struct outer_repeat *repeat = &list->repeats.items[list->repeats.count - 1];
+    binned->fixed_calls = repeat->calls_before = binned->calls.count;
+    store_totals(binned, repeat->totals_before);
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+        binned->totals[bucket] += repeat->totals[bucket];
+    event_counts_add(&binned->counts, &repeat->counts);
+    struct outline_part part = repeat_list_events(list, repeat);
+    for (const struct outline_event *event = part.first; event != part.end; event++)
+        if (event->kind == EVENT_BUSY)
+            overlap_check_add(&binned->check, event->name, event->start, event->value);
+    return true;
+}
+
 bool block_bins_fill(struct block_bins *binned, const struct block *block, struct error *error) {
     const struct trace *trace = binned->matcher.trace;
     decoder_init(&binned->decoder, &binned->memory, trace, block);
     overlap_check_clear(&binned->check);
     binned->block = block;
     binned->calls.count = binned->contributions.count = binned->depth = 0;
+    binned->fixed_calls = block->depth;
+    repeat_list_start(&binned->repeats, binned->series, &binned->histogram->window,
+                      &binned->matcher);
     binned->counts = (struct event_counts){0};
     memset(binned->totals, 0, sizeof binned->totals);
     binned->picked = binned->matcher.globs->count == 0;
@@ -210,7 +225,10 @@ bool block_bins_fill(struct block_bins *binned, const struct block *block, struc
         add_slices(binned);
         add_amounts(binned);
         struct event event;
-        if (!decode_begin_or_end(&binned->decoder, &event))
+        bool was_repeat = false;
+        if (block->summary.repeats > 0 && !add_repeat(binned, &was_repeat, error))
+            return false;
+        if (was_repeat || !decode_begin_or_end(&binned->decoder, &event))
             continue;
         if (event.kind == EVENT_END)
             close_call(binned);

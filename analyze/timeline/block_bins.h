@@ -2,10 +2,7 @@
 #pragma once
 
 #include "analyze/import/trace/overlap_check.h"
-#include "analyze/scope/region_matcher.h"
-#include "analyze/timeline/histogram.h"
-#include "analyze/timeline/series.h"
-#include "format/trace/decoder.h"
+#include "analyze/timeline/repeats/repeat_list.h"
 
 /* One call of a region. */
 struct region_call {
@@ -18,6 +15,14 @@ struct region_call {
     bool picked, closed, outlived;
 };
 
+/* A call inside a repeat, without its totals. */
+static inline struct region_call call_of_copy(const struct outline_event *begin, uint32_t core) {
+    return (struct region_call){begin->start,          begin->end,
+                                .name = begin->name,   .core = core,
+                                .depth = begin->depth, .picked = begin->picked,
+                                .closed = true,        .outlived = begin->outlived};
+}
+
 /* To fold a call is to leave it out of the timeline; its cycles still count in the call around it.
  * Calls with the highest score fold first: the deepest, and of those the shortest, by powers of
  * two. */
@@ -27,21 +32,19 @@ enum { FOLD_SCORES_PER_DEPTH = 65, FOLD_SCORES = FOLD_SCORES_PER_DEPTH * LIMIT_N
  * limits therefore keep such calls too. */
 enum { KEEP_PICKED_CALLS = FOLD_SCORES + 1, KEEP_ALL_CALLS };
 
+static inline uint32_t fold_score(uint32_t depth, uint64_t cycles) {
+    return depth * FOLD_SCORES_PER_DEPTH + (cycles ? (uint32_t)__builtin_clzll(cycles) : 64);
+}
+
 static inline uint32_t call_fold_score(const struct region_call *call,
                                        const struct window *window) {
-    uint64_t cycles = window_clip(window, call->end) - window_clip(window, call->begin);
-    return call->depth * FOLD_SCORES_PER_DEPTH + (cycles ? (uint32_t)__builtin_clzll(cycles) : 64);
+    return fold_score(call->depth,
+                      window_clip(window, call->end) - window_clip(window, call->begin));
 }
 
 static inline bool call_is_shown(const struct region_call *call, const struct window *window) {
     return call->picked && window_meets(window, call->begin, call->end);
 }
-
-/* The events in the window and in the regions picked. */
-struct event_counts {
-    uint64_t regions, slices, busy_slices, amounts;
-    uint64_t instants; /* amounts that are not spread over any time */
-};
 
 /* Sums for the current bin. They are added to `contributions` when events move to another. The
  * times before and after the window count as one bin each. */
@@ -55,6 +58,9 @@ struct block_bins {
     /* In order of begin, with those open before the block first. Totals count from its start. */
     ARRAY(struct region_call) calls;
     ARRAY(struct contribution) contributions;
+    /* What lies in repeats is not in those two, but it is in the counts of slices and amounts, and
+     * in the totals. */
+    struct repeat_list repeats;
     struct event_counts counts; /* of regions, only those left out of `calls` */
     uint64_t totals[BUCKETS];
     const struct block *block;
@@ -70,6 +76,8 @@ struct block_bins {
     struct region_matcher matcher;
     struct open_bin slices, amounts;
     size_t last_outlier; /* the step of the last slice that missed the open bin */
+    size_t
+        fixed_calls; /* those from before the block or its last repeat, which keep their places */
     uint32_t depth;
     uint32_t open[LIMIT_NESTING]; /* in `calls` */
     bool picked, overflowed, out_of_memory, malformed;

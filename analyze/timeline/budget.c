@@ -9,10 +9,11 @@ enum {
     MOST_WIDENING = 8,    /* bins grow up to this many times wider before regions are folded */
     MOST_SPARSENESS = 8,  /* the most that bins are made finer because few of them will be used */
     MOST_REFINEMENT = 4,  /* the most that they are made finer because few have every series */
-    STEPS_PER_EVENT = 32, /* reading this many steps takes as long as writing one event */
+    READS_PER_EVENT = 48, /* reading this many events takes as long as writing one */
     EVENTS_PER_UNIT = 64, /* with fewer events than this for each unit, units are summed by role */
     MOST_SAMPLES = 1000,  /* of a counter */
     MOST_CELLS = 1 << 21, /* in the histogram, whatever the events allowed */
+    MOST_CALLS = 1 << 22, /* likewise, in the call list */
     INSTANTS_PER_SAMPLE = 2,       /* fewer would show when amounts were recorded, not their rate */
     LEAST_COUNTER_EVENTS = 2,      /* a value, and its end */
     MOST_EVENTS_ADVISED = 2000000, /* Perfetto takes about 20 s to load this many */
@@ -21,18 +22,19 @@ enum {
 /* The events that full detail needs, not counting counters. */
 static uint64_t detail_events(const struct timeline *timeline, struct event_counts counts) {
     uint64_t cores = timeline->cores.count;
-    return counts.regions + counts.slices + cores * LANE_EVENTS +
-           MIN(cores * timeline->series.units, counts.busy_slices) * TRACK_EVENTS;
+    return events_add(counts.regions + counts.slices, 1,
+                      cores * LANE_EVENTS +
+                          MIN(cores * timeline->series.units, counts.busy_slices) * TRACK_EVENTS);
 }
 
 static uint64_t least_detail_events(const struct timeline *timeline, struct event_counts counts) {
     uint64_t counters = MIN(timeline->cores.count * GAUGES, counts.amounts);
-    return detail_events(timeline, counts) + counters * LEAST_COUNTER_EVENTS;
+    return events_add(detail_events(timeline, counts), counters, LEAST_COUNTER_EVENTS);
 }
 
 static struct timeline_shape detail_shape(const struct timeline *timeline) {
     size_t cores = MAX(timeline->cores.count, 1);
-    size_t bins = timeline->amounts > 0 ? MOST_CELLS / cores / timeline->series.count : 1;
+    size_t bins = timeline->has_amounts ? MOST_CELLS / cores / timeline->series.count : 1;
     return (struct timeline_shape){.cores_per_lane = 1, .most_bins = MIN(bins, MOST_SAMPLES)};
 }
 
@@ -45,7 +47,7 @@ static size_t sparseness(const struct timeline *timeline) {
 /* How much finer to make the bins than those that are sure to fit. Finer bins mean more events to
  * write, which is only worth it where reading the trace takes longer still. */
 static size_t fineness(const struct timeline *timeline, uint64_t most_events) {
-    uint64_t refinement = MIN(timeline->steps / STEPS_PER_EVENT / most_events, MOST_REFINEMENT);
+    uint64_t refinement = MIN(timeline->events / READS_PER_EVENT / most_events, MOST_REFINEMENT);
     return sparseness(timeline) * (size_t)MAX(refinement, 1);
 }
 
@@ -61,7 +63,8 @@ static struct timeline_shape merged_shape(const struct timeline *timeline, uint6
     uint64_t bins = (most_events / lanes - fixed) / (2 * per_bin) * fineness(timeline, most_events);
     bins = MIN(bins, MOST_CELLS / lanes / series->count);
     return (struct timeline_shape){(size_t)cores_per_lane, (size_t)bins,
-                                   cores_per_lane == 1 ? (size_t)(most_events / 2) : 0};
+                                   cores_per_lane == 1 ? (size_t)MIN(most_events / 2, MOST_CALLS)
+                                                       : 0};
 }
 
 static size_t finest_counter_stride(const struct timeline *timeline) {
@@ -81,6 +84,7 @@ static void fit_detail(struct timeline_budget *budget, uint64_t most_events) {
         struct timeline_sink sink = {0};
         for (size_t lane = 0; lane < timeline->histogram.lanes; lane++)
             merge_counters(timeline, lane, stride, &sink);
+        budget->events = most_events - room + sink.events;
         budget->spare_events = room - MIN(sink.events, room);
         if (sink.events <= room || stride >= timeline->histogram.bins)
             break;
@@ -95,6 +99,7 @@ static bool try_resolution(struct timeline_budget *budget, size_t stride, uint32
     budget->resolution = (struct resolution){
         stride, MAX(stride, finest_counter_stride(&budget->timeline)), fold_limit};
     merge_write(&budget->timeline, &budget->resolution, &sink);
+    budget->events = sink.events;
     return sink.events <= most_events;
 }
 
@@ -142,8 +147,9 @@ bool budget_fit(struct timeline_budget *budget, struct trace *trace, const struc
         return false;
     /* Guess from the index whether full detail fits. A wrong guess costs a second scan, or finer
      * bins than were needed. */
-    struct event_counts indexed = {
-        .slices = timeline->steps, .busy_slices = timeline->steps, .amounts = timeline->amounts};
+    struct event_counts indexed = {.slices = timeline->events,
+                                   .busy_slices = timeline->events,
+                                   .amounts = timeline->has_amounts ? timeline->events : 0};
     bool likely = least_detail_events(timeline, indexed) <= most_events;
     if (!timeline_scan(
             timeline, likely ? detail_shape(timeline) : merged_shape(timeline, most_events), error))
@@ -187,8 +193,8 @@ bool budget_explain(const struct timeline_budget *budget, struct notes *notes,
     const struct timeline *timeline = &budget->timeline;
     if (budget->detailed)
         return true;
-    uint64_t needed = least_detail_events(timeline, timeline->counts) +
-                      timeline->cores.count * GAUGES * MOST_SAMPLES;
+    uint64_t needed = events_add(least_detail_events(timeline, timeline->counts),
+                                 timeline->cores.count, (uint64_t)GAUGES * MOST_SAMPLES);
     char advice[96] = "";
     if (needed <= MOST_EVENTS_ADVISED)
         snprintf(advice, sizeof advice, ", or keep them all with --max-events %s",

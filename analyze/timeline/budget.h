@@ -12,6 +12,7 @@ struct timeline_budget {
     struct timeline timeline;
     bool detailed; /* every slice fits, and only the counter stride of `resolution` is used */
     struct resolution resolution;
+    uint64_t events;       /* that will be written, but for the names of further tracks */
     uint64_t spare_events; /* left over in full detail */
 };
 

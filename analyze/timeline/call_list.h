@@ -1,5 +1,6 @@
-/* Joins the blocks' calls of regions into one list for the run. It folds calls as it goes, so that
- * memory is bounded, and remembers the end of each call that lasts beyond its block. */
+/* Joins the blocks' calls of regions into one list for the run. It keeps the highest fold limit
+ * that leaves no more than `most_calls`, so that memory is bounded, and remembers the end of each
+ * call that lasts beyond its block. */
 #pragma once
 
 #include "analyze/timeline/block_bins.h"
@@ -22,6 +23,8 @@ struct call_list {
 
     struct window window;
     size_t most_calls;
+    uint64_t *by_score, kept; /* the closed calls below the fold limit */
+    struct curves curves;     /* of the buckets, in the repeat being added */
     ARRAY(struct long_call) long_calls;
     struct block_link *links; /* by block */
     /* The state of the current core. */
@@ -37,7 +40,7 @@ bool call_list_init(struct call_list *call_list, struct window window, size_t bl
 void call_list_release(struct call_list *call_list);
 
 /* Adds the next block. Set `continues` if its core has later blocks, which lie after the window. */
-bool call_list_add(struct call_list *call_list, const struct block_bins *binned, bool continues,
+bool call_list_add(struct call_list *call_list, struct block_bins *binned, bool continues,
                    struct error *error);
 
 /* After the last block: leaves only calls that are in the window and below the fold limit. */

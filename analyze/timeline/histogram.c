@@ -1,7 +1,5 @@
 #include "analyze/timeline/histogram.h"
 
-enum { FRACTION_BITS = 32 };
-
 /* Rounds up to two significant digits, because the width is shown to users. */
 static uint64_t round_width(uint64_t width) {
     uint64_t unit = 1;
@@ -39,12 +37,26 @@ static void add_to_bins(__uint128_t *cells, size_t first, size_t last, __uint128
     cells[last] -= value;
 }
 
+/* NULL if memory runs out. */
+static __uint128_t *row_of(struct histogram *histogram, size_t lane, size_t series,
+                           struct error *error) {
+    __uint128_t **row = &histogram->rows[lane * histogram->series + series];
+    return *row ? *row : (*row = allocate(histogram->bins + 1, sizeof **row, error));
+}
+
+bool histogram_add_to_bin(struct histogram *histogram, size_t lane, size_t series, size_t bin,
+                          __uint128_t value, struct error *error) {
+    __uint128_t *cells = row_of(histogram, lane, series, error);
+    if (cells)
+        add_to_bins(cells, bin, bin + 1, value);
+    return cells != NULL;
+}
+
 bool histogram_add(struct histogram *histogram, size_t lane,
                    const struct contribution *contribution, struct error *error) {
-    __uint128_t **row = &histogram->rows[lane * histogram->series + contribution->series];
-    if (!*row && !(*row = allocate(histogram->bins + 1, sizeof **row, error)))
+    __uint128_t *cells = row_of(histogram, lane, contribution->series, error);
+    if (!cells)
         return false;
-    __uint128_t *cells = *row;
     __uint128_t value = (__uint128_t)contribution->value << FRACTION_BITS;
     uint64_t start = window_clip(&histogram->window, contribution->start);
     uint64_t end = window_clip(&histogram->window, contribution->end);
@@ -54,6 +66,12 @@ bool histogram_add(struct histogram *histogram, size_t lane,
         return true;
     }
     __uint128_t rate = value / (contribution->end - contribution->start);
+    __uint128_t rest = value - rate * (contribution->end - contribution->start);
+    if (rest > 0 && end == contribution->end) {
+        /* What the rate leaves over goes to the last cycle, so that the sum is exact. */
+        size_t bin = histogram_bin(histogram, end - 1);
+        add_to_bins(cells, bin, bin + 1, rest);
+    }
     rate = contribution->negative ? -rate : rate;
     size_t last = histogram_bin(histogram, end);
     add_to_bins(cells, first, last, rate * histogram->width);

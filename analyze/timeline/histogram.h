@@ -3,6 +3,8 @@
 
 #include "analyze/scope/window.h"
 
+enum { FRACTION_BITS = 32 }; /* of the sums, which are in fixed point */
+
 /* A value that is spread evenly from `start` to `end`. */
 struct contribution {
     uint64_t start, end, value;
@@ -30,6 +32,10 @@ void histogram_release(struct histogram *histogram);
  * its length, as a slice's does, is divided among the bins exactly. */
 bool histogram_add(struct histogram *histogram, size_t lane,
                    const struct contribution *contribution, struct error *error);
+
+/* Adds a value in fixed point. */
+bool histogram_add_to_bin(struct histogram *histogram, size_t lane, size_t series, size_t bin,
+                          __uint128_t value, struct error *error);
 
 /* After the last contribution. Fails if a lane's sum passes 64 bits. */
 bool histogram_finish(struct histogram *histogram, struct error *error);

@@ -1,6 +1,8 @@
 /* A series is one quantity that a timeline sums over time: a bucket, a gauge or a unit. */
 #pragma once
 
+#include <math.h>
+
 #include "analyze/model/profile.h"
 #include "base/text/number.h"
 
@@ -33,6 +35,12 @@ struct series {
 /* The caller frees `of_measure` and `weights`, whatever the result. */
 bool series_init(struct series *series, const struct profile *profile, size_t most_units,
                  struct error *error);
+
+static inline uint64_t series_weigh(double weight, uint64_t amount) {
+    return __builtin_expect(weight == 1, 1)
+               ? amount
+               : (uint64_t)fmin(round((double)amount * weight), 0x1p63);
+}
 
 /* "1,024 cycles" or, where events are tasks, "1.02 µs". */
 struct number_text length_text(const struct profile *profile, uint64_t cycles);

@@ -75,6 +75,7 @@ struct summing {
     struct timeline *timeline;
     size_t core; /* an index into the timeline's cores */
     struct overlaps overlaps;
+    struct curves curves;
 };
 
 /* Blocks arrive in order of core, so the search only moves forward. */
@@ -102,11 +103,10 @@ static bool add_block(void *context, unsigned worker, struct block_bins *binned,
     for (size_t i = 0; i < binned->contributions.count; i++)
         if (!histogram_add(&timeline->histogram, lane, &binned->contributions.items[i], error))
             return false;
-    timeline->counts.slices += binned->counts.slices;
-    timeline->counts.busy_slices += binned->counts.busy_slices;
-    timeline->counts.amounts += binned->counts.amounts;
-    timeline->counts.instants += binned->counts.instants;
+    event_counts_add(&timeline->counts, &binned->counts);
     bool ok =
+        repeat_list_add_to_bins(&binned->repeats, &summing->curves, &timeline->histogram, lane,
+                                error) &&
         overlaps_add_block(&summing->overlaps, &binned->check, binned->block->position, error) &&
         call_list_add(&timeline->call_list, binned, continues_unread(timeline, binned), error);
     binned->fold_limit = timeline->call_list.fold_limit;
@@ -141,6 +141,7 @@ bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struc
     ok = ok && overlaps_remove(&summing.overlaps, timeline->trace, &timeline->scope, remove_overlap,
                                &summing, timeline->options, error);
     free(summing.overlaps.items);
+    curves_release(&summing.curves);
     if (!ok)
         return false;
     call_list_finish(&timeline->call_list);
@@ -194,8 +195,9 @@ static bool list_cores(struct timeline *timeline, struct error *error) {
         uint64_t inside = window_clip(&timeline->window, block->last_cycle) -
                           window_clip(&timeline->window, block->first_cycle);
         double part = ((double)inside + 1) / ((double)(block->last_cycle - block->first_cycle) + 1);
-        timeline->steps += (uint64_t)ceil(part * block->steps);
-        timeline->amounts += (uint64_t)ceil(part * block->amounts);
+        double events = ceil(part * (double)block->events);
+        timeline->events += events < (double)block->events ? (uint64_t)events : block->events;
+        timeline->has_amounts |= block->amounts > 0;
     }
     return true;
 }
@@ -207,6 +209,23 @@ struct search {
     double cycles; /* in them, over all cores */
     bool outlived; /* a unit's work outlasts one of them, and may lie anywhere in their blocks */
 };
+
+/* Adds the picked calls in a block's repeats to the search. Returns whether there are any. */
+static bool note_repeated(struct search *search, struct repeat_list *list) {
+    struct outline_part part = outline_whole(&list->events);
+    bool found = false;
+    for (const struct outline_event *event; (event = outline_next(&part, &list->nest));) {
+        if (event->kind != EVENT_BEGIN)
+            continue;
+        const struct nest_level *around = nest_innermost(&list->nest);
+        found = true;
+        cover(&search->regions, event->start, event->end + around->reach);
+        search->outlived |= event->outlived;
+        search->cycles +=
+            event->in_picked ? 0 : (double)((event->end - event->start) * around->copies);
+    }
+    return found;
+}
 
 /* Adds a block's picked calls to the search. A block with none is no longer wanted. */
 static bool note_picked(void *context, unsigned worker, struct block_bins *binned,
@@ -232,6 +251,7 @@ static bool note_picked(void *context, unsigned worker, struct block_bins *binne
         search->cycles += (double)(MAX(end, counted) - MAX(call->begin, counted));
         counted = MAX(end, counted);
     }
+    needed |= note_repeated(search, &binned->repeats);
     if (needed)
         cover(&search->blocks, binned->block->summary.first_cycle,
               binned->block->summary.last_cycle);
@@ -271,11 +291,15 @@ bool timeline_open(struct timeline *timeline, struct trace *trace, const struct 
     if (!(timeline->wanted = filter_blocks(trace, &scope->regions, error)) ||
         !series_init(&timeline->series, profile, most_units, error))
         return false;
+    uint64_t events = 0;
     for (size_t i = 0; i < trace->catalog.blocks.count; i++) {
         struct block_summary covered = trace->catalog.blocks.items[i].summary;
         covered.first_cycle = first_covered(&trace->catalog, i);
         timeline->wanted[i] &= scope_meets_block(scope, &covered);
+        events = events_add(events, timeline->wanted[i], covered.events);
     }
+    if (events == UINT64_MAX)
+        return FAIL(error, "%s: the number of events passes 64 bits", trace->source->name);
     struct search search = {timeline, {.first = UINT64_MAX}, {.first = UINT64_MAX}, 0, false};
     if ((scope->regions.count > 0 && !find_regions(timeline, &search, error)) ||
         !list_cores(timeline, error))

@@ -3,6 +3,7 @@
  *
  *     series       what is summed: buckets, gauges and units
  *     block_bins   reduces one block, on any thread, to calls and to sums by bin
+ *     repeats/     does so for its repeats, without expanding them
  *     histogram    adds up the blocks' sums
  *     call_list    joins the blocks' calls
  *     budget       chooses how coarsely to draw, to fit a number of events
@@ -33,7 +34,8 @@ struct timeline {
     struct window window;
     bool *wanted;                    /* by block: whether it is read */
     ARRAY(struct core_extent) cores; /* those with a block that is wanted */
-    uint64_t steps, amounts;         /* in the window; estimated from the index */
+    uint64_t events;                 /* in the window; estimated from the index */
+    bool has_amounts;                /* a wanted block has some */
     double density;                  /* the part of the cores' time that the regions picked take */
     struct series series;
 

@@ -1,0 +1,208 @@
+#include "analyze/timeline/repeats/repeat_list.h"
+
+#include "base/text/number.h"
+
+_Static_assert(MOST_SERIES <= 64, "an outer_repeat has a bit for each series");
+
+void repeat_list_start(struct repeat_list *list, const struct series *series,
+                       const struct window *window, struct region_matcher *matcher) {
+    list->series = series;
+    list->window = window;
+    list->matcher = matcher;
+    list->repeats.count = list->events.count = list->amounts.count = 0;
+    list->end_step = SIZE_MAX;
+    list->spreader = (struct spreader){&list->amounts, .room = LIMIT_BLOCK_EVENTS};
+    nest_init(&list->nest);
+}
+
+void repeat_list_release(struct repeat_list *list) {
+    free(list->repeats.items);
+    free(list->events.items);
+    free(list->amounts.items);
+}
+
+static bool refuse_interleaving(const struct repeat_list *list, struct error *error) {
+    return FAIL(
+        error,
+        "%s: the busy slices or amounts of over %s passes of a repeat interleave, which is "
+        "too many to place in time; record each repeat within the period of the one around it",
+        list->matcher->trace->source->name, number_unsigned(LIMIT_INTERLEAVED_PASSES).text);
+}
+
+/* The state of reading one outermost repeat. */
+struct reading {
+    struct repeat_list *list;
+    const struct decoder *decoder;
+    bool picked;
+    uint32_t open_count;
+    uint32_t open[LIMIT_NESTING + LIMIT_REPEAT_NESTING]; /* the begins and repeats, in `events` */
+};
+
+/* Lists the event that the decoder has just given. */
+static bool add_event(struct reading *reading, const struct event *event, struct error *error) {
+    struct repeat_list *list = reading->list;
+    const struct decoder *decoder = reading->decoder;
+    struct outline_event item = {.start = event->cycle,
+                                 .end = event_end(event),
+                                 .value = event->value,
+                                 .name = event->name,
+                                 .site = event->site,
+                                 .waits_for = event->waits_for,
+                                 .kind = (uint8_t)event->kind,
+                                 .picked = reading->picked};
+    if (event->kind == EVENT_AMOUNT) {
+        item.name += decoder->slice_names;
+        if (!item.picked || list->series->of_measure[item.name] == NO_SERIES)
+            return true;
+        item.value = series_weigh(list->series->weights[item.name], item.value);
+    } else if (event->kind == EVENT_BEGIN) {
+        item.depth = (uint16_t)(decoder->depth - 1);
+        item.in_picked = reading->picked;
+        if (!region_matcher_enter(list->matcher, item.depth, item.name, &reading->picked, error))
+            return false;
+        item.picked = reading->picked;
+    } else if (event->kind == EVENT_END) {
+        struct outline_event *begin = &list->events.items[reading->open[--reading->open_count]];
+        begin->end = event->cycle;
+        begin->outlived = decoder->outlived;
+        reading->picked = begin->in_picked;
+    } else if (event->kind >= EVENT_REPEAT) {
+        const struct repeat *repeat = &decoder->block->repeats[event->name];
+        item.count = repeat->count;
+        item.period = repeat->period;
+        item.moves_clock = repeat->moves_clock;
+    }
+    if (event->kind == EVENT_REPEAT_END) {
+        uint32_t start = reading->open[--reading->open_count];
+        list->events.items[start].length = list->events.count - start;
+    }
+    if (event->kind == EVENT_BEGIN || event->kind == EVENT_REPEAT)
+        reading->open[reading->open_count++] = (uint32_t)list->events.count;
+    return ARRAY_PUSH(&list->events, error, item);
+}
+
+static struct outline_part amounts_of(const struct repeat_list *list,
+                                      const struct outer_repeat *repeat) {
+    if (repeat->first_amount == repeat->end_amount)
+        return (struct outline_part){0};
+    return (struct outline_part){list->amounts.items + repeat->first_amount,
+                                 list->amounts.items + repeat->end_amount};
+}
+
+/* Counts a slice's or an amount's copies in the window. */
+static void count_copies(struct repeat_list *list, struct outer_repeat *repeat,
+                         const struct outline_event *event) {
+    struct event_counts *counts = &repeat->counts;
+    uint32_t series = list->series->of_measure[event->name];
+    uint64_t copies = nest_count(&list->nest, event->start, outline_starts(event, list->window));
+    repeat->series |= (uint64_t)(copies > 0) << series;
+    if (event->kind == EVENT_AMOUNT) {
+        counts->amounts += copies;
+        counts->instants += event->start == event->end ? copies : 0;
+        return;
+    }
+    counts->slices += copies;
+    if (event->kind == EVENT_BUSY) {
+        counts->busy_slices += copies;
+    } else if (copies > 0) {
+        struct copy_group groups[COPY_GROUPS];
+        outline_group_copies(event, &list->nest, list->window, groups);
+        for (size_t i = 0; i < COPY_GROUPS; i++)
+            repeat->totals[series] += groups[i].copies * groups[i].cycles;
+    }
+}
+
+/* Counts the part's amounts, or else its slices. */
+static bool count_part(struct repeat_list *list, struct outer_repeat *repeat,
+                       struct outline_part part, bool amounts, struct error *error) {
+    for (const struct outline_event *event; (event = outline_next(&part, &list->nest));) {
+        if (event->kind <= EVENT_END || (event->kind == EVENT_AMOUNT) != amounts)
+            continue;
+        if (((__uint128_t)event->value * nest_innermost(&list->nest)->copies) >> 64)
+            return FAIL(error, "%s: a sum passes 64 bits", list->matcher->trace->source->name);
+        count_copies(list, repeat, event);
+    }
+    return list->nest.work_left > 0 || refuse_interleaving(list, error);
+}
+
+/* The slice, begin or end that the decoder, as it was before a repeat, had read last. */
+static struct step_time last_step(const struct repeat_list *list, struct decoder decoder) {
+    uint64_t clock = decoder.clock;
+    struct event slice;
+    if (decoder.step == list->end_step)
+        return list->spreader.step;
+    if (decoder.step-- == 0 || !decode_slice(&decoder, UNDATED, &slice))
+        return (struct step_time){clock, clock, clock};
+    uint64_t start = slice.kind == EVENT_BUSY ? slice.cycle : clock - slice.value;
+    return (struct step_time){start, start + slice.value, clock};
+}
+
+bool repeat_list_read(struct repeat_list *list, struct decoder *decoder, bool picked, bool *found,
+                      struct error *error) {
+    const struct decoder before = *decoder;
+    struct event event;
+    if (!(*found = decode_repeat(decoder, &event)))
+        return true;
+    struct reading reading;
+    reading.list = list;
+    reading.decoder = decoder;
+    reading.picked = picked;
+    reading.open_count = 0;
+    struct outer_repeat repeat = {.first_event = list->events.count,
+                                  .first_amount = list->amounts.count};
+    do {
+        if (!add_event(&reading, &event, error))
+            return false;
+    } while (reading.open_count > 0 &&
+             (decode_recorded(decoder, DATED, &event) || decode_repeat(decoder, &event)));
+    if (reading.open_count > 0)
+        return trace_refuse_block(decoder->trace, decoder->block, error);
+    list->spreader.step = last_step(list, before);
+    list->end_step = decoder->step;
+    if (!spread_outline(&list->spreader, repeat_list_events(list, &repeat), error))
+        return false;
+    repeat.end_amount = list->amounts.count;
+    /* The amounts after the repeat follow the last step of its last pass. */
+    decoder->memory->queue[0] = list->spreader.step;
+    return count_part(list, &repeat, repeat_list_events(list, &repeat), false, error) &&
+           count_part(list, &repeat, amounts_of(list, &repeat), true, error) &&
+           ARRAY_PUSH(&list->repeats, error, repeat);
+}
+
+static bool add_curve(struct curves *curves, const struct curve *curve, struct histogram *histogram,
+                      size_t lane, uint32_t series, struct error *error) {
+    if (curve->knots == 0)
+        return true;
+    const struct window *window = &histogram->window;
+    size_t bin = histogram_bin(histogram, window_clip(window, MAX(curve->first, 1) - 1));
+    size_t last = histogram_bin(histogram, window_clip(window, curve->last));
+    __uint128_t before = curves_sum_before(curves, curve, histogram_edge(histogram, bin));
+    for (; bin <= last; bin++) {
+        uint64_t end = bin + 1 < histogram->bins ? histogram_edge(histogram, bin + 1) : window->to;
+        __uint128_t sum = curves_sum_before(curves, curve, end);
+        if (!histogram_add_to_bin(histogram, lane, series, bin, sum - before, error))
+            return false;
+        before = sum;
+    }
+    return true;
+}
+
+bool repeat_list_add_to_bins(const struct repeat_list *list, struct curves *curves,
+                             struct histogram *histogram, size_t lane, struct error *error) {
+    curves->work_left = LIMIT_INTERLEAVED_PASSES;
+    for (size_t i = 0; i < list->repeats.count; i++) {
+        const struct outer_repeat *repeat = &list->repeats.items[i];
+        for (uint64_t left = repeat->series; left; left &= left - 1) {
+            uint32_t series = (uint32_t)__builtin_ctzll(left);
+            bool is_gauge = series >= FIRST_GAUGE_SERIES && series < FIRST_UNIT_SERIES;
+            struct curve curve;
+            curves_clear(curves);
+            if (!curves_add(curves,
+                            is_gauge ? amounts_of(list, repeat) : repeat_list_events(list, repeat),
+                            list->series->of_measure, series, &curve, error) ||
+                !add_curve(curves, &curve, histogram, lane, series, error))
+                return false;
+        }
+    }
+    return curves->work_left > 0 || refuse_interleaving(list, error);
+}
