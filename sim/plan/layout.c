@@ -13,7 +13,7 @@ static void add_layout(struct pe_layouts *layouts, struct pe_layout layout) {
 
 struct pe_layouts pe_layouts_for(uint64_t pe_count, uint64_t rows, uint64_t columns) {
     struct pe_layouts layouts = {0};
-    uint64_t down = UINT64_C(1) << halvings(pe_count + 1) >> 1;
+    uint64_t down = power_below(pe_count + 1);
     for (uint64_t across = 1; down > 0; across *= 2, down /= 2) {
         add_layout(&layouts,
                    (struct pe_layout){MIN(pe_count / across, rows), MIN(across, columns)});

@@ -18,12 +18,12 @@ static inline uint64_t bytes_of(uint64_t elements, unsigned bits) {
     return divide_up(elements * bits, 8);
 }
 
-/* The count after this one in 1, 2, 3, 4, 6, 8, 12… */
-static inline uint64_t next_count(uint64_t count) {
-    return (count & (count - 1)) == 0 ? divide_up(count * 3, 2) : count / 3 * 4;
-}
-
 /* How often `count` must be halved, rounding up, to become 1. */
 static inline unsigned halvings(uint64_t count) {
     return count > 1 ? 64 - (unsigned)__builtin_clzll(count - 1) : 0;
+}
+
+/* The largest power of two below `count`, or 0. */
+static inline uint64_t power_below(uint64_t count) {
+    return UINT64_C(1) << halvings(count) >> 1;
 }

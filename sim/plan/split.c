@@ -13,12 +13,9 @@ uint64_t split_cores(const struct core_split *split) {
 uint64_t split_fewer_cores(uint64_t count, uint64_t cores) {
     if (count <= DENSE_COUNTS)
         return count - 1;
-    uint64_t power_of_two = DENSE_COUNTS;
-    while (2 * power_of_two < count)
-        power_of_two *= 2;
     /* The most that leaves one more core for each part, while that is a real step. */
     uint64_t left = cores / count, roomier = left < DENSE_COUNTS ? cores / (left + 1) : 0;
-    return MAX(MAX(power_of_two, roomier), count - count / 4);
+    return MAX(MAX(power_below(count), roomier), count - count / 4);
 }
 
 static void split_from(const struct split_search *search, struct core_split *split, size_t level,

@@ -76,13 +76,6 @@ static bool write_plan(struct kernel *kernel, struct plan *plan) {
            streaming_write_merge(kernel, plan, split_count(&plan->split, ATTENTION_KEYS), true);
 }
 
-static void search(struct kernel *kernel) {
-    struct shortlist plans;
-    attention_shortlist(kernel, &plans);
-    for (size_t i = 0; i < plans.count; i++)
-        schedule_try(&ATTENTION_SCHEDULE, kernel, &plans.plans[i]);
-}
-
 /* A tensor has a row for each query or each key, which is the dimension `along`, and its heads lie
  * side by side. A core needs it again for each part of the other of those dimensions. */
 static struct tensor_share share_heads(const struct operation *operation,
@@ -115,4 +108,4 @@ static uint64_t share(const struct kernel *kernel, struct plan *plan) {
            fused->operation.value_size;
 }
 
-const struct schedule ATTENTION_SCHEDULE = {search, share, write_plan};
+const struct schedule ATTENTION_SCHEDULE = {attention_search, share, write_plan};

@@ -2,7 +2,10 @@
 
 #include <math.h>
 
-enum { MOST_BLOCK_KEYS = 1024, LEAST_BLOCK_KEYS = 16, BEST_SPLITS = 8, BEST_TILINGS = 12 };
+enum { MOST_BLOCK_KEYS = 1024, LEAST_BLOCK_KEYS = 16, BEST_SPLITS = 6, BEST_TILINGS = 6 };
+
+/* A split whose rough cost is this far above the best plan is not searched. */
+static const double HOPELESS = 1.25;
 
 struct product attention_product(const struct kernel *kernel, struct pe_layout layout,
                                  unsigned input) {
@@ -70,8 +73,9 @@ struct search {
     double score, halving, rescale, block;
     struct link fetch, write;
     double merging;
+    struct shortlist splits[2]; /* by whether they split the keys */
     struct plan trial;
-    struct shortlist *shortlist;
+    struct shortlist tilings;
 };
 
 static double time_softmax(struct kernel *kernel, uint64_t columns, uint64_t keys) {
@@ -191,12 +195,12 @@ static bool try_blocks(struct search *search) {
     bool any_fits = false;
     uint64_t whole = plan->split.parts[ATTENTION_KEYS], *keys = &plan->tiling.sizes[ATTENTION_KEYS];
     for (*keys = MIN(whole, MOST_BLOCK_KEYS); *keys >= (any_fits ? LEAST_BLOCK_KEYS : 1);
-         *keys = UINT64_C(1) << halvings(*keys) >> 1) {
+         *keys = power_below(*keys)) {
         if (!fits(search))
             continue;
         any_fits = true;
         plan->cycles = estimate(search);
-        shortlist_offer(search->shortlist, plan);
+        shortlist_offer(&search->tilings, plan);
     }
     return any_fits;
 }
@@ -230,7 +234,7 @@ static void rank_split(void *context, const struct core_split *split) {
         plan->tiling.sizes[ATTENTION_ROWS] = plan->tiling.layout.rows;
         plan->cycles = fmin(plan->cycles, estimate(search));
     }
-    shortlist_offer(search->shortlist, plan);
+    shortlist_offer(&search->splits[attention_is_partial(plan)], plan);
 }
 
 static void try_tiles(struct search *search) {
@@ -247,14 +251,23 @@ static void try_tiles(struct search *search) {
     }
 }
 
-void attention_shortlist(struct kernel *kernel, struct shortlist *plans) {
+static void time_best(struct search *search, const struct shortlist *splits) {
+    shortlist_init(&search->tilings, BEST_TILINGS);
+    for (size_t i = 0;
+         i < splits->count && splits->plans[i].cycles < HOPELESS * search->kernel->best_cost; i++) {
+        start_split(search, &splits->plans[i].split);
+        try_tiles(search);
+    }
+    for (size_t i = 0; i < search->tilings.count; i++)
+        schedule_try(&ATTENTION_SCHEDULE, search->kernel, &search->tilings.plans[i]);
+}
+
+void attention_search(struct kernel *kernel) {
     const struct operation *operation = &kernel->fused->operation;
     struct product product = attention_product(kernel, (struct pe_layout){1, 1}, INPUT_KEYS);
-    struct shortlist splits;
-    shortlist_init(&splits, BEST_SPLITS);
-    shortlist_init(plans, BEST_TILINGS);
-    struct search search = {
-        .kernel = kernel, .costs = product_measure(kernel, &product), .shortlist = &splits};
+    struct search search = {.kernel = kernel, .costs = product_measure(kernel, &product)};
+    for (size_t i = 0; i < COUNT_OF(search.splits); i++)
+        shortlist_init(&search.splits[i], BEST_SPLITS);
     measure_softmax(&search);
     const uint64_t extents[] = {operation->batch * operation->kv_heads,
                                 operation->queries * (operation->heads / operation->kv_heads),
@@ -267,9 +280,6 @@ void attention_shortlist(struct kernel *kernel, struct shortlist *plans) {
                                       rank_split,
                                       &search},
                extents);
-    search.shortlist = plans;
-    for (size_t i = 0; i < splits.count; i++) {
-        start_split(&search, &splits.plans[i].split);
-        try_tiles(&search);
-    }
+    for (size_t i = 0; i < COUNT_OF(search.splits); i++)
+        time_best(&search, &search.splits[i]);
 }

@@ -27,5 +27,5 @@ struct traffic attention_masks(const struct kernel *kernel, uint64_t rows, uint6
 /* One pass of the layout's rows over the scores of so many keys. */
 void attention_write_softmax(struct kernel *kernel, struct pe_layout layout, uint64_t keys);
 
-/* The most promising plans, by a rough estimate. */
-void attention_shortlist(struct kernel *kernel, struct shortlist *plans);
+/* Offers the kernel the plans that are best by a rough estimate. */
+void attention_search(struct kernel *kernel);

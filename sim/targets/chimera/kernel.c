@@ -45,6 +45,7 @@ void kernel_start(struct kernel *kernel, const struct fused_operation *fused, bo
     kernel->sides = side_operands_of(fused, room / HELD_OPERAND_SHARE);
     kernel->is_draft = is_draft;
     kernel->best = (struct plan){.cycles = INFINITY};
+    kernel->best_cost = INFINITY;
     kernel->failed = false;
     kernel->error = error;
 }
@@ -59,13 +60,13 @@ double kernel_take_cycles(struct kernel *kernel, size_t start) {
 
 double kernel_offer(struct kernel *kernel, const struct plan *plan) {
     double cycles = kernel_take_cycles(kernel, 0);
-    const struct plan *best = &kernel->best;
-    if (cycles + kernel->reload_weight * plan->reload_cycles <
-        (best->cycles + kernel->reload_weight * best->reload_cycles) * CLEARLY_QUICKER) {
+    double cost = cycles + kernel->reload_weight * plan->reload_cycles;
+    if (cost < kernel->best_cost * CLEARLY_QUICKER) {
         kernel->best = *plan;
         kernel->best.cycles = cycles;
+        kernel->best_cost = cost;
     }
-    return cycles;
+    return cost;
 }
 
 static bool find_routine(struct kernel *kernel, const char *routine, uint32_t *index) {

@@ -21,6 +21,7 @@ struct kernel {
     struct side_operands sides;
     bool is_draft; /* only to be timed, so the largest share stands for all */
     struct plan best;
+    double best_cost; /* its cycles, and its reloads at their weight */
     /* After a failure nothing more is written, so that schedules need not check each line. */
     bool failed;
     struct error *error;
@@ -42,8 +43,9 @@ static inline size_t kernel_mark(const struct kernel *kernel) {
 /* The cycles of what was written from `start` on, which is then removed. */
 double kernel_take_cycles(struct kernel *kernel, size_t start);
 
-/* Times the program that has been written for a plan, and removes it. The plan becomes the best if
- * it is clearly quicker than the best so far, so schedules offer what they prefer first. */
+/* Times the program that has been written for a plan, removes it, and gives its cost. The plan
+ * becomes the best if it is clearly quicker than the best so far, so schedules offer what they
+ * prefer first. */
 double kernel_offer(struct kernel *kernel, const struct plan *plan);
 
 /* What a transfer costs while `cores` cores are at work. */

@@ -4,8 +4,8 @@
 
 #include "sim/targets/chimera/listing.h"
 
-/* Double buffers have settled after so many passes. */
-enum { SETTLING_PASSES = 3 };
+/* Double buffers have settled after two passes, and may then alternate between two lengths. */
+enum { SETTLING_PASSES = 2, MEASURED_PASSES = 2 };
 
 /* Times at which something is free or done. Those before CLOCK_DRAM are all that a loop changes if
  * it moves no data. After the ports come the last two completions of each queue. */
@@ -69,32 +69,38 @@ static void time_mac(struct timer *timer, const struct line *line) {
 
 static void time_lines(struct timer *timer, const struct line *line, const struct line *end);
 
-static void time_pass(struct timer *timer, const struct line *loop) {
-    time_lines(timer, loop + 1, loop + loop->other);
-    timer->clocks[CLOCK_NOW] += timer->jump->blocks ? timer->jump->latency : timer->jump->issue;
+static void time_passes(struct timer *timer, const struct line *loop, uint64_t count) {
+    for (uint64_t pass = 0; pass < count; pass++) {
+        time_lines(timer, loop + 1, loop + loop->other);
+        timer->clocks[CLOCK_NOW] += timer->jump->blocks ? timer->jump->latency : timer->jump->issue;
+    }
 }
 
-/* Times one pass, and takes `more` to go at the pace of the busiest resource in it. */
-static void time_steady_passes(struct timer *timer, const struct line *loop, uint64_t more) {
+/* Times some passes, and takes `more` to go at the pace of the busiest resource in those. */
+static void time_steady_passes(struct timer *timer, const struct line *loop, uint64_t measured,
+                               uint64_t more) {
     size_t count = loop->moves_data ? timer->clock_count : CLOCK_DRAM;
     double *clocks = timer->clocks, before[MOST_CLOCKS], period = 0;
     memcpy(before, clocks, count * sizeof *clocks);
-    time_pass(timer, loop);
+    time_passes(timer, loop, measured);
     for (size_t i = 0; i < MIN(count, timer->first_queue); i++)
         if (clocks[i] > before[i])
             period =
                 MAX(period, MAX(clocks[i], clocks[CLOCK_NOW]) - MAX(before[i], before[CLOCK_NOW]));
     for (size_t i = 0; i < count; i++)
         if (clocks[i] > before[i])
-            clocks[i] += period * (double)more;
+            clocks[i] += period * (double)more / (double)measured;
 }
 
 static void time_loop(struct timer *timer, const struct line *loop) {
-    uint64_t timed = loop->moves_data ? SETTLING_PASSES : 1 + (uint64_t)timer->mac_overlaps;
-    timed = MIN(timed, loop->number);
-    for (uint64_t pass = 1; pass < timed; pass++)
-        time_pass(timer, loop);
-    time_steady_passes(timer, loop, loop->number - timed);
+    uint64_t settling = loop->moves_data ? SETTLING_PASSES : timer->mac_overlaps;
+    uint64_t measured = loop->moves_data ? MEASURED_PASSES : 1;
+    if (loop->number <= settling + measured) {
+        time_passes(timer, loop, loop->number);
+    } else {
+        time_passes(timer, loop, settling);
+        time_steady_passes(timer, loop, measured, loop->number - settling - measured);
+    }
     if (timer->jump->blocks) /* the last jump is not taken */
         timer->clocks[CLOCK_NOW] -= timer->jump->latency - timer->jump->issue;
 }

@@ -1,7 +1,7 @@
 /* Matmul, and convolution as a matmul whose rows are windows. A core goes over its batch, two axes
  * of tiles and the depth, and prefetches the next step's operands. Where cores split the depth, a
  * second pass adds up their partial sums. */
-#include "sim/targets/chimera/matmul_plan.h"
+#include "sim/targets/chimera/matmul_cost.h"
 
 /* The state of every loop at one step, by dimension. */
 struct position {
@@ -31,18 +31,26 @@ static struct position position_from(const struct loop_nest *nest, size_t level)
     return position;
 }
 
-/* A tile's side operands come with its first step. A kept operand keeps its halo too. */
+/* A left operand that is kept keeps its halo too, so a tile fetches only its part of the share. */
+static uint64_t new_left_inputs(const struct loop_nest *nest, struct position at) {
+    uint64_t rows = at.sizes[MATMUL_ROWS];
+    at.sizes[MATMUL_ROWS] = nest->share[MATMUL_ROWS];
+    return scale_up(matmul_inputs(&nest->matmul, MATMUL_LEFT, at.sizes, true), rows,
+                    nest->share[MATMUL_ROWS]);
+}
+
+/* A tile's side operands come with its first step. */
 static uint64_t fetched_bytes(const struct kernel *kernel, const struct loop_nest *nest,
                               struct position at) {
     const struct matmul *matmul = &nest->matmul;
     uint64_t bytes = 0;
     for (unsigned i = MATMUL_LEFT; i <= MATMUL_RIGHT; i++) {
         bool is_kept = nest->plan->tiling.keeps[i];
-        bool has_halo = !is_kept || at.sizes[MATMUL_ROWS] == nest->share[MATMUL_ROWS];
-        if (!is_kept || at.is_first[i == MATMUL_LEFT ? MATMUL_COLUMNS : MATMUL_ROWS])
-            bytes +=
-                traffic_of(&kernel->fused->inputs[i], matmul_inputs(matmul, i, at.sizes, has_halo))
-                    .fetched;
+        if (is_kept && !at.is_first[i == MATMUL_LEFT ? MATMUL_COLUMNS : MATMUL_ROWS])
+            continue;
+        uint64_t elements = is_kept && i == MATMUL_LEFT ? new_left_inputs(nest, at)
+                                                        : matmul_inputs(matmul, i, at.sizes, true);
+        bytes += traffic_of(&kernel->fused->inputs[i], elements).fetched;
     }
     if (at.is_first[MATMUL_DEPTH])
         bytes +=
@@ -86,18 +94,6 @@ static void write_level(struct kernel *kernel, struct loop_nest *nest, size_t le
         write_level(kernel, nest, level + 1);
 }
 
-/* Tiles that keep their halo still need the one around the whole share. */
-static uint64_t share_halo_bytes(const struct loop_nest *nest) {
-    const struct matmul *matmul = &nest->matmul;
-    const struct tiling *tiling = &nest->plan->tiling;
-    if (!tiling->keeps[MATMUL_LEFT] || tiling->sizes[MATMUL_ROWS] >= nest->share[MATMUL_ROWS])
-        return 0;
-    uint64_t halo = matmul_inputs(matmul, MATMUL_LEFT, nest->share, true) -
-                    matmul_inputs(matmul, MATMUL_LEFT, nest->share, false);
-    return MIN(traffic_of(&matmul->fused->inputs[MATMUL_LEFT], halo).fetched,
-               matmul->fused->tile_ocm_bytes);
-}
-
 static void write_share(struct kernel *kernel, const void *context, const uint64_t *share) {
     const struct plan *plan = context;
     struct loop_nest nest = {.matmul = matmul_of(kernel->fused),
@@ -107,7 +103,6 @@ static void write_share(struct kernel *kernel, const void *context, const uint64
                                             matmul_inner(&plan->tiling), MATMUL_DEPTH}};
     nest.product = matmul_product(&nest.matmul, plan->tiling.layout);
     struct traffic once = matmul_sides_once(kernel, &nest.matmul, plan, share);
-    kernel_transfer(kernel, DMA_LOAD, share_halo_bytes(&nest));
     kernel_begin_share(kernel, plan->tile_ocm_bytes, once,
                        fetched_bytes(kernel, &nest, position_from(&nest, 0)));
     write_level(kernel, &nest, 0);
@@ -119,14 +114,6 @@ static bool write_plan(struct kernel *kernel, struct plan *plan) {
            streaming_write_merge(kernel, plan, split_count(&plan->split, MATMUL_DEPTH), false);
 }
 
-static void search(struct kernel *kernel) {
-    struct matmul matmul = matmul_of(kernel->fused);
-    struct shortlist plans;
-    matmul_shortlist(kernel, &matmul, &plans);
-    for (size_t i = 0; i < plans.count; i++)
-        schedule_try(&MATMUL_SCHEDULE, kernel, &plans.plans[i]);
-}
-
 static uint64_t share(const struct kernel *kernel, struct plan *plan) {
     struct matmul matmul = matmul_of(kernel->fused);
     matmul_shares(&matmul, plan);
@@ -134,4 +121,4 @@ static uint64_t share(const struct kernel *kernel, struct plan *plan) {
                                    : matmul_outputs(&matmul, plan->split.parts);
 }
 
-const struct schedule MATMUL_SCHEDULE = {search, share, write_plan};
+const struct schedule MATMUL_SCHEDULE = {matmul_search, share, write_plan};

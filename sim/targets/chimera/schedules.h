@@ -18,6 +18,6 @@ extern const struct schedule MATMUL_SCHEDULE, ATTENTION_SCHEDULE, EMBEDDING_SCHE
     PLANAR_SCHEDULE,      /* depthwise and pooling, which take each channel's plane by itself */
     ROWWISE_SCHEDULE;
 
-/* Writes a plan and offers it to the kernel. Gives its cycles, which are infinite if it does not
+/* Writes a plan and offers it to the kernel. Gives its cost, which is infinite if it does not
  * fit. */
 double schedule_try(const struct schedule *schedule, struct kernel *kernel, struct plan *plan);

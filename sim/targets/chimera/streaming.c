@@ -28,9 +28,9 @@ static struct traffic read_items(const struct kernel *kernel, const struct strea
     return streaming->read ? traffic_sum(sides, streaming->read(kernel, streaming, items)) : sides;
 }
 
-/* Half as many items, in whole tiles while there are any. */
+/* About half as many items, in whole tiles while there are any. */
 static uint64_t halve(uint64_t items, uint64_t tile_items) {
-    return items > tile_items ? divide_up(items, tile_items) / 2 * tile_items : items / 2;
+    return items > tile_items ? divide_up(items, tile_items) / 2 * tile_items : power_below(items);
 }
 
 static bool fit_chunk(struct stream *stream, const struct kernel *kernel) {
@@ -97,17 +97,18 @@ static uint64_t largest_chunk(const struct kernel *kernel, const struct streamin
 }
 
 /* A long chunk hides the latency of its transfers, and a short one loses little while the first is
- * fetched and the last is written. So chunks are halved for as long as that helps. */
+ * fetched and the last is written. So chunks are halved until that has twice not helped. */
 static double try_chunks(const struct schedule *schedule, struct kernel *kernel,
                          const struct streaming *streaming, struct plan *plan) {
     uint64_t *chunk = &plan->tiling.sizes[0];
     double least = INFINITY;
+    unsigned misses = 0;
     for (*chunk = largest_chunk(kernel, streaming, plan->split.parts[0]); *chunk > 0;
          *chunk = halve(*chunk, streaming->tile_items)) {
         double cycles = schedule_try(schedule, kernel, plan);
-        if (cycles >= least)
+        if (cycles >= least && ++misses == 2)
             break;
-        least = cycles;
+        least = fmin(least, cycles);
     }
     return least;
 }
@@ -191,7 +192,11 @@ double streaming_merge_cycles(struct kernel *kernel, uint64_t cores, uint64_t pa
     struct link fetch = kernel_link(kernel, DMA_LOAD, cores),
                 load = kernel_link(kernel, OCM_LOAD, 1);
     struct link write = kernel_link(kernel, DMA_STORE, cores);
-    return fetch.latency + 2 * load.latency + write.latency +
-           fmax(read * fetch.byte_cycles + made * write.byte_cycles,
-                (read + made) * load.byte_cycles);
+    double moving = read * fetch.byte_cycles + made * write.byte_cycles;
+    /* Adding a part takes three instructions and a jump. */
+    uint64_t tiles = divide_up(share, kernel->pe_count);
+    double working = (read + made) * load.byte_cycles +
+                     (double)(tiles * parts * (3 + kernel->listing.jump->latency));
+    return fetch.latency + 2 * load.latency + write.latency + fmax(moving, working) +
+           fmin(moving, working) / (double)MIN(tiles, MERGE_CHUNKS);
 }
