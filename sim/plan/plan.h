@@ -35,8 +35,9 @@ struct pe_layout {
 struct tiling {
     uint64_t sizes[SPLIT_DIMENSIONS];
     struct pe_layout layout;
-    unsigned outer; /* of two dimensions that could be, the one whose loop is outside */
-    bool keeps[2];  /* whether OCM keeps each of the first two inputs, to load it only once */
+    unsigned outer;          /* of two dimensions that could be, the one whose loop is outside */
+    unsigned store_halvings; /* outputs leave in parts that are halved so often from the largest */
+    bool keeps[2]; /* whether OCM keeps each of the first two inputs, to load it only once */
 };
 
 struct plan {

@@ -44,7 +44,7 @@ static void write_tile(struct kernel *kernel, const struct plan *plan, const str
         kernel_repeat(kernel, start, divide_up(rows, layout.rows));
         product_multiply(kernel, &weighting, rows, operation->value_size, block.size);
     }
-    product_store(kernel, rows * operation->value_size, attention_is_partial(plan));
+    product_store(kernel, &plan->tiling, rows * operation->value_size, attention_is_partial(plan));
 }
 
 static void write_share(struct kernel *kernel, const void *context, const uint64_t *share) {

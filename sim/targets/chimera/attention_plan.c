@@ -282,4 +282,5 @@ void attention_search(struct kernel *kernel) {
                extents);
     for (size_t i = 0; i < COUNT_OF(search.splits); i++)
         time_best(&search, &search.splits[i]);
+    product_try_smaller_stores(&ATTENTION_SCHEDULE, kernel);
 }

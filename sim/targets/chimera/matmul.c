@@ -78,7 +78,7 @@ static void write_step(struct kernel *kernel, const struct loop_nest *nest) {
     product_multiply(kernel, &nest->product, at.sizes[MATMUL_ROWS],
                      at.sizes[MATMUL_BATCH] * at.sizes[MATMUL_COLUMNS], at.sizes[MATMUL_DEPTH]);
     if (nest->loops[SPLIT_DIMENSIONS - 1].next_size == 0)
-        product_store(kernel, matmul_outputs(&nest->matmul, at.sizes),
+        product_store(kernel, &nest->plan->tiling, matmul_outputs(&nest->matmul, at.sizes),
                       matmul_is_partial(nest->plan));
 }
 

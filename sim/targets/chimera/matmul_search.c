@@ -233,4 +233,5 @@ void matmul_search(struct kernel *kernel) {
     cost->trial = kernel->best;
     matmul_cost_split(cost);
     climb(cost, TIMED_MOVES, kernel->best_cost, time_tile);
+    product_try_smaller_stores(&MATMUL_SCHEDULE, kernel);
 }

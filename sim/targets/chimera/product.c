@@ -64,14 +64,26 @@ static void write_output(struct kernel *kernel, bool is_partial) {
         recipe_finish_output(kernel, false);
 }
 
-void product_store(struct kernel *kernel, uint64_t outputs, bool is_partial) {
-    uint64_t buffer = product_buffer_outputs(kernel, outputs, is_partial);
+void product_store(struct kernel *kernel, const struct tiling *tiling, uint64_t outputs,
+                   bool is_partial) {
+    uint64_t tiles =
+        divide_up(product_buffer_outputs(kernel, outputs, is_partial), kernel->pe_count);
+    uint64_t buffer = divide_up(tiles, UINT64_C(1) << tiling->store_halvings) * kernel->pe_count;
     for (struct tile_loop part = tile_loop_start(kernel, outputs, buffer); tile_loop_next(&part);) {
         kernel_load_array(kernel, product_sides(kernel, part.size, is_partial).loaded);
         size_t start = kernel_mark(kernel);
         write_output(kernel, is_partial);
         kernel_repeat(kernel, start, divide_up(part.size, kernel->pe_count));
         kernel_store_array(kernel, product_output(kernel, is_partial), part.size);
+    }
+}
+
+void product_try_smaller_stores(const struct schedule *schedule, struct kernel *kernel) {
+    struct plan plan = kernel->best;
+    while (isfinite(plan.cycles) &&
+           plan.tiling.store_halvings == kernel->best.tiling.store_halvings) {
+        plan.tiling.store_halvings++;
+        schedule_try(schedule, kernel, &plan);
     }
 }
 

@@ -23,9 +23,14 @@ void product_multiply(struct kernel *kernel, const struct product *product, uint
                       uint64_t columns, uint64_t depth);
 
 /* Stores a tile's outputs, a buffer at a time: as partial sums, or after the epilogue. */
-void product_store(struct kernel *kernel, uint64_t outputs, bool is_partial);
+void product_store(struct kernel *kernel, const struct tiling *tiling, uint64_t outputs,
+                   bool is_partial);
 
-/* The outputs in one of those buffers. */
+/* Offers the kernel's best plan again with ever smaller buffers, while that helps. With those, the
+ * writing of a tile starts sooner. */
+void product_try_smaller_stores(const struct schedule *schedule, struct kernel *kernel);
+
+/* The most outputs in one of those buffers. */
 uint64_t product_buffer_outputs(const struct kernel *kernel, uint64_t outputs, bool is_partial);
 
 /* The OCM that a tile's outputs need: their two buffers, and those of the side operands. */
