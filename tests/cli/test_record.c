@@ -74,7 +74,7 @@ static void bad_input_leaves_the_old_trace_alone(void **state) {
     write_text("kept.qtr", "old");
     write_text("late.csv", "Layer,M,N,K\na,1,1,1\nb,1,x,1\n");
     assert_refused("late.csv:3: N is \"x\"", "qtrace", "record", "-o", "kept.qtr", "late.csv");
-    assert_refused("does not fit", "qtrace", "record", "-o", "kept.qtr", "--set", "ocm_bytes=100");
+    assert_refused("does not fit", "qtrace", "record", "-o", "kept.qtr", "--set", "ocm_bytes=4");
     assert_refused("unknown machine key", "qtrace", "record", "-o", "kept.qtr", "--set", "ocm=1");
     assert_refused("qc-n, qc-p, qc-u", "qtrace", "record", "-o", "kept.qtr", "--machine", "qc-x");
     assert_refused("absent.csv", "qtrace", "record", "-o", "kept.qtr", "absent.csv");
