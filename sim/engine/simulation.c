@@ -145,10 +145,9 @@ void simulation_end(struct simulation *simulation) {
         core_end(&simulation->cores[i]);
 }
 
-void simulation_finish(struct simulation *simulation, bool whole) {
+void simulation_finish(struct simulation *simulation) {
     for (uint32_t i = 0; i < simulation->core_count; i++) {
-        if (whole)
-            core_drain(&simulation->cores[i]);
+        core_drain(&simulation->cores[i]);
         core_flush(&simulation->cores[i]);
     }
 }

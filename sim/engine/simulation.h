@@ -42,5 +42,6 @@ bool simulation_run(struct simulation *simulation, const struct program *program
 void simulation_begin(struct simulation *simulation, qtrace_id region);
 void simulation_end(struct simulation *simulation);
 
-/* Flushes the cores. If the run is `whole`, each first waits for all that it has in flight. */
-void simulation_finish(struct simulation *simulation, bool whole);
+/* Flushes the cores. Each first waits for all that it has in flight, even if the run was stopped,
+ * so that no transfer outlasts its core. */
+void simulation_finish(struct simulation *simulation);

@@ -142,7 +142,7 @@ bool workload_run(struct workload *workload, struct sink sink, struct simulation
                               error) &&
               (workload->nodes.count ? run_iterations(&run)
                                      : simulation_run(simulation, &workload->program, error));
-    simulation_finish(simulation, ok && !simulation->stopped);
+    simulation_finish(simulation);
     simulation_close(simulation);
     free(run.regions);
     return ok;

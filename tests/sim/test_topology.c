@@ -114,7 +114,7 @@ static void faults_are_named_with_their_line(void **state) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_contains(refusal((struct trial){.text = CASES[i][0]}), CASES[i][1]);
     assert_contains(refusal((struct trial){.text = "Layer,M,N,K\nfc,64,64,64",
-                                           .settings = WORDS("ocm_bytes=16")}),
+                                           .settings = WORDS("ocm_bytes=4")}),
                     "work:2: fc: even its smallest tile does not fit");
 }
 
