@@ -2,42 +2,7 @@
  * and a few byte stores, with everything else behind a call. */
 #include <inttypes.h>
 
-#include "capture/writer.h"
-
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define HOT static inline __attribute__((always_inline))
-
-static __attribute__((noinline)) void put_wide_row(qtrace_core *core, enum column first, size_t row,
-                                                   uint64_t code, uint64_t value, uint64_t offset) {
-    staging_put_wide(core->staging, first, row, FAST_CODE_BYTES, code);
-    staging_put_wide(core->staging, first + COLUMN_VALUE, row, FAST_VALUE_BYTES, value);
-    staging_put_wide(core->staging, first + COLUMN_OFFSET, row, FAST_OFFSET_BYTES, offset);
-}
-
-/* Codes and values below these fit the bytes that every row writes. */
-enum { NARROW_CODES = 1 << 8 * FAST_CODE_BYTES, NARROW_VALUES = 1 << 8 * FAST_VALUE_BYTES };
-
-/* Writes the low bytes of a row of the table whose code column is `first`, and leaves its offset 0.
- */
-HOT uint8_t *put_narrow_row(qtrace_core *core, enum column first, size_t row, uint64_t code,
-                            uint64_t value) {
-    size_t stride = core->stride;
-    uint8_t *bytes = core->last_code = core->bytes + PLANE(first, 0) * stride + row;
-    bytes[0] = (uint8_t)code;
-    bytes[PLANE(COLUMN_VALUE, 0) * stride] = (uint8_t)value;
-    bytes[PLANE(COLUMN_VALUE, 1) * stride] = (uint8_t)(value >> 8);
-    return bytes;
-}
-
-HOT void put_row(qtrace_core *core, enum column first, size_t row, uint64_t code, uint64_t value,
-                 uint64_t offset) {
-    size_t stride = core->stride;
-    put_narrow_row(core, first, row, code, value)[PLANE(COLUMN_OFFSET, 0) * stride] =
-        (uint8_t)offset;
-    if (UNLIKELY(code >> 8 * FAST_CODE_BYTES | value >> 8 * FAST_VALUE_BYTES |
-                 offset >> 8 * FAST_OFFSET_BYTES))
-        put_wide_row(core, first, row, code, value, offset);
-}
+#include "capture/rows.h"
 
 static __attribute__((cold)) void refuse_id(qtrace_core *core, qtrace_id id, const char *wanted) {
     core_note_misuse(core, "%" PRIu32 " is not the id of %s; use one that qtrace_define gave", id,
@@ -76,95 +41,13 @@ HOT bool slice_is_valid(const qtrace_core *core, qtrace_id id, uint64_t start, u
     return kind && start + cycles >= start && (kind == EVENT_BUSY || start >= core->clock);
 }
 
-HOT void put_slice(qtrace_core *core, qtrace_id id, uint64_t start, uint64_t cycles) {
-    uint64_t offset = start - core->clock;
-    if (core->dictionary->slice_kinds[id] == EVENT_BUSY) {
-        offset = zigzag(offset);
-        cycle_range_extend(&core->busy, start, start + cycles);
-    } else {
-        core->clock = start + cycles;
-        if (UNLIKELY(start < core->block.first))
-            core->block.first = start;
-    }
-    core->step_cycle = start;
-    put_row(core, COLUMN_CODE, core->steps++, id << STEP_SHIFT, cycles, offset);
-}
-
-HOT void put_amount(qtrace_core *core, uint32_t code, uint64_t cycle, uint64_t quantity) {
-    bool from_step = (cycle == core->step_cycle) & (cycle != core->clock);
-    uint64_t offset = from_step ? 0 : zigzag(cycle - core->clock);
-    cycle_range_extend(&core->block, cycle, cycle);
-    *core->last_code |= CODE_AMOUNT_FOLLOWS;
-    put_row(core, COLUMN_AMOUNT_CODE, core->amounts++, code | (from_step ? CODE_FROM_STEP : 0),
-            quantity, offset);
-}
-
-static void put_sites(qtrace_core *core, const struct event *slice) {
-    const uint32_t sites[] = {slice->site, slice->waits_for};
-    for (unsigned i = 0; i < COUNT_OF(sites); i++) {
-        if (sites[i] == 0)
-            continue;
-        unsigned *width = &core->staging->block.widths[COLUMN_SITE + i];
-        staging_put_wide(core->staging, COLUMN_SITE + i, core->steps, 0, sites[i]);
-        *width = MAX(*width, 2);
-        core->narrow_sites[i] = MIN(dictionary_count(core->dictionary, SPACE_SITE), UINT16_MAX);
-    }
-}
-
-HOT void put_boundary(qtrace_core *core, unsigned operation, uint64_t cycle, uint64_t value) {
-    uint64_t offset = cycle - core->clock;
-    core->clock = core->step_cycle = cycle;
-    put_row(core, COLUMN_CODE, core->steps++, operation << STEP_SHIFT, value, offset);
-}
-
-void core_put_marker(qtrace_core *core, uint64_t value, uint64_t cycle) {
-    put_boundary(core, OPERATION_END, cycle, value);
-}
-
-static void put_begin(qtrace_core *core, const struct event *begin) {
-    core_merge_busy(core);
-    core_push_region(core, begin);
-    core->region_bits |= region_bit(begin->name);
-    core->block.first = MIN(core->block.first, begin->cycle);
-    put_boundary(core, OPERATION_BEGIN, begin->cycle, begin->name);
-}
-
-static void put_end(qtrace_core *core, uint64_t cycle) {
-    core_merge_busy(core);
-    const struct region_frame *frame = &core->frames.items[--core->frames.count];
-    bool outlived = frame->busy.first < frame->region.begin || frame->busy.last > cycle;
-    if (core->frames.count > 0)
-        cycle_range_extend(&core->frames.items[core->frames.count - 1].busy, frame->busy.first,
-                           frame->busy.last);
-    put_boundary(core, OPERATION_END, cycle, outlived);
-}
-
-HOT void put_event(qtrace_core *core, const struct event *event) {
-    if (event->kind == EVENT_BEGIN) {
-        put_begin(core, event);
-    } else if (event->kind == EVENT_END) {
-        put_end(core, event->cycle);
-    } else if (event->kind <= EVENT_BUSY) {
-        put_sites(core, event);
-        put_slice(core, FIRST_SLICE_ID + event->name, event->cycle, event->value);
-    } else {
-        uint32_t kind = event->kind - EVENT_AMOUNT;
-        put_amount(core, kind << AMOUNT_KIND_SHIFT | event->name << AMOUNT_SHIFT, event->cycle,
-                   event->kind == EVENT_LEVEL ? zigzag(event->value) : event->value);
-    }
-}
-
-void core_put_event(qtrace_core *core, const struct event *event) {
-    put_event(core, event);
-}
-
 /* Takes a checked event that the fast paths do not. */
 HOT void record(qtrace_core *core, const struct event *event) {
     if (UNLIKELY(core->holding) && repeat_make_room(core))
         repeat_hold(core, *event);
     else if (core_has_room(core, event->kind < EVENT_AMOUNT ? core->steps : core->amounts) ||
              core_reserve(core, 1))
-        put_event(core, event);
+        core_put_event(core, event);
 }
 
 HOT uint32_t site_number(qtrace_id site) {

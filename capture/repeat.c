@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "capture/writer.h"
+#include "capture/rows.h"
 
 _Static_assert(QTRACE_REPEAT_EVENTS == LIMIT_BLOCK_EVENTS, "a repeat fits a block");
 _Static_assert(QTRACE_REPEAT_NESTING == LIMIT_REPEAT_NESTING, "qtrace.h states the limit");

@@ -87,10 +87,6 @@ bool core_reserve(qtrace_core *core, uint32_t rows);
 /* Starts or stops holding events back. */
 void core_set_holding(qtrace_core *core, bool holding);
 
-/* These put a checked event, or a repeat's start or end, into a block that has room for it. */
-void core_put_event(qtrace_core *core, const struct event *event);
-void core_put_marker(qtrace_core *core, uint64_t value, uint64_t cycle);
-
 /* `frames` has room for it. The begin's value is the `refused_begins` to restore at its end. */
 static inline void core_push_region(qtrace_core *core, const struct event *begin) {
     core->frames.items[core->frames.count++] =
