@@ -26,6 +26,21 @@ static void random_traces_come_back(void **state) {
     }
 }
 
+static void levels_and_flows_come_back(void **state) {
+    (void)state;
+    static const char EVENTS[] = HEADER
+        "0,level,q,9,-9223372036854775808\n0,amount,q,3,1\n"
+        "0,level,q,2,9223372036854775807\n0,flow_out,q,4,18446744073709551615\n1,flow_in,q,5,0\n";
+    assert_string_equal(pack_and_dump(EVENTS), EVENTS);
+    assert_string_equal(pack_and_dump(HEADER "0,Level,q,0, -2e3 \n"), HEADER "0,level,q,0,-2000\n");
+    static const char *const BAD[] = {"level,q,0,9223372036854775808", "level,q,0,-1.5",
+                                      "level,q,0,--1", "level,q,0,", "flow_in,q,0,-1"};
+    for (size_t i = 0; i < COUNT_OF(BAD); i++)
+        assert_refused("bad.csv:2: value", "qtrace", "pack",
+                       write_text("bad.csv", text_printf(HEADER "0,%s\n", BAD[i])), "-o",
+                       "bad.qtr");
+}
+
 static void any_name_comes_back(void **state) {
     (void)state;
     static const char *const PIECES[] = {"a", ",",    ";",       "\"", "'",  "=",  "-",
@@ -179,6 +194,7 @@ static void the_dump_of_a_damaged_trace_packs_to_an_incomplete_one(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_traces_come_back),
+        cmocka_unit_test(levels_and_flows_come_back),
         cmocka_unit_test(any_name_comes_back),
         cmocka_unit_test(one_guarding_apostrophe_comes_off),
         cmocka_unit_test(any_way_of_saving_gives_the_same),

@@ -1,5 +1,6 @@
 /* The decoder, on blocks whose planes are written here by the rules of docs/format.md. */
 #include "format/trace/cursor.h"
+#include "format/trace/repeats.h"
 #include "tests/support/support.h"
 
 enum { ROWS = 3 * DECODER_QUEUE, END = 0, BEGIN = 2, EXEC = 4, BUSY = 6, FOLLOWED = 1 };
@@ -13,6 +14,7 @@ static const struct trace TRACE = {.source = &SOURCE,
 
 struct made {
     struct block block;
+    struct repeat repeats[2];
     uint8_t planes[PLANES][ROWS];
 };
 
@@ -115,10 +117,82 @@ static void impossible_numbers_are_refused_in_either_order_of_reading(void **sta
     }
 }
 
+/* Three passes of 100 cycles from cycle 10, each a region around two passes of a 4-cycle slice. */
+static struct made *make_repeats(void) {
+    static const uint64_t STEPS[][3] = {{END, 2, 10}, {BEGIN, 0, 0}, {END, 2, 1}, {EXEC, 4, 0},
+                                        {END, 3, 0},  {END, 0, 0},   {END, 3, 0}};
+    struct made *made = make(0, 0);
+    made->block.summary =
+        (struct block_summary){.last_cycle = 220, .regions = 1, .repeats = 2, .events = 12};
+    for (size_t i = 0; i < COUNT_OF(STEPS); i++)
+        add_step(made, STEPS[i][0], STEPS[i][1], STEPS[i][2]);
+    made->block.repeats = made->repeats;
+    made->repeats[0] = (struct repeat){.count = 3, .period = 100};
+    made->repeats[1] = (struct repeat){.count = 2, .period = 5};
+    return made;
+}
+
+static void a_reader_may_read_any_pass_or_skip_a_body(void **state) {
+    (void)state;
+    struct made *made = make_repeats();
+    struct decoder decoder;
+    struct decoder_memory memory;
+    struct event event;
+    repeats_measure(&TRACE, &made->block);
+    assert_int_equal(made->repeats[0].last, 20);
+    decoder_init(&decoder, &memory, &TRACE, &made->block);
+    require(decode_repeat(&decoder, &event) && event.cycle == 10 && event.value == 3);
+    decoder_seek_pass(&decoder, 1);
+    require(decode_recorded(&decoder, DATED, &event) && event.cycle == 110);
+    require(decode_repeat(&decoder, &event) && event.cycle == 111);
+    decoder_skip_body(&decoder);
+    require(decode_repeat(&decoder, &event) && event.kind == EVENT_REPEAT_END &&
+            event.cycle == 120);
+    decoder_skip_body(&decoder);
+    require(decode_repeat(&decoder, &event) && event.cycle == 220 && decoder.depth == 0);
+    assert_true(decoder_done(&decoder) && decoder_finish(&decoder, &(struct error){0}));
+    free(made);
+}
+
+static void impossible_repeats_are_refused(void **state) {
+    (void)state;
+    static const struct {
+        uint64_t count, period; /* of the outer repeat */
+        size_t row;
+        uint64_t code, value;
+        uint64_t events;
+    } FAULTS[] = {
+        {3, 9, 3, EXEC, 4, 12},                 /* a body longer than its period */
+        {4, 100, 3, EXEC, 4, 16},               /* a pass after the last cycle */
+        {3, UINT64_C(1) << 63, 3, EXEC, 4, 12}, /* a last pass that wraps round */
+        {3, 100, 3, EXEC, 4, 11},               /* a false count of events */
+        {3, 100, 5, EXEC, 0, 12},               /* a region that is left open */
+        {3, 100, 3, END, 0, 12},                /* a region that ends in an inner repeat */
+        {3, 100, 6, EXEC, 0, 12},               /* a repeat that never ends */
+        {3, 100, 0, END, 3, 12},                /* an end with no repeat */
+        {3, 100, 3, END, 2, 12},                /* more repeats than the table has */
+        {3, 100, 4, END, 4, 12},                /* an unknown value */
+    };
+    for (size_t i = 0; i < COUNT_OF(FAULTS); i++) {
+        struct made *made = make_repeats();
+        made->repeats[0] = (struct repeat){.count = FAULTS[i].count, .period = FAULTS[i].period};
+        made->block.summary.events = FAULTS[i].events;
+        set(made, COLUMN_CODE, FAULTS[i].row, FAULTS[i].code);
+        set(made, COLUMN_VALUE, FAULTS[i].row, FAULTS[i].value);
+        repeats_measure(&TRACE, &made->block);
+        struct cursor cursor;
+        cursor_init(&cursor, &TRACE, &made->block);
+        assert_false(cursor_next(&cursor) || cursor_finish(&cursor, &(struct error){0}));
+        free(made);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(amounts_keep_their_cycles_past_a_full_queue_at_any_width),
         cmocka_unit_test(impossible_numbers_are_refused_in_either_order_of_reading),
+        cmocka_unit_test(a_reader_may_read_any_pass_or_skip_a_body),
+        cmocka_unit_test(impossible_repeats_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -41,7 +41,8 @@ void fuzz_write_records(const char *path, const uint8_t *bytes, size_t size) {
     buffer_release(&file);
 }
 
-/* Copies a block's varints, and compresses its planes from the bytes that follow. */
+/* Copies a block's varints, and compresses its planes from the bytes that follow. Its
+ * repeats, if it has any, come from a string after those. */
 static void put_block(struct buffer *file, struct byte_reader *reader) {
     const uint8_t *header = reader->at;
     struct block_summary summary = block_summary_get(reader, TRACE_VERSION);
@@ -61,13 +62,22 @@ static void put_block(struct buffer *file, struct byte_reader *reader) {
             reader->left -= rows;
         }
     }
+    if (summary.repeats > 0) {
+        size_t size;
+        const char *repeats = bytes_get_string(reader, reader->left, &size);
+        put_frame(file, repeats, size);
+    }
     record_finish(file, start, RECORD_BLOCK);
 }
 
 void fuzz_write_block(const char *path, const uint8_t *bytes, size_t size) {
     static const char MACHINE[] = "\7machine\17{\"clock_ghz\":2}";
-    static const char *const NAMES[] = {"\0\0\1a\1b\1c", "\1\0\2\3MAC\3\3MEU\4\6DMA_IN",
-                                        "\2\0\4macs\16ext_load_bytes", "\3\0\1x\1y"};
+    static const char *const NAMES[] = {"\0\0\1a\1b\1c",
+                                        "\1\0\2\3MAC\3\3MEU\4\6DMA_IN",
+                                        "\2\0\4macs\16ext_load_bytes",
+                                        "\3\0\1x\1y",
+                                        "\6\0\5depth",
+                                        "\7\0\4tile"};
     struct buffer file = {0};
     put_record(&file, RECORD_DESCRIPTION, MACHINE, sizeof MACHINE - 1);
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)

@@ -4,12 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "format/trace/trace.h"
 #include "sim/machines.h"
 #include "sim/workload/workload.h"
 #include "tests/support/in_process.h"
 #include "tests/support/run.h"
 
-enum { MOST_INSTRUCTIONS = 50000, MOST_CORES = 16 };
+enum { MOST_INSTRUCTIONS = 50000, MOST_CORES = 16, MOST_DUMPED_EVENTS = 1000000 };
 static const char INPUT[] = "input";
 
 static int run(const char *const *words) {
@@ -17,6 +18,20 @@ static int run(const char *const *words) {
     if (status != 0 && status != 2 && status != 3)
         abort();
     return status;
+}
+
+/* A dump rightly takes as long as the repeats say. Every other command must be quick. */
+static bool dump_is_long(void) {
+    struct error error;
+    struct source source = {0};
+    struct trace trace = {0};
+    uint64_t events = 0;
+    bool opened = source_open(&source, INPUT, &error) && trace_open(&trace, &source, &error);
+    for (size_t i = 0; opened && i < trace.catalog.blocks.count; i++)
+        events = events_add(events, 1, trace.catalog.blocks.items[i].summary.events);
+    trace_close(&trace);
+    source_close(&source);
+    return events > MOST_DUMPED_EVENTS;
 }
 
 /* Whatever loads goes through one more command, chosen by its size. */
@@ -30,7 +45,7 @@ static void report(size_t size, bool has_events) {
         WORDS("qprof", "export", INPUT, "-j1", "-o", "-", "--max-events", "100"),
         WORDS("qprof", "plot", "timeline", INPUT, "-j1", "-o", "chart.gp"),
         WORDS("qprof", "plot", "breakdown", INPUT, "-j1", "-o", "chart.gp"),
-        WORDS("qprof", "dump", INPUT, "-j1"),
+        WORDS("qprof", has_events && dump_is_long() ? "check" : "dump", INPUT, "-j1"),
         WORDS("qprof", "hotspots", INPUT, "-j1"),
         WORDS("qprof", "pipeline", INPUT, "-j1"),
     };
