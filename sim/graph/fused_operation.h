@@ -37,6 +37,7 @@ struct fused_operation {
     uint64_t epilogue_count;
     struct tensor_use output; /* of the last step; `operation.output` has the same type */
     uint64_t tile_ocm_bytes;  /* what the tensors on chip leave of each core's OCM */
+    uint64_t most_cores;      /* that it may use; 0 for all */
     /* The split over cores that its plan must have, as in `struct core_split`; or 0 for any. */
     uint64_t parts[SPLIT_DIMENSIONS];
 };

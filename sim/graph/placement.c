@@ -1,14 +1,16 @@
 /* A tensor stays in OCM if the cores that make it are those that read it, and it fits. What the
  * tensors take is lost to the tiles, so several divisions of the OCM are tried, and ranked by the
- * plans' estimates. */
+ * plans' estimates. Fewer cores are tried too, since they keep more of their tensors. */
 #include "sim/graph/placement.h"
 
 #include <math.h>
 
+#include "sim/plan/split.h"
+
 /* The parts of the OCM that tensors may take, tried in turn until everything fits. */
 static const double TENSOR_PARTS[] = {1.0 / 8, 1.0 / 2, 7.0 / 8, 31.0 / 32, 127.0 / 128};
 
-/* More stays on chip unless that is estimated to be slower by this factor. */
+/* Estimates within this factor are a tie, which goes to more on chip and to more cores. */
 static const double TOLERANCE = 1.01;
 
 /* What is known of an operator: as a kernel's head, and as its output. */
@@ -24,7 +26,7 @@ struct slot {
 struct placer {
     const struct fusion *fusion;
     const struct placement_machine *machine;
-    uint64_t iterations;
+    uint64_t iterations, most_cores;
     struct error *error;
     struct slot *slots;
 
@@ -48,6 +50,7 @@ static bool next_kernel(const struct placer *placer, struct kernel_cursor *at) {
         if (fusion_is_head(placer->fusion, at->head)) {
             fusion_get_kernel(placer->fusion, at->head, &at->kernel);
             at->kernel.fused.tile_ocm_bytes = placer->machine->ocm_bytes;
+            at->kernel.fused.most_cores = placer->most_cores;
             return true;
         }
     }
@@ -105,20 +108,10 @@ static bool estimate(const struct placer *placer, const struct placement *placem
     return ok;
 }
 
-static bool give_to_one_core(const struct placer *placer, struct fused_operation *fused) {
-    struct plan plan;
-    if (!make_plan(placer, fused, &plan))
-        return false;
-    memcpy(fused->parts, plan.split.extents, sizeof fused->parts);
-    return true;
-}
-
-static bool place_externally(const struct placer *placer, struct placement *placement,
-                             bool on_one_core) {
+static bool place_externally(const struct placer *placer, struct placement *placement) {
     bool ok = start_placement(placer, placement);
     for (struct kernel_cursor at = {0}; ok && next_kernel(placer, &at);)
-        ok = (!on_one_core || give_to_one_core(placer, &at.kernel.fused)) &&
-             set_kernel(placer, placement, at.head, FIRST_ITERATION, &at.kernel.fused);
+        ok = set_kernel(placer, placement, at.head, FIRST_ITERATION, &at.kernel.fused);
     return ok;
 }
 
@@ -130,13 +123,6 @@ static bool plan_external_kernels(struct placer *placer) {
     return ok;
 }
 
-static bool uses_one_core(const struct plan *plan) {
-    for (size_t i = 0; i < SPLIT_DIMENSIONS; i++)
-        if (plan->split.parts[i] < plan->split.extents[i])
-            return false;
-    return true;
-}
-
 /* Whether an operand finds on each core what that core made of the tensor. */
 static bool finds_own_share(const struct placer *placer, const struct kernel_cursor *at,
                             size_t operand) {
@@ -144,7 +130,7 @@ static bool finds_own_share(const struct placer *placer, const struct kernel_cur
     const struct plan *made = plan_of(placer, placer->fusion->links[tensor].head);
     const struct plan *read = plan_of(placer, at->head);
     const struct operation *producer = &placer->fusion->graph->operators.items[tensor].operation;
-    return (uses_one_core(made) && uses_one_core(read)) ||
+    return (split_cores(&made->split) == 1 && split_cores(&read->split) == 1) ||
            (at->kernel.fused.inputs[operand].elements == operation_output_elements(producer) &&
             shares_line_up(made->output, read->inputs[operand]));
 }
@@ -286,11 +272,11 @@ static bool place_within(struct placer *placer, struct placement *placement, uin
     return ok;
 }
 
-/* Tries the divisions of the OCM. `least` is the lowest estimate so far. */
-static bool improve(struct placer *placer, struct placement *best, double *least,
-                    bool on_one_core) {
+/* Tries the divisions of the OCM. `least` is the lowest estimate so far, and the first to be taken
+ * must be at most `bar`. */
+static bool improve(struct placer *placer, struct placement *best, double *least, double bar) {
     placement_release(&placer->external);
-    if (!place_externally(placer, &placer->external, on_one_core) || !plan_external_kernels(placer))
+    if (!place_externally(placer, &placer->external) || !plan_external_kernels(placer))
         return false;
     find_lined_up_tensors(placer);
     placer->lacked_room = true;
@@ -299,27 +285,25 @@ static bool improve(struct placer *placer, struct placement *best, double *least
         struct placement tried = {0};
         double cycles = INFINITY;
         bool ok = place_within(placer, &tried, room) && estimate(placer, &tried, &cycles);
-        bool is_better = ok && cycles <= *least * TOLERANCE;
+        bool is_better = ok && cycles <= bar;
         placement_release(is_better ? best : &tried);
         if (!ok)
             return false;
-        if (is_better)
+        if (is_better) {
             *best = tried;
-        *least = fmin(*least, cycles);
+            *least = fmin(*least, cycles);
+            bar = *least * TOLERANCE;
+        }
     }
     return true;
 }
 
-/* Whether one core would beat the estimate if all its tensors were on chip. That can be so where
- * the cores share a slow memory. */
-static bool may_gain_on_one_core(const struct placer *placer, double least, bool *may_gain) {
+/* Whether the cores that are allowed would get below `bar` if all their tensors were on chip. */
+static bool may_reach(const struct placer *placer, double bar, bool *reaches) {
     double cycles = 0;
-    bool uses_several = false;
-    for (struct kernel_cursor at = {0}; cycles < least && next_kernel(placer, &at);) {
+    for (struct kernel_cursor at = {0}; cycles < bar && next_kernel(placer, &at);) {
         struct fused_operation *fused = &at.kernel.fused;
         struct plan plan;
-        uses_several |= !uses_one_core(plan_of(placer, at.head));
-        memcpy(fused->parts, plan_of(placer, at.head)->split.extents, sizeof fused->parts);
         for (size_t i = 0; i < fused->input_count; i++)
             if (at.kernel.edges[i].from == FROM_OPERATOR || placer->iterations > 1)
                 fused->inputs[i].place = PLACE_ON_CHIP;
@@ -329,7 +313,23 @@ static bool may_gain_on_one_core(const struct placer *placer, double least, bool
         cycles += plan.cycles * (double)graph_group_of(placer->fusion->graph, at.head)->runs *
                   (double)placer->iterations;
     }
-    *may_gain = uses_several && cycles < least;
+    *reaches = cycles < bar;
+    return true;
+}
+
+/* Goes down through the powers of two. This pays only where the cores share a slow memory. */
+static bool try_fewer_cores(struct placer *placer, struct placement *best, double *least) {
+    for (size_t i = 0; i < placer->external.kernels.list.count; i++)
+        placer->most_cores = MAX(placer->most_cores, split_cores(&placer->plans.items[i].split));
+    for (bool reaches = true; reaches && placer->most_cores > 1;) {
+        uint64_t fewer = 1;
+        while (2 * fewer < placer->most_cores)
+            fewer *= 2;
+        placer->most_cores = fewer;
+        double bar = *least / TOLERANCE;
+        if (!may_reach(placer, bar, &reaches) || (reaches && !improve(placer, best, least, bar)))
+            return false;
+    }
     return true;
 }
 
@@ -342,21 +342,19 @@ static bool has_edges(const struct graph *graph) {
 
 static bool place(struct placer *placer, struct placement *placement) {
     const struct graph *graph = placer->fusion->graph;
-    if (!place_externally(placer, placement, false))
+    if (!place_externally(placer, placement))
         return false;
-    if (!placer->machine->plan || !has_edges(graph))
+    if (!has_edges(graph))
         return true;
     double least;
     if (!estimate(placer, placement, &least))
         return false;
     if (isinf(least))
         return true; /* lowering will say which kernel does not fit */
-    bool tries_one_core = false;
     return (placer->slots =
                 allocate(graph->operators.count, sizeof *placer->slots, placer->error)) &&
-           improve(placer, placement, &least, false) &&
-           may_gain_on_one_core(placer, least, &tries_one_core) &&
-           (!tries_one_core || improve(placer, placement, &least, true));
+           improve(placer, placement, &least, least * TOLERANCE) &&
+           try_fewer_cores(placer, placement, &least);
 }
 
 bool placement_init(struct placement *placement, const struct fusion *fusion,

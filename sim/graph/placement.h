@@ -9,7 +9,7 @@ enum iteration { FIRST_ITERATION, LATER_ITERATION, ITERATION_KINDS };
 
 struct placement_machine {
     uint64_t ocm_bytes; /* of one core */
-    /* The target's planner. Without one, every tensor is external. */
+    /* The target's planner. */
     bool (*plan)(void *context, const struct fused_operation *fused, struct plan *plan,
                  struct error *error);
     void *context;

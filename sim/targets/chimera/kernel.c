@@ -15,7 +15,7 @@ bool kernel_init(struct kernel *kernel, struct program *program, struct error *e
     const struct model *model = program->model;
     const json_t *choices = json_object_get(model->machine->json, "kernels");
     *kernel = (struct kernel){
-        .cores = model->machine->cores,
+        .machine_cores = model->machine->cores,
         .dram_bytes_per_cycle = model->machine->dram_bytes_per_cycle,
         .mac_overhead_instructions =
             (uint64_t)json_integer_value(json_object_get(choices, "mac_overhead_instructions")),
@@ -42,6 +42,7 @@ void kernel_start(struct kernel *kernel, const struct fused_operation *fused, bo
     uint64_t room = MIN(kernel->pe_count * kernel->register_bytes, fused->tile_ocm_bytes);
     kernel->listing.lines.count = 0;
     kernel->fused = fused;
+    kernel->cores = fused->most_cores ? fused->most_cores : kernel->machine_cores;
     kernel->sides = side_operands_of(fused, room / HELD_OPERAND_SHARE);
     kernel->is_draft = is_draft;
     kernel->best = (struct plan){.cycles = INFINITY};

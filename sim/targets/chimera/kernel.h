@@ -10,7 +10,7 @@ extern const char DMA_LOAD[], DMA_STORE[], OCM_LOAD[], OCM_STORE[], FLOW_LOAD[],
 
 struct kernel {
     struct listing listing;
-    uint64_t cores, pe_count, macs_per_pe, mac_steps;
+    uint64_t machine_cores, pe_count, macs_per_pe, mac_steps;
     uint64_t register_bytes;     /* of one PE */
     double dram_bytes_per_cycle; /* or NaN */
     uint64_t mac_overhead_instructions, embedding_overhead_predicates;
@@ -18,6 +18,7 @@ struct kernel {
     bool replicates_embedding;
 
     const struct fused_operation *fused;
+    uint64_t cores; /* that it may use */
     struct side_operands sides;
     bool is_draft; /* only to be timed, so the largest share stands for all */
     struct plan best;
