@@ -108,7 +108,7 @@ static bool estimate(const struct placer *placer, const struct placement *placem
     return ok;
 }
 
-static bool place_externally(const struct placer *placer, struct placement *placement) {
+static bool place_externally(struct placer *placer, struct placement *placement) {
     bool ok = start_placement(placer, placement);
     for (struct kernel_cursor at = {0}; ok && next_kernel(placer, &at);)
         ok = set_kernel(placer, placement, at.head, FIRST_ITERATION, &at.kernel.fused);
