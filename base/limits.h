@@ -15,6 +15,8 @@ enum {
         16000, /* exec, stall and unit names together; as many of amounts, levels, flows */
     LIMIT_BLOCK_EVENTS = 262144, /* rows in each table; and events in an outermost repeat */
     LIMIT_REPEAT_NESTING = 256,
+    LIMIT_PASS_STEPS = 50000000,      /* of work on passes that cannot be summed by multiplying */
+    LIMIT_PASS_STEPS_PER_EVENT = 256, /* that are allowed besides, for each stored event */
     LIMIT_RECORD_BYTES = 16 << 20,
     LIMIT_DESCRIPTION_BYTES = 1 << 20,      /* a machine, a bucket map or a command line */
     LIMIT_STORED_WORKLOAD_BYTES = 64 << 20, /* the list of operators in a trace */

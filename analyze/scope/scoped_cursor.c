@@ -45,15 +45,21 @@ static void enter(struct scoped_cursor *scoped, uint32_t name, uint64_t cycle,
     }
 }
 
-static void leave_match(struct scoped_cursor *scoped, uint64_t cycle) {
-    scoped->cycles +=
-        window_clip(&scoped->window, cycle) - window_clip(&scoped->window, scoped->picked_since);
+static void leave_match(struct scoped_cursor *scoped, uint64_t cycle, struct error *error) {
+    struct clipped clipped = {0};
+    scoped->failed = scoped->failed ||
+                     !passes_clip(scoped->passes.innermost, &scoped->window, scoped->picked_since,
+                                  cycle, &clipped, &scoped->steps, error);
+    scoped->cycles += clipped.cycles;
     scoped->picked_depth = 0;
 }
 
 void scoped_cursor_start(struct scoped_cursor *scoped, const struct block *block,
                          struct error *error) {
     cursor_init(&scoped->cursor, scoped->matcher.trace, block);
+    scoped->cursor.folded = true;
+    scoped->passes.innermost = NULL;
+    passes_allow(&scoped->steps, block->summary.steps);
     scoped->matched = scoped->outlived = scoped->failed = false;
     scoped->cycles = scoped->depth = scoped->picked_depth = 0;
     for (uint32_t i = 0; i < scoped->cursor.decoder.depth; i++)
@@ -61,16 +67,21 @@ void scoped_cursor_start(struct scoped_cursor *scoped, const struct block *block
 }
 
 static bool keeps(struct scoped_cursor *scoped, const struct event *event, struct error *error) {
+    if (event->kind >= EVENT_REPEAT) {
+        open_passes_follow(&scoped->passes, scoped->cursor.decoder.block, event);
+        return true;
+    }
     if (event->kind == EVENT_BEGIN)
         enter(scoped, event->name, event->cycle, error);
     if (event->kind == EVENT_END && scoped->depth-- == scoped->picked_depth) {
         scoped->outlived |= scoped->cursor.outlived[event - scoped->cursor.events];
-        leave_match(scoped, event->cycle);
+        leave_match(scoped, event->cycle, error);
     }
     if (event->kind <= EVENT_END || (scoped->matcher.globs->count > 0 && !scoped->picked_depth))
         return false;
-    uint64_t length = event->kind == EVENT_AMOUNT ? 0 : event->value;
-    return window_meets(&scoped->window, event->cycle, event->cycle + length);
+    uint64_t reach = passes_reach(scoped->passes.innermost);
+    return event->cycle < scoped->window.to && (event_end(event) + reach > scoped->window.from ||
+                                                event->cycle + reach >= scoped->window.from);
 }
 
 bool scoped_cursor_next(struct scoped_cursor *scoped, struct error *error) {
@@ -88,7 +99,7 @@ bool scoped_cursor_next(struct scoped_cursor *scoped, struct error *error) {
 }
 
 bool scoped_cursor_finish(struct scoped_cursor *scoped, struct error *error) {
-    if (scoped->picked_depth)
-        leave_match(scoped, scoped->cursor.decoder.clock);
+    if (scoped->picked_depth && !scoped->passes.innermost)
+        leave_match(scoped, scoped->cursor.decoder.clock, error);
     return !scoped->failed && cursor_finish(&scoped->cursor, error);
 }

@@ -5,11 +5,13 @@
  *         use(scoped.cursor.events, scoped.cursor.count);
  *     return scoped_cursor_finish(&scoped, error);
  *
- * Slices that reach into the scope's cycles are given whole. Begins and ends may be left in. */
+ * Slices that reach into the scope's cycles are given whole. Begins and ends may be left in.
+ * Repeats stay folded. Their starts and ends are always given, and an event between them is given
+ * if the scope's cycles meet the stretch from its first time to its last. */
 #pragma once
 
+#include "analyze/scope/passes.h"
 #include "analyze/scope/region_matcher.h"
-#include "analyze/scope/window.h"
 #include "format/trace/cursor.h"
 
 struct scoped_cursor {
@@ -24,6 +26,8 @@ struct scoped_cursor {
     uint32_t depth,
         picked_depth; /* `picked_depth` is that of the outermost open match, from 1; or 0 */
     uint64_t picked_since;
+    struct open_passes passes;
+    uint64_t steps; /* for passes_spend */
     bool keeps_all, failed;
 };
 

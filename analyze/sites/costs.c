@@ -21,8 +21,11 @@ static uint32_t find_cost(struct costs *costs, uint32_t site, uint32_t waits_for
 }
 
 bool costs_add_events(struct costs *costs, const struct event *events, size_t count,
-                      const struct window *window, struct error *error) {
+                      const struct passes *passes, const struct window *window,
+                      struct error *error) {
     uint32_t last = NO_INDEX;
+    uint64_t times = passes_times(passes);
+    passes_allow(&costs->steps, count);
     for (const struct event *event = events; event < events + count; event++) {
         if (event->kind <= EVENT_END || event->kind == EVENT_AMOUNT)
             continue;
@@ -40,11 +43,14 @@ bool costs_add_events(struct costs *costs, const struct event *events, size_t co
                 costs->list.items[last].next = index;
             cost = &costs->list.items[last = index];
         }
-        uint64_t cycles = window ? window_clip(window, event->cycle + event->value) -
-                                       window_clip(window, event->cycle)
-                                 : event->value;
-        cost->slices += !window || event->cycle >= window->from;
-        if (!sum_add(&cost->cycles, cycles, error))
+        struct clipped inside = {times, events_add(0, times, event->value)};
+        if (window && !passes)
+            inside = window_holds(window, event->cycle, event->cycle + event->value);
+        else if (window && !passes_clip(passes, window, event->cycle, event->cycle + event->value,
+                                        &inside, &costs->steps, error))
+            return false;
+        if (!sum_add(&cost->slices, inside.starts, error) ||
+            !sum_add(&cost->cycles, inside.cycles, error))
             return false;
     }
     return true;
@@ -54,8 +60,8 @@ bool costs_add(struct costs *costs, const struct cost *cost, struct error *error
     uint32_t index = find_cost(costs, cost->site, cost->waits_for, cost->measure, error);
     if (index == NO_INDEX)
         return false;
-    costs->list.items[index].slices += cost->slices;
-    return sum_add(&costs->list.items[index].cycles, (uint64_t)cost->cycles, error);
+    return sum_add(&costs->list.items[index].slices, (uint64_t)cost->slices, error) &&
+           sum_add(&costs->list.items[index].cycles, (uint64_t)cost->cycles, error);
 }
 
 void costs_clear(struct costs *costs) {

@@ -11,6 +11,9 @@ struct scan {
     bool *wanted; /* by block */
     size_t most;
     struct scoped_cursor scoped;
+    ARRAY(struct event) folded; /* the outermost repeat that is being read */
+    size_t depth;               /* of repeats, at its end */
+    uint64_t steps;             /* for passes_spend */
 };
 
 static bool wants(void *context, const struct block_entry *entry) {
@@ -38,9 +41,6 @@ static bool is_full(const struct scan *scan) {
 
 static bool add_event(struct scan *scan, const struct event *event, struct error *error) {
     struct issue_log *log = scan->log;
-    if (event->kind <= EVENT_END || event->kind == EVENT_AMOUNT ||
-        (event->kind == EVENT_BUSY && !event->site))
-        return true;
     if (log->issues.count == 0 || !belongs(&log->issues.items[log->issues.count - 1], event)) {
         if ((log->is_cut = is_full(scan)))
             return true;
@@ -66,6 +66,74 @@ static bool add_event(struct scan *scan, const struct event *event, struct error
     return ARRAY_PUSH(&log->events, error, *event);
 }
 
+/* What the passes played so far say about later ones. */
+struct playback {
+    size_t next;   /* in `folded`: the event after the body */
+    uint64_t wait; /* the least delay with which an event may meet the window; or UINT64_MAX */
+};
+
+/* Logs a body's events that meet the window, `shift` cycles after their first time. Passes that
+ * cannot meet it are skipped. */
+static bool play(struct scan *scan, uint64_t shift, struct playback *body, struct error *error);
+
+static bool play_repeat(struct scan *scan, const struct repeat *repeat, uint64_t shift,
+                        struct playback *outer, struct error *error) {
+    size_t first = outer->next;
+    for (uint64_t pass = 0; pass < repeat->count && !scan->log->is_cut; pass++) {
+        struct playback body = {first, UINT64_MAX};
+        if (!play(scan, shift + pass * repeat->period, &body, error))
+            return false;
+        outer->next = body.next;
+        if (body.wait == UINT64_MAX)
+            break;
+        uint64_t skipped = MIN((body.wait - 1) / repeat->period, repeat->count - 1 - pass);
+        outer->wait = MIN(outer->wait, body.wait - skipped * repeat->period);
+        pass += skipped;
+    }
+    return true;
+}
+
+static bool play(struct scan *scan, uint64_t shift, struct playback *body, struct error *error) {
+    const struct window *window = &scan->scoped.window;
+    bool ok = true;
+    while (ok && body->next < scan->folded.count && !scan->log->is_cut) {
+        struct event event = scan->folded.items[body->next++];
+        event.cycle += shift;
+        if (event.kind == EVENT_REPEAT_END)
+            break;
+        if (!passes_spend(&scan->steps, 1, error))
+            return false;
+        if (event.kind == EVENT_REPEAT) {
+            ok = play_repeat(scan, &scan->scoped.cursor.decoder.block->repeats[event.name], shift,
+                             body, error);
+        } else if (window_meets(window, event.cycle, event_end(&event))) {
+            body->wait = 1;
+            ok = add_event(scan, &event, error);
+        } else if (event.cycle < window->from) {
+            body->wait = MIN(body->wait, window->from - event_end(&event) + (event.value > 0));
+        }
+    }
+    return ok;
+}
+
+/* Gathers an outermost repeat before it is played. */
+static bool take_event(struct scan *scan, const struct event *event, struct error *error) {
+    if (event->kind <= EVENT_END || event->kind == EVENT_AMOUNT ||
+        (event->kind == EVENT_BUSY && !event->site))
+        return true;
+    if (scan->depth == 0 && event->kind != EVENT_REPEAT)
+        return add_event(scan, event, error);
+    if (!ARRAY_PUSH(&scan->folded, error, *event))
+        return false;
+    scan->depth += event->kind == EVENT_REPEAT;
+    if (event->kind != EVENT_REPEAT_END || --scan->depth > 0)
+        return true;
+    passes_allow(&scan->steps, scan->folded.count);
+    bool ok = play(scan, 0, &(struct playback){0, UINT64_MAX}, error);
+    scan->folded.count = 0;
+    return ok;
+}
+
 static bool visit(void *context, unsigned worker, const struct block *block, struct error *error) {
     (void)worker;
     struct scan *scan = context;
@@ -74,7 +142,7 @@ static bool visit(void *context, unsigned worker, const struct block *block, str
     scoped_cursor_start(&scan->scoped, block, error);
     while (!scan->log->is_cut && scoped_cursor_next(&scan->scoped, error))
         for (size_t i = 0; i < cursor->count && !scan->log->is_cut; i++)
-            if (!add_event(scan, &cursor->events[i], error))
+            if (!take_event(scan, &cursor->events[i], error))
                 return false;
     return scoped_cursor_finish(&scan->scoped, error);
 }
@@ -93,6 +161,7 @@ bool issue_log_read(struct issue_log *log, struct trace *trace, const struct sco
     struct trace_scan blocks = {.context = &scan, .wants = wants, .visit = visit, .threads = 1};
     bool ok = scan.wanted && trace_scan(trace, &blocks, error);
     free(scan.wanted);
+    free(scan.folded.items);
     scoped_cursor_release(&scan.scoped);
     return ok;
 }

@@ -11,6 +11,7 @@ struct worker {
     struct scoped_cursor scoped;
     uint32_t core;
     size_t position;
+    struct open_passes passes;
     struct costs costs;
     struct overlap_check check;
     int64_t instructions;
@@ -35,6 +36,7 @@ struct scan {
     /* Totals of exec and stall cycles, and of busy cycles. No row can exceed them, so only they are
      * checked for overflow. */
     int64_t spent, busy;
+    uint64_t steps; /* for passes_spend */
 };
 
 /* Valid until empty rows are dropped. The row of site 0 is the last. */
@@ -47,22 +49,37 @@ static bool wants(void *context, const struct block_entry *entry) {
     return scan->wanted[entry - scan->sites->trace->catalog.blocks.items];
 }
 
-static bool add_batch(const struct scan *scan, struct worker *worker, struct error *error) {
-    const struct cursor *cursor = &worker->scoped.cursor;
+/* Adds events that lie between two starts or ends of repeats. */
+static bool add_events(const struct scan *scan, struct worker *worker, const struct event *events,
+                       size_t count, struct error *error) {
+    const struct passes *passes = worker->passes.innermost;
     bool has_window = scope_has_cycles(scan->sites->scope);
     /* Instruction counts are ignored in a window, since they may include work outside it. */
-    for (size_t i = 0; i < cursor->count && scan->instructions != NO_INDEX && !has_window; i++) {
-        const struct event *event = &cursor->events[i];
-        if (event->kind == EVENT_AMOUNT && event->name == scan->instructions &&
-            !sum_add(&worker->instructions, event->value, error))
+    for (size_t i = 0; i < count && scan->instructions != NO_INDEX && !has_window; i++)
+        if (events[i].kind == EVENT_AMOUNT && events[i].name == scan->instructions &&
+            !sum_add(&worker->instructions, events_add(0, passes_times(passes), events[i].value),
+                     error))
             return false;
-    }
-    for (const struct event *event = cursor->events; event < cursor->events + cursor->count;
-         event++)
+    for (const struct event *event = events; event < events + count; event++)
         if (event->kind == EVENT_BUSY)
             overlap_check_add(&worker->check, event->name, event->cycle, event->value);
-    return costs_add_events(&worker->costs, cursor->events, cursor->count,
+    return costs_add_events(&worker->costs, events, count, passes,
                             has_window ? &worker->scoped.window : NULL, error);
+}
+
+static bool add_batch(const struct scan *scan, struct worker *worker, struct error *error) {
+    const struct cursor *cursor = &worker->scoped.cursor;
+    const struct block *block = cursor->decoder.block;
+    size_t first = 0;
+    for (size_t i = 0; block->summary.repeats > 0 && i < cursor->count; i++) {
+        if (cursor->events[i].kind < EVENT_REPEAT)
+            continue;
+        if (!add_events(scan, worker, cursor->events + first, i - first, error))
+            return false;
+        open_passes_follow(&worker->passes, block, &cursor->events[i]);
+        first = i + 1;
+    }
+    return add_events(scan, worker, cursor->events + first, cursor->count - first, error);
 }
 
 static bool visit(void *context, unsigned index, const struct block *block, struct error *error) {
@@ -78,10 +95,6 @@ static bool visit(void *context, unsigned index, const struct block *block, stru
         if (!add_batch(scan, worker, error))
             return FAIL_AT(error, "%s", scan->sites->trace->source->name);
     return scoped_cursor_finish(&worker->scoped, error);
-}
-
-static int64_t greatest_common_divisor(int64_t a, int64_t b) {
-    return b == 0 ? a : greatest_common_divisor(b, a % b);
 }
 
 static bool add_core(struct site_profile *sites, uint64_t cycles, struct error *error) {
@@ -126,7 +139,8 @@ static bool finish_core(struct scan *scan, struct error *error) {
     scan->core = (struct core_sums){0};
     for (; scan->executed.count > 0; scan->executed.count--) {
         int64_t *executions = &scan->executions[scan->executed.items[scan->executed.count - 1]];
-        sites->iterations = greatest_common_divisor(*executions, sites->iterations);
+        sites->iterations =
+            (int64_t)greatest_common_divisor((uint64_t)*executions, (uint64_t)sites->iterations);
         *executions = 0;
     }
     return !core.is_open || sites->scope->regions.count == 0 ||
@@ -134,8 +148,9 @@ static bool finish_core(struct scan *scan, struct error *error) {
 }
 
 static bool count_executions(struct scan *scan, const struct cost *cost, struct error *error) {
+    if (!sum_add(&scan->sites->total.calls, (uint64_t)cost->slices, error))
+        return false;
     row_of_site(scan->sites, cost->site)->row.calls += cost->slices;
-    scan->sites->total.calls += cost->slices;
     if (!cost->site || !cost->slices)
         return true;
     if (!scan->executions[cost->site] && !ARRAY_PUSH(&scan->executed, error, cost->site))
@@ -149,6 +164,8 @@ static bool merge_cost(struct scan *scan, const struct cost *cost, struct error 
     struct row *row = &row_of_site(sites, cost->site)->row;
     enum event_kind kind = site_measure(sites, cost->measure)->kind;
     uint64_t cycles = (uint64_t)cost->cycles;
+    if (cost->slices == 0 && cycles == 0)
+        return true; /* the window lies between its passes */
     if (!sum_add(kind == EVENT_BUSY ? &scan->busy : &scan->spent, cycles, error))
         return false;
     row->core_cycles += kind == EVENT_BUSY ? 0 : cost->cycles;
@@ -176,10 +193,18 @@ static bool merge(struct scan *scan, const struct worker *worker, struct error *
 
 /* A cycle in which several slices are in flight counts for the one that started first. */
 static bool remove_overlap(void *context, uint32_t core, const struct busy_slice *part,
-                           struct error *error) {
-    (void)core, (void)error;
-    struct site_profile *sites = context;
-    int64_t cycles = (int64_t)(part->end - part->start);
+                           const struct passes *passes, struct error *error) {
+    (void)core;
+    struct scan *scan = context;
+    struct site_profile *sites = scan->sites;
+    struct clipped inside;
+    passes_allow(&scan->steps, 1);
+    if (!passes_clip(passes, &scan->workers->scoped.window, part->start, part->end, &inside,
+                     &scan->steps, error))
+        return false;
+    int64_t cycles = (int64_t)inside.cycles;
+    if (cycles == 0)
+        return true;
     *tallies_find(&row_of_site(sites, part->owner)->row.tallies, part->unit) -= cycles;
     *tallies_find(&sites->total.tallies, part->unit) -= cycles;
     return true;
@@ -229,8 +254,9 @@ static bool sum_blocks(struct site_profile *sites, struct trace *trace,
                                 .threads = options->threads,
                                 .progress = options->progress};
     ok = ok && trace_scan(trace, &blocks, error) &&
-         overlaps_remove(&scan.overlaps, trace, sites->scope, remove_overlap, sites, options,
-                         error) &&
+         (overlaps_remove(&scan.overlaps, trace, sites->scope, remove_overlap, &scan, options,
+                          error) ||
+          FAIL_AT(error, "%s", trace->source->name)) &&
          finish(&scan, error);
     for (unsigned i = 0; i < workers; i++) {
         scoped_cursor_release(&scan.workers[i].scoped);

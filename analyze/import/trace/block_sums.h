@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/import/trace/overlap_check.h"
+#include "analyze/scope/passes.h"
 #include "format/trace/decoder.h"
 
 /* When a region first began. `place` breaks ties: it is the block's position in the catalog, and
@@ -14,7 +15,7 @@ struct appearance {
 struct sum_node {
     struct appearance appearance;
     uint64_t cycles;
-    int64_t calls;
+    uint64_t calls; /* up to UINT64_MAX */
     uint32_t parent, name;
     uint32_t region; /* the caller's to use */
     bool outlived;
@@ -31,6 +32,7 @@ struct block_sums {
     struct map children;    /* from parent and name to node */
     uint32_t node;          /* of the innermost open region */
     uint64_t place;         /* for the next region's `appearance` */
+    struct open_passes passes;
     struct decoder decoder;
     struct decoder_memory memory;
 };

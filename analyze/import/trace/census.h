@@ -4,10 +4,10 @@
 #include "analyze/import/load.h"
 #include "format/trace/trace.h"
 
-/* Each count is UNKNOWN_COUNT for a format that has no events. */
+/* Each count is UNKNOWN_COUNT for a format that has no events. Each pass of a repeat counts. */
 struct census {
     int64_t version, blocks, lost_blocks, sites, events;
-    int64_t kinds[EVENT_KINDS];
+    int64_t kinds[RECORDED_KINDS];
 };
 
 void census_init(struct census *census);

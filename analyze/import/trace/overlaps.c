@@ -1,6 +1,8 @@
 /* An external sort by start. Slices are held until no later block can have an earlier one, so few
  * are held if they come roughly in order. If too many are, the later half is dropped, and the core
- * is read again from that cycle on. The result is exact for any order. */
+ * is read again from that cycle on. The result is exact for any order.
+ *
+ * In a trace with repeats, the sorted slices and the folded repeats go through busy_sweep.h. */
 #include "analyze/import/trace/overlaps.h"
 
 #include <stdatomic.h>
@@ -19,10 +21,19 @@ enum {
 /* By block. */
 struct block_starts {
     uint64_t first, later; /* the least start in it, and in the core's later blocks */
+    bool is_held;          /* its repeats have been taken, in this reading or an earlier one */
+};
+
+/* The memory of one block's repeats, which is needed until the cycle `end`. */
+struct held_repeats {
+    struct arena arena;
+    uint64_t end;
 };
 
 struct worker {
     struct busy_slices slices;
+    struct busy_items repeats;
+    struct arena arena;
     size_t position;
 };
 
@@ -41,6 +52,11 @@ struct sorter {
     /* The core being sorted. Once `until` is lowered, the reading ends at that cycle of it. */
     _Atomic uint32_t core;
     _Atomic uint64_t until;
+
+    struct busy_items *unswept; /* by unit; NULL if no block that is read has repeats */
+    ARRAY(struct held_repeats) repeats;
+    struct busy_sweep sweep;
+    uint64_t swept; /* the core is done up to this cycle */
 };
 
 bool overlaps_add_block(struct overlaps *overlaps, const struct overlap_check *check,
@@ -59,6 +75,10 @@ static uint32_t core_at(const struct sorter *sorter, size_t position) {
     return sorter->trace->catalog.blocks.items[position].summary.core;
 }
 
+static bool has_repeats(const struct sorter *sorter, size_t position) {
+    return sorter->trace->catalog.blocks.items[position].summary.repeats > 0;
+}
+
 /* From here on, a group of units is treated as its first unit. */
 static uint32_t group_of(const struct sorter *sorter, uint32_t unit) {
     return sorter->pass->groups ? sorter->pass->groups[unit] : unit;
@@ -75,8 +95,19 @@ static bool choose_blocks(struct sorter *sorter, struct overlaps *overlaps, stru
     struct block_starts *starts = sorter->starts;
     for (size_t i = 0; i < blocks; i++)
         starts[i].first = starts[i].later = UINT64_MAX;
-    for (size_t i = 0; i < overlaps->count; i++)
-        overlaps->items[i].unit = group_of(sorter, overlaps->items[i].unit);
+    bool any_repeats = false;
+    for (size_t i = 0; i < overlaps->count; i++) {
+        struct unit_extent *extent = &overlaps->items[i];
+        extent->unit = group_of(sorter, extent->unit);
+        if (has_repeats(sorter, extent->position)) {
+            extent->first =
+                sorter->trace->catalog.blocks.items[extent->position].summary.first_cycle;
+            any_repeats = extent->disordered = true;
+        }
+    }
+    if (any_repeats && !(sorter->unswept = allocate(sorter->trace->catalog.names[SPACE_SLICE].count,
+                                                    sizeof *sorter->unswept, error)))
+        return false;
     ARRAY_SORT(overlaps, compare_extents);
     const struct unit_extent *extents = overlaps->items;
     for (size_t at = 0, end; at < overlaps->count; at = end) {
@@ -122,6 +153,42 @@ static void sort_by_start(struct busy_slices *slices) {
     }
 }
 
+static bool pass_on(struct sorter *sorter, uint32_t group, const struct busy_slice *slices,
+                    size_t count, struct error *error) {
+    if (!sorter->unswept)
+        return sorter->pass->take(sorter->pass->context, sorter->core, slices, count, NULL, error);
+    for (size_t i = 0; i < count; i++)
+        if (!ARRAY_PUSH(&sorter->unswept[group], error, (struct busy_item){slices[i], NULL, group}))
+            return false;
+    return true;
+}
+
+/* Frees the repeats that end by `cycle`. */
+static void release_repeats(struct sorter *sorter, uint64_t cycle) {
+    size_t count = sorter->repeats.count;
+    sorter->repeats.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (sorter->repeats.items[i].end <= cycle)
+            arena_release(&sorter->repeats.items[i].arena);
+        else
+            sorter->repeats.items[sorter->repeats.count++] = sorter->repeats.items[i];
+    }
+}
+
+/* Everything that starts before `cycle` has been passed on. */
+static bool sweep_until(struct sorter *sorter, uint64_t cycle, struct error *error) {
+    if (!sorter->unswept || cycle <= sorter->swept)
+        return true;
+    sorter->sweep.core = sorter->core;
+    for (size_t i = 0; i < sorter->units.count; i++)
+        if (!busy_sweep_run(&sorter->sweep, &sorter->unswept[sorter->units.items[i]], sorter->swept,
+                            cycle, error))
+            return false;
+    sorter->swept = cycle;
+    release_repeats(sorter, cycle);
+    return true;
+}
+
 /* Passes the waiting slices that start at or before `cycle` to `take`. */
 static bool release(struct sorter *sorter, uint64_t cycle, struct error *error) {
     for (size_t i = 0; i < sorter->units.count && sorter->held > 0; i++) {
@@ -132,13 +199,14 @@ static bool release(struct sorter *sorter, uint64_t cycle, struct error *error) 
             ready++;
         if (ready == 0)
             continue;
-        if (!sorter->pass->take(sorter->pass->context, sorter->core, slices->items, ready, error))
+        if (!pass_on(sorter, sorter->units.items[i], slices->items, ready, error))
             return false;
         slices->count -= ready;
         sorter->held -= ready;
         memmove(slices->items, slices->items + ready, slices->count * sizeof *slices->items);
     }
-    return true;
+    uint64_t until = sorter->until;
+    return sweep_until(sorter, MIN(cycle, until), error);
 }
 
 /* Leaves the later half of the longest list, and all that start as late, to another reading. */
@@ -173,8 +241,32 @@ static bool visit(void *context, unsigned index, const struct block *block, stru
     const struct sorter *sorter = context;
     struct worker *worker = &sorter->workers[index];
     worker->position = block->position;
-    worker->slices.count = 0;
-    return sorter->pass->collect(sorter->pass->context, index, block, &worker->slices, error);
+    worker->slices.count = worker->repeats.count = 0;
+    arena_release(&worker->arena);
+    return sorter->pass->collect(sorter->pass->context, index, block, &worker->slices, error) &&
+           (block->summary.repeats == 0 ||
+            busy_tree_build(&worker->slices, block, sorter->pass->groups, &worker->arena,
+                            &worker->repeats, error));
+}
+
+static bool hold_repeats(struct sorter *sorter, struct worker *worker, struct error *error) {
+    const struct block_summary *block =
+        &sorter->trace->catalog.blocks.items[worker->position].summary;
+    passes_allow(&sorter->sweep.steps, block->steps);
+    if (worker->repeats.count == 0 || sorter->starts[worker->position].is_held)
+        return true;
+    sorter->starts[worker->position].is_held = true;
+    if (!ARRAY_PUSH(&sorter->repeats, error,
+                    (struct held_repeats){worker->arena, block->last_cycle}))
+        return false;
+    worker->arena = (struct arena){0};
+    for (size_t i = 0; i < worker->repeats.count; i++) {
+        struct busy_item item = worker->repeats.items[i];
+        if (sorter->overlapping[item.group] &&
+            !ARRAY_PUSH(&sorter->unswept[item.group], error, item))
+            return false;
+    }
+    return true;
 }
 
 /* Adds the slices that this reading sorts to those that wait, a run of one unit at a time. */
@@ -207,7 +299,7 @@ static bool hold(struct sorter *sorter, const struct busy_slices *slices, uint64
 
 static bool commit(void *context, unsigned index, struct error *error) {
     struct sorter *sorter = context;
-    const struct worker *worker = &sorter->workers[index];
+    struct worker *worker = &sorter->workers[index];
     if (!wants(sorter, &sorter->trace->catalog.blocks.items[worker->position]))
         return true;
     uint32_t core = core_at(sorter, worker->position);
@@ -215,10 +307,10 @@ static bool commit(void *context, unsigned index, struct error *error) {
         if (!release(sorter, UINT64_MAX, error))
             return false;
         sorter->core = core;
-        sorter->next_release = 0;
+        sorter->swept = sorter->next_release = 0;
     }
     uint64_t from = core_from(sorter, core);
-    if (!hold(sorter, &worker->slices, from, error))
+    if (!hold(sorter, &worker->slices, from, error) || !hold_repeats(sorter, worker, error))
         return false;
     if (sorter->held < sorter->next_release)
         return true;
@@ -261,14 +353,24 @@ bool overlaps_sort(struct overlaps *overlaps, struct trace *trace, const struct 
                             .overlapping = allocate(names, sizeof *sorter.overlapping, error),
                             .workers = allocate(options->threads, sizeof *sorter.workers, error),
                             .waiting = allocate(names, sizeof *sorter.waiting, error),
-                            .most_held = FIRST_MOST_HELD};
+                            .most_held = FIRST_MOST_HELD,
+                            .sweep = {pass->take, pass->context}};
     bool ok = sorter.starts && sorter.overlapping && sorter.workers && sorter.waiting &&
               choose_blocks(&sorter, overlaps, error) &&
               (sorter.units.count == 0 || read_blocks(&sorter, options, error));
-    for (size_t i = 0; i < sorter.units.count; i++)
+    for (size_t i = 0; i < sorter.units.count; i++) {
         free(sorter.waiting[sorter.units.items[i]].items);
-    for (unsigned i = 0; sorter.workers && i < options->threads; i++)
+        free(sorter.unswept ? sorter.unswept[sorter.units.items[i]].items : NULL);
+    }
+    for (unsigned i = 0; sorter.workers && i < options->threads; i++) {
         free(sorter.workers[i].slices.items);
+        free(sorter.workers[i].repeats.items);
+        arena_release(&sorter.workers[i].arena);
+    }
+    release_repeats(&sorter, UINT64_MAX);
+    free(sorter.repeats.items);
+    free(sorter.unswept);
+    free(sorter.sweep.stack.items);
     free(sorter.starts);
     free(sorter.overlapping);
     free(sorter.units.items);

@@ -1,11 +1,12 @@
 /* A unit is busy while at least one of its slices is in flight. Readers first add up the slices'
  * lengths, with an overlap_check on each block. Only where slices may overlap does a second pass
- * follow, which sorts them by start, so that the cycles counted twice can be taken off. */
+ * follow, which sorts them by start, so that the cycles counted twice can be taken off.
+ * A block with repeats always has that pass, so the first needs only a body's slices, once. */
 #pragma once
 
 #include "analyze/import/load.h"
+#include "analyze/import/trace/busy_sweep.h"
 #include "analyze/import/trace/overlap_check.h"
-#include "analyze/scope/window.h"
 
 /* What the first pass saw. All zero is empty; the caller frees `items`. */
 struct overlaps {
@@ -17,26 +18,14 @@ struct overlaps {
 bool overlaps_add_block(struct overlaps *overlaps, const struct overlap_check *check,
                         size_t position, struct error *error);
 
-struct busy_slice {
-    uint64_t start, end;
-    uint32_t unit;
-    uint32_t owner; /* its region or its site */
-};
-
-struct busy_slices {
-    struct busy_slice *items;
-    size_t count, capacity;
-};
-
 struct overlap_pass {
     void *context;
-    /* Appends a block's busy slices. On any thread; `worker` is below the options' threads. */
+    /* Appends a block's busy slices, with a busy_mark for each start and end of a repeat. On any
+     * thread; `worker` is below the options' threads. */
     bool (*collect)(void *context, unsigned worker, const struct block *block,
                     struct busy_slices *slices, struct error *error);
-    /* Takes some slices of one group. Cores come one after the other, and on a core each group's
-     * slices come in order of start. */
-    bool (*take)(void *context, uint32_t core, const struct busy_slice *slices, size_t count,
-                 struct error *error);
+    /* Cores come one after the other, and on a core each group's slices come in order of start. */
+    busy_taker *take;
     /* By unit, the first unit of its group. If this is NULL, each unit is a group of its own. */
     const uint32_t *groups;
 };
@@ -53,10 +42,11 @@ static inline uint64_t overlaps_advance(uint64_t *reach, const struct busy_slice
     return covered;
 }
 
-/* Calls `remove` with each part of a slice in the scope that an earlier slice also covers. The part
- * is clipped to the scope's cycles, and its `owner` is its site. */
+/* Calls `remove` with each part of a slice in the scope that an earlier slice also covers. Its
+ * `owner` is its site. Without `passes` it is clipped to the scope's cycles. With them it stands
+ * for the same at each pass, and is not clipped. */
 typedef bool overlap_remover(void *context, uint32_t core, const struct busy_slice *part,
-                             struct error *error);
+                             const struct passes *passes, struct error *error);
 bool overlaps_remove(struct overlaps *overlaps, struct trace *trace, const struct scope *scope,
                      overlap_remover *remove, void *context, const struct load_options *options,
                      struct error *error);

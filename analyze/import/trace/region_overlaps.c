@@ -66,7 +66,9 @@ static bool collect(void *context, unsigned worker, const struct block *block,
         while (decode_amount(&local, UNDATED, &event))
             continue;
         decoder_catch_up(&decoder, &local);
-        if (decode_begin_or_end(&decoder, &event))
+        if (decode_repeat(&decoder, &event))
+            slices->items[slices->count++] = busy_mark(&event);
+        else if (decode_begin_or_end(&decoder, &event))
             region = event.kind == EVENT_BEGIN ? find_region(removal, region, event.name)
                                                : regions[region].parent;
     }
@@ -144,8 +146,9 @@ static uint64_t cover(struct coverage *coverage, const struct busy_slice *slices
 }
 
 static bool take(void *context, uint32_t core, const struct busy_slice *slices, size_t count,
-                 struct error *error) {
+                 const struct passes *passes, struct error *error) {
     struct removal *removal = context;
+    uint64_t times = passes_times(passes);
     if (core != removal->core && !finish_core(removal, error))
         return false;
     removal->core = core;
@@ -158,9 +161,10 @@ static bool take(void *context, uint32_t core, const struct busy_slice *slices, 
             return false;
         for (struct coverage *all = removal->coverages.items; at != NO_INDEX; at = all[at].outer) {
             uint64_t own = cover(&all[at], run, end - first);
-            all[at].overlap += own;
+            all[at].overlap += times * own;
             if (all[at].role != NO_INDEX)
-                all[all[at].role].overlap += cover(&all[all[at].role], run, end - first) - own;
+                all[all[at].role].overlap +=
+                    times * (cover(&all[all[at].role], run, end - first) - own);
         }
     }
     return true;

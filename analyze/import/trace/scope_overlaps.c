@@ -26,13 +26,15 @@ static bool collect(void *context, unsigned worker, const struct block *block,
             if (event->kind == EVENT_BUSY)
                 slices->items[slices->count++] = (struct busy_slice){
                     event->cycle, event->cycle + event->value, event->name, event->site};
+            else if (event->kind >= EVENT_REPEAT)
+                slices->items[slices->count++] = busy_mark(event);
         }
     }
     return scoped_cursor_finish(scoped, error);
 }
 
 static bool take(void *context, uint32_t core, const struct busy_slice *slices, size_t count,
-                 struct error *error) {
+                 const struct passes *passes, struct error *error) {
     struct removal *removal = context;
     const struct window *window = &removal->cursors->window;
     struct unit_reach *reach = &removal->reaches[slices->unit];
@@ -40,9 +42,12 @@ static bool take(void *context, uint32_t core, const struct busy_slice *slices, 
         *reach = (struct unit_reach){0, core};
     for (size_t i = 0; i < count; i++) {
         struct busy_slice part = slices[i];
-        part.end = window_clip(window, part.start + overlaps_advance(&reach->cycle, &slices[i]));
-        part.start = window_clip(window, part.start);
-        if (part.end > part.start && !removal->remove(removal->context, core, &part, error))
+        part.end = part.start + overlaps_advance(&reach->cycle, &slices[i]);
+        if (!passes) {
+            part.start = window_clip(window, part.start);
+            part.end = window_clip(window, part.end);
+        }
+        if (part.end > part.start && !removal->remove(removal->context, core, &part, passes, error))
             return false;
     }
     return true;

@@ -153,9 +153,9 @@ static bool merge_node(struct scan *scan, struct block_sums *sums, uint32_t inde
     if (index != WHOLE_RUN && !place_node(scan, sums, node, error))
         return false;
     struct core_part *part = builder_part(scan->profile, node->region, sums->core, error);
-    if (!part || !sum_add(&part->cycles, node->cycles, error))
+    if (!part || !sum_add(&part->cycles, node->cycles, error) ||
+        !sum_add(&part->calls, node->calls, error))
         return false;
-    part->calls += node->calls;
     part->outlived |= node->outlived;
     const uint64_t *values = block_sums_of(sums, index);
     for (uint32_t measure = 0; measure < sums->measures; measure++)
