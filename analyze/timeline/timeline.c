@@ -114,12 +114,30 @@ static bool add_block(void *context, unsigned worker, struct block_bins *binned,
 }
 
 static bool remove_overlap(void *context, uint32_t core, const struct busy_slice *part,
-                           struct error *error) {
+                           const struct passes *passes, struct error *error) {
     struct summing *summing = context;
     struct timeline *timeline = summing->timeline;
     struct contribution twice = {part->start, part->end, part->end - part->start,
                                  timeline->series.of_measure[part->unit], .negative = true};
-    return histogram_add(&timeline->histogram, find_lane(summing, core), &twice, error);
+    struct histogram *histogram = &timeline->histogram;
+    size_t lane = find_lane(summing, core);
+    if (!passes)
+        return histogram_add(histogram, lane, &twice, error);
+    uint64_t steps = 0;
+    for (size_t bin = histogram_bin(histogram, window_clip(&histogram->window, part->start));
+         bin < histogram->bins && histogram_edge(histogram, bin) < part->end + passes->reach;
+         bin++) {
+        twice.start = histogram_edge(histogram, bin);
+        twice.end = histogram_edge(histogram, bin + 1);
+        struct clipped inside;
+        if (!passes_clip(passes, &(struct window){twice.start, twice.end, twice.end}, part->start,
+                         part->end, &inside, &steps, error))
+            return false;
+        twice.value = inside.cycles;
+        if (twice.value > 0 && !histogram_add(histogram, lane, &twice, error))
+            return false;
+    }
+    return true;
 }
 
 bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error) {

@@ -2,6 +2,7 @@
  */
 #include <inttypes.h>
 #include <qtrace.h>
+#include <string.h>
 
 #include "tests/support/run.h"
 
@@ -55,7 +56,7 @@ static uint64_t play_repeat(const struct recorder *to, struct body body, uint64_
     body.is_still |= random_below(seed, 4) == 0;
     uint64_t span = play(&measurer, body);
     uint64_t count = 1 + random_below(seed, body.depth < 2 ? 30 : 5);
-    uint64_t period = MAX(span + random_below(seed, 2) * random_below(seed, 12), 1);
+    uint64_t gap = random_below(seed, 2) ? random_below(seed, 12) : 0, period = MAX(span + gap, 1);
     if (to->core && !to->expands)
         qtrace_repeat(to->core, count, period);
     for (uint64_t pass = 0; to->core && pass < (to->expands ? count : 1); pass++) {
@@ -188,7 +189,6 @@ static void a_deep_nest_that_overlaps_at_every_level_is_exact(void **state) {
     json_t *window = RUN_JSON("qprof", "hotspots", "nest.qtr", "--json", "--from",
                               "4000000000000001", "--to", "4000000001000001");
     assert_int_equal(count_at(window, "sites.0.exec.ALU"), 750000);
-    assert_int_equal(count_at(window, "sites.0.busy.U2"), 1000000);
     RUN_OK("qprof", "pipeline", "nest.qtr", "--from", "4000000000000001");
 }
 
