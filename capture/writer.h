@@ -41,6 +41,7 @@ struct qtrace_core {
     _Atomic uint32_t capacity; /* rows; any thread may set it to 0, to force a new block */
     /* For the site and the site waited for: sites numbered below this take the two-byte path. */
     uint32_t narrow_sites[2];
+    uint32_t index;
     uint64_t clock; /* the end of the last begin, end, exec or stall */
     uint64_t step_cycle;
     struct cycle_range block; /* of this block's events; core_submit adds `busy` and `clock` */
@@ -48,16 +49,15 @@ struct qtrace_core {
 
     struct staging *staging;
     ARRAY(struct region_frame) frames;
+    struct held_repeats *held; /* NULL until the first repeat */
     qtrace_writer *writer;
     uint64_t sequence, region_bits; /* of this block, for its summary */
     uint64_t refused_begins;        /* in the innermost region; as many ends will be ignored */
     uint64_t later_events;          /* in this block, in passes after the first */
     uint32_t repeats;               /* in this block */
-    uint32_t index;
-    struct held_repeats *held; /* NULL until the first repeat */
-    bool holding;              /* events go to `held`; `capacity` is 0 meanwhile */
-    atomic_bool seen_by_timer; /* this block was already open at the timer's last check */
-    atomic_bool expired;       /* and at the one before, so it is due to be written */
+    bool holding;                   /* events go to `held`; `capacity` is 0 meanwhile */
+    atomic_bool seen_by_timer;      /* this block was already open at the timer's last check */
+    atomic_bool expired;            /* and at the one before, so it is due to be written */
 };
 
 static inline void cycle_range_extend(struct cycle_range *range, uint64_t first, uint64_t last) {

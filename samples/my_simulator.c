@@ -17,23 +17,34 @@ int main(void) {
     qtrace_id array = qtrace_define(writer, QTRACE_BUSY, "MAC_ARRAY");
     qtrace_id dma = qtrace_define(writer, QTRACE_BUSY, "DMA_IN");
     qtrace_id loaded = qtrace_define(writer, QTRACE_AMOUNT, "ext_load_bytes");
+    qtrace_id waiting = qtrace_define(writer, QTRACE_LEVEL, "tiles_waiting");
+    qtrace_id handed = qtrace_define(writer, QTRACE_FLOW, "tile");
     qtrace_core *core = qtrace_get_core(writer, 0);
 
     uint64_t now = 0;
     for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
         qtrace_begin(core, qtrace_define(writer, QTRACE_REGION, layers[i].name), now);
-        for (uint64_t tile = 0, fetch = now; tile < layers[i].tiles; tile++) {
-            uint64_t arrival = fetch + layers[i].tile_bytes / 16;
-            qtrace_slice(core, dma, fetch, arrival - fetch);
+        uint64_t fetch = now, fetch_cycles = layers[i].tile_bytes / 16;
+        uint64_t period = fetch_cycles > layers[i].mac_cycles ? fetch_cycles : layers[i].mac_cycles;
+        /* Every tile after the first takes the same course, so the second stands for them all. */
+        for (uint64_t tile = 0; tile < 2; tile++) {
+            uint64_t passes = tile == 0 ? 1 : layers[i].tiles - 1, arrival = fetch + fetch_cycles;
+            qtrace_repeat(core, passes, period);
+            qtrace_slice(core, dma, fetch, fetch_cycles);
             qtrace_amount(core, loaded, arrival, layers[i].tile_bytes);
+            qtrace_level(core, waiting, arrival, 1);
+            qtrace_flow_out(core, handed, arrival, tile);
             if (arrival > now) {
                 qtrace_slice(core, wait, now, arrival - now);
                 now = arrival;
             }
-            fetch = now;
+            qtrace_flow_in(core, handed, now, tile);
+            qtrace_level(core, waiting, now, 0);
             qtrace_slice(core, mac, now, layers[i].mac_cycles);
             qtrace_slice(core, array, now, layers[i].mac_cycles);
-            now += layers[i].mac_cycles;
+            qtrace_repeat_end(core);
+            fetch = now;
+            now += layers[i].mac_cycles + (passes - 1) * period;
         }
         qtrace_end(core, now);
     }

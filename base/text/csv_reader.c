@@ -247,10 +247,13 @@ bool csv_reader_count(const struct csv_reader *reader, size_t column, uint64_t *
 bool csv_reader_integer(const struct csv_reader *reader, size_t column, int64_t *integer,
                         struct error *error) {
     struct text text = text_trim(csv_reader_text(reader, column));
-    bool negative = text.size > 1 && text.bytes[0] == '-' && text_is_digit(text.bytes[1]);
+    char mark = csv_reader_mark(reader, column, true);
     uint64_t size = 0;
-    enum decimal_status status = decimal_parse_count(text_after(text, negative),
-                                                     csv_reader_mark(reader, column, true), &size);
+    enum decimal_status status = decimal_parse_count(text, mark, &size);
+    bool negative = status == DECIMAL_NEGATIVE;
+    if (negative) /* the sign is a hyphen, or U+2212 */
+        status = decimal_parse_count(text_after(text, text.bytes[0] == '-' ? 1 : strlen("\u2212")),
+                                     mark, &size);
     if (status == DECIMAL_OK && size > (uint64_t)INT64_MAX + negative)
         status = DECIMAL_TOO_LARGE;
     *integer = (int64_t)(negative ? -size : size);

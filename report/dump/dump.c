@@ -22,6 +22,10 @@ struct dump {
     struct stream *stream;
     const struct trace *trace;
     struct escaped_names cells[STORED_SPACES];
+    struct {
+        char text[16]; /* with its two commas; copying a fixed size needs no call */
+        int size;
+    } kinds[RECORDED_KINDS];
     struct worker *workers;
     /* Where the last block that was written ended. */
     uint64_t clock;
@@ -40,18 +44,16 @@ static void append_event(struct buffer *lines, const struct dump *dump, uint32_t
     if (!at)
         return;
     at = number_write(at, core);
-    *at++ = ',';
-    at = stpcpy(at, EVENT_KIND_NAMES[event->kind]);
-    *at++ = ',';
+    memcpy(at, dump->kinds[event->kind].text, sizeof dump->kinds->text);
+    at += dump->kinds[event->kind].size;
     at = escaped_names_put(at, &dump->cells[event_space(event->kind)], event->name);
     *at++ = ',';
     at = number_write(at, event->cycle);
     *at++ = ',';
-    bool negative = event->kind == EVENT_LEVEL && (int64_t)event->value < 0;
-    if (negative)
-        *at++ = '-';
-    if (event->kind > EVENT_END)
-        at = number_write(at, negative ? -event->value : event->value);
+    if ((int64_t)event->value < 0 && event->kind == EVENT_LEVEL)
+        at = number_write(stpcpy(at, "-"), -event->value);
+    else if (event->kind > EVENT_END)
+        at = number_write(at, event->value);
     const uint32_t sites[] = {event->site, event->waits_for};
     for (size_t i = 0; dump->has_sites && i < COUNT_OF(sites); i++) {
         *at++ = ',';
@@ -154,6 +156,9 @@ bool events_csv_write(struct stream *stream, struct trace *trace, unsigned threa
                         .progress = progress,
                         .events = events_csv_estimate(trace).events,
                         .has_sites = trace->catalog.names[SPACE_SITE].count > 0};
+    for (size_t kind = 0; kind < RECORDED_KINDS; kind++)
+        dump.kinds[kind].size = snprintf(dump.kinds[kind].text, sizeof dump.kinds->text, ",%s,",
+                                         EVENT_KIND_NAMES[kind]);
     bool ok = dump.workers != NULL;
     for (enum name_space space = 0; space < (int)STORED_SPACES; space++)
         ok = ok && escaped_names_init(&dump.cells[space], trace, space, escape_csv, error);

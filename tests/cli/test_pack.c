@@ -32,7 +32,8 @@ static void levels_and_flows_come_back(void **state) {
         "0,level,q,9,-9223372036854775808\n0,amount,q,3,1\n"
         "0,level,q,2,9223372036854775807\n0,flow_out,q,4,18446744073709551615\n1,flow_in,q,5,0\n";
     assert_string_equal(pack_and_dump(EVENTS), EVENTS);
-    assert_string_equal(pack_and_dump(HEADER "0,Level,q,0, -2e3 \n"), HEADER "0,level,q,0,-2000\n");
+    assert_string_equal(pack_and_dump(HEADER "0,Level,q,0, \u22122e3 \n"),
+                        HEADER "0,level,q,0,-2000\n");
     static const char *const BAD[] = {"level,q,0,9223372036854775808", "level,q,0,-1.5",
                                       "level,q,0,--1", "level,q,0,", "flow_in,q,0,-1"};
     for (size_t i = 0; i < COUNT_OF(BAD); i++)

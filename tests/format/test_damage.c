@@ -168,6 +168,35 @@ static void both_decoders_survive_any_payload(void **state) {
     assert_true(refusals > 0);
 }
 
+/* Changes each byte of each block of the golden file with repeats, and reads what is left. */
+static void a_changed_repeat_is_read_or_refused_by_both_decoders(void **state) {
+    (void)state;
+    size_t file_size, refusals = 0, readings = 0;
+    char *file = read_file(source_path("tests/format/golden/v2.qtr"), &file_size);
+    for (size_t start = 0, end; start < file_size; start = end) {
+        end = start + RECORD_HEADER_BYTES + bytes_load(file + start + 12, 4);
+        for (size_t at = start + RECORD_HEADER_BYTES; file[start + 10] == RECORD_BLOCK && at < end;
+             at++) {
+            struct buffer changed = {0};
+            buffer_append(&changed, file, end);
+            changed.bytes[at] = (char)(file[at] ^ 1 << at % 3);
+            record_finish(&changed, start, RECORD_BLOCK);
+            write_bytes("bad.qtr", changed.bytes, changed.size);
+            buffer_release(&changed);
+            struct error error;
+            struct script actual;
+            struct profile profile;
+            bool complete, read = script_read(&actual, "bad.qtr", 1, &complete, &error);
+            assert_true(load_file(&profile, "bad.qtr", (struct load_options){0}, &error) == read);
+            readings += read;
+            refusals += !read;
+            profile_release(&profile);
+            script_release(&actual);
+        }
+    }
+    assert_true(refusals > 0 && readings > 0);
+}
+
 static void a_cut_trace_that_also_lost_names_is_still_read(void **state) {
     (void)state;
     for (size_t at = 0; at < places[0].start; at++) {
@@ -220,6 +249,7 @@ int main(void) {
         cmocka_unit_test(two_traces_in_one_file_are_never_added_up),
         cmocka_unit_test(a_later_version_is_named),
         cmocka_unit_test(both_decoders_survive_any_payload),
+        cmocka_unit_test(a_changed_repeat_is_read_or_refused_by_both_decoders),
         cmocka_unit_test(a_cut_trace_that_also_lost_names_is_still_read),
         cmocka_unit_test(a_long_killed_run_outlasts_damage_to_its_start),
         cmocka_unit_test(a_trace_is_known_by_its_end_alone),

@@ -1,11 +1,15 @@
 /* Traces as released versions wrote them. Never write these files again: add one for each version.
  */
+#include "format/trace/record.h"
 #include "tests/support/run.h"
 
-static void version_1_gives_its_events(void **state) {
+static void each_version_gives_its_events(void **state) {
     (void)state;
-    assert_string_equal(RUN_OK("qprof", "dump", source_path("tests/format/golden/v1.qtr")).out,
-                        read_file(source_path("tests/format/golden/v1.csv"), NULL));
+    for (int version = 1; version <= TRACE_VERSION; version++) {
+        const char *stem = source_path(text_printf("tests/format/golden/v%d", version));
+        assert_string_equal(RUN_OK("qprof", "dump", text_printf("%s.qtr", stem)).out,
+                            read_file(text_printf("%s.csv", stem), NULL));
+    }
 }
 
 /* Worked out by hand from v1.csv. */
@@ -42,10 +46,26 @@ static void version_1_gives_its_summary(void **state) {
     assert_true(json_is_true(json_at(summary, "regions.2.outlived")));
 }
 
+/* Worked out by hand from v2.csv. */
+static void version_2_gives_its_summary(void **state) {
+    (void)state;
+    json_t *summary =
+        RUN_JSON("qprof", "summarize", source_path("tests/format/golden/v2.qtr"), "--json");
+    assert_int_equal(count_at(summary, "total.core_cycles"), 2650 - 4 + 70000);
+    assert_int_equal(count_at(summary, "total.amounts.macs"), 3 * (7 + 2 * 64));
+    assert_int_equal(count_at(summary, "total.busy.DMA_OUT"), 3 * 50);
+    assert_int_equal(count_at(summary, "regions.0.cycles"), 2650 - 5);
+    assert_int_equal(count_at(summary, "regions.1.calls"), 3);
+    assert_int_equal(count_at(summary, "regions.1.cycles"), 3 * 630);
+    assert_int_equal(count_at(summary, "regions.1.stall.EXT_LOAD"), 3 * 2 * 8);
+    assert_true(json_is_true(json_at(summary, "regions.1.outlived")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(version_1_gives_its_events),
+        cmocka_unit_test(each_version_gives_its_events),
         cmocka_unit_test(version_1_gives_its_summary),
+        cmocka_unit_test(version_2_gives_its_summary),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
