@@ -92,8 +92,10 @@ static void put_events(qtrace_core *core, size_t count) {
             continue;
         if (i >= reserved) {
             uint32_t rows = repeat ? rows_of(event) : 1;
-            if (!core_reserve(core, rows))
+            if (!core_reserve(core, rows)) {
+                core->frames.count = 0; /* the recording is over, and the ends are lost */
                 return;
+            }
             reserved = i + rows;
         }
         if (!repeat)

@@ -43,6 +43,25 @@ static void every_failed_allocation_is_reported(void **state) {
     fail_each(FAULT_ALLOCATION, 50);
 }
 
+static void a_failed_allocation_in_a_repeat_is_reported(void **state) {
+    (void)state;
+    for (size_t nth = 1, happened = true; happened; nth++) {
+        faults_arm(FAULT_ALLOCATION, nth);
+        qtrace_writer *writer = qtrace_open("run.qtr", &(qtrace_options){.threads = 1}, NULL);
+        qtrace_core *core = qtrace_get_core(writer, 0);
+        qtrace_repeat(core, 2, 100);
+        qtrace_begin(core, qtrace_define(writer, QTRACE_REGION, "r"), 0);
+        qtrace_repeat(core, 3, 2);
+        qtrace_slice(core, qtrace_define(writer, QTRACE_EXEC, "s"), 0, 1);
+        qtrace_repeat_end(core);
+        qtrace_end(core, 6);
+        qtrace_repeat_end(core);
+        bool closed = qtrace_close(writer, NULL);
+        happened = faults_disarm();
+        assert_int_equal(closed, !happened);
+    }
+}
+
 static void every_failed_write_is_reported(void **state) {
     (void)state;
     fail_each(FAULT_WRITE, 15);
@@ -92,6 +111,7 @@ static void a_full_pipe_that_does_not_block_is_waited_for(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_failed_allocation_is_reported),
+        cmocka_unit_test(a_failed_allocation_in_a_repeat_is_reported),
         cmocka_unit_test(every_failed_write_is_reported),
         cmocka_unit_test(a_full_disk_is_reported),
         cmocka_unit_test(a_closed_pipe_is_an_error_and_no_signal),
