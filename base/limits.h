@@ -87,6 +87,14 @@ enum {
 };
 #define LIMIT_OCM_BYTES 0x1p40
 
+/* Sweeps */
+enum {
+    LIMIT_SWEEP_DESIGNS = 10000000, /* in a grid, over all its shards */
+    LIMIT_SWEEP_KEYS = 16,
+    LIMIT_SWEEP_VALUES = 10000, /* of one key */
+    LIMIT_SWEEP_MACHINES = 500,
+};
+
 /* Other */
 enum {
     LIMIT_THREADS = 256,
