@@ -38,7 +38,15 @@ static void amount(void *core, qtrace_id id, uint64_t cycle, uint64_t quantity) 
     qtrace_amount(core, id, cycle, quantity);
 }
 
+static void repeat(void *core, uint64_t count, uint64_t period) {
+    qtrace_repeat(core, count, period);
+}
+
+static void repeat_end(void *core) {
+    qtrace_repeat_end(core);
+}
+
 struct sink trace_sink(qtrace_writer *writer) {
-    return (struct sink){writer, define, get_core, failed, begin,
-                         end,    slice,  slice_at, amount, define_operator};
+    return (struct sink){writer, define,   get_core, failed, begin,      end,
+                         slice,  slice_at, amount,   repeat, repeat_end, define_operator};
 }

@@ -6,10 +6,9 @@
  * with sites and without, so that neither pays for the other. */
 #define HOT static inline __attribute__((always_inline))
 
-enum {
-    AMOUNT_PERIOD = 256, /* amounts are recorded about this often, for a timeline's counters */
-    STEPS_PER_TURN = 1 << 20,
-};
+/* Amounts are recorded at least this often, for a timeline's counters. The count starts again at
+ * every flush, such as a loop's checkpoint, so it never depends on the time itself. */
+enum { AMOUNT_PERIOD = 256 };
 
 /* Zeroed, with room after it so that two cores' threads share no cache line. */
 static void *allocate_padded(size_t size) {
@@ -19,38 +18,51 @@ static void *allocate_padded(size_t size) {
 bool core_init(struct core *core, const struct core *prototype, uint32_t index,
                struct error *error) {
     const struct model *model = prototype->model;
-    size_t completions = model->queue_names.list.count * prototype->queue_history;
     *core = *prototype;
-    core->events = core->sink.get_core(core->sink.context, index);
+    core->log.handle = core->log.sink->get_core(core->log.sink->context, index);
     core->index = index;
     for (uint32_t unit = 0; unit < model->unit_count; unit++)
         core->unit_ids[unit] = core->ids[model->units[unit]];
-    core->slots = allocate_padded(model->slot_count * sizeof *core->slots);
+    core->state.slots = allocate_padded(core->layout.count * sizeof(struct slot));
     core->busy_starts = allocate_padded(model->unit_count * sizeof *core->busy_starts);
-    core->completions = allocate_padded(completions * sizeof *core->completions);
-    if (core->slots && core->busy_starts && core->completions)
-        return true;
-    core_release(core);
-    return FAIL_MEMORY(error);
+    if (!core->state.slots || !core->busy_starts) {
+        core_release(core);
+        return FAIL_MEMORY(error);
+    }
+    core->latest = core->state.slots + core->layout.latest;
+    return true;
 }
 
 void core_release(struct core *core) {
-    free(core->slots);
+    free(core->state.slots);
     free(core->busy_starts);
-    free(core->completions);
+    watches_release(&core->watches);
+    event_log_release(&core->log);
+}
+
+HOT void log_event(struct core *core, enum logged_kind kind, qtrace_id id, uint64_t cycle,
+                   uint64_t value) {
+    event_log_add(&core->log,
+                  (struct logged_event){.kind = kind, .id = id, .cycle = cycle, .value = value});
+}
+
+HOT void log_slice_at(struct core *core, qtrace_id id, uint64_t start, uint64_t cycles,
+                      qtrace_id site, qtrace_id waits_for) {
+    event_log_add(&core->log,
+                  (struct logged_event){start, {cycles}, id, site, waits_for, LOGGED_SLICE_AT});
 }
 
 HOT void close_slice(struct core *core) {
-    if (core->now > core->open_start)
-        core->sink.slice(core->events, core->ids[core->open_name], core->open_start,
-                         core->now - core->open_start);
-    core->open_start = core->now;
+    if (core->state.now > core->open_start)
+        log_event(core, LOGGED_SLICE, core->ids[core->open_name], core->open_start,
+                  core->state.now - core->open_start);
+    core->open_start = core->state.now;
 }
 
 HOT void close_busy(struct core *core, uint32_t unit) {
-    uint64_t start = core->busy_starts[unit], end = core->slots[unit].ready;
+    uint64_t start = core->busy_starts[unit], end = core->state.slots[unit].ready;
     if (end > start)
-        core->sink.slice(core->events, core->unit_ids[unit], start, end - start);
+        log_event(core, LOGGED_SLICE, core->unit_ids[unit], start, end - start);
     core->busy_starts[unit] = end;
 }
 
@@ -59,17 +71,17 @@ HOT void advance(struct core *core, model_name name, uint64_t cycles, model_name
                  model_name waits_for, bool has_sites) {
     if (has_sites) {
         const qtrace_id *ids = core->ids;
-        core->sink.slice_at(core->events, ids[name], core->now, cycles, ids[site], ids[waits_for]);
+        log_slice_at(core, ids[name], core->state.now, cycles, ids[site], ids[waits_for]);
     } else if (name != core->open_name) {
         close_slice(core);
         core->open_name = name;
     }
-    core->now += cycles;
+    core->state.now += cycles;
 }
 
 static void wait_for(struct core *core, struct slot slot, model_name site) {
-    if (slot.ready > core->now)
-        advance(core, slot.stall, slot.ready - core->now, site, slot.site, core->has_sites);
+    if (slot.ready > core->state.now)
+        advance(core, slot.stall, slot.ready - core->state.now, site, slot.site, core->has_sites);
 }
 
 static void flush_amounts(struct core *core) {
@@ -78,11 +90,11 @@ static void flush_amounts(struct core *core) {
         core->pending_amounts[WORK_MACS] += core->pending_amounts[i];
     for (size_t i = 0; i < COUNT_OF(core->pending_amounts); i++) {
         if (core->pending_amounts[i])
-            core->sink.amount(core->events, core->ids[core->model->work_amounts[i]],
-                              core->pending_start, core->pending_amounts[i]);
+            log_event(core, LOGGED_AMOUNT, core->ids[core->model->work_amounts[i]],
+                      core->pending_start, core->pending_amounts[i]);
         core->pending_amounts[i] = 0;
     }
-    core->pending_start = core->now;
+    core->pending_start = core->state.now;
 }
 
 void core_flush(struct core *core) {
@@ -94,68 +106,95 @@ void core_flush(struct core *core) {
     flush_amounts(core);
 }
 
+void core_resume(struct core *core) {
+    for (uint32_t unit = 0; unit < core->model->unit_count; unit++)
+        core->busy_starts[unit] = core->state.slots[unit].ready;
+    core->open_start = core->pending_start = core->state.now;
+}
+
+/* Moves `first` back to the mark, if the log holds it among its last `entries`. */
+static void keep_from(const struct event_log *log, struct log_mark mark, size_t entries,
+                      struct log_mark *first) {
+    if (event_log_holds(log, mark) && mark.entries < first->entries &&
+        event_log_end(log).entries - mark.entries <= entries)
+        *first = mark;
+}
+
+void core_write_log(struct core *core, size_t entries) {
+    struct log_mark first = event_log_end(&core->log);
+    if (core->is_leading)
+        keep_from(&core->log, core->segment_mark, entries, &first);
+    for (size_t i = 0; i < core->watches.depth; i++)
+        if (core->watches.stack.items[i].snapshot.number)
+            keep_from(&core->log, core->watches.stack.items[i].snapshot.mark, entries, &first);
+    event_log_write(&core->log, first);
+}
+
 /* Like wait_for(), but amounts are not spread over a long wait. */
 static void idle_until(struct core *core, struct slot slot, model_name site) {
-    bool is_long = slot.ready > core->now + AMOUNT_PERIOD;
+    bool is_long = slot.ready > core->state.now + AMOUNT_PERIOD;
     if (is_long)
         core_flush(core);
     wait_for(core, slot, site);
     if (is_long)
-        core->pending_start = core->now;
+        core->pending_start = core->state.now;
 }
 
 /* Finds the input that is ready last. The whole wait is blamed on it. */
 HOT struct slot latest_read(const struct core *core, const struct step *step,
                             const struct slot_use *uses) {
-    struct slot latest = {.ready = core->now};
+    struct slot latest = {.ready = core->state.now};
     for (const struct slot_use *use = uses; use < uses + step->read_count; use++)
-        if (core->slots[use->slot].ready > latest.ready)
-            latest = core->slots[use->slot];
+        if (core->state.slots[use->slot].ready > latest.ready)
+            latest = core->state.slots[use->slot];
     return latest;
 }
 
 /* Starts the step now. Its results come `delay` cycles later than its class says. */
 HOT void start(struct core *core, const struct step *step, const struct slot_use *uses,
                uint64_t delay, bool has_sites) {
-    uint64_t now = core->now;
+    uint64_t now = core->state.now;
     const struct slot_use *use = uses + step->read_count;
     for (uint32_t left = step->write_count; left > 0; left--, use++)
-        core->slots[use->slot] = (struct slot){now + delay + use->cycles, use->stall, step->site};
+        core->state.slots[use->slot] =
+            (struct slot){now + delay + use->cycles, use->stall, step->site};
     advance(core, step->name, step->issue, step->site, 0, has_sites);
     qtrace_id site = has_sites ? core->ids[step->site] : 0;
     for (const struct slot_use *end = use + step->hold_count; use < end; use++) {
         if (has_sites) {
-            core->sink.slice_at(core->events, core->unit_ids[use->slot], now, use->cycles, site, 0);
+            log_slice_at(core, core->unit_ids[use->slot], now, use->cycles, site, 0);
             if (use->cycles <= step->issue)
                 continue; /* it is free again before anything can ask */
-        } else if (core->slots[use->slot].ready != now) {
+        } else if (core->state.slots[use->slot].ready != now) {
             close_busy(core, use->slot);
             core->busy_starts[use->slot] = now;
         }
-        core->slots[use->slot] = (struct slot){now + use->cycles, use->stall, step->site};
+        core->state.slots[use->slot] = (struct slot){now + use->cycles, use->stall, step->site};
     }
-    core->completion = MAX(core->completion, now + delay + step->latency);
+    uint64_t *retirement = &core->latest[LATEST_RETIREMENT].ready;
+    *retirement = MAX(*retirement, now + delay + step->latency + core->model->retire_cycles);
     core->pending_amounts[WORK_INSTRUCTIONS]++;
     core->pending_amounts[step->mac_type] += step->macs;
     core->pending_amounts[WORK_VECTOR_OPS] += step->vector_ops;
     if (step->blocked)
         advance(core, step->stall, step->blocked + delay, step->site, 0, has_sites);
-    if (core->now - core->pending_start >= AMOUNT_PERIOD)
+    if (core->state.now - core->pending_start >= AMOUNT_PERIOD)
         core_flush(core);
 }
 
 static struct slot *completions_of(struct core *core, uint32_t queue) {
-    return core->completions + (size_t)queue * core->queue_history;
+    return core->state.slots + core->layout.queues + (size_t)queue * core->layout.queue_history;
 }
 
 static void join_queue(struct core *core, uint32_t queue, struct slot entry) {
     struct slot *latest = completions_of(core, queue);
     uint32_t place = 0;
-    while (place < core->queue_history && latest[place].ready > entry.ready)
+    while (place < core->layout.queue_history && latest[place].ready > entry.ready)
         place++;
-    if (place == core->queue_history)
+    if (place == core->layout.queue_history)
         return;
-    memmove(latest + place + 1, latest + place, (core->queue_history - place - 1) * sizeof entry);
+    memmove(latest + place + 1, latest + place,
+            (core->layout.queue_history - place - 1) * sizeof entry);
     latest[place] = entry;
 }
 
@@ -163,29 +202,30 @@ static void join_queue(struct core *core, uint32_t queue, struct slot entry) {
 static uint64_t start_transfer(struct core *core, const struct step *step,
                                const struct queued_work *queued) {
     const struct transfer *transfer = queued->transfer;
-    uint64_t from = MAX(core->now + step->issue, core->port_free[transfer->port_index]);
+    uint64_t *port_free = &core->state.slots[core->layout.ports + transfer->port_index].ready;
+    uint64_t *dram_free = &core->state.slots[core->layout.dram].ready;
+    uint64_t from = MAX(core->state.now + step->issue, *port_free);
     uint64_t end = from + queued->cycles;
     if (transfer->uses_dram) {
         /* Reads and writes take turns on the core's share of DRAM, as they do on a port. */
-        uint64_t turn = MAX(core->now + step->issue, core->dram_free);
-        core->dram_free = turn + (uint64_t)ceil((double)queued->bytes * core->dram_sharers /
-                                                core->model->machine->dram_bytes_per_cycle);
+        uint64_t turn = MAX(core->state.now + step->issue, *dram_free);
+        *dram_free = turn + (uint64_t)ceil((double)queued->bytes * core->state.modes.dram_sharers /
+                                           core->model->machine->dram_bytes_per_cycle);
         from = MAX(from, turn);
-        end = MAX(from + queued->cycles, core->dram_free);
+        end = MAX(from + queued->cycles, *dram_free);
     }
-    core->port_free[transfer->port_index] = end;
-    core->sink.slice_at(core->events, core->ids[transfer->port], from, end - from,
-                        core->ids[step->site], 0);
-    core->sink.amount(core->events, core->ids[transfer->amount], from, queued->bytes);
-    uint64_t delay = end - core->now - step->issue;
-    uint64_t done = core->now + delay + step->latency;
-    if (done > core->last_transfer.ready)
-        core->last_transfer = (struct slot){done, step->stall, step->site};
+    *port_free = end;
+    log_slice_at(core, core->ids[transfer->port], from, end - from, core->ids[step->site], 0);
+    log_event(core, LOGGED_AMOUNT, core->ids[transfer->amount], from, queued->bytes);
+    uint64_t delay = end - core->state.now - step->issue;
+    uint64_t done = core->state.now + delay + step->latency;
+    if (done > core->latest[LATEST_TRANSFER].ready)
+        core->latest[LATEST_TRANSFER] = (struct slot){done, step->stall, step->site};
     return delay;
 }
 
 static void apply_hazard(struct core *core, struct hazard hazard, model_name site) {
-    wait_for(core, (struct slot){core->now + hazard.cycles, hazard.stall, 0}, site);
+    wait_for(core, (struct slot){core->state.now + hazard.cycles, hazard.stall, 0}, site);
 }
 
 static void issue_queued(struct core *core, const struct step *step, const struct slot_use *uses,
@@ -198,41 +238,41 @@ static void issue_queued(struct core *core, const struct step *step, const struc
             latest = *entry;
     }
     idle_until(core, latest, step->site);
-    if (queued->mode_switch.cycles && queued->mode != core->mode) {
+    if (queued->mode_switch.cycles && queued->mode != core->state.modes.mode) {
         apply_hazard(core, queued->mode_switch, step->site);
-        core->mode = queued->mode;
+        core->state.modes.mode = queued->mode;
     }
     uint64_t delay = queued->transfer ? start_transfer(core, step, queued) : 0;
     for (uint32_t i = 0; i < queued->class->queue_count; i++) {
         uint32_t queue = queued->class->queues[i];
         model_name stall = core->model->queues[queue].stall;
         join_queue(core, queue,
-                   (struct slot){core->now + delay + step->latency, stall ? stall : step->stall,
-                                 step->site});
+                   (struct slot){core->state.now + delay + step->latency,
+                                 stall ? stall : step->stall, step->site});
     }
     start(core, step, uses, delay, core->has_sites);
 }
 
 /* Instruction memory holds the latest consecutive pages. A jump outside them empties it. */
 static void fetch(struct core *core, const struct step *step) {
-    if (step->page >= core->lowest_page && step->page <= core->highest_page)
+    if (step->page >= core->state.modes.lowest_page && step->page <= core->state.modes.highest_page)
         return;
     apply_hazard(core, core->model->fetch, step->site);
-    if (step->page != core->highest_page + 1)
-        core->lowest_page = step->page;
-    else if (step->page - core->lowest_page >= core->model->instruction_pages)
-        core->lowest_page++;
-    core->highest_page = step->page;
+    if (step->page != core->state.modes.highest_page + 1)
+        core->state.modes.lowest_page = step->page;
+    else if (step->page - core->state.modes.lowest_page >= core->model->instruction_pages)
+        core->state.modes.lowest_page++;
+    core->state.modes.highest_page = step->page;
 }
 
 void core_begin(struct core *core, qtrace_id region) {
     core_flush(core);
-    core->sink.begin(core->events, region, core->now);
+    log_event(core, LOGGED_BEGIN, region, core->state.now, 0);
 }
 
 void core_end(struct core *core) {
     core_flush(core);
-    core->sink.end(core->events, core->now);
+    log_event(core, LOGGED_END, 0, core->state.now, 0);
 }
 
 /* How many steps a core skips at a STEP_CORES. */
@@ -240,7 +280,13 @@ static uint32_t skipped_steps(const struct core *core, const struct step *step) 
     return core->index < step->first_core || core->index > step->last_core ? step->distance : 0;
 }
 
-/* Runs a step that is not an instruction or part of a loop. Returns how many steps to skip. */
+static void pause_as(struct core *core, enum core_status status) {
+    core_flush(core);
+    core->status = status;
+}
+
+/* Runs a step that is not an instruction or part of the core's own loop. Returns how many steps to
+ * skip. */
 static uint32_t control(struct core *core, const struct step *step) {
     switch (step->kind) {
     case STEP_CORES:
@@ -252,7 +298,7 @@ static uint32_t control(struct core *core, const struct step *step) {
         core_end(core);
         break;
     case STEP_KERNEL:
-        core->lowest_page = core->highest_page = 0;
+        core->state.modes.lowest_page = core->state.modes.highest_page = 0;
         break;
     case STEP_FETCH:
         fetch(core, step);
@@ -260,54 +306,94 @@ static uint32_t control(struct core *core, const struct step *step) {
     case STEP_DRAIN:
         core_drain(core);
         break;
+    case STEP_BARRIER:
+        pause_as(core, CORE_AT_BARRIER);
+        break;
     default:
-        core->state = step->kind == STEP_BARRIER ? CORE_AT_BARRIER : CORE_STOPPED;
+        pause_as(core, step->kind == STEP_STOP ? CORE_STOPPED : CORE_AT_JOINT_LOOP);
     }
     return 0;
 }
 
-HOT void run(struct core *core, const struct program *program, bool has_sites) {
+/* The core is flushed whether it skips or not, so that both give the same events. */
+static void checkpoint(struct core *core, uint64_t *passes_left) {
+    core_flush(core);
+    if (core->skips && *passes_left > 0) {
+        struct watch *watch = watches_top(&core->watches);
+        watch->passes_left = *passes_left;
+        steady_checkpoint(core, 1);
+        *passes_left = watch->passes_left;
+    }
+    if (*passes_left == 0)
+        steady_leave_loop(core);
+}
+
+/* The cost of going back to a loop's start. */
+HOT void jump(struct core *core, const struct step *loop_end, bool has_sites) {
+    if (loop_end->blocked)
+        advance(core, loop_end->stall, loop_end->blocked, loop_end->site, 0, has_sites);
+    if (loop_end->page != NO_INDEX)
+        fetch(core, loop_end);
+}
+
+HOT uint32_t run(struct core *core, const struct program *program, uint32_t steps, bool has_sites) {
     const struct step *step = program->steps.items + core->position;
     const struct slot_use *all_uses = program->uses.items;
-    for (int64_t turn = STEPS_PER_TURN; turn > 0; step++) {
+    uint32_t done = 0;
+    for (; done < steps; step++, done++) {
         if (step->kind == STEP_ISSUE) {
             const struct slot_use *uses = all_uses + step->uses;
             struct slot latest = latest_read(core, step, uses);
-            if (latest.ready > core->now)
-                advance(core, latest.stall, latest.ready - core->now, step->site, latest.site,
+            if (latest.ready > core->state.now)
+                advance(core, latest.stall, latest.ready - core->state.now, step->site, latest.site,
                         has_sites);
             start(core, step, uses, 0, has_sites);
         } else if (step->kind == STEP_LOOP_END) {
-            if (--core->iterations_left[step->depth] == 0)
+            uint64_t *passes_left = &core->passes_left[step->depth];
+            --*passes_left;
+            if (step->stride && (*passes_left & (step->stride - 1)) == 0)
+                checkpoint(core, passes_left);
+            if (*passes_left == 0)
                 continue;
-            if (step->blocked)
-                advance(core, step->stall, step->blocked, step->site, 0, has_sites);
-            if (step->page != NO_INDEX)
-                fetch(core, step);
-            turn -= step->distance;
+            jump(core, step, has_sites);
             step -= step->distance;
         } else if (step->kind == STEP_LOOP_START) {
-            core->iterations_left[step->depth] = step->count;
+            core->passes_left[step->depth] = step->count;
+            if (step->stride)
+                steady_enter_loop(core, step->queues, false);
         } else if (step->kind == STEP_ISSUE_QUEUED) {
             issue_queued(core, step, all_uses + step->uses, &program->queued.items[step->queued]);
         } else {
             step += control(core, step);
-            if (core->state != CORE_RUNNING)
-                turn = 0;
+            if (core->status != CORE_RUNNING)
+                steps = 0;
         }
     }
     core->position = (size_t)(step - program->steps.items);
+    return done;
 }
 
-void core_run(struct core *core, const struct program *program) {
-    if (core->has_sites)
-        run(core, program, true);
-    else
-        run(core, program, false);
+uint32_t core_run(struct core *core, const struct program *program, uint32_t steps) {
+    return core->has_sites ? run(core, program, steps, true) : run(core, program, steps, false);
+}
+
+void core_leave_joint_step(struct core *core, const struct program *program) {
+    const struct step *step = core_pause(core, program);
+    if (step->kind == STEP_JOINT_LOOP_START) {
+        core->passes_left[step->depth] = step->count;
+        steady_enter_loop(core, step->queues, true);
+    } else if (--core->passes_left[step->depth] == 0) {
+        steady_leave_loop(core);
+    } else {
+        jump(core, step, core->has_sites);
+        core_flush(core);
+        core->position -= step->distance;
+    }
+    core->status = CORE_RUNNING;
 }
 
 bool core_will_use_dram(const struct core *core, const struct program *program) {
-    uint32_t entered = 0; /* loops that begin on the way; one pass of those shows all */
+    uint32_t entered = 0; /* joint loops that begin on the way; one pass of those shows all */
     for (const struct step *step = program->steps.items + core->position;
          step->kind != STEP_BARRIER && step->kind != STEP_STOP; step++) {
         if (step->kind == STEP_ISSUE_QUEUED) {
@@ -316,12 +402,12 @@ bool core_will_use_dram(const struct core *core, const struct program *program) 
                 return true;
         } else if (step->kind == STEP_CORES) {
             step += skipped_steps(core, step);
-        } else if (step->kind == STEP_LOOP_START) {
+        } else if (step->kind == STEP_JOINT_LOOP_START) {
             entered++;
-        } else if (step->kind == STEP_LOOP_END) {
+        } else if (step->kind == STEP_JOINT_LOOP_END) {
             if (entered > 0)
                 entered--;
-            else if (core->iterations_left[step->depth] > 1)
+            else if (core->passes_left[step->depth] > 1)
                 step -= step->distance; /* this loop holds the barrier that the core just left */
         }
     }
@@ -329,16 +415,17 @@ bool core_will_use_dram(const struct core *core, const struct program *program) 
 }
 
 void core_leave_barrier(struct core *core, const struct program *program, uint64_t cycle) {
-    model_name site = program->steps.items[core->position - 1].site;
+    model_name site = core_pause(core, program)->site;
     idle_until(core, (struct slot){cycle, core->model->core_sync, 0}, site);
-    core->state = CORE_RUNNING;
+    core_flush(core);
+    core->status = CORE_RUNNING;
 }
 
 void core_drain(struct core *core) {
-    uint64_t end = core->completion ? core->completion + core->model->retire_cycles : 0;
+    uint64_t end = steady_latest(core, LATEST_RETIREMENT).ready;
     for (uint32_t unit = 0; unit < core->model->unit_count; unit++)
-        end = MAX(end, core->slots[unit].ready);
-    idle_until(core, core->last_transfer, 0);
+        end = MAX(end, core->state.slots[unit].ready);
+    idle_until(core, steady_latest(core, LATEST_TRANSFER), 0);
     struct slot latest = {0};
     for (uint32_t queue = 0; queue < core->model->queue_names.list.count; queue++)
         if (!core->model->queues[queue].stall && completions_of(core, queue)->ready > latest.ready)

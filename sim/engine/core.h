@@ -2,61 +2,70 @@
 #pragma once
 
 #include "sim/engine/program.h"
-#include "sim/engine/sink.h"
+#include "sim/engine/steady.h"
 
-/* When a register, a unit or a queued instruction is ready, and what a wait for it is blamed on. */
-struct slot {
-    uint64_t ready;
-    model_name stall, site;
+enum core_status {
+    CORE_RUNNING,
+    CORE_FOLLOWING, /* it waits to replay a segment */
+    CORE_AT_BARRIER,
+    CORE_AT_JOINT_LOOP, /* at its start, or at the end of a pass */
+    CORE_STOPPED,
 };
 
-enum core_state { CORE_RUNNING, CORE_AT_BARRIER, CORE_STOPPED };
-
 struct core {
-    _Alignas(128) uint64_t now; /* aligned so that threads share no cache line */
-    uint64_t completion;        /* of the instruction that completes last */
-    struct slot *slots;
-    struct sink sink;
-    void *events;         /* this core's handle in the sink */
+    _Alignas(128) struct core_state state; /* aligned so that threads share no cache line */
+    struct slot *latest;                   /* among its slots */
+    struct event_log log;
     const qtrace_id *ids; /* by model_name */
     const struct model *model;
     qtrace_id unit_ids[LIMIT_MACHINE_UNITS];
+    struct slot_layout layout;
 
-    /* Without sites, consecutive slices of one name are merged. core_flush() records these: */
+    /* Without sites, consecutive slices of one name are merged. core_flush() logs these, so they
+     * are no part of the state: */
     model_name open_name;
     uint64_t open_start;
     uint64_t *busy_starts; /* by unit */
     uint64_t pending_amounts[WORK_KINDS], pending_start;
 
-    uint64_t issued; /* instructions, for progress */
-    uint32_t index, mode, lowest_page, highest_page;
-    enum core_state state;
-    bool has_sites;
+    uint64_t issued, reported; /* instructions, for progress */
+    uint64_t last_cycle;       /* the run fails if the clock passes it */
+    uint32_t index;
+    enum core_status status;
+    bool has_sites, skips;
     size_t position;
-    uint64_t port_free[LIMIT_MACHINE_TRANSFERS]; /* by port_index */
-    uint64_t dram_free;                          /* its share of dram_gbps */
-    uint32_t dram_sharers; /* the cores that use DRAM until the next barrier */
-    struct slot last_transfer;
-    /* For each queue, its `queue_history` latest completions, latest first. No wait looks further.
-     */
-    struct slot *completions;
-    uint32_t queue_history;
-    uint64_t iterations_left[PROGRAM_MOST_DEPTH];
+    uint64_t passes_left[PROGRAM_MOST_DEPTH];
+    struct watches watches;
+
+    uint32_t segment; /* that it leads or follows */
+    bool is_leading;
+    struct log_mark segment_mark; /* of the start of the one that it leads */
 };
 
-/* Copies `prototype`, which gives `sink`, `model`, `ids`, `has_sites` and `queue_history`. */
+/* Copies `prototype`, which gives `log.sink`, `model`, `ids`, `layout`, `last_cycle`, `has_sites`
+ * and `skips`. */
 bool core_init(struct core *core, const struct core *prototype, uint32_t index,
                struct error *error);
 void core_release(struct core *core);
 
-/* Runs from `position` until `state` changes, or for a few milliseconds. */
-void core_run(struct core *core, const struct program *program);
+/* Runs from `position` for at most `steps` steps, or until it pauses, flushed, with another
+ * `status`. Gives the steps that it ran. */
+uint32_t core_run(struct core *core, const struct program *program, uint32_t steps);
 
 /* Whether the core will move bytes to or from DRAM before its next barrier. */
 bool core_will_use_dram(const struct core *core, const struct program *program);
 
 /* Lets a core at a barrier go on, at a cycle that is not before its own. */
 void core_leave_barrier(struct core *core, const struct program *program, uint64_t cycle);
+
+/* The step at which a core has paused. */
+static inline const struct step *core_pause(const struct core *core,
+                                            const struct program *program) {
+    return &program->steps.items[core->position - 1];
+}
+
+/* Lets a core at a joint loop go on, into a pass if any is left. */
+void core_leave_joint_step(struct core *core, const struct program *program);
 
 /* Opens and closes a region between programs. */
 void core_begin(struct core *core, qtrace_id region);
@@ -65,5 +74,11 @@ void core_end(struct core *core);
 /* Waits for all that is in flight. */
 void core_drain(struct core *core);
 
-/* Records the slices and amounts that were waiting to be merged with more. */
+/* Logs the slices and amounts that were waiting to be merged with more. */
 void core_flush(struct core *core);
+
+/* Lets a flushed core go on from a state that has been moved or replaced. */
+void core_resume(struct core *core);
+
+/* Writes the log to the sink, but for at most `entries` that a repeat or a clip may yet take. */
+void core_write_log(struct core *core, size_t entries);

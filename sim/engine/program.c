@@ -5,6 +5,9 @@
 
 #include "base/text/number.h"
 
+/* A checkpoint costs as much as a few steps, so a short loop has one only after several passes. */
+enum { CHECKPOINT_STEPS = 32 };
+
 void program_init(struct program *program, struct model *model) {
     *program = (struct program){.model = model};
     program_clear(program);
@@ -12,7 +15,7 @@ void program_init(struct program *program, struct model *model) {
 
 void program_clear(struct program *program) {
     program->steps.count = program->uses.count = program->queued.count = 0;
-    program->barrier_changes.count = 0;
+    program->barrier_changes.count = program->path_starts.count = 0;
     program->instructions = program->work = program->barriers = 0;
     program->address = program->kernels = program->depth = 0;
     program->blocks[0] =
@@ -24,6 +27,7 @@ void program_release(struct program *program) {
     free(program->uses.items);
     free(program->queued.items);
     free(program->may_wait);
+    free(program->path_starts.items);
     free(program->barrier_changes.items);
     *program = (struct program){0};
 }
@@ -42,9 +46,13 @@ bool program_fail_too_long(struct error *error) {
 }
 
 static bool add_step(struct program *program, struct step step, struct error *error) {
-    program->work += innermost(program)->runs * innermost(program)->core_count;
-    if (program->work > LIMIT_SIMULATED_STEPS)
+    struct open_block *block = innermost(program);
+    uint64_t work;
+    if (__builtin_mul_overflow(block->runs, block->core_count, &work) ||
+        work > LIMIT_SIMULATED_STEPS - program->work)
         return program_fail_too_long(error);
+    program->work += work;
+    block->body.steps += block->body.steps < CHECKPOINT_STEPS;
     if (program->steps.count == LIMIT_PROGRAM_STEPS)
         return FAIL(error, "the program is longer than %s instructions",
                     number_grouped(LIMIT_PROGRAM_STEPS).text);
@@ -60,6 +68,11 @@ bool program_add_issue(struct program *program, struct step step, struct error *
     bool new_page = program->address % program->model->page_instructions == 0;
     if (new_page && program->address > 0 && !add_fetch(program, step.site, error))
         return false;
+    if (step.kind == STEP_ISSUE_QUEUED) {
+        const struct instruction_class *class = program->queued.items[step.queued].class;
+        for (uint32_t i = 0; i < class->queue_count; i++)
+            innermost(program)->body.queues |= UINT32_C(1) << class->queues[i];
+    }
     program->address++;
     program->instructions += innermost(program)->runs * innermost(program)->core_count;
     return add_step(program, step, error);
@@ -73,6 +86,7 @@ static bool begin_block(struct program *program, struct step step, struct error 
     block.start = program->steps.count;
     block.page = current_page(program);
     block.kernels = program->kernels;
+    block.body = (struct block_body){0};
     step.depth = program->depth;
     if (!add_step(program, step, error))
         return false;
@@ -106,7 +120,9 @@ bool program_cores(struct program *program, uint64_t first, uint64_t last, struc
                     last, cores);
     struct step step = {
         .kind = STEP_CORES, .first_core = (uint32_t)first, .last_core = (uint32_t)last};
-    if (!begin_block(program, step, error))
+    if (!begin_block(program, step, error) ||
+        !ARRAY_PUSH(&program->path_starts, error, step.first_core) ||
+        !ARRAY_PUSH(&program->path_starts, error, step.last_core + 1))
         return false;
     struct open_block *block = innermost(program);
     uint32_t end = MIN(block->first_core + block->core_count, step.last_core + 1);
@@ -118,6 +134,13 @@ bool program_cores(struct program *program, uint64_t first, uint64_t last, struc
 /* Whether a jump between the block's two ends can leave the pages that are in memory. */
 static bool spans_pages(const struct program *program, const struct open_block *block) {
     return block->kernels == program->kernels && block->page != current_page(program);
+}
+
+static uint32_t checkpoint_stride(uint64_t passes, uint32_t steps) {
+    uint32_t stride = 1;
+    while (2 * stride * MAX(steps, 1) <= CHECKPOINT_STEPS)
+        stride *= 2;
+    return passes > 2 * (uint64_t)stride ? stride : 0; /* two checkpoints come before any skip */
 }
 
 static bool end_loop(struct program *program, model_name site, struct error *error) {
@@ -136,6 +159,13 @@ static bool end_loop(struct program *program, model_name site, struct error *err
         if (!program_add_issue(program, issue, error))
             return false;
     }
+    struct step *start = &program->steps.items[block->start];
+    start->queues = block->body.queues;
+    start->stride = loop_end.stride = checkpoint_stride(start->count, block->body.steps);
+    if (block->body.has_barrier) {
+        start->kind = STEP_JOINT_LOOP_START;
+        loop_end.kind = STEP_JOINT_LOOP_END;
+    }
     loop_end.distance = (uint32_t)(program->steps.count - block->start);
     loop_end.page = spans_pages(program, block) ? block->page : NO_INDEX;
     return add_step(program, loop_end, error);
@@ -146,6 +176,7 @@ bool program_end(struct program *program, model_name site, struct error *error) 
         return FAIL(error, "there is no open block to end");
     const struct open_block *block = innermost(program);
     struct step *start = &program->steps.items[block->start];
+    uint64_t passes = start->kind == STEP_LOOP_START ? start->count : 1;
     bool ok;
     if (start->kind == STEP_CORES) {
         start->distance = (uint32_t)(program->steps.count - 1 - block->start);
@@ -156,6 +187,10 @@ bool program_end(struct program *program, model_name site, struct error *error) 
         ok = add_step(program, (struct step){.kind = STEP_END}, error);
     }
     program->depth--;
+    struct block_body *outer = &innermost(program)->body;
+    outer->steps = (uint32_t)MIN(outer->steps + passes * block->body.steps, CHECKPOINT_STEPS);
+    outer->queues |= block->body.queues;
+    outer->has_barrier |= block->body.has_barrier;
     return ok;
 }
 
@@ -167,7 +202,8 @@ bool program_barrier(struct program *program, model_name site, struct error *err
         memset(program->barrier_changes.items, 0, size * sizeof(int64_t));
         program->barrier_changes.count = size;
     }
-    const struct open_block *block = innermost(program);
+    struct open_block *block = innermost(program);
+    block->body.has_barrier = true;
     if (block->core_count > 0) {
         program->barrier_changes.items[block->first_core] += (int64_t)block->runs;
         program->barrier_changes.items[block->first_core + block->core_count] -=
@@ -240,9 +276,14 @@ static bool prune_steps(struct program *program, struct error *error) {
     return true;
 }
 
+static int compare_cores(const void *first, const void *second) {
+    return COMPARE(*(const uint32_t *)first, *(const uint32_t *)second);
+}
+
 bool program_finish(struct program *program, struct error *error) {
     if (program->depth > 0)
         return FAIL(error, "a block has no end");
+    ARRAY_SORT(&program->path_starts, compare_cores);
     return check_barriers(program, error) &&
            ARRAY_RESERVE(&program->uses, 1, error) && /* so that steps never index NULL */
            prune_steps(program, error) &&

@@ -63,6 +63,8 @@ enum step_kind {
     STEP_ISSUE_QUEUED, /* one that has a `struct queued_work` as well */
     STEP_LOOP_END,
     STEP_LOOP_START,
+    STEP_JOINT_LOOP_END, /* of a loop that holds a barrier */
+    STEP_JOINT_LOOP_START,
     STEP_CORES,
     STEP_BEGIN,
     STEP_END,
@@ -100,7 +102,17 @@ struct step {
         struct {
             uint32_t distance; /* in steps, to the other end of a loop or of STEP_CORES */
             uint32_t depth, page;
-            uint32_t first_core, last_core;
+            union {
+                struct {
+                    uint32_t first_core, last_core;
+                };
+                struct {
+                    /* The passes from one checkpoint to the next: a power of two, or 0 in a loop
+                     * that is too short to skip. */
+                    uint32_t stride;
+                    uint32_t queues; /* a bit for each that the loop's instructions join */
+                };
+            };
             uint64_t count;
         };
     };
@@ -113,6 +125,11 @@ struct open_block {
     uint64_t runs; /* of its body, on each of its cores */
     uint32_t first_core, core_count;
     const struct instruction_class *jump;
+    struct block_body {
+        uint32_t steps; /* that one pass runs, counted up to CHECKPOINT_STEPS */
+        uint32_t queues;
+        bool has_barrier;
+    } body;
 };
 
 struct program {
@@ -122,8 +139,9 @@ struct program {
     ARRAY(struct queued_work) queued;
     /* The instructions and steps that all cores run, and the barriers that each core passes. */
     uint64_t instructions, work, barriers;
-    uint32_t most_awaited; /* the largest count of any wait; program_clear() keeps it */
-    bool *may_wait;        /* by slot: whether a read may ever wait for it; also kept */
+    ARRAY(uint32_t) path_starts; /* in order: the cores that may differ from the one before */
+    uint32_t most_awaited;       /* the largest count of any wait; program_clear() keeps it */
+    bool *may_wait;              /* by slot: whether a read may ever wait for it; also kept */
 
     uint32_t address, kernels, depth;
     struct open_block blocks[PROGRAM_MOST_DEPTH + 1];

@@ -4,11 +4,18 @@
 
 #include "base/parallel.h"
 
-/* Starting threads takes about as long as this many steps. */
-enum { LEAST_PARALLEL_STEPS = 50000 };
+enum {
+    TURN_STEPS = 2048,            /* so that a turn's events are still in the processor's cache */
+    LEAST_PARALLEL_STEPS = 50000, /* starting threads takes about as long */
+    /* What bounds memory: the entries in all paused cores' logs, and the cache of segments. */
+    LOG_ENTRIES = 1 << 20,
+    LEAST_LOG_ENTRIES = 64,
+    CACHE_BYTES = 16 << 20,
+    LEAST_SEGMENT_STEPS = 64, /* a shorter segment is quicker to run than to look up */
+};
 
-/* A core stops here, so that one more core_run() cannot overflow its clock. */
-static const uint64_t LAST_CYCLE = UINT64_C(1) << 61;
+/* The cycles of all cores must add up in 63 bits, though a skip and a turn may pass this. */
+static const uint64_t MOST_CORE_CYCLES = UINT64_C(1) << 61;
 
 static bool define_names(struct simulation *simulation, bool *has_sites, struct error *error) {
     const struct names *names = &simulation->model->names;
@@ -31,12 +38,15 @@ bool simulation_open(struct simulation *simulation, const struct program *progra
         (struct simulation){.model = model, .options = options, .sink = sink, .planned = planned};
     if (options.threads == 0)
         simulation->options.threads = parallel_processors();
-    struct core prototype = {
-        .sink = sink, .model = model, .queue_history = program->most_awaited + 1};
+    uint32_t cores = model->machine->cores;
+    struct core prototype = {.log.sink = &simulation->sink,
+                             .model = model,
+                             .layout = slot_layout_of(model, program->most_awaited + 1),
+                             .last_cycle = MOST_CORE_CYCLES / cores,
+                             .skips = !options.no_skip};
     if (!define_names(simulation, &prototype.has_sites, error))
         return false;
     prototype.ids = simulation->ids;
-    uint32_t cores = model->machine->cores;
     simulation->cores = aligned_alloc(_Alignof(struct core), cores * sizeof(struct core));
     if (!simulation->cores)
         return FAIL_MEMORY(error);
@@ -51,39 +61,203 @@ bool simulation_open(struct simulation *simulation, const struct program *progra
 void simulation_close(struct simulation *simulation) {
     for (uint32_t i = 0; i < simulation->core_count; i++)
         core_release(&simulation->cores[i]);
+    segment_cache_release(&simulation->segments);
     free(simulation->cores);
     free(simulation->ids);
 }
 
 static bool is_out_of_time(const struct core *core) {
-    return MAX(core->now, core->completion) > LAST_CYCLE;
+    return MAX(core->state.now, core->latest[LATEST_RETIREMENT].ready) > core->last_cycle;
 }
 
-static void take_turn(struct simulation *simulation, struct core *core, unsigned worker) {
-    const struct simulation_options *options = &simulation->options;
-    core_run(core, simulation->program);
-    if (core->issued) {
-        uint64_t issued = core->issued + atomic_fetch_add(&simulation->issued, core->issued);
-        core->issued = 0;
-        if (worker == 0)
-            progress_report(options->progress, (double)issued, (double)simulation->planned);
+static bool check_cores(const struct simulation *simulation, struct error *error) {
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        if (simulation->cores[i].log.is_out_of_memory)
+            return FAIL_MEMORY(error);
+        if (is_out_of_time(&simulation->cores[i]))
+            return FAIL(error, "the run is too long: its cycles would not fit in 64 bits");
     }
+    return true;
+}
+
+/* Reports the core's progress, and stops the run if there is a reason to. */
+static void check_in(struct simulation *simulation, struct core *core, unsigned worker) {
+    const struct simulation_options *options = &simulation->options;
+    uint64_t issued = core->issued - core->reported;
+    core->reported = core->issued;
+    issued += atomic_fetch_add(&simulation->issued, issued);
+    if (worker == 0)
+        progress_report(options->progress, (double)MIN(issued, simulation->planned),
+                        (double)simulation->planned);
     if ((options->stop && *options->stop) || simulation->sink.failed(simulation->sink.context) ||
-        is_out_of_time(core))
+        core->log.is_out_of_memory || is_out_of_time(core))
         simulation->stopped = true;
 }
 
-static void run_cores(void *context, unsigned worker) {
+static size_t log_share(uint32_t cores) {
+    return MAX(LOG_ENTRIES / MAX(cores, 1), LEAST_LOG_ENTRIES);
+}
+
+/* A leader runs only while its segment can still be kept, because others wait for it. */
+static bool can_run(const struct simulation *simulation, const struct core *core) {
+    return core->status == CORE_RUNNING && !simulation->stopped &&
+           (!core->is_leading || event_log_holds(&core->log, core->segment_mark));
+}
+
+/* Gives the steps that it ran. */
+static uint32_t take_turn(struct simulation *simulation, struct core *core, unsigned worker) {
+    uint32_t steps = core_run(core, simulation->program, TURN_STEPS);
+    if (core->status == CORE_RUNNING) {
+        core_write_log(core, LOG_ENTRIES);
+        check_in(simulation, core, worker);
+    } else if (core->log.events.capacity > simulation->paused_entries) {
+        core_write_log(core, simulation->paused_entries);
+        event_log_shrink(&core->log, simulation->paused_entries);
+    }
+    return steps;
+}
+
+/* Shares the cores from `first` on among threads, each of which calls take_core(). */
+static void share_cores(struct simulation *simulation, uint32_t first,
+                        void (*work)(void *context, unsigned worker)) {
+    simulation->next_core = first;
+    parallel_run(MIN(simulation->options.threads, simulation->core_count - first), work,
+                 simulation);
+}
+
+static struct core *take_core(struct simulation *simulation) {
+    unsigned index = atomic_fetch_add(&simulation->next_core, 1);
+    return index < simulation->core_count ? &simulation->cores[index] : NULL;
+}
+
+static void run_shared_cores(void *context, unsigned worker) {
+    for (struct core *core; (core = take_core(context));)
+        while (can_run(context, core))
+            take_turn(context, core, worker);
+}
+
+/* Runs the `count` cores that can until they pause. Threads start once the work has proved long. */
+static void run_cores(struct simulation *simulation, uint32_t count) {
+    simulation->paused_entries = log_share(count);
+    uint64_t steps = 0;
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        while (can_run(simulation, &simulation->cores[i])) {
+            if (steps >= LEAST_PARALLEL_STEPS && count > 1) {
+                share_cores(simulation, i, run_shared_cores);
+                return;
+            }
+            steps += take_turn(simulation, &simulation->cores[i], 0);
+        }
+    }
+}
+
+static void write_shared_logs(void *context, unsigned worker) {
     struct simulation *simulation = context;
-    for (unsigned i; (i = atomic_fetch_add(&simulation->next_core, 1)) < simulation->core_count;)
-        while (simulation->cores[i].state == CORE_RUNNING && !simulation->stopped)
-            take_turn(simulation, &simulation->cores[i], worker);
+    for (struct core *core; (core = take_core(simulation));) {
+        /* Thousands of cores' logs would hold up an interrupt. */
+        if (simulation->stopped && core->index >= LIMIT_THREADS)
+            core->log.events.count = 0;
+        core_write_log(core, simulation->paused_entries);
+        event_log_shrink(&core->log, log_share(simulation->core_count));
+        check_in(simulation, core, worker);
+    }
+}
+
+/* Writes each core's log, but for at most `entries` that may yet be repeated. */
+static void write_logs(struct simulation *simulation, size_t entries) {
+    simulation->paused_entries = entries;
+    share_cores(simulation, 0, write_shared_logs);
+    simulation->unwritten_calls = 0;
+}
+
+/* Between segments. Logs are written in large batches, so that it pays to use threads. */
+static void limit_memory(struct simulation *simulation) {
+    size_t share = log_share(simulation->core_count);
+    bool is_due = simulation->unwritten_calls > LOG_ENTRIES;
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        is_due |= simulation->cores[i].log.events.count > MIN(share, QTRACE_REPEAT_EVENTS);
+    if (simulation->segments.bytes > CACHE_BYTES) {
+        write_logs(simulation, 0);
+        segment_cache_release(&simulation->segments);
+    } else if (is_due) {
+        write_logs(simulation, share);
+    }
+}
+
+/* Simulates each distinct segment that the running cores start, and replays it on the others. Cores
+ * whose segment is too long to keep are left running. */
+static bool share_segments(struct simulation *simulation, struct error *error) {
+    const struct program *program = simulation->program;
+    struct segment_cache *cache = &simulation->segments;
+    struct core *cores = simulation->cores;
+    uint32_t leaders = 0, path = 0;
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        while (path < program->path_starts.count && program->path_starts.items[path] <= i)
+            path++;
+        struct segment_start start = {simulation->program_key, path, cores[i].position};
+        if (cores[i].status == CORE_RUNNING && !segment_begin(cache, &cores[i], start, error))
+            return false;
+        leaders += cores[i].is_leading;
+    }
+    run_cores(simulation, leaders);
+    /* A leader comes before its followers. */
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        if (cores[i].is_leading && !segment_keep(cache, &cores[i], error))
+            return false;
+        uint64_t calls = event_log_end(&cores[i].log).calls;
+        if (cores[i].status == CORE_FOLLOWING)
+            segment_follow(cache, &cores[i]);
+        simulation->unwritten_calls += event_log_end(&cores[i].log).calls - calls;
+    }
+    return true;
+}
+
+/* Runs every core to its next pause. */
+static bool run_segments(struct simulation *simulation, struct error *error) {
+    const struct program *program = simulation->program;
+    uint64_t steps = program->work / simulation->core_count / (program->barriers + 1);
+    if (!simulation->options.no_skip && steps >= LEAST_SEGMENT_STEPS &&
+        !share_segments(simulation, error))
+        return false;
+    run_cores(simulation, simulation->core_count);
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        check_in(simulation, &simulation->cores[i], i);
+    limit_memory(simulation);
+    return true;
+}
+
+/* A checkpoint needs every core to be at the end of a pass, though not all of one loop. */
+static void checkpoint_joint_loops(struct simulation *simulation) {
+    struct core *cores = simulation->cores;
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        const struct step *step = core_pause(&cores[i], simulation->program);
+        if (!cores[i].skips || step->kind != STEP_JOINT_LOOP_END)
+            return;
+        watches_top(&cores[i].watches)->passes_left = cores[i].passes_left[step->depth] - 1;
+    }
+    steady_checkpoint(cores, simulation->core_count);
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        cores[i].passes_left[core_pause(&cores[i], simulation->program)->depth] =
+            watches_top(&cores[i].watches)->passes_left + 1;
+}
+
+/* Lets the cores that are at joint loops go on. False if there are none. */
+static bool leave_joint_steps(struct simulation *simulation) {
+    checkpoint_joint_loops(simulation);
+    bool any = false;
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        if (simulation->cores[i].status == CORE_AT_JOINT_LOOP) {
+            core_leave_joint_step(&simulation->cores[i], simulation->program);
+            any = true;
+        }
+    }
+    return any;
 }
 
 static void leave_barrier(struct simulation *simulation) {
     uint64_t last_arrival = 0;
     for (uint32_t i = 0; i < simulation->core_count; i++)
-        last_arrival = MAX(last_arrival, simulation->cores[i].now);
+        last_arrival = MAX(last_arrival, simulation->cores[i].state.now);
     for (uint32_t i = 0; i < simulation->core_count; i++)
         core_leave_barrier(&simulation->cores[i], simulation->program, last_arrival);
 }
@@ -92,46 +266,78 @@ static void leave_barrier(struct simulation *simulation) {
  * before the last have ended. So no core depends on another's progress. */
 static void share_dram(struct simulation *simulation) {
     struct core *cores = simulation->cores;
+    if (isnan(simulation->model->machine->dram_bytes_per_cycle))
+        return;
     uint32_t sharers = 0;
     uint64_t free_from = 0;
     for (uint32_t i = 0; i < simulation->core_count; i++) {
         sharers += core_will_use_dram(&cores[i], simulation->program);
-        free_from = MAX(free_from, cores[i].dram_free);
+        uint64_t dram_free = cores[i].state.slots[cores[i].layout.dram].ready;
+        if (dram_free > cores[i].state.now)
+            free_from = MAX(free_from, dram_free);
     }
     for (uint32_t i = 0; i < simulation->core_count; i++) {
-        cores[i].dram_sharers = sharers;
-        cores[i].dram_free = free_from;
+        cores[i].state.modes.dram_sharers = sharers;
+        cores[i].state.slots[cores[i].layout.dram].ready = free_from;
     }
 }
 
-static void run_to_barrier(struct simulation *simulation, uint64_t steps) {
-    if (!isnan(simulation->model->machine->dram_bytes_per_cycle))
-        share_dram(simulation);
-    simulation->next_core = 0;
-    unsigned workers = MIN(simulation->options.threads, simulation->core_count);
-    if (workers == 1 || steps < LEAST_PARALLEL_STEPS)
-        run_cores(simulation, 0);
-    else
-        parallel_run(workers, run_cores, simulation);
-}
-
-bool simulation_run(struct simulation *simulation, const struct program *program,
+bool simulation_run(struct simulation *simulation, const struct program *program, uint32_t key,
                     struct error *error) {
     simulation->program = program;
+    simulation->program_key = key;
     for (uint32_t i = 0; i < simulation->core_count; i++) {
         simulation->cores[i].position = 0;
-        simulation->cores[i].state = CORE_RUNNING;
+        simulation->cores[i].status = CORE_RUNNING;
     }
-    for (uint64_t passed = 0; !simulation->stopped; passed++) {
-        run_to_barrier(simulation, program->work / MAX(program->barriers, 1));
-        if (passed == program->barriers)
+    share_dram(simulation);
+    while (!simulation->stopped) {
+        if (!run_segments(simulation, error))
+            return false;
+        if (simulation->stopped || leave_joint_steps(simulation))
+            continue;
+        if (simulation->cores->status == CORE_STOPPED)
             break;
-        if (!simulation->stopped)
-            leave_barrier(simulation);
+        leave_barrier(simulation);
+        share_dram(simulation);
     }
+    return check_cores(simulation, error);
+}
+
+/* Gives the passes that are still left. Those that it skips are no part of the progress. */
+static uint64_t checkpoint_passes(struct simulation *simulation, uint64_t passes_left) {
+    struct core *cores = simulation->cores;
+    if (simulation->options.no_skip || simulation->stopped)
+        return passes_left;
     for (uint32_t i = 0; i < simulation->core_count; i++)
-        if (is_out_of_time(&simulation->cores[i]))
-            return FAIL(error, "the run is too long: its cycles would not fit in 64 bits");
+        watches_top(&cores[i].watches)->passes_left = passes_left;
+    steady_checkpoint(cores, simulation->core_count);
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        cores[i].reported = cores[i].issued;
+    return watches_top(&cores->watches)->passes_left;
+}
+
+bool simulation_loop(struct simulation *simulation, uint64_t passes, bool (*pass)(void *context),
+                     void *context, struct error *error) {
+    if (passes <= 1)
+        return passes == 0 || pass(context);
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        steady_enter_loop(&simulation->cores[i], UINT32_MAX, true);
+    if (!check_cores(simulation, error))
+        return false;
+    uint64_t planned_passes = MIN(passes, PLANNED_PASSES);
+    for (uint64_t done = 1, left = passes; left > 0 && !simulation->stopped; done++) {
+        uint64_t issued = simulation->issued;
+        if (!pass(context))
+            return false;
+        left = checkpoint_passes(simulation, left - 1);
+        if (done >= PLANNED_PASSES) {
+            simulation->planned += (done + left - planned_passes) * (simulation->issued - issued);
+            planned_passes = done + left;
+        }
+    }
+    for (uint32_t i = 0; i < simulation->core_count && !simulation->stopped; i++)
+        steady_leave_loop(&simulation->cores[i]);
     return true;
 }
 
@@ -145,9 +351,12 @@ void simulation_end(struct simulation *simulation) {
         core_end(&simulation->cores[i]);
 }
 
-void simulation_finish(struct simulation *simulation) {
+bool simulation_finish(struct simulation *simulation, bool whole, struct error *error) {
     for (uint32_t i = 0; i < simulation->core_count; i++) {
-        core_drain(&simulation->cores[i]);
+        if (whole)
+            core_drain(&simulation->cores[i]);
         core_flush(&simulation->cores[i]);
     }
+    write_logs(simulation, 0);
+    return !whole || check_cores(simulation, error);
 }

@@ -5,12 +5,13 @@
 #include <stdatomic.h>
 
 #include "base/progress.h"
-#include "sim/engine/core.h"
+#include "sim/engine/segments.h"
 
 struct simulation_options {
     unsigned threads;          /* 0 is one per processor */
     const atomic_bool *stop;   /* optional: once it is set, the run ends early */
     struct progress *progress; /* optional */
+    bool no_skip;              /* simulate every instruction; the events are the same */
 };
 
 struct simulation {
@@ -22,9 +23,13 @@ struct simulation {
     uint32_t core_count;
     uint64_t planned; /* instructions in all, for progress */
     atomic_uint_least64_t issued;
-    atomic_bool stopped; /* by `stop`, a failed sink or a clock about to overflow */
+    atomic_bool stopped; /* by `stop`, a failure or a clock about to overflow */
 
+    struct segment_cache segments;
     const struct program *program;
+    uint32_t program_key;
+    size_t paused_entries;    /* that a core may keep in its log when it pauses */
+    uint64_t unwritten_calls; /* that cores have replayed since the logs were last written */
     atomic_uint next_core;
 };
 
@@ -34,14 +39,21 @@ bool simulation_open(struct simulation *simulation, const struct program *progra
                      struct simulation_options options, uint64_t planned, struct error *error);
 void simulation_close(struct simulation *simulation);
 
-/* Runs a finished program to its end, or until `stopped`, which is not an error here. */
-bool simulation_run(struct simulation *simulation, const struct program *program,
+/* Runs a finished program to its end, or until `stopped`, which is not an error here. Programs with
+ * one `key` must be equal. */
+bool simulation_run(struct simulation *simulation, const struct program *program, uint32_t key,
                     struct error *error);
+
+/* Calls `pass`, which runs the same programs and regions each time, until `passes` have been run or
+ * skipped. `planned` counts at most PLANNED_PASSES of them, and is corrected here. */
+enum { PLANNED_PASSES = 3 };
+bool simulation_loop(struct simulation *simulation, uint64_t passes, bool (*pass)(void *context),
+                     void *context, struct error *error);
 
 /* Opens and closes a region on all cores, between programs. */
 void simulation_begin(struct simulation *simulation, qtrace_id region);
 void simulation_end(struct simulation *simulation);
 
-/* Flushes the cores. Each first waits for all that it has in flight, even if the run was stopped,
- * so that no transfer outlasts its core. */
-void simulation_finish(struct simulation *simulation);
+/* Writes the last events. If the run is `whole`, each core first waits for all that it has in
+ * flight. */
+bool simulation_finish(struct simulation *simulation, bool whole, struct error *error);

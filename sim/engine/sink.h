@@ -17,6 +17,8 @@ struct sink {
     void (*slice_at)(void *core, qtrace_id id, uint64_t start, uint64_t cycles, qtrace_id site,
                      qtrace_id waits_for);
     void (*amount)(void *core, qtrace_id id, uint64_t cycle, uint64_t quantity);
+    void (*repeat)(void *core, uint64_t count, uint64_t period);
+    void (*repeat_end)(void *core);
     /* NULL in a sink that has no use for types and shapes. */
     qtrace_id (*define_operator)(void *context, const char *name, const char *type,
                                  const char *shape, const char *fused);
