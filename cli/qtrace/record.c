@@ -8,6 +8,11 @@
 static const struct option_spec EMIT_ASM = {"emit-asm", 0, NULL,
                                             "Print the workload's program, and record nothing"};
 
+static const struct option_spec NO_SKIP = {
+    "no-skip", 0, NULL,
+    "Simulate every instruction, even in steady state. It is far slower, and the events are the "
+    "same"};
+
 static bool open_recording(struct recording *recording, const struct workload *workload,
                            const struct arguments *arguments, struct error *error) {
     json_t *options = workload_options_json(&workload->options);
@@ -38,7 +43,7 @@ static bool store_operators(const struct workload *workload, qtrace_writer *writ
 
 static enum exit_status record(struct workload *workload, const struct arguments *arguments,
                                struct error *error) {
-    struct simulation_options options = {0};
+    struct simulation_options options = {.no_skip = arguments_have(arguments, &NO_SKIP)};
     struct recording recording;
     if (!machine_options_threads(&options.threads, arguments, error) ||
         !open_recording(&recording, workload, arguments, error))
@@ -82,7 +87,7 @@ const struct command RECORD_COMMAND = {
         "The machine is " DEFAULT_MACHINE " unless --machine names another. The whole workload is "
         "checked before the output is touched.",
     .options = {&TRACE_OUTPUT_OPTION, &MACHINE_OPTION, &SET_OPTION, WORKLOAD_OPTIONS, &EMIT_ASM,
-                &BUCKETS_OPTION, &THREADS_OPTION},
+                &BUCKETS_OPTION, &THREADS_OPTION, &NO_SKIP},
     .examples = "qtrace record\n"
                 "qtrace record resnet.csv --machine qc-u --set ocm_bytes=4MB -o big.qtr\n"
                 "qtrace record model.onnx --dim sequence=128 --dtype int8\n"

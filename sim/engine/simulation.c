@@ -11,7 +11,8 @@ enum {
     LOG_ENTRIES = 1 << 20,
     LEAST_LOG_ENTRIES = 64,
     CACHE_BYTES = 16 << 20,
-    LEAST_SEGMENT_STEPS = 64, /* a shorter segment is quicker to run than to look up */
+    MOST_CALLS_ONCE_STOPPED = 8 << 20, /* more would hold up an interrupt, and are dropped */
+    LEAST_SEGMENT_STEPS = 64,          /* a shorter segment is quicker to run than to look up */
 };
 
 /* The cycles of all cores must add up in 63 bits, though a skip and a turn may pass this. */
@@ -154,8 +155,8 @@ static void run_cores(struct simulation *simulation, uint32_t count) {
 static void write_shared_logs(void *context, unsigned worker) {
     struct simulation *simulation = context;
     for (struct core *core; (core = take_core(simulation));) {
-        /* Thousands of cores' logs would hold up an interrupt. */
-        if (simulation->stopped && core->index >= LIMIT_THREADS)
+        if (simulation->stopped && simulation->unwritten_calls > MOST_CALLS_ONCE_STOPPED &&
+            core->index > 0)
             core->log.events.count = 0;
         core_write_log(core, simulation->paused_entries);
         event_log_shrink(&core->log, log_share(simulation->core_count));

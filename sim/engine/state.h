@@ -8,6 +8,8 @@
  * exceptions, and steady.c allows for them. */
 #pragma once
 
+#include "base/buffer.h"
+#include "base/text/text.h"
 #include "sim/engine/model.h"
 
 /* When something is ready, and what a wait for it is blamed on. All past times mean the same. */

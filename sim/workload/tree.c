@@ -34,6 +34,15 @@ static bool close_group(void *context, const struct graph_group *group) {
     return true;
 }
 
+/* The runs of a kernel that are expected before its loops are in steady state. */
+static uint64_t planned_runs(const struct graph *graph, tensor_id head, uint64_t iterations) {
+    uint64_t runs = MIN(iterations, PLANNED_PASSES);
+    for (uint32_t group = graph->operators.items[head].group; group != NO_INDEX;
+         group = graph->groups.items[group].parent)
+        runs *= MIN(graph->groups.items[group].repeats, PLANNED_PASSES);
+    return runs;
+}
+
 /* Checks that the kernel fits, and counts the instructions of so many iterations of it. */
 static bool count_kernel(struct tree_builder *builder, tensor_id head, enum iteration iteration,
                          uint64_t iterations) {
@@ -51,6 +60,7 @@ static bool count_kernel(struct tree_builder *builder, tensor_id head, enum iter
     if (*instructions > left / runs / iterations)
         return program_fail_too_long(builder->error);
     workload->instructions += *instructions * runs * iterations;
+    workload->planned += *instructions * planned_runs(&workload->graph, head, iterations);
     return true;
 }
 
@@ -102,35 +112,53 @@ static bool run_kernel(struct tree_run *run, tensor_id head) {
     const struct fused_operation *fused =
         placement_kernel(&workload->placement, head, run->iteration);
     return (fused == workload->built || workload_lower(workload, fused, NULL, run->error)) &&
-           simulation_run(&run->simulation, &workload->program, run->error);
+           simulation_run(&run->simulation, &workload->program,
+                          workload->placement.kernel_of[head][run->iteration], run->error);
+}
+
+static bool run_nodes(struct tree_run *run, const struct node *node, const struct node *end);
+
+struct node_pass {
+    struct tree_run *run;
+    const struct node *node;
+};
+
+static bool run_node_once(void *context) {
+    const struct node_pass *pass = context;
+    struct tree_run *run = pass->run;
+    const struct node *node = pass->node;
+    qtrace_id region = run->regions[node - run->workload->nodes.items];
+    if (region)
+        simulation_begin(&run->simulation, region);
+    if (!(node->head == NO_TENSOR ? run_nodes(run, node + 1, node + 1 + node->span)
+                                  : run_kernel(run, node->head)))
+        return false;
+    if (region && !run->simulation.stopped)
+        simulation_end(&run->simulation);
+    return true;
 }
 
 static bool run_nodes(struct tree_run *run, const struct node *node, const struct node *end) {
-    struct simulation *simulation = &run->simulation;
-    for (; node < end; node += 1 + node->span) {
-        qtrace_id region = run->regions[node - run->workload->nodes.items];
-        for (uint64_t i = 0; i < node->repeats && !simulation->stopped; i++) {
-            if (region)
-                simulation_begin(simulation, region);
-            if (!(node->head == NO_TENSOR ? run_nodes(run, node + 1, node + 1 + node->span)
-                                          : run_kernel(run, node->head)))
-                return false;
-            if (region && !simulation->stopped)
-                simulation_end(simulation);
-        }
-    }
+    for (; node < end && !run->simulation.stopped; node += 1 + node->span)
+        if (!simulation_loop(&run->simulation, node->repeats, run_node_once,
+                             &(struct node_pass){run, node}, run->error))
+            return false;
     return true;
 }
 
+static bool run_iteration(void *context) {
+    struct tree_run *run = context;
+    const struct node *nodes = run->workload->nodes.items;
+    return run_nodes(run, nodes, nodes + run->workload->nodes.count);
+}
+
 static bool run_iterations(struct tree_run *run) {
-    const struct workload *workload = run->workload;
-    const struct node *nodes = workload->nodes.items;
-    for (uint64_t i = 0; i < workload->options.iterations && !run->simulation.stopped; i++) {
-        run->iteration = i == 0 ? FIRST_ITERATION : LATER_ITERATION;
-        if (!run_nodes(run, nodes, nodes + workload->nodes.count))
-            return false;
-    }
-    return true;
+    run->iteration = FIRST_ITERATION;
+    if (!run_iteration(run))
+        return false;
+    run->iteration = LATER_ITERATION;
+    return simulation_loop(&run->simulation, run->workload->options.iterations - 1, run_iteration,
+                           run, run->error);
 }
 
 bool workload_run(struct workload *workload, struct sink sink, struct simulation_options options,
@@ -138,11 +166,12 @@ bool workload_run(struct workload *workload, struct sink sink, struct simulation
     struct tree_run run = {.workload = workload, .error = error};
     struct simulation *simulation = &run.simulation;
     bool ok = (run.regions = regions_define(workload, sink, error)) &&
-              simulation_open(simulation, &workload->program, sink, options, workload->instructions,
+              simulation_open(simulation, &workload->program, sink, options,
+                              workload->nodes.count ? workload->planned : workload->instructions,
                               error) &&
               (workload->nodes.count ? run_iterations(&run)
-                                     : simulation_run(simulation, &workload->program, error));
-    simulation_finish(simulation);
+                                     : simulation_run(simulation, &workload->program, 0, error));
+    ok &= simulation_finish(simulation, ok && !simulation->stopped, error);
     simulation_close(simulation);
     free(run.regions);
     return ok;

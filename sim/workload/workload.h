@@ -34,7 +34,8 @@ struct workload {
     void *lowering;              /* the target's, once there is an operator */
     struct placement placement;
     ARRAY(struct node) nodes;
-    uint64_t instructions;               /* that a run issues, over all cores */
+    uint64_t instructions; /* that a run issues, over all cores */
+    uint64_t planned;      /* the same, if no loop of kernels had over PLANNED_PASSES passes */
     const struct fused_operation *built; /* whose steps are in `program` */
 };
 

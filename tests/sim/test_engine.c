@@ -112,12 +112,14 @@ static void a_sink_need_not_be_a_trace(void **state) {
     struct source source;
     struct workload workload;
     uint64_t macs = 0;
-    struct sink sink = {&macs, define, get_core, failed, begin, end, slice, slice_at, amount, NULL};
+    struct sink sink = {&macs, define,   get_core, failed, begin, end,
+                        slice, slice_at, amount,   NULL,   NULL,  NULL};
     machine_init(&machine);
     assert_ok(machines_load(&machine, "qc-p", &error));
     assert_ok(source_open(&source, write_text("work", "Layer,M,N,K\na,20,30,40\n"), &error));
     assert_ok(workload_load(&workload, &source, &machine, (struct workload_options){0}, &error));
-    assert_ok(workload_run(&workload, sink, (struct simulation_options){.threads = 1}, &error));
+    assert_ok(workload_run(&workload, sink,
+                           (struct simulation_options){.threads = 1, .no_skip = true}, &error));
     assert_int_equal(macs, 20 * 30 * 40);
     workload_release(&workload);
     source_close(&source);
