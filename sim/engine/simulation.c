@@ -71,7 +71,7 @@ static bool is_out_of_time(const struct core *core) {
     return MAX(core->state.now, core->latest[LATEST_RETIREMENT].ready) > core->last_cycle;
 }
 
-static bool check_cores(const struct simulation *simulation, struct error *error) {
+bool simulation_check(const struct simulation *simulation, struct error *error) {
     for (uint32_t i = 0; i < simulation->core_count; i++) {
         if (simulation->cores[i].log.is_out_of_memory)
             return FAIL_MEMORY(error);
@@ -157,7 +157,7 @@ static void write_shared_logs(void *context, unsigned worker) {
     for (struct core *core; (core = take_core(simulation));) {
         if (simulation->stopped && simulation->unwritten_calls > MOST_CALLS_ONCE_STOPPED &&
             core->index > 0)
-            core->log.events.count = 0;
+            return;
         core_write_log(core, simulation->paused_entries);
         event_log_shrink(&core->log, log_share(simulation->core_count));
         check_in(simulation, core, worker);
@@ -168,7 +168,8 @@ static void write_shared_logs(void *context, unsigned worker) {
 static void write_logs(struct simulation *simulation, size_t entries) {
     simulation->paused_entries = entries;
     share_cores(simulation, 0, write_shared_logs);
-    simulation->unwritten_calls = 0;
+    if (!simulation->stopped)
+        simulation->unwritten_calls = 0;
 }
 
 /* Between segments. Logs are written in large batches, so that it pays to use threads. */
@@ -179,7 +180,8 @@ static void limit_memory(struct simulation *simulation) {
         is_due |= simulation->cores[i].log.events.count > MIN(share, QTRACE_REPEAT_EVENTS);
     if (simulation->segments.bytes > CACHE_BYTES) {
         write_logs(simulation, 0);
-        segment_cache_release(&simulation->segments);
+        if (!simulation->stopped) /* or else a log may still hold clips */
+            segment_cache_release(&simulation->segments);
     } else if (is_due) {
         write_logs(simulation, share);
     }
@@ -302,7 +304,7 @@ bool simulation_run(struct simulation *simulation, const struct program *program
         leave_barrier(simulation);
         share_dram(simulation);
     }
-    return check_cores(simulation, error);
+    return simulation_check(simulation, error);
 }
 
 /* Gives the passes that are still left. Those that it skips are no part of the progress. */
@@ -324,7 +326,7 @@ bool simulation_loop(struct simulation *simulation, uint64_t passes, bool (*pass
         return passes == 0 || pass(context);
     for (uint32_t i = 0; i < simulation->core_count; i++)
         steady_enter_loop(&simulation->cores[i], UINT32_MAX, true);
-    if (!check_cores(simulation, error))
+    if (!simulation_check(simulation, error))
         return false;
     uint64_t planned_passes = MIN(passes, PLANNED_PASSES);
     for (uint64_t done = 1, left = passes; left > 0 && !simulation->stopped; done++) {
@@ -352,12 +354,10 @@ void simulation_end(struct simulation *simulation) {
         core_end(&simulation->cores[i]);
 }
 
-bool simulation_finish(struct simulation *simulation, bool whole, struct error *error) {
+void simulation_finish(struct simulation *simulation) {
     for (uint32_t i = 0; i < simulation->core_count; i++) {
-        if (whole)
-            core_drain(&simulation->cores[i]);
+        core_drain(&simulation->cores[i]);
         core_flush(&simulation->cores[i]);
     }
     write_logs(simulation, 0);
-    return !whole || check_cores(simulation, error);
 }

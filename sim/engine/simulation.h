@@ -54,6 +54,8 @@ bool simulation_loop(struct simulation *simulation, uint64_t passes, bool (*pass
 void simulation_begin(struct simulation *simulation, qtrace_id region);
 void simulation_end(struct simulation *simulation);
 
-/* Writes the last events. If the run is `whole`, each core first waits for all that it has in
- * flight. */
-bool simulation_finish(struct simulation *simulation, bool whole, struct error *error);
+/* Waits for all that is in flight, and writes the last events. */
+void simulation_finish(struct simulation *simulation);
+
+/* Fails if memory ran out, or a clock passed its limit. */
+bool simulation_check(const struct simulation *simulation, struct error *error);

@@ -171,7 +171,8 @@ bool workload_run(struct workload *workload, struct sink sink, struct simulation
                               error) &&
               (workload->nodes.count ? run_iterations(&run)
                                      : simulation_run(simulation, &workload->program, 0, error));
-    ok &= simulation_finish(simulation, ok && !simulation->stopped, error);
+    simulation_finish(simulation);
+    ok = ok && simulation_check(simulation, error);
     simulation_close(simulation);
     free(run.regions);
     return ok;

@@ -108,11 +108,13 @@ static void a_trace_holds_no_folder_names(void **state) {
     assert_lacks(RUN_OK("qprof", "dump", "run.qtr").out, "private");
 }
 
-static void a_long_run_stops_when_asked_or_when_the_disk_is_full(void **state) {
-    (void)state;
-    write_text("long.csv", "Layer,M,N,K\nlong,400000,100000,100000\n");
-    assert_refused("No space left", "qtrace", "record", "long.csv", "-o", "/dev/full");
-    pid_t child = run_start(-1, -1, WORDS("qtrace", "record", "long.csv", "-o", "long.qtr"));
+/* The flows fall ever further behind, so there is no steady state. */
+static const char UNSTEADY[] = "loop 100000000000\nflow.load 4kB\nend\n";
+
+static void check_stops(const char *workload, const char *option) {
+    unlink("long.qtr");
+    assert_refused("No space left", "qtrace", "record", workload, option, "-o", "/dev/full");
+    pid_t child = run_start(-1, -1, WORDS("qtrace", "record", workload, option, "-o", "long.qtr"));
     size_t size = 0;
     while (size < 10000 && usleep(10000) == 0)
         if (file_exists("long.qtr"))
@@ -122,6 +124,12 @@ static void a_long_run_stops_when_asked_or_when_the_disk_is_full(void **state) {
     json_t *json =
         parse_json(expect_status(3, RUN("qprof", "summarize", "long.qtr", "--json")).out);
     assert_int_equal(count_at(json, "total.unattributed"), 0);
+}
+
+static void a_long_run_stops_when_asked_or_when_the_disk_is_full(void **state) {
+    (void)state;
+    check_stops(write_text("long.csv", "Layer,M,N,K\nlong,400000,100000,100000\n"), "--no-skip");
+    check_stops(write_text("long.qasm", UNSTEADY), "--threads=2");
 }
 
 static void a_printed_machine_can_be_edited_and_used(void **state) {
