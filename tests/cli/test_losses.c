@@ -113,7 +113,7 @@ static pid_t start_long_run(void) {
     unlink("long.qtr");
     pid_t child = run_start(-1, -1,
                             WORDS("qtrace", "record", source_path("samples/naive.qasm"),
-                                  "--iterations", "1000000", "-o", "long.qtr"));
+                                  "--iterations", "1000000", "--no-skip", "-o", "long.qtr"));
     struct stat file;
     for (int tries = 0; stat("long.qtr", &file) != 0 || file.st_size < 20000; tries++)
         require(tries < 60000 && usleep(1000) == 0);
