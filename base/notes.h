@@ -10,4 +10,8 @@ struct notes {
 };
 
 bool notes_add(struct notes *notes, struct error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Adds a sentence, unless it is there already. */
+bool notes_add_once(struct notes *notes, const char *note, struct error *error);
+
 void notes_release(struct notes *notes);

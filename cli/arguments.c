@@ -150,3 +150,19 @@ bool arguments_choice(const struct arguments *arguments, const struct option_spe
     }
     return FAIL(error, "--%s is '%s'; it must be one of %s", spec->name, text, spec->value);
 }
+
+double arguments_nanoseconds(const char *given) {
+    static const struct {
+        const char *name;
+        double nanoseconds;
+    } UNITS[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+    size_t digits = strspn(given, "0123456789.,e+- ");
+    struct decimal time;
+    if (decimal_parse(text_trim((struct text){given, digits}), '.', &time) != DECIMAL_OK ||
+        time.negative)
+        return NAN;
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
+        if (strcmp(given + digits, UNITS[i].name) == 0)
+            return decimal_to_double(time) * UNITS[i].nanoseconds;
+    return NAN;
+}

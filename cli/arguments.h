@@ -57,3 +57,6 @@ bool arguments_percent(const struct arguments *arguments, const struct option_sp
 /* The position of the value among the spec's "first|second|third". */
 bool arguments_choice(const struct arguments *arguments, const struct option_spec *spec,
                       unsigned *value, struct error *error);
+
+/* Reads a time such as 250us or 1.5ms. NaN if it is none. */
+double arguments_nanoseconds(const char *given);

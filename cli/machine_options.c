@@ -19,17 +19,21 @@ const struct option_spec BUCKETS_OPTION = {
 const struct option_spec THREADS_OPTION = {"threads", 'j', "N",
                                            "Threads to use; the result is the same for any number"};
 
-bool machine_options_load(struct machine *machine, const struct arguments *arguments,
-                          const char *otherwise, struct error *error) {
-    const char *name = arguments_text(arguments, &MACHINE_OPTION, otherwise);
-    if (name && !machines_load(machine, name, error))
-        return false;
+bool machine_options_set(struct machine *machine, const struct arguments *arguments,
+                         struct error *error) {
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct given_option *given = &arguments->options.items[i];
         if (given->spec == &SET_OPTION && !machine_set(machine, given->value, error))
             return false;
     }
     return true;
+}
+
+bool machine_options_load(struct machine *machine, const struct arguments *arguments,
+                          const char *otherwise, struct error *error) {
+    const char *name = arguments_text(arguments, &MACHINE_OPTION, otherwise);
+    return (!name || machines_load(machine, name, error)) &&
+           machine_options_set(machine, arguments, error);
 }
 
 bool machine_options_buckets(char **text, const struct arguments *arguments, struct error *error) {

@@ -6,6 +6,10 @@
 
 extern const struct option_spec MACHINE_OPTION, SET_OPTION, BUCKETS_OPTION, THREADS_OPTION;
 
+/* Applies each --set. */
+bool machine_options_set(struct machine *machine, const struct arguments *arguments,
+                         struct error *error);
+
 /* Loads --machine, or else `otherwise` unless that is NULL, into an initialised machine; then
  * applies each --set. */
 bool machine_options_load(struct machine *machine, const struct arguments *arguments,

@@ -4,7 +4,7 @@
 
 #include "cli/terminal.h"
 
-static const double QUIET_SECONDS = 0.5, REDRAW_SECONDS = 0.1;
+static const double QUIET_SECONDS = 0.5, REDRAW_SECONDS = 0.1, SAMPLE_SECONDS = 1;
 enum { BAR_WIDTH = 24 };
 
 static double now(void) {
@@ -16,7 +16,14 @@ static double now(void) {
 static void draw(struct progress *progress, double fraction) {
     struct progress_line *line = (struct progress_line *)progress;
     double time = now(), elapsed = time - line->started;
-    if (elapsed < QUIET_SECONDS || time - line->drawn < REDRAW_SECONDS || fraction <= 0)
+    if (line->advice && elapsed >= SAMPLE_SECONDS && fraction > 0 &&
+        terminal_is_long(elapsed / fraction, 0)) {
+        progress_line_finish(line);
+        terminal_warn_if_long(line->work, elapsed / fraction, 0, line->advice);
+        line->advice = NULL;
+    }
+    if (!line->is_live || elapsed < QUIET_SECONDS || time - line->drawn < REDRAW_SECONDS ||
+        fraction <= 0)
         return;
     fraction = fmin(fraction, 1);
     line->drawn = time;
@@ -28,8 +35,18 @@ static void draw(struct progress *progress, double fraction) {
 }
 
 struct progress *progress_line_start(struct progress_line *line, const char *activity) {
-    *line = (struct progress_line){.progress = {draw}, .activity = activity, .started = now()};
-    return terminal_is_live(STDERR_FILENO) ? &line->progress : NULL;
+    *line = (struct progress_line){.progress = {draw},
+                                   .activity = activity,
+                                   .started = now(),
+                                   .is_live = terminal_is_live(STDERR_FILENO)};
+    return line->is_live ? &line->progress : NULL;
+}
+
+struct progress *progress_line_warn_if_long(struct progress_line *line, const char *work,
+                                            const char *advice) {
+    line->work = work;
+    line->advice = advice;
+    return &line->progress;
 }
 
 void progress_line_finish(struct progress_line *line) {

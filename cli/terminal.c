@@ -9,20 +9,24 @@
 
 enum { LEAST_WIDTH = 60 };
 
+bool terminal_is_long(double seconds, double bytes) {
+    return seconds > 60 || bytes > 1e9;
+}
+
 void terminal_warn_if_long(const char *work, double seconds, double bytes, const char *advice) {
     static const struct {
         double seconds;
         const char *name;
     } UNITS[] = {
         {1, "seconds"}, {60, "minutes"}, {3600, "hours"}, {86400, "days"}, {31557600, "years"}};
-    if (seconds <= 60 && bytes <= 1e9)
+    if (!terminal_is_long(seconds, bytes))
         return;
     size_t unit = COUNT_OF(UNITS) - 1;
     while (unit > 0 && seconds < 2 * UNITS[unit].seconds)
         unit--;
-    terminal_say("warning: %s will take an estimated %s %s and write %s; %s", work,
+    terminal_say("warning: %s will take an estimated %s %s%s%s; %s", work,
                  number_fixed(MAX(seconds / UNITS[unit].seconds, 2), 0).text, UNITS[unit].name,
-                 number_bytes(bytes).text, advice);
+                 bytes > 0 ? " and write " : "", bytes > 0 ? number_bytes(bytes).text : "", advice);
 }
 
 bool terminal_is_live(int descriptor) {

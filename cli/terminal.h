@@ -17,6 +17,7 @@ void terminal_notes(const char *file, const struct notes *notes);
 /* Warns, on a terminal or not, if `work` is estimated to take over a minute or to write over 1 GB.
  * Call it before the work starts. `advice` says what the user could do instead. */
 void terminal_warn_if_long(const char *work, double seconds, double bytes, const char *advice);
+bool terminal_is_long(double seconds, double bytes);
 
 /* Whether the descriptor is a terminal that can move its cursor. */
 bool terminal_is_live(int descriptor);
@@ -25,12 +26,18 @@ bool terminal_is_live(int descriptor);
 struct progress_line {
     struct progress progress;
     const char *activity;
-    double started, drawn; /* in seconds */
-    bool visible;
+    double started, drawn;     /* in seconds */
+    const char *work, *advice; /* of a warning that may yet be due; or NULL */
+    bool is_live, visible;
 };
 
 /* `activity` is a word such as "recording". Returns what to pass to the work; it may be NULL. */
 struct progress *progress_line_start(struct progress_line *line, const char *activity);
+
+/* For work whose length is not known beforehand: calls terminal_warn_if_long() as soon as its pace
+ * tells, which takes a second. Returns what to pass to the work. */
+struct progress *progress_line_warn_if_long(struct progress_line *line, const char *work,
+                                            const char *advice);
 
 /* Wipes the line. */
 void progress_line_finish(struct progress_line *line);

@@ -24,17 +24,6 @@ static bool load(struct inputs *inputs, enum chart_kind kind, struct error *erro
            (!inputs_have_events(inputs) || inputs_scan_timeline(inputs, error));
 }
 
-static bool write_chart(const struct arguments *arguments, const char *path,
-                        const struct picture *picture, struct error *error) {
-    struct output output;
-    if (!output_open(&output, path, arguments, error))
-        return false;
-    size_t size = picture->bytes.size;
-    bool ok = fwrite(picture->bytes.bytes, 1, size, output.file) == size ||
-              FAIL_SYSTEM(error, "cannot write %s", output.name);
-    return output_close(&output, ok, error);
-}
-
 static bool plot(struct inputs *inputs, struct error *error) {
     const struct arguments *arguments = inputs->arguments;
     const char *name = arguments->operands.items[0];
@@ -49,12 +38,8 @@ static bool plot(struct inputs *inputs, struct error *error) {
         return false;
     const struct chart *chart = CHARTS[place - 1];
     struct chart_input input = inputs_for_charts(inputs, rows);
-    struct picture picture = {0};
-    bool ok = chart->check(&input, error) &&
-              picture_start(&picture, chart, &input, format, error) &&
-              picture_finish(&picture, error) && write_chart(arguments, path, &picture, error);
-    picture_release(&picture);
-    return ok;
+    return chart->check(&input, error) &&
+           output_chart(path, arguments, chart, &input, format, error);
 }
 
 const struct command PLOT_COMMAND = {

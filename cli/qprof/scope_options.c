@@ -10,31 +10,21 @@ const struct option_spec CORE_OPTION = {"core", 0, "N[-M]", "Only this core, or 
 static bool read_cycle_or_time(const struct arguments *arguments, const struct option_spec *spec,
                                uint64_t origin, double cycles_per_nanosecond, uint64_t *cycle,
                                struct error *error) {
-    static const struct {
-        const char *name;
-        double nanoseconds;
-    } UNITS[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
     const char *given = arguments_text(arguments, spec, NULL);
     if (!given)
         return true;
-    struct text number = text_trim((struct text){given, strspn(given, "0123456789.,e+- ")});
-    const char *unit = given + strspn(given, "0123456789.,e+- ");
-    if (!*unit && decimal_parse_count(number, '.', cycle) == DECIMAL_OK)
+    if (!strchr(given, '%') &&
+        decimal_parse_count(text_trim(text_of(given)), '.', cycle) == DECIMAL_OK)
         return true;
-    struct decimal time;
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
-        if (strcmp(unit, UNITS[i].name) != 0 || decimal_parse(number, '.', &time) != DECIMAL_OK ||
-            time.negative)
-            continue;
-        double cycles =
-            round(decimal_to_double(time) * UNITS[i].nanoseconds * cycles_per_nanosecond);
-        if (!(cycles < 0x1p64) || __builtin_add_overflow(origin, (uint64_t)cycles, cycle))
-            *cycle = UINT64_MAX;
-        return !isnan(cycles_per_nanosecond) ||
-               FAIL(error, "--%s is a time, but the clock is not known; give a cycle", spec->name);
-    }
-    return FAIL(error, "--%s is '%s'; it must be a cycle, or a time such as 250us or 1.5ms",
-                spec->name, given);
+    double nanoseconds = arguments_nanoseconds(given);
+    if (isnan(nanoseconds))
+        return FAIL(error, "--%s is '%s'; it must be a cycle, or a time such as 250us or 1.5ms",
+                    spec->name, given);
+    double cycles = round(nanoseconds * cycles_per_nanosecond);
+    if (!(cycles < 0x1p64) || __builtin_add_overflow(origin, (uint64_t)cycles, cycle))
+        *cycle = UINT64_MAX;
+    return !isnan(cycles_per_nanosecond) ||
+           FAIL(error, "--%s is a time, but the clock is not known; give a cycle", spec->name);
 }
 
 static bool read_cores(struct scope *scope, const struct arguments *arguments,

@@ -2,16 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text/number.h"
 #include "cli/machine_options.h"
 #include "cli/output.h"
+#include "cli/qtrace/stop.h"
 #include "cli/terminal.h"
 #include "format/trace/losses.h"
 
@@ -19,35 +18,6 @@ const struct option_spec TRACE_OUTPUT_OPTION = {
     "output", 'o', "FILE",
     "The trace to write, or - for standard output; by default run.qtr. An existing one is kept as "
     "FILE.old"};
-
-enum { FORCE_QUIT_SECONDS = 2 };
-
-/* Global, because a signal handler takes no argument of ours. */
-static atomic_bool stop_requested;
-static _Atomic time_t stop_requested_at;
-
-/* `timeout` and shells send a signal twice at once. So a repeated signal kills the program only
- * after FORCE_QUIT_SECONDS, which lets a user quit when a pipe has stalled. */
-static void request_stop(int number) {
-    if (!stop_requested) {
-        stop_requested_at = time(NULL);
-        stop_requested = true;
-    } else if (time(NULL) > stop_requested_at + FORCE_QUIT_SECONDS) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-}
-
-/* Calls are not restarted, so that a signal also ends a wait for input or for a FIFO's reader. */
-static void stop_on_signals(void) {
-    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
-        struct sigaction action = {.sa_handler = request_stop}, before;
-        sigaction(SIGNALS[i], &action, &before);
-        if (SIGNALS[i] == SIGHUP && before.sa_handler == SIG_IGN)
-            signal(SIGHUP, SIG_IGN); /* under nohup */
-    }
-}
 
 static bool move(const char *from, const char *to, bool *moved, struct error *error) {
     *moved = rename(from, to) == 0;
@@ -163,7 +133,7 @@ static bool open_writer(struct recording *recording, const qtrace_options *optio
                         const char *workload_options, const char *notes, struct error *error) {
     if (strcmp(recording->path, "-") == 0 && isatty(STDOUT_FILENO))
         return FAIL(error, "a trace is binary, and standard output is a terminal; use a pipe");
-    stop_on_signals();
+    recording->stop = stop_on_signals();
     if (!back_up_old(recording, error)) {
         restore_backups(recording);
         return false;
@@ -184,8 +154,7 @@ bool recording_open(struct recording *recording, const struct arguments *argumen
                     const struct machine *machine, const struct recorded_workload *workload,
                     struct error *error) {
     *recording =
-        (struct recording){.stop = &stop_requested,
-                           .name = arguments_text(arguments, &TRACE_OUTPUT_OPTION, "run.qtr")};
+        (struct recording){.name = arguments_text(arguments, &TRACE_OUTPUT_OPTION, "run.qtr")};
     char *buckets = NULL, *description = json_dumps(machine->json, JSON_COMPACT);
     char *workload_options = json_dumps(workload->options, JSON_COMPACT);
     struct buffer command = {0}, notes = {0};

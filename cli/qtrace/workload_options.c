@@ -46,7 +46,7 @@ static struct text take_name(struct text *setting) {
     return text_trim(name);
 }
 
-static bool add_dimension(struct given_workload *given, const char *setting, struct error *error) {
+static bool add_dimension(struct given_options *given, const char *setting, struct error *error) {
     struct text value = text_of(setting);
     struct dimension_option dimension = {.name = take_name(&value)};
     if (dimension.name.size == 0 || !decimal_take_digits(&value, &dimension.size) || value.size ||
@@ -72,7 +72,7 @@ static bool parse_shape(struct text value, struct shape_option *shape) {
     return value.size == 0;
 }
 
-static bool add_shape(struct given_workload *given, const char *setting, struct error *error) {
+static bool add_shape(struct given_options *given, const char *setting, struct error *error) {
     struct text value = text_of(setting);
     struct shape_option shape = {.input = take_name(&value)};
     if (shape.input.size == 0 || !parse_shape(value, &shape))
@@ -86,8 +86,9 @@ static bool add_shape(struct given_workload *given, const char *setting, struct 
     return ARRAY_PUSH(&given->shapes, error, shape);
 }
 
-static bool read_options(struct given_workload *given, struct workload_options *options,
-                         const struct arguments *arguments, struct error *error) {
+bool given_options_read(struct given_options *given, const struct arguments *arguments,
+                        struct error *error) {
+    struct workload_options *options = &given->options;
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct given_option *option = &arguments->options.items[i];
         if ((option->spec == &DIM_OPTION && !add_dimension(given, option->value, error)) ||
@@ -112,17 +113,21 @@ static bool read_options(struct given_workload *given, struct workload_options *
            read_type(arguments, &KV_OPTION, &options->kv, error);
 }
 
+void given_options_release(struct given_options *given) {
+    free(given->dimensions.items);
+    free(given->shapes.items);
+}
+
 bool given_workload_read(struct given_workload *given, const struct arguments *arguments,
                          struct error *error) {
     *given = (struct given_workload){0};
     machine_init(&given->machine);
-    struct workload_options options;
     bool has_source = arguments->operands.count > 0;
-    if (!read_options(given, &options, arguments, error) ||
+    if (!given_options_read(&given->options, arguments, error) ||
         !machine_options_load(&given->machine, arguments, DEFAULT_MACHINE, error) ||
         (has_source && !source_open(&given->source, arguments->operands.items[0], error)) ||
         !workload_read(&given->workload, has_source ? &given->source : NULL, &given->machine,
-                       options, error))
+                       given->options.options, error))
         return false;
     for (size_t i = 0; i < given->workload.notes.count; i++)
         terminal_say("note: %s", given->workload.notes.items[i]);
@@ -133,8 +138,7 @@ void given_workload_release(struct given_workload *given) {
     workload_release(&given->workload);
     source_close(&given->source);
     machine_release(&given->machine);
-    free(given->dimensions.items);
-    free(given->shapes.items);
+    given_options_release(&given->options);
 }
 
 /* These add to `*json`, which becomes NULL after any failure. */

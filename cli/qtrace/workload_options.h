@@ -12,12 +12,24 @@ extern const struct option_spec ITERATIONS_OPTION, TOKENS_OPTION, DECODE_OPTION,
     &ITERATIONS_OPTION, &TOKENS_OPTION, &DECODE_OPTION, &LAYERS_OPTION, &BATCH_OPTION,             \
         &DIM_OPTION, &SHAPE_OPTION, &DTYPE_OPTION, &WEIGHTS_OPTION, &KV_OPTION, &NO_FUSE_OPTION
 
+/* All zero is empty. */
+struct given_options {
+    struct workload_options
+        options; /* it points into the two below, and into the arguments' words */
+    ARRAY(struct dimension_option) dimensions;
+    ARRAY(struct shape_option) shapes;
+};
+
+/* Release `given` whatever this returns. */
+bool given_options_read(struct given_options *given, const struct arguments *arguments,
+                        struct error *error);
+void given_options_release(struct given_options *given);
+
 /* A workload as the command line gives it: its operand, its options and its machine. */
 struct given_workload {
     struct machine machine;
     struct source source;
-    ARRAY(struct dimension_option) dimensions;
-    ARRAY(struct shape_option) shapes;
+    struct given_options options;
     struct workload workload;
 };
 

@@ -14,6 +14,7 @@ enum key_type { KEY_TEXT, KEY_TEXTS, KEY_FLAG, KEY_WHOLE, KEY_BYTES, KEY_REAL, K
 struct key {
     const char *name; /* "*" stands for any name of the user's choosing */
     enum key_type type;
+    enum machine_cost cost;
     double least, most;
     const struct key *members; /* of a group; NULL leaves them to whoever reads them */
 };
@@ -24,26 +25,28 @@ struct key {
 #define TEXT(key) {.name = (key), .type = KEY_TEXT}
 #define FLAG(key) {.name = (key), .type = KEY_FLAG}
 #define NUMBER(key, kind, from, to) {.name = (key), .type = (kind), .least = (from), .most = (to)}
+/* A number of which more costs more, and one of which less does. */
+#define RESOURCE(key, kind, from, to) {(key), (kind), COST_RISES, (from), (to), NULL}
+#define DELAY(key, from) {(key), KEY_WHOLE, COST_FALLS, (from), LIMIT_SETTING_CYCLES, NULL}
 #define GROUP(key, keys) {.name = (key), .type = KEY_GROUP, .members = (keys)}
 /* clang-format on */
 
-static const struct key UNITS[] = {NUMBER("*", KEY_WHOLE, 1, LIMIT_SETTING_CYCLES), {0}};
+static const struct key UNITS[] = {DELAY("*", 1), {0}};
 static const struct key CLASS[] = {
     TEXT("exec"),
-    NUMBER("issue", KEY_WHOLE, 1, LIMIT_SETTING_CYCLES),
-    NUMBER("latency", KEY_WHOLE, 0, LIMIT_SETTING_CYCLES),
+    DELAY("issue", 1),
+    DELAY("latency", 0),
     TEXT("stall"),
     FLAG("blocks"),
     FLAG("vector"),
     GROUP("units", UNITS),
     TEXT("unit_stall"),
-    NUMBER("port_share", KEY_REAL, 1e-3, 1),
+    RESOURCE("port_share", KEY_REAL, 1e-3, 1),
     {.name = "queues", .type = KEY_TEXTS},
     {0},
 };
-static const struct key QUEUE[] = {TEXT("stall"), NUMBER("depth", KEY_WHOLE, 1, 64), {0}};
-static const struct key HAZARD[] = {
-    TEXT("stall"), NUMBER("cycles", KEY_WHOLE, 0, LIMIT_SETTING_CYCLES), {0}};
+static const struct key QUEUE[] = {TEXT("stall"), RESOURCE("depth", KEY_WHOLE, 1, 64), {0}};
+static const struct key HAZARD[] = {TEXT("stall"), DELAY("cycles", 0), {0}};
 static const struct key CLASSES[] = {GROUP("*", CLASS), {0}};
 static const struct key QUEUES[] = {GROUP("*", QUEUE), {0}};
 static const struct key HAZARDS[] = {GROUP("*", HAZARD), {0}};
@@ -59,24 +62,24 @@ static const struct key KERNELS[] = {FLAG("replicate_embedding"),
 static const struct key MACHINE[] = {
     TEXT("name"),
     TEXT("description"),
-    NUMBER("cores", KEY_WHOLE, 1, LIMIT_CORES),
-    NUMBER("clock_ghz", KEY_REAL, MACHINE_LEAST_GHZ, LIMIT_CLOCK_GHZ),
-    NUMBER("pe_rows", KEY_WHOLE, 1, 1024),
-    NUMBER("pe_columns", KEY_WHOLE, 1, 1024),
-    NUMBER("macs_per_pe", KEY_WHOLE, 1, 4096),
+    RESOURCE("cores", KEY_WHOLE, 1, LIMIT_CORES),
+    RESOURCE("clock_ghz", KEY_REAL, MACHINE_LEAST_GHZ, LIMIT_CLOCK_GHZ),
+    RESOURCE("pe_rows", KEY_WHOLE, 1, 1024),
+    RESOURCE("pe_columns", KEY_WHOLE, 1, 1024),
+    RESOURCE("macs_per_pe", KEY_WHOLE, 1, 4096),
     GROUP("mac_peaks", PEAKS),
     NUMBER("vector_peak", KEY_REAL, 1e-3, 1e9),
     {.name = "mac_types", .type = KEY_TEXTS},
-    NUMBER("mac_steps", KEY_WHOLE, 1, 1024),
-    NUMBER("pe_register_bytes", KEY_BYTES, 64, 1 << 20),
-    NUMBER("ocm_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
-    NUMBER("ocm_bytes_per_cycle", KEY_REAL, 1e-3, 1e9),
-    NUMBER("ext_read_gbps", KEY_REAL, 1e-3, 1e9),
-    NUMBER("ext_write_gbps", KEY_REAL, 1e-3, 1e9),
-    NUMBER("dram_gbps", KEY_REAL, 1e-3, 1e9),
-    NUMBER("page_instructions", KEY_WHOLE, 1, 1e9),
-    NUMBER("instruction_pages", KEY_WHOLE, 1, 1e9),
-    NUMBER("retire_cycles", KEY_WHOLE, 0, LIMIT_SETTING_CYCLES),
+    RESOURCE("mac_steps", KEY_WHOLE, 1, 1024),
+    RESOURCE("pe_register_bytes", KEY_BYTES, 64, 1 << 20),
+    RESOURCE("ocm_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
+    RESOURCE("ocm_bytes_per_cycle", KEY_REAL, 1e-3, 1e9),
+    RESOURCE("ext_read_gbps", KEY_REAL, 1e-3, 1e9),
+    RESOURCE("ext_write_gbps", KEY_REAL, 1e-3, 1e9),
+    RESOURCE("dram_gbps", KEY_REAL, 1e-3, 1e9),
+    RESOURCE("page_instructions", KEY_WHOLE, 1, 1e9),
+    RESOURCE("instruction_pages", KEY_WHOLE, 1, 1e9),
+    DELAY("retire_cycles", 0),
     FLAG("llvm_mca_14_reads"),
     GROUP("classes", CLASSES),
     GROUP("queues", QUEUES),
@@ -334,21 +337,80 @@ static bool set_path(const struct key *keys, json_t *object, struct text path, s
     return set_path(key->members, member, text_after(path, name.size + 1), value, error);
 }
 
-bool machine_set(struct machine *machine, const char *assignment, struct error *error) {
-    struct error place;
-    error_set(&place, "--set %.200s", assignment);
-    const char *equals = strchr(assignment, '=');
-    if (!equals)
-        return FAIL(error, "%s: write KEY=VALUE, such as cores=8", place.message);
+bool machine_set_key(struct machine *machine, struct text key, struct text value,
+                     struct error *error) {
     json_t *json = machine->json ? json_deep_copy(machine->json) : json_object();
     if (!json)
         return FAIL_MEMORY(error);
-    struct text path = text_trim((struct text){assignment, (size_t)(equals - assignment)});
-    if (!set_path(MACHINE, json, path, text_trim(text_of(equals + 1)), error)) {
+    if (!set_path(MACHINE, json, key, value, error) || !check_group(MACHINE, json, false, error)) {
         json_decref(json);
-        return FAIL_AT(error, "%s", place.message);
+        return false;
     }
-    return machine_adopt(machine, json, place.message, false, error);
+    json_decref(machine->json);
+    derive_figures(machine, json);
+    return true;
+}
+
+bool machine_set(struct machine *machine, const char *assignment, struct error *error) {
+    struct text value = text_of(assignment), key = text_take_until(&value, '=');
+    return ((strchr(assignment, '=') || FAIL(error, "write KEY=VALUE, such as cores=8")) &&
+            machine_set_key(machine, text_trim(key), text_trim(value), error)) ||
+           FAIL_AT(error, "--set %.200s", assignment);
+}
+
+bool machine_copy(struct machine *machine, const struct machine *original, struct error *error) {
+    json_decref(machine->json);
+    derive_figures(machine, json_deep_copy(original->json));
+    return machine->json || FAIL_MEMORY(error);
+}
+
+struct machine_setting machine_setting(const struct machine *machine, const char *path) {
+    const struct key *key = &(const struct key){.members = MACHINE};
+    const json_t *value = machine->json;
+    for (struct text rest = text_of(path); key && rest.size > 0;) {
+        struct text name = text_take_until(&rest, '.');
+        key = key->members ? find_key(key->members, name) : NULL;
+        value = json_object_getn(value, name.bytes, name.size);
+    }
+    if (!key || !json_is_number(value))
+        return (struct machine_setting){.number = NAN};
+    return (struct machine_setting){json_number_value(value), key->cost, key->type == KEY_BYTES};
+}
+
+static bool group_costs_no_more(const struct key *keys, json_t *group, json_t *other);
+
+/* Either value may be NULL. A resource that a machine leaves out has no limit. */
+static bool costs_no_more(const struct key *key, json_t *value, json_t *other) {
+    if (key->members)
+        return group_costs_no_more(key->members, value, other);
+    if (!value || !other)
+        return !other && (!value || key->cost == COST_RISES);
+    double excess = json_number_value(value) - json_number_value(other);
+    return key->cost == COST_RISES   ? excess <= 0
+           : key->cost == COST_FALLS ? excess >= 0
+           : json_is_number(value)   ? excess == 0
+                                     : json_equal(value, other);
+}
+
+static bool group_costs_no_more(const struct key *keys, json_t *group, json_t *other) {
+    json_t *const both[] = {group, other}, *value;
+    const char *name;
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        json_object_foreach (both[i], name, value) {
+            const struct key *key = find_key(keys, text_of(name));
+            bool is_label =
+                keys == MACHINE && text_match(text_of(name), "name|description|buckets");
+            if (key && !is_label &&
+                !costs_no_more(key, json_object_get(group, name), json_object_get(other, name)))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool machine_is_cheaper(const struct machine *cheap, const struct machine *dear) {
+    return cheap->json && dear->json && group_costs_no_more(MACHINE, cheap->json, dear->json) &&
+           !group_costs_no_more(MACHINE, dear->json, cheap->json);
 }
 
 void machine_release(struct machine *machine) {

@@ -37,6 +37,31 @@ bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bo
 /* Applies one KEY=VALUE of --set. An unknown key or a senseless value is an error. */
 bool machine_set(struct machine *machine, const char *assignment, struct error *error);
 
+/* The same for a key and a value. The error does not say where they came from. */
+bool machine_set_key(struct machine *machine, struct text key, struct text value,
+                     struct error *error);
+
+/* Gives an initialised machine a description of its own. `original` must have one. */
+bool machine_copy(struct machine *machine, const struct machine *original, struct error *error);
+
+/* What happens to a machine's cost as a setting grows. */
+enum machine_cost {
+    COST_UNORDERED, /* its values are only different, as those of a flag or a compiler's setting */
+    COST_RISES,     /* a resource, such as cores or a queue's depth */
+    COST_FALLS,     /* a delay, such as a latency */
+};
+
+/* The setting at a dotted path. If that is no number, it is NaN and unordered. */
+struct machine_setting {
+    double number;
+    enum machine_cost cost;
+    bool is_size;
+};
+struct machine_setting machine_setting(const struct machine *machine, const char *path);
+
+/* Whether `cheap` has less of something than `dear`, more of nothing, and is otherwise equal. */
+bool machine_is_cheaper(const struct machine *cheap, const struct machine *dear);
+
 /* How many times a MAC unit whose lanes are 8 × 8 bits goes over a pair of operands. */
 static inline unsigned mac_passes(unsigned left_bits, unsigned right_bits) {
     return ((left_bits + 7) / 8) * ((right_bits + 7) / 8);

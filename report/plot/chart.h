@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/metrics/parts.h"
+#include "analyze/sweep/sweep.h"
 #include "analyze/timeline/timeline.h"
 #include "report/plot/canvas.h"
 #include "report/summarize/summary.h"
@@ -12,6 +13,7 @@ struct chart_input {
     size_t count;                    /* 1 or 2 */
     const struct diff *diff;         /* of two runs; or NULL */
     const struct timeline *timeline; /* of the last run, from chart_scan; NULL if it has none */
+    const struct sweep *sweep;       /* for SWEEP_CHART, which needs none of the above */
     size_t most_rows;
 };
 
@@ -27,6 +29,7 @@ enum { CHART_KINDS = CHART_DIFF + 1, CHART_DEFAULT_ROWS = 30 };
 
 extern const struct chart BREAKDOWN_CHART, STALLS_CHART, ROOFLINE_CHART, TIMELINE_CHART, DIFF_CHART;
 extern const struct chart *const CHARTS[CHART_KINDS];
+extern const struct chart SWEEP_CHART; /* of qtrace sweep, so not among those */
 
 /* Sums an open timeline as finely as its chart needs. */
 bool chart_scan(struct timeline *timeline, struct error *error);

@@ -19,8 +19,5 @@ bool language_model_read(struct workload *workload, const json_t *json, struct e
 
 /* Adds a sentence to the notes, unless it is there already. */
 static inline bool workload_note(struct workload *workload, const char *note, struct error *error) {
-    for (size_t i = 0; i < workload->notes.count; i++)
-        if (strcmp(workload->notes.items[i], note) == 0)
-            return true;
-    return notes_add(&workload->notes, error, "%s", note);
+    return notes_add_once(&workload->notes, note, error);
 }

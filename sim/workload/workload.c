@@ -105,6 +105,7 @@ static bool read_table_or_program(struct workload *workload, const struct source
         return ok && apply_options(workload, FORMAT_LIST, error);
     if (likeliest) {
         workload->target = likeliest;
+        workload->reading_needs_machine = true;
         return apply_options(workload, FORMAT_ASSEMBLY, error) &&
                read_program(workload, source, error);
     }
@@ -137,19 +138,39 @@ static bool read_example(struct workload *workload, struct error *error) {
                      json_file_parse(text_of(EXAMPLE_WORKLOAD->text), EXAMPLE_NAME, error), error);
 }
 
+static bool take_machine(struct workload *workload, const struct machine *machine,
+                         struct error *error) {
+    workload->reading_needs_machine = !model_init(&workload->model, machine, error);
+    if (workload->reading_needs_machine)
+        return false;
+    program_init(&workload->program, &workload->model);
+    workload->target = target_of(machine);
+    return true;
+}
+
 bool workload_read(struct workload *workload, const struct source *source,
                    const struct machine *machine, struct workload_options options,
                    struct error *error) {
     *workload = (struct workload){
         .options = options, .source = source, .name = source ? source->name : EXAMPLE_NAME};
     workload->options.iterations = MAX(options.iterations, 1);
-    if (!model_init(&workload->model, machine, error))
-        return false;
-    program_init(&workload->program, &workload->model);
-    workload->target = target_of(machine);
-    return (source ? read_source(workload, source, error) : read_example(workload, error)) &&
+    return take_machine(workload, machine, error) &&
+           (source ? read_source(workload, source, error) : read_example(workload, error)) &&
            fusion_init(&workload->fusion, &workload->graph, !workload->options.no_fuse, error) &&
            regions_name_kernels(workload, error);
+}
+
+bool workload_share(struct workload *workload, const struct workload *read,
+                    const struct machine *machine, struct error *error) {
+    if (read->reading_needs_machine)
+        return workload_read(workload, read->source, machine, read->options, error);
+    *workload = (struct workload){.options = read->options,
+                                  .source = read->source,
+                                  .name = read->name,
+                                  .graph = read->graph,
+                                  .fusion = read->fusion,
+                                  .shares_graph = true};
+    return take_machine(workload, machine, error);
 }
 
 bool workload_load(struct workload *workload, const struct source *source,
@@ -162,8 +183,10 @@ bool workload_load(struct workload *workload, const struct source *source,
 void workload_release(struct workload *workload) {
     free(workload->nodes.items);
     placement_release(&workload->placement);
-    fusion_release(&workload->fusion);
-    graph_release(&workload->graph);
+    if (!workload->shares_graph) {
+        fusion_release(&workload->fusion);
+        graph_release(&workload->graph);
+    }
     notes_release(&workload->notes);
     if (workload->lowering)
         workload->target->close(workload->lowering);

@@ -25,7 +25,9 @@ struct workload {
     const char *name;
     struct graph graph; /* empty if the workload is a program */
     struct fusion fusion;
-    struct notes notes; /* on what the file asks for and is not simulated */
+    struct notes notes;         /* on what the file asks for and is not simulated */
+    bool reading_needs_machine; /* on another machine, reading might end otherwise */
+    bool shares_graph;          /* `graph` and `fusion` are another workload's */
 
     /* For the machine. */
     struct model model;
@@ -45,6 +47,11 @@ struct workload {
 bool workload_read(struct workload *workload, const struct source *source,
                    const struct machine *machine, struct workload_options options,
                    struct error *error);
+
+/* As if it read the same workload as `read` for another machine. A graph is not read again, and
+ * stays `read`'s. Several threads may share one at once. */
+bool workload_share(struct workload *workload, const struct workload *read,
+                    const struct machine *machine, struct error *error);
 
 /* Places the tensors of a workload that has been read, and checks that all of it can run. */
 bool workload_plan(struct workload *workload, struct error *error);

@@ -18,7 +18,8 @@ int main(void) {
 #define LTTNG_UST_TRACEPOINT_DEFINE
 #include "tests/bench/lttng_events.h"
 
-enum { RUNS = 15, PEER_RUNS = 2, BEGIN = 64, END = 128 };
+enum { RUNS = 5 }; /* for us and for the peers, in turn */
+enum { BEGIN = 64, END = 128 };
 
 static void begin(void *count, unsigned core, unsigned region, uint64_t cycle) {
     lttng_ust_tracepoint(npu, event, core, BEGIN + region, cycle, 0, 0);
@@ -91,12 +92,10 @@ int main(int count, char **words) {
               WORDS("lttng-sessiond", "--background", "--no-kernel", "--pidfile=daemon.pid"));
     atexit(stop_daemon);
     double peer_capture = INFINITY, peer_reading = INFINITY, capture = INFINITY, reading = INFINITY;
-    for (int run = 0; run < PEER_RUNS; run++)
-        run_peer(words[0], &peer_capture, &peer_reading);
-
     struct stream_slices slices = stream_make(STREAM_RANDOM, STREAM_SLICES);
     struct stream_sums sums = stream_sum(&slices);
     for (int run = 0; run < RUNS; run++) {
+        run_peer(words[0], &peer_capture, &peer_reading);
         capture = fmin(capture, stream_record("run.qtr", &slices, slices.count));
         reading = fmin(reading, stream_summarize("run.qtr", 1, &sums));
     }

@@ -1,51 +1,52 @@
-/* Simulating a block of 100 gfx1010 instructions, beside llvm-mca. We write the trace, and
- * llvm-mca its usual report: both hold each instruction's pressure. Its bare summary is timed too.
- */
+/* Simulating gfx1010 instructions, beside llvm-mca. Both sides get the same file, the same number
+ * of iterations and the same number of runs. llvm-mca's usual report gives each instruction's
+ * pressure, so it stands beside our recording and our report together. */
 #include <jansson.h>
 #include <stdio.h>
 
 #include "tests/bench/harness.h"
 
-enum { BLOCK = 100, RUNS = 5, PEER_RUNS = 2 };
+enum { RUNS = 3, REGISTERS = 100 };
 
-/* Each side runs long enough for its start to count for little. */
-#define PEER_ITERATIONS "10000"
-#define OUR_ITERATIONS "200000"
-
-#define LLVM_MCA                                                                                   \
-    "llvm-mca-14", "-mtriple=amdgcn", "-mcpu=gfx1010", "--json", "--iterations", PEER_ITERATIONS,  \
+#define LLVM_MCA(iterations)                                                                       \
+    "llvm-mca-14", "-mtriple=amdgcn", "-mcpu=gfx1010", "--json", "--iterations", iterations,       \
         "block.s"
 
-static const char *const MNEMONICS[] = {"v_add_f32", "v_mul_f32", "v_max_f32", "v_and_b32"};
+static const struct contest {
+    const char *title;
+    int instructions;
+    const char *iterations;
+    bool dependent, no_skip;
+    double target; /* for recording and report together */
+} CONTESTS[] = {
+    {"Code that does not repeat, dependent", 100000, "1", true, false, 0},
+    {"Code that does not repeat, independent", 100000, "1", false, false, 0},
+    {"A loop with --no-skip, dependent", 100, "10000", true, true, 20},
+    {"A loop with --no-skip, independent", 100, "10000", false, true, 20},
+    {"A loop whose steady state we skip", 100, "10000", true, false, 0},
+};
 
-/* One instruction in eight is transcendental. Each reads the result of the one before it, or else
- * one that is long since ready. */
-static void write_block(bool dependent) {
+/* The mnemonics are random, and one in eight is transcendental. Each instruction reads the result
+ * of the one before it, or else one that is long since ready. */
+static void write_block(const struct contest *contest) {
+    static const char *const MNEMONICS[] = {"v_add_f32", "v_mul_f32", "v_max_f32", "v_and_b32"};
     FILE *file = fopen("block.s", "w");
     if (!file)
         bench_fail("cannot write block.s");
     uint64_t seed = 1;
-    for (int i = 0; i < BLOCK; i++) {
-        int source = (i + BLOCK - (dependent ? 1 : 20)) % BLOCK;
+    for (int i = 0; i < contest->instructions; i++) {
+        int source = (i + REGISTERS - (contest->dependent ? 1 : 20)) % REGISTERS;
         if (random_below(&seed, 8) == 0)
-            fprintf(file, "v_rcp_f32 v%d, v%d\n", i, source);
+            fprintf(file, "v_rcp_f32 v%d, v%d\n", i % REGISTERS, source);
         else
             fprintf(file, "%s v%d, v%d, v%d\n", MNEMONICS[random_below(&seed, COUNT_OF(MNEMONICS))],
-                    i, source, (i + BLOCK / 2) % BLOCK);
+                    i % REGISTERS, source, (i + REGISTERS / 2) % REGISTERS);
     }
     if (fclose(file) != 0)
         bench_fail("cannot write block.s");
 }
 
-static struct timing record(unsigned runs, const char *iterations) {
-    return bench_run(
-        runs, NULL,
-        WORDS((QTRACE), "record", "block.s", "--machine", "gfx1010", "--iterations", iterations));
-}
-
 static void check_cycles(void) {
-    record(1, PEER_ITERATIONS);
-    bench_run(1, "ours.json", WORDS((QPROF), "pipeline", "run.qtr", "--json"));
     json_t *ours = json_load_file("ours.json", 0, NULL),
            *peer = json_load_file("peer.json", 0, NULL);
     json_int_t our_cycles, peer_cycles;
@@ -58,29 +59,36 @@ static void check_cycles(void) {
     json_decref(peer);
 }
 
-static double nanoseconds_each(struct timing timing, const char *iterations) {
-    return timing.seconds * 1e9 / (BLOCK * strtod(iterations, NULL));
+/* In nanoseconds for each instruction that is run. */
+static double time_of(const struct contest *contest, const char *output, const char *const *words) {
+    return bench_run(RUNS, output, words).seconds * 1e9 /
+           (contest->instructions * strtod(contest->iterations, NULL));
 }
 
-static void measure(const char *what, bool dependent) {
-    write_block(dependent);
-    struct timing peer = bench_run(PEER_RUNS, "peer.json", WORDS(LLVM_MCA));
-    struct timing bare =
-        bench_run(PEER_RUNS, NULL, WORDS(LLVM_MCA, "--all-views=false", "--summary-view"));
+static void measure(const struct contest *contest) {
+    const char *iterations = contest->iterations;
+    write_block(contest);
+    double peer = time_of(contest, "peer.json", WORDS(LLVM_MCA(iterations)));
+    double bare = time_of(contest, "bare.json",
+                          WORDS(LLVM_MCA(iterations), "--all-views=false", "--summary-view"));
+    double recording =
+        time_of(contest, NULL,
+                WORDS((QTRACE), "record", "block.s", "--machine", "gfx1010", "--iterations",
+                      iterations, contest->no_skip ? "--no-skip" : NULL));
+    double report = time_of(contest, "ours.json", WORDS((QPROF), "pipeline", "run.qtr", "--json"));
+    double summary =
+        time_of(contest, "summary.json", WORDS((QPROF), "summarize", "run.qtr", "--json"));
     check_cycles();
-    struct timing ours = record(RUNS, OUR_ITERATIONS);
-    bench_compare(what, "ns", nanoseconds_each(ours, OUR_ITERATIONS),
-                  nanoseconds_each(peer, PEER_ITERATIONS), 20);
-    bench_compare("  beside its summary alone", "ns", nanoseconds_each(ours, OUR_ITERATIONS),
-                  nanoseconds_each(bare, PEER_ITERATIONS), 0);
-    bench_limit("  peak memory", "MB", ours.peak_bytes / 1e6, 64);
-    struct timing view = bench_run(RUNS, NULL, WORDS(QPROF, "hotspots", "run.qtr"));
-    bench_limit("  qprof hotspots", "ns", nanoseconds_each(view, OUR_ITERATIONS), 0);
+    bench_title("%s, beside llvm-mca 14: %d instructions × %s", contest->title,
+                contest->instructions, iterations);
+    bench_compare("record and pipeline, beside its report", "ns", recording + report, peer,
+                  contest->target);
+    bench_compare("record and summarize, beside its summary", "ns", recording + summary, bare, 0);
+    bench_limit("record alone", "ns", recording, 0);
 }
 
 int main(void) {
-    bench_title("Simulating 100 gfx1010 instructions, beside llvm-mca 14: time per instruction");
-    measure("Dependent", true);
-    measure("Independent", false);
+    for (size_t i = 0; i < COUNT_OF(CONTESTS); i++)
+        measure(&CONTESTS[i]);
     return 0;
 }

@@ -87,7 +87,16 @@ void bench_compare(const char *what, const char *unit, double ours, double peer,
     end_row("at least", target, peer / ours >= target);
 }
 
+static void start_lone_row(const char *what, const char *unit, double ours, double target) {
+    printf("%-44s %-11s %9.4g%*s", what, unit, ours, target > 0 ? 19 : 0, "");
+}
+
+void bench_least(const char *what, const char *unit, double ours, double least) {
+    start_lone_row(what, unit, ours, least);
+    end_row("at least", least, ours >= least);
+}
+
 void bench_limit(const char *what, const char *unit, double ours, double most) {
-    printf("%-44s %-11s %9.4g%*s", what, unit, ours, most > 0 ? 19 : 0, "");
+    start_lone_row(what, unit, ours, most);
     end_row("at most", most, ours <= most);
 }

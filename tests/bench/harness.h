@@ -1,6 +1,7 @@
 /* What every benchmark shares. One runs in a scratch folder, which `./dev bench` makes and removes.
  * It ends with status 2 if anything fails, or if a peer's result differs from ours. A missed
- * target is printed as such: timings vary with the machine, so they are no test. */
+ * target is printed as such: timings vary with the machine, so they are no test. We and a
+ * peer get equal numbers of runs. */
 #pragma once
 
 #include <stdbool.h>
@@ -36,3 +37,6 @@ void bench_compare(const char *what, const char *unit, double ours, double peer,
 
 /* A row for a figure with no peer, and the most that it should be, or 0. */
 void bench_limit(const char *what, const char *unit, double ours, double most);
+
+/* The same for a figure of which more is better. */
+void bench_least(const char *what, const char *unit, double ours, double least);
