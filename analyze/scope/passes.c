@@ -20,6 +20,17 @@ bool passes_spend(uint64_t *steps, uint64_t more, struct error *error) {
                 LIMIT_PASS_STEPS);
 }
 
+size_t passes_sort(const struct passes *passes, const struct passes *levels[LIMIT_REPEAT_NESTING]) {
+    size_t depth = 0;
+    for (; passes; passes = passes->outer) {
+        size_t at = depth++;
+        for (; at > 0 && levels[at - 1]->period < passes->period; at--)
+            levels[at] = levels[at - 1];
+        levels[at] = passes;
+    }
+    return depth;
+}
+
 struct clipping {
     const struct window *window;
     uint64_t length;
@@ -28,11 +39,6 @@ struct clipping {
     struct clipped *clipped;
     uint64_t *steps;
 };
-
-/* How many passes have `cycle`, a cycle of the first pass, before `edge`. */
-static uint64_t passes_before(const struct passes *level, uint64_t cycle, uint64_t edge) {
-    return cycle < edge ? MIN((edge - cycle - 1) / level->period + 1, level->count) : 0;
-}
 
 /* Adds the slice at all the passes of the levels from `at` on, which span `reach` together. */
 static bool clip_levels(const struct clipping *clipping, size_t at, uint64_t start, uint64_t reach,
@@ -48,10 +54,10 @@ static bool clip_levels(const struct clipping *clipping, size_t at, uint64_t sta
     const struct passes *level = clipping->levels[at];
     reach -= (level->count - 1) * level->period;
     uint64_t end = start + reach + clipping->length;
-    uint64_t inside = passes_before(level, start, window->from),
-             past_inside = passes_before(level, end, window->end);
-    for (uint64_t pass = passes_before(level, end, window->from),
-                  past = passes_before(level, start, window->to);
+    uint64_t inside = passes_before(level->count, level->period, start, window->from),
+             past_inside = passes_before(level->count, level->period, end, window->end);
+    for (uint64_t pass = passes_before(level->count, level->period, end, window->from),
+                  past = passes_before(level->count, level->period, start, window->to);
          pass < past;) {
         if (pass >= inside && pass < past_inside) {
             uint64_t times = past_inside - pass;
@@ -79,15 +85,8 @@ bool passes_clip(const struct passes *passes, const struct window *window, uint6
     struct clipping clipping;
     clipping.window = window;
     clipping.length = end - start;
-    clipping.depth = 0;
+    clipping.depth = passes_sort(passes, clipping.levels);
     clipping.clipped = clipped;
     clipping.steps = steps;
-    /* The times are the same in any order of the levels, and this order cuts the fewest passes. */
-    for (; passes; passes = passes->outer) {
-        size_t at = clipping.depth++;
-        for (; at > 0 && clipping.levels[at - 1]->period < passes->period; at--)
-            clipping.levels[at] = clipping.levels[at - 1];
-        clipping.levels[at] = passes;
-    }
     return clip_levels(&clipping, 0, start, reach, error);
 }

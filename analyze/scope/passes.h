@@ -27,9 +27,19 @@ static inline struct passes passes_inside(const struct passes *outer, uint64_t c
                            passes_reach(outer) + (count - 1) * period, outer};
 }
 
+/* How many passes have `cycle`, a cycle of the first pass, before `edge`. */
+static inline uint64_t passes_before(uint64_t count, uint64_t period, uint64_t cycle,
+                                     uint64_t edge) {
+    return cycle < edge ? MIN((edge - cycle - 1) / period + 1, count) : 0;
+}
+
 static inline uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
     return b == 0 ? a : greatest_common_divisor(b, a % b);
 }
+
+/* Lists the repeats, the longest period first, and returns their number. The times are the same in
+ * any order of the repeats, and in this order a cycle cuts the fewest passes. */
+size_t passes_sort(const struct passes *passes, const struct passes *levels[LIMIT_REPEAT_NESTING]);
 
 /* The repeats that are open while a block is read with its repeats folded. */
 struct open_passes {

@@ -137,14 +137,16 @@ static void fit_merged(struct timeline_budget *budget, uint64_t most_events) {
         stride = MIN(2 * stride, widest);
 }
 
-bool budget_fit(struct timeline_budget *budget, struct trace *trace, const struct profile *profile,
-                const struct scope *scope, uint64_t most_events, const struct load_options *options,
-                struct error *error) {
+bool budget_open(struct timeline_budget *budget, struct trace *trace, const struct profile *profile,
+                 const struct scope *scope, uint64_t most_events,
+                 const struct load_options *options, struct error *error) {
+    return timeline_open(&budget->timeline, trace, profile, scope,
+                         (size_t)(most_events / EVENTS_PER_UNIT), options, error);
+}
+
+bool budget_fit(struct timeline_budget *budget, uint64_t most_events, struct error *error) {
     struct timeline *timeline = &budget->timeline;
     budget->detailed = false;
-    if (!timeline_open(timeline, trace, profile, scope, (size_t)(most_events / EVENTS_PER_UNIT),
-                       options, error))
-        return false;
     /* Guess from the index whether full detail fits. A wrong guess costs a second scan, or finer
      * bins than were needed. */
     struct event_counts indexed = {.slices = timeline->events,

@@ -16,10 +16,13 @@ struct timeline_budget {
     uint64_t spare_events; /* left over in full detail */
 };
 
-/* Reads the blocks that the scope needs. Close `budget->timeline` whatever the result. */
-bool budget_fit(struct timeline_budget *budget, struct trace *trace, const struct profile *profile,
-                const struct scope *scope, uint64_t most_events, const struct load_options *options,
-                struct error *error);
+/* As timeline_open. Close `budget->timeline` whatever the result. */
+bool budget_open(struct timeline_budget *budget, struct trace *trace, const struct profile *profile,
+                 const struct scope *scope, uint64_t most_events,
+                 const struct load_options *options, struct error *error);
+
+/* Reads the blocks that the scope needs. */
+bool budget_fit(struct timeline_budget *budget, uint64_t most_events, struct error *error);
 
 uint64_t budget_bin_cycles(const struct timeline_budget *budget);
 

@@ -148,7 +148,6 @@ static bool make_curves(struct repeated_calls *calls, struct error *error) {
     const struct repeat_list *list = &calls->binned->repeats;
     struct curves *curves = &calls->call_list->curves;
     curves_clear(curves);
-    curves->work_left = INT64_MAX; /* exec and stall slices never interleave */
     for (uint32_t bucket = 0; bucket < BUCKETS; bucket++)
         if (!curves_add(curves, repeat_list_events(list, calls->repeat), list->series->of_measure,
                         bucket, &calls->curves[bucket], error))

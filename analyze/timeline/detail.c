@@ -242,9 +242,10 @@ static bool put_repeated_busy(struct repeat_writer *writer, struct repeat_list *
     struct outline_part part = outline_whole(&list->events);
     struct starts starts;
     uint64_t count = 0, middle = cycles.from + (cycles.to - cycles.from) / 2;
-    list->nest.work_left = UINT64_MAX;
     while ((writer->busy = next_busy(list, &part, cycles, &starts)))
         count += nest_count(&list->nest, writer->busy->start, starts);
+    if (!repeat_list_check(list, list->nest.steps, writer->error))
+        return false;
     if (count > LIMIT_BLOCK_EVENTS && middle > cycles.from)
         return put_repeated_busy(writer, list, (struct starts){cycles.from, middle}, next) &&
                put_repeated_busy(writer, list, (struct starts){middle, cycles.to}, next);

@@ -5,6 +5,7 @@
 #include "analyze/import/trace/overlaps.h"
 #include "analyze/scope/block_filter.h"
 #include "analyze/scope/scoped_cursor.h"
+#include "analyze/timeline/repeats/doubled.h"
 #include "base/text/number.h"
 #include "format/trace/scan.h"
 
@@ -76,6 +77,7 @@ struct summing {
     size_t core; /* an index into the timeline's cores */
     struct overlaps overlaps;
     struct curves curves;
+    struct doubled doubled;
 };
 
 /* Blocks arrive in order of core, so the search only moves forward. */
@@ -121,23 +123,10 @@ static bool remove_overlap(void *context, uint32_t core, const struct busy_slice
                                  timeline->series.of_measure[part->unit], .negative = true};
     struct histogram *histogram = &timeline->histogram;
     size_t lane = find_lane(summing, core);
-    if (!passes)
-        return histogram_add(histogram, lane, &twice, error);
-    uint64_t steps = 0;
-    for (size_t bin = histogram_bin(histogram, window_clip(&histogram->window, part->start));
-         bin < histogram->bins && histogram_edge(histogram, bin) < part->end + passes->reach;
-         bin++) {
-        twice.start = histogram_edge(histogram, bin);
-        twice.end = histogram_edge(histogram, bin + 1);
-        struct clipped inside;
-        if (!passes_clip(passes, &(struct window){twice.start, twice.end, twice.end}, part->start,
-                         part->end, &inside, &steps, error))
-            return false;
-        twice.value = inside.cycles;
-        if (twice.value > 0 && !histogram_add(histogram, lane, &twice, error))
-            return false;
-    }
-    return true;
+    return passes ? doubled_add(&summing->doubled, &summing->curves,
+                                (struct bin_row){histogram, lane, twice.series, true}, part, passes,
+                                error)
+                  : histogram_add(histogram, lane, &twice, error);
 }
 
 bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error) {
@@ -152,12 +141,16 @@ bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struc
         !call_list_init(&timeline->call_list, timeline->window,
                         timeline->trace->catalog.blocks.count, shape.most_calls, error))
         return false;
-    struct summing summing = {.timeline = timeline};
+    struct summing summing = {.timeline = timeline,
+                              .doubled.series_of = timeline->series.of_measure};
     struct timeline_pass pass = {&summing, timeline->call_list.fold_limit, NULL, add_block};
     bool ok = timeline_read(timeline, &pass, error);
     summing.core = 0;
-    ok = ok && overlaps_remove(&summing.overlaps, timeline->trace, &timeline->scope, remove_overlap,
-                               &summing, timeline->options, error);
+    ok = ok &&
+         overlaps_remove(&summing.overlaps, timeline->trace, &timeline->scope, remove_overlap,
+                         &summing, timeline->options, error) &&
+         doubled_flush(&summing.doubled, &summing.curves, error);
+    free(summing.doubled.parts.items);
     free(summing.overlaps.items);
     curves_release(&summing.curves);
     if (!ok)
@@ -235,12 +228,12 @@ static bool note_repeated(struct search *search, struct repeat_list *list) {
     for (const struct outline_event *event; (event = outline_next(&part, &list->nest));) {
         if (event->kind != EVENT_BEGIN)
             continue;
-        const struct nest_level *around = nest_innermost(&list->nest);
+        const struct passes *around = nest_passes(&list->nest);
         found = true;
         cover(&search->regions, event->start, event->end + around->reach);
         search->outlived |= event->outlived;
         search->cycles +=
-            event->in_picked ? 0 : (double)((event->end - event->start) * around->copies);
+            event->in_picked ? 0 : (double)((event->end - event->start) * around->times);
     }
     return found;
 }

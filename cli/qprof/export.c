@@ -1,6 +1,7 @@
 #include "report/export/export.h"
 #include "cli/output.h"
 #include "cli/qprof/inputs.h"
+#include "cli/terminal.h"
 
 enum { DEFAULT_MOST_EVENTS = 300000 };
 enum { TIME_REAL, TIME_CYCLES };
@@ -12,13 +13,45 @@ static const struct option_spec MAX_EVENTS_OPTION = {
 static const struct option_spec TIME_OPTION = {
     "time", 0, "real|cycles", "Show time by the clock, or a cycle as one nanosecond"};
 
+/* Rough figures, for the warning before a long export. */
+static const double BYTES_PER_EVENT = 110, WRITTEN_PER_SECOND = 5e6, READ_PER_SECOND = 2e8;
+
+static void warn_if_long(double rows_read, double events_written) {
+    terminal_warn_if_long(
+        "the export", rows_read / READ_PER_SECOND + events_written / WRITTEN_PER_SECOND,
+        events_written * BYTES_PER_EVENT,
+        "lower --max-events, or narrow it with --from and --to, --region or --core");
+}
+
+/* The rows of the blocks that are wanted. A repeat's are stored once. */
+static double rows_to_read(const struct timeline *timeline) {
+    const struct catalog *catalog = &timeline->trace->catalog;
+    double rows = 0;
+    for (size_t i = 0; i < catalog->blocks.count; i++)
+        if (timeline->wanted[i])
+            rows +=
+                catalog->blocks.items[i].summary.steps + catalog->blocks.items[i].summary.amounts;
+    return rows;
+}
+
+/* What will be written is known only once the blocks are read, which takes a moment for most. */
+static bool fit(struct timeline_budget *budget, struct inputs *inputs, uint64_t most_events,
+                struct error *error) {
+    if (!budget_open(budget, &inputs->trace, &inputs->described, &inputs->scope, most_events,
+                     &inputs->load, error))
+        return false;
+    warn_if_long(rows_to_read(&budget->timeline), (double)MIN(most_events, DEFAULT_MOST_EVENTS));
+    if (!budget_fit(budget, most_events, error))
+        return false;
+    warn_if_long(0, (double)budget->events);
+    return true;
+}
+
 static bool write_trace(struct stream *stream, struct inputs *inputs, uint64_t most_events,
                         bool as_cycles, struct error *error) {
     struct timeline_budget budget = {0};
     bool ok = inputs_open_trace(inputs, inputs->arguments->operands.items[0], error) &&
-              inputs_read_trace_scope(inputs, error) &&
-              budget_fit(&budget, &inputs->trace, &inputs->described, &inputs->scope, most_events,
-                         &inputs->load, error) &&
+              inputs_read_trace_scope(inputs, error) && fit(&budget, inputs, most_events, error) &&
               inputs_note_losses(inputs, error) &&
               export_trace(stream, &budget, &inputs->described, as_cycles, error);
     timeline_close(&budget.timeline);

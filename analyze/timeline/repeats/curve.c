@@ -1,8 +1,5 @@
 #include "analyze/timeline/repeats/curve.h"
 
-/* Each answer may look into this many passes without using up the limit on work. */
-enum { FREE_PASSES = 256 };
-
 struct curve_repeat {
     uint64_t last; /* of the last pass; a curve's repeats are in order of this */
     uint64_t count, period;
@@ -189,9 +186,9 @@ static __uint128_t sum_before(struct curves *curves, const struct curve *curve, 
         struct curve_line over = line_after(curves, repeat, under_way.first);
         line.intercept += over.intercept;
         line.slope += over.slope;
-        for (uint64_t pass = under_way.first; pass < under_way.end && curves->work_left > 0;
-             pass++) {
-            curves->work_left--;
+        for (uint64_t pass = under_way.first;
+             pass < under_way.end && curves->steps <= LIMIT_PASS_STEPS; pass++) {
+            curves->steps++;
             line.intercept += sum_before(curves, &repeat->body, cycle - pass * repeat->period);
         }
     }
@@ -199,6 +196,30 @@ static __uint128_t sum_before(struct curves *curves, const struct curve *curve, 
 }
 
 __uint128_t curves_sum_before(struct curves *curves, const struct curve *curve, uint64_t cycle) {
-    curves->work_left += curves->work_left > 0 ? FREE_PASSES : 0;
+    passes_allow(&curves->steps, curves->steps <= LIMIT_PASS_STEPS);
     return cycle < curve->first ? 0 : sum_before(curves, curve, cycle);
+}
+
+bool curves_add_to_bins(struct curves *curves, struct outline_part part, const uint8_t *series_of,
+                        struct bin_row row, struct error *error) {
+    struct histogram *histogram = row.histogram;
+    const struct window *window = &histogram->window;
+    struct curve curve;
+    curves_clear(curves);
+    if (!curves_add(curves, part, series_of, row.series, &curve, error))
+        return false;
+    if (curve.knots == 0)
+        return true;
+    size_t bin = histogram_bin(histogram, window_clip(window, MAX(curve.first, 1) - 1));
+    size_t last = histogram_bin(histogram, window_clip(window, curve.last));
+    __uint128_t before = curves_sum_before(curves, &curve, histogram_edge(histogram, bin));
+    for (; bin <= last; bin++) {
+        uint64_t end = bin + 1 < histogram->bins ? histogram_edge(histogram, bin + 1) : window->to;
+        __uint128_t sum = curves_sum_before(curves, &curve, end);
+        if (!histogram_add_to_bin(histogram, row.lane, row.series, bin,
+                                  row.negative ? before - sum : sum - before, error))
+            return false;
+        before = sum;
+    }
+    return true;
 }

@@ -24,7 +24,7 @@ struct curves {
     ARRAY(struct curve_repeat) repeats;
     ARRAY(struct curve_piece) pieces;  /* of the curves being built */
     ARRAY(struct curve_repeat) closed; /* the repeats among those pieces */
-    uint64_t work_left;                /* as in a struct nest; the caller sets it */
+    uint64_t steps;                    /* as in a struct nest */
 };
 
 /* Forgets the curves, and keeps the memory. */
@@ -38,3 +38,14 @@ bool curves_add(struct curves *curves, struct outline_part part, const uint8_t *
 
 /* The sum of what lies before a cycle, in fixed point. */
 __uint128_t curves_sum_before(struct curves *curves, const struct curve *curve, uint64_t cycle);
+
+struct bin_row {
+    struct histogram *histogram;
+    size_t lane;
+    uint32_t series;
+    bool negative; /* values are subtracted */
+};
+
+/* Adds to a row what curves_add would sum for its series. Earlier curves are forgotten. */
+bool curves_add_to_bins(struct curves *curves, struct outline_part part, const uint8_t *series_of,
+                        struct bin_row row, struct error *error);

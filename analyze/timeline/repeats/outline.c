@@ -3,10 +3,10 @@
 void outline_group_copies(const struct outline_event *event, struct nest *nest,
                           const struct window *window, struct copy_group groups[COPY_GROUPS]) {
     struct starts starts = outline_starts(event, window);
-    uint64_t first = nest_count_before(nest, event->start, starts.from);
-    uint64_t copies = nest_count_before(nest, event->start, starts.to) - first;
+    uint64_t first = nest_count(nest, event->start, (struct starts){0, starts.from});
+    uint64_t copies = nest_count(nest, event->start, starts);
     bool all_inside =
-        event->start >= window->from && event->end + nest_innermost(nest)->reach <= window->end;
+        event->start >= window->from && event->end + passes_reach(nest_passes(nest)) <= window->end;
     uint64_t at_edges = all_inside ? 0 : MIN(copies, 2);
     groups[0] = (struct copy_group){copies - at_edges, event->end - event->start};
     groups[1] = groups[2] = (struct copy_group){0};

@@ -4,6 +4,7 @@
  *     nest         counts and finds the copies of one event
  *     curve        gives the sum of all copies up to any cycle
  *     spread       decides over which cycles each amount is spread
+ *     doubled      takes off the cycles in which a unit overlaps itself
  *     repeat_list  reads a block's repeats into outlines */
 #pragma once
 

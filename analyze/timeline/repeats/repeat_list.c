@@ -1,7 +1,5 @@
 #include "analyze/timeline/repeats/repeat_list.h"
 
-#include "base/text/number.h"
-
 _Static_assert(MOST_SERIES <= 64, "an outer_repeat has a bit for each series");
 
 void repeat_list_start(struct repeat_list *list, const struct series *series,
@@ -12,7 +10,7 @@ void repeat_list_start(struct repeat_list *list, const struct series *series,
     list->repeats.count = list->events.count = list->amounts.count = 0;
     list->end_step = SIZE_MAX;
     list->spreader = (struct spreader){&list->amounts, .room = LIMIT_BLOCK_EVENTS};
-    nest_init(&list->nest);
+    list->nest.steps = list->nest.depth = 0;
 }
 
 void repeat_list_release(struct repeat_list *list) {
@@ -21,12 +19,9 @@ void repeat_list_release(struct repeat_list *list) {
     free(list->amounts.items);
 }
 
-static bool refuse_interleaving(const struct repeat_list *list, struct error *error) {
-    return FAIL(
-        error,
-        "%s: the busy slices or amounts of over %s passes of a repeat interleave, which is "
-        "too many to place in time; record each repeat within the period of the one around it",
-        list->matcher->trace->source->name, number_unsigned(LIMIT_INTERLEAVED_PASSES).text);
+bool repeat_list_check(const struct repeat_list *list, uint64_t steps, struct error *error) {
+    return passes_spend(&steps, 0, error) ||
+           FAIL_AT(error, "%s", list->matcher->trace->source->name);
 }
 
 /* The state of reading one outermost repeat. */
@@ -118,11 +113,11 @@ static bool count_part(struct repeat_list *list, struct outer_repeat *repeat,
     for (const struct outline_event *event; (event = outline_next(&part, &list->nest));) {
         if (event->kind <= EVENT_END || (event->kind == EVENT_AMOUNT) != amounts)
             continue;
-        if (((__uint128_t)event->value * nest_innermost(&list->nest)->copies) >> 64)
+        if (((__uint128_t)event->value * passes_times(nest_passes(&list->nest))) >> 64)
             return FAIL(error, "%s: a sum passes 64 bits", list->matcher->trace->source->name);
         count_copies(list, repeat, event);
     }
-    return list->nest.work_left > 0 || refuse_interleaving(list, error);
+    return repeat_list_check(list, list->nest.steps, error);
 }
 
 /* The slice, begin or end that the decoder, as it was before a repeat, had read last. */
@@ -169,40 +164,20 @@ bool repeat_list_read(struct repeat_list *list, struct decoder *decoder, bool pi
            ARRAY_PUSH(&list->repeats, error, repeat);
 }
 
-static bool add_curve(struct curves *curves, const struct curve *curve, struct histogram *histogram,
-                      size_t lane, uint32_t series, struct error *error) {
-    if (curve->knots == 0)
-        return true;
-    const struct window *window = &histogram->window;
-    size_t bin = histogram_bin(histogram, window_clip(window, MAX(curve->first, 1) - 1));
-    size_t last = histogram_bin(histogram, window_clip(window, curve->last));
-    __uint128_t before = curves_sum_before(curves, curve, histogram_edge(histogram, bin));
-    for (; bin <= last; bin++) {
-        uint64_t end = bin + 1 < histogram->bins ? histogram_edge(histogram, bin + 1) : window->to;
-        __uint128_t sum = curves_sum_before(curves, curve, end);
-        if (!histogram_add_to_bin(histogram, lane, series, bin, sum - before, error))
-            return false;
-        before = sum;
-    }
-    return true;
-}
-
 bool repeat_list_add_to_bins(const struct repeat_list *list, struct curves *curves,
                              struct histogram *histogram, size_t lane, struct error *error) {
-    curves->work_left = LIMIT_INTERLEAVED_PASSES;
+    curves->steps = 0;
     for (size_t i = 0; i < list->repeats.count; i++) {
         const struct outer_repeat *repeat = &list->repeats.items[i];
         for (uint64_t left = repeat->series; left; left &= left - 1) {
             uint32_t series = (uint32_t)__builtin_ctzll(left);
             bool is_gauge = series >= FIRST_GAUGE_SERIES && series < FIRST_UNIT_SERIES;
-            struct curve curve;
-            curves_clear(curves);
-            if (!curves_add(curves,
-                            is_gauge ? amounts_of(list, repeat) : repeat_list_events(list, repeat),
-                            list->series->of_measure, series, &curve, error) ||
-                !add_curve(curves, &curve, histogram, lane, series, error))
+            if (!curves_add_to_bins(
+                    curves, is_gauge ? amounts_of(list, repeat) : repeat_list_events(list, repeat),
+                    list->series->of_measure, (struct bin_row){histogram, lane, series, false},
+                    error))
                 return false;
         }
     }
-    return curves->work_left > 0 || refuse_interleaving(list, error);
+    return repeat_list_check(list, curves->steps, error);
 }

@@ -60,6 +60,9 @@ static inline struct outline_part repeat_list_events(const struct repeat_list *l
     return (struct outline_part){first, first + first->length + 1};
 }
 
+/* Fails if a nest's or a curve's steps have passed their limit. */
+bool repeat_list_check(const struct repeat_list *list, uint64_t steps, struct error *error);
+
 /* Adds the repeats' slices and amounts to a lane. `curves` is working memory. */
 bool repeat_list_add_to_bins(const struct repeat_list *list, struct curves *curves,
                              struct histogram *histogram, size_t lane, struct error *error);
