@@ -31,17 +31,28 @@ static bool add_block(struct arena *arena, size_t capacity, struct error *error)
     return true;
 }
 
+/* `alignment` is a power of 2. */
+static void *take(struct arena *arena, size_t bytes, size_t alignment, struct error *error) {
+    size_t start = arena->newest ? (arena->newest->used + alignment - 1) & -alignment : 0;
+    if (!arena->newest || start + bytes > arena->newest->capacity) {
+        if (!add_block(arena, MAX(bytes, (size_t)BLOCK_BYTES), error))
+            return NULL;
+        start = 0;
+    }
+    arena->newest->used = start + bytes;
+    return arena->newest->bytes + start;
+}
+
 void *arena_allocate(struct arena *arena, size_t count, size_t size, struct error *error) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         bytes = SIZE_MAX / 2 + 1;
-    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if ((!arena->newest || bytes > arena->newest->capacity - arena->newest->used) &&
-        !add_block(arena, MAX(bytes, (size_t)BLOCK_BYTES), error))
-        return NULL;
-    struct arena_block *block = arena->newest;
-    block->used += bytes;
-    return block->bytes + block->used - bytes;
+    return take(arena, bytes, ALIGNMENT, error);
+}
+
+char *arena_copy_text(struct arena *arena, const char *bytes, size_t size, struct error *error) {
+    char *copy = take(arena, size + 1, 1, error);
+    return copy && size > 0 ? memcpy(copy, bytes, size) : copy;
 }
 
 bool arena_grow(struct arena *arena, void *items, size_t *capacity, size_t size,

@@ -13,6 +13,9 @@ struct arena {
 /* Zeroed memory for `count` items, which may be none. It is aligned for a pointer or a double. */
 void *arena_allocate(struct arena *arena, size_t count, size_t size, struct error *error);
 
+/* A copy of the bytes with a NUL after them, or NULL. It takes no padding. */
+char *arena_copy_text(struct arena *arena, const char *bytes, size_t size, struct error *error);
+
 /* ARRAY_PUSH for an array whose items lie in the arena. */
 #define ARENA_PUSH(arena, array, error, ...)                                                       \
     (((array)->count < (array)->capacity ||                                                        \

@@ -52,8 +52,8 @@ bool diff_lost_cost(const struct diff *diff, uint32_t row) {
     const struct row *base = pair.rows[SIDE_BASE], *new = pair.rows[SIDE_NEW];
     return (isnan(diff_cost(diff, new)) && !isnan(diff_cost(diff, base))) ||
            (diff->basis == BASIS_SECONDS &&
-            (double)new->untimed / (double)diff->steps[SIDE_NEW] >
-                (double)base->untimed / (double)diff->steps[SIDE_BASE]);
+            (double)row_details(new)->untimed / (double)diff->steps[SIDE_NEW] >
+                (double)row_details(base)->untimed / (double)diff->steps[SIDE_BASE]);
 }
 
 double diff_growth(const struct diff *diff, struct row_pair pair) {

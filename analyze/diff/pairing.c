@@ -36,7 +36,8 @@ static bool add_named(struct diff *diff, enum side side, uint32_t first, struct 
     bool ok = rows != NULL;
     for (uint32_t i = first; ok && i < profile->regions.count; i++) {
         const struct region *region = &profile->regions.items[i];
-        struct text name = text_of(region->key ? region->key : region->name);
+        struct text name =
+            text_of(row_details(&region->row)->key ? row_details(&region->row)->key : region->name);
         uint32_t parent = region->parent < first ? region->parent : rows[region->parent];
         ok = names_add(keys, parent, name.bytes, name.size, &rows[i], error);
         rows[i] += first;

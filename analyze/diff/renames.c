@@ -54,12 +54,15 @@ static bool add_candidate(struct search *search, const struct evidence *evidence
     const struct diff *diff = search->diff;
     const struct region *region = &diff->profiles[side]->regions.items[index];
     const struct member *members = search->members[side], *parent = &members[region->parent];
-    if (evidence->pairing == PAIRED_BY_OPERATOR && !region->type)
+    if (evidence->pairing == PAIRED_BY_OPERATOR && !row_details(&region->row)->type)
         return true;
     struct buffer *key = &search->key;
     key->size = 0;
-    buffer_printf(key, "%u\n%s\n%s\n", members[index].kind, region->type ? region->type : "",
-                  evidence->shape && region->shape ? region->shape : "");
+    buffer_printf(key, "%u\n%s\n%s\n", members[index].kind,
+                  row_details(&region->row)->type ? row_details(&region->row)->type : "",
+                  evidence->shape && row_details(&region->row)->shape
+                      ? row_details(&region->row)->shape
+                      : "");
     if (evidence->bare_name) {
         struct text bare = groups_bare_name(text_of(region->name));
         buffer_append(key, bare.bytes, bare.size);

@@ -22,11 +22,11 @@ struct visit {
 };
 
 /* The core cycles in which the region's cores have finished early, or wait for each other. */
-static double idle_cycles(const struct region *region) {
+static double idle_cycles(const struct profile *profile, const struct region *region) {
     double idle = 0;
-    for (size_t i = 0; i < region->cores.count; i++) {
-        const struct core_part *part = &region->cores.items[i];
-        idle += (double)(region->row.cycles - core_part_working(part));
+    for (size_t i = 0; i < profile_part_count(profile, region); i++) {
+        struct core_part part = profile_part(profile, region, i);
+        idle += (double)(region->row.cycles - core_part_working(&part));
     }
     return idle;
 }
@@ -42,7 +42,7 @@ static bool cores_leave_together(const struct survey *survey, const struct regio
         meet |= part->waiting > 0;
         alike &= part->stalled == region->cores.items->stalled;
     }
-    return (double)region->cores.count == survey->cores && (meet || alike);
+    return (double)profile_part_count(survey->profile, region) == survey->cores && (meet || alike);
 }
 
 static struct loss loss_of(const struct visit *visit, double cycles, double figure, double whole) {
@@ -127,7 +127,7 @@ static void survey_mac_use(const struct visit *visit) {
         return;
     struct loss loss = loss_of(visit, whole - least, working, whole);
     /* The loss already includes the region's own idle cycles. */
-    double idle = idle_cycles(&profile->regions.items[visit->region]) / visit->run_cycles;
+    double idle = idle_cycles(profile, &profile->regions.items[visit->region]) / visit->run_cycles;
     loss.saving =
         fmin(loss.saving, loss.lost + fmax(visit->removable_idle[visit->region] - idle, 0));
     loss.detail = has_roof && !point.estimated ? point.use[RESOURCE_MAC] * loss.whole : NAN;
@@ -152,15 +152,15 @@ static void survey_wide_types(const struct visit *visit) {
 static void survey_vector_work(const struct visit *visit) {
     const struct profile *profile = visit->survey->profile;
     const struct row *own = visit->own;
-    struct verdict verdict = verdict_of(profile, &profile->regions.items[visit->region], own);
-    if (verdict.basis == VERDICT_UNKNOWN || verdict.limit != BUCKET_COMPUTE)
-        return;
     double macs = roofline_mac_cycles(profile, own), whole = (double)own->core_cycles;
     double vector = rates_role_busy(profile, own, ROLE_VECTOR);
     bool dominates = isnan(vector)
                          ? visit->point.array == RESOURCE_VECTOR && visit->point.operations > 0
                          : vector > macs;
-    if (dominates)
+    if (!dominates)
+        return;
+    struct verdict verdict = verdict_of(profile, &profile->regions.items[visit->region], own);
+    if (verdict.basis != VERDICT_UNKNOWN && verdict.limit == BUCKET_COMPUTE)
         losses_add(&visit->survey->by_kind[FINDING_VECTOR], visit->region,
                    loss_of(visit, whole - macs, whole, whole));
 }
@@ -169,11 +169,12 @@ static void survey_vector_work(const struct visit *visit) {
 static void survey_imbalance(const struct visit *visit) {
     const struct region *regions = visit->survey->profile->regions.items;
     const struct region *region = &regions[visit->region];
-    double idle = idle_cycles(region);
+    double idle = idle_cycles(visit->survey->profile, region);
     for (uint32_t child = visit->region + 1; child < region->end; child = regions[child].end)
-        idle -= idle_cycles(&regions[child]);
-    struct loss loss =
-        loss_of(visit, idle, idle, (double)region->row.cycles * (double)region->cores.count);
+        idle -= idle_cycles(visit->survey->profile, &regions[child]);
+    struct loss loss = loss_of(visit, idle, idle,
+                               (double)region->row.cycles *
+                                   (double)profile_part_count(visit->survey->profile, region));
     loss.saving = visit->removable_idle[visit->region];
     losses_add(&visit->survey->by_kind[FINDING_IMBALANCE], visit->region, loss);
 }
@@ -184,7 +185,8 @@ static void survey_region(const struct visit *visit) {
     if (selection->filtered ? selection->picks[visit->region] == PICK_MATCHED
                             : visit->region == WHOLE_RUN)
         visit->survey->surveyed_and_idle +=
-            (double)region->row.cycles * (double)region->cores.count / visit->run_cycles;
+            (double)region->row.cycles *
+            (double)profile_part_count(visit->survey->profile, region) / visit->run_cycles;
     visit->survey->surveyed += (double)visit->own->core_cycles / visit->run_cycles;
     survey_stalls(visit);
     if (visit->survey->idle > 0)
@@ -209,18 +211,24 @@ bool survey_cycles(struct survey *survey, struct error *error) {
                               metrics_real(regions[WHOLE_RUN].row.cycles) * survey->cores};
     if (!(visit.run_cycles > 0))
         return true;
-    survey->idle = idle_cycles(&regions[WHOLE_RUN]) / visit.run_cycles;
+    survey->idle = idle_cycles(profile, &regions[WHOLE_RUN]) / visit.run_cycles;
+    /* Where the input counts no work, regions differ in nothing else that is read of a point. */
+    bool has_roofs = roofline_counts_work(profile);
+    visit.point = roofline_of_region(profile, WHOLE_RUN);
     struct row own = {0};
     bool ok = (visit.removable_idle =
                    allocate(profile->regions.count, sizeof *visit.removable_idle, error));
     for (uint32_t i = 0; ok && i < profile->regions.count; i++) {
         visit.removable_idle[i] = i == WHOLE_RUN || cores_leave_together(survey, &regions[i])
-                                      ? idle_cycles(&regions[i]) / visit.run_cycles
+                                      ? idle_cycles(profile, &regions[i]) / visit.run_cycles
                                       : visit.removable_idle[regions[i].parent];
         if (!survey_covers(survey, i) || regions[i].row.core_cycles == UNKNOWN_COUNT)
             continue;
         visit.region = i;
-        visit.point = roofline_of_region(profile, i);
+        if (has_roofs)
+            visit.point = roofline_of_region(profile, i);
+        else
+            visit.point.cores = roofline_cores(profile, &regions[i]);
         visit.own = region_is_innermost(profile, i) ? &regions[i].row : &own;
         ok = visit.own != &own || own_row_of_region(&own, profile, i, error);
         if (ok)

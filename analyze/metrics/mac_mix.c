@@ -16,8 +16,11 @@ static double add_type(struct mac_mix *mix, struct mac_type type, double macs) {
 
 struct mac_mix mac_mix_of(const struct profile *profile, const struct row *row) {
     const struct machine *machine = &profile->machine;
-    struct mac_mix mix = {.macs = metrics_real(metrics_amount(profile, row, AMOUNT_MACS)),
-                          .peak = machine->macs_per_cycle};
+    struct mac_mix mix; /* clearing its types would take most of the time */
+    mix.macs =
+        metrics_real(metrics_amount_of(profile, row, profile->common_amounts[AMOUNT_OF_MACS]));
+    mix.peak = machine->macs_per_cycle;
+    mix.count = 0;
     double typed = 0, cycles = 0;
     for (uint32_t i = 0; i < row->tallies.count; i++) {
         struct tally tally = row->tallies.items[i];

@@ -49,16 +49,17 @@ enum bucket metrics_largest_bucket(const struct breakdown *breakdown) {
 }
 
 struct call_times metrics_call_times(const struct row *row) {
-    double mean = row->seconds / (double)(row->calls - row->untimed);
-    if (row->has_call_times)
-        return (struct call_times){row->least_call / 1e9, mean, row->greatest_call / 1e9};
+    double mean = row->seconds / (double)(row->calls - row_details(row)->untimed);
+    if (row_details(row)->has_call_times)
+        return (struct call_times){row_details(row)->least_call / 1e9, mean,
+                                   row_details(row)->greatest_call / 1e9};
     double only = row->calls == 1 ? mean : NAN;
     return (struct call_times){only, mean, only};
 }
 
 double metrics_estimated_share(const struct profile *profile, const struct row *row) {
     bool spans = row == profile_total(profile) && profile_has_activity(profile);
-    double share = row->estimated_seconds /
+    double share = row_details(row)->estimated_seconds /
                    (spans ? (double)profile->tasks.all.parts[TASK_COMPUTE] / 1e9 : row->seconds);
     return share > 1 ? 1 : share;
 }
@@ -71,7 +72,10 @@ bool metrics_has_amounts(const struct profile *profile, const struct row *row) {
 }
 
 int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name) {
-    uint32_t measure = profile_find_measure(profile, EVENT_AMOUNT, name);
+    return metrics_amount_of(profile, row, profile_find_measure(profile, EVENT_AMOUNT, name));
+}
+
+int64_t metrics_amount_of(const struct profile *profile, const struct row *row, uint32_t measure) {
     return measure == NO_INDEX || !metrics_has_amounts(profile, row)
                ? UNKNOWN_COUNT
                : tallies_get(&row->tallies, measure);

@@ -45,6 +45,8 @@ bool metrics_has_amounts(const struct profile *profile, const struct row *row);
 
 /* An amount such as AMOUNT_MACS, or UNKNOWN_COUNT if the source does not count it. */
 int64_t metrics_amount(const struct profile *profile, const struct row *row, const char *name);
+/* The same by its measure, which may be NO_INDEX. */
+int64_t metrics_amount_of(const struct profile *profile, const struct row *row, uint32_t measure);
 
 /* The tokens that a language model reads, or generates, in a second, over all its sequences. NaN
  * unless the run is the whole of such a model. */

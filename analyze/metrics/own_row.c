@@ -3,7 +3,7 @@
 #include <math.h>
 
 bool own_row_start(struct row *own, const struct row *row, struct error *error) {
-    struct tallies tallies = {own->tallies.items, 0, own->tallies.capacity};
+    struct tallies tallies = {own->tallies.items, .capacity = own->tallies.capacity};
     *own = *row;
     own->tallies = tallies;
     return tallies_add_all(&own->tallies, &row->tallies, error);
@@ -21,9 +21,9 @@ void own_row_subtract(struct row *own, const struct row *part) {
         own->seconds -= fmin(own->seconds, part->seconds);
     own->outlived |= part->outlived;
     for (uint32_t i = 0; i < part->tallies.count; i++) {
-        int64_t *value = tallies_find(&own->tallies, part->tallies.items[i].measure);
+        tally_value *value = tallies_find(&own->tallies, part->tallies.items[i].measure);
         if (value)
-            reduce(value, part->tallies.items[i].value);
+            *value -= MIN(*value, part->tallies.items[i].value);
     }
 }
 

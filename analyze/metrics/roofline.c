@@ -46,8 +46,10 @@ static bool lacks_peak(const struct profile *profile, enum resource resource) {
            isnan(is_link ? external_peak(profile, resource) : roofline_peak(profile, resource));
 }
 
-static double amount(const struct profile *profile, const struct row *row, const char *name) {
-    return metrics_real(metrics_amount(profile, row, name));
+static double amount(const struct profile *profile, const struct row *row,
+                     enum common_amount which) {
+    uint32_t measure = profile->common_amounts[which];
+    return measure == NO_INDEX ? NAN : metrics_real(metrics_amount_of(profile, row, measure));
 }
 
 static int64_t mac_stalls(const struct profile *profile, const struct row *row) {
@@ -59,9 +61,15 @@ static int64_t mac_stalls(const struct profile *profile, const struct row *row) 
 }
 
 static bool estimates_macs(const struct profile *profile) {
-    return profile->times_macs &&
-           profile_find_measure(profile, EVENT_AMOUNT, AMOUNT_MACS) == NO_INDEX &&
+    return profile->times_macs && profile->common_amounts[AMOUNT_OF_MACS] == NO_INDEX &&
            !mac_mix_is_stated(profile);
+}
+
+bool roofline_counts_work(const struct profile *profile) {
+    bool counts = profile->times_macs || profile->macs_are_partial || mac_mix_is_stated(profile);
+    for (size_t i = 0; i < COMMON_AMOUNTS; i++)
+        counts |= profile->common_amounts[i] != NO_INDEX;
+    return counts;
 }
 
 /* The operations or bytes that the row asks of each resource. */
@@ -70,14 +78,14 @@ static void measure_demands(const struct profile *profile, const struct row *row
     demands[RESOURCE_MAC] = estimates_macs(profile) ? (double)mac_stalls(profile, row) *
                                                           roofline_peak(profile, RESOURCE_MAC)
                                                     : mac_mix_of(profile, row).macs;
-    demands[RESOURCE_VECTOR] = amount(profile, row, AMOUNT_VECTOR_OPS);
-    demands[RESOURCE_READ] = amount(profile, row, AMOUNT_EXT_LOAD_BYTES);
-    demands[RESOURCE_WRITE] = amount(profile, row, AMOUNT_EXT_STORE_BYTES);
-    demands[RESOURCE_OCM] = counter_add_known(amount(profile, row, AMOUNT_OCM_LOAD_BYTES),
-                                              amount(profile, row, AMOUNT_OCM_STORE_BYTES));
+    demands[RESOURCE_VECTOR] = amount(profile, row, AMOUNT_OF_VECTOR_OPS);
+    demands[RESOURCE_READ] = amount(profile, row, AMOUNT_OF_EXT_LOADS);
+    demands[RESOURCE_WRITE] = amount(profile, row, AMOUNT_OF_EXT_STORES);
+    demands[RESOURCE_OCM] = counter_add_known(amount(profile, row, AMOUNT_OF_OCM_LOADS),
+                                              amount(profile, row, AMOUNT_OF_OCM_STORES));
     demands[RESOURCE_DRAM] =
         counter_add_known(counter_add_known(demands[RESOURCE_READ], demands[RESOURCE_WRITE]),
-                          amount(profile, row, AMOUNT_EXT_BYTES));
+                          amount(profile, row, AMOUNT_OF_EXT_BYTES));
 }
 
 /* A demand on a resource whose peak is unknown leaves the roof unknown too. */
@@ -189,7 +197,7 @@ double roofline_link_cycles(const struct profile *profile, const struct row *row
     double busy = rates_role_busy(profile, row, reads ? ROLE_INBOUND : ROLE_OUTBOUND);
     if (!isnan(busy))
         return busy;
-    return amount(profile, row, reads ? AMOUNT_EXT_LOAD_BYTES : AMOUNT_EXT_STORE_BYTES) /
+    return amount(profile, row, reads ? AMOUNT_OF_EXT_LOADS : AMOUNT_OF_EXT_STORES) /
            external_peak(profile, link);
 }
 

@@ -80,3 +80,6 @@ int64_t roofline_cores(const struct profile *profile, const struct region *regio
 struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
                                       int64_t cores);
 struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region);
+
+/* Whether any row may have operations or bytes. */
+bool roofline_counts_work(const struct profile *profile);

@@ -5,6 +5,10 @@
 
 enum { MOST_NAMED = 8 };
 
+static const char *const COMMON_AMOUNT_NAMES[COMMON_AMOUNTS] = {
+    AMOUNT_MACS,      AMOUNT_VECTOR_OPS,     AMOUNT_EXT_LOAD_BYTES, AMOUNT_EXT_STORE_BYTES,
+    AMOUNT_EXT_BYTES, AMOUNT_OCM_LOAD_BYTES, AMOUNT_OCM_STORE_BYTES};
+
 static bool check_size(struct text name, int limit, struct error *error) {
     return name.size <= (size_t)limit ||
            FAIL(error, "the name '%.40s...' is longer than %d bytes", name.bytes, limit);
@@ -14,37 +18,70 @@ static bool check_name(struct text name, struct error *error) {
     return check_size(name, LIMIT_NAME_BYTES, error);
 }
 
-static bool add_region(struct profile *profile, uint32_t parent, int32_t depth, struct text name,
-                       uint32_t *region, struct error *error) {
-    if (!names_add(&profile->region_names, parent, name.bytes, name.size, region, error))
+bool builder_reserve_regions(struct profile *profile, size_t count, struct error *error) {
+    return region_index_reserve(&profile->region_index, profile->regions.items,
+                                profile->regions.count, profile->regions.count + count, error);
+}
+
+uint32_t builder_find_region(const struct profile *profile, uint32_t parent, struct text name) {
+    return region_index_find(&profile->region_index, profile->regions.items, parent, name,
+                             NO_INDEX);
+}
+
+bool builder_lean_region(struct profile *profile, uint32_t parent, struct text name,
+                         uint32_t *region, struct error *error) {
+    uint32_t count = (uint32_t)profile->regions.count;
+    if (!builder_reserve_regions(profile, 1, error) ||
+        !ARRAY_RESERVE(&profile->regions, count + 1, error))
         return false;
-    if (*region < profile->regions.count)
+    bool is_full = count > LIMIT_REGIONS;
+    struct region *regions = profile->regions.items;
+    *region = region_index_find(&profile->region_index, regions, parent, name,
+                                is_full ? NO_INDEX : count);
+    if (*region != NO_INDEX)
         return true;
-    if (*region > LIMIT_REGIONS)
+    if (is_full)
         return FAIL(error, "there are more than %d distinct regions, the limit", LIMIT_REGIONS);
-    struct region added = {
-        .name = profile->region_names.list.items[*region].text,
+    *region = (uint32_t)profile->regions.count++;
+    regions[count] = (struct region){
+        .name = name.bytes,
         .parent = parent,
-        .depth = depth,
+        .depth = parent == NO_INDEX ? -1 : regions[parent].depth + 1,
         .row = {.calls = parent == NO_INDEX, /* the whole run happens once */
                 .cycles = UNKNOWN_COUNT,
                 .core_cycles = UNKNOWN_COUNT,
                 .seconds = NAN,
                 .imbalance = NAN},
     };
-    return ARRAY_PUSH(&profile->regions, error, added);
+    return true;
+}
+
+/* The region's details, which are added if it has none. NULL if memory runs out. */
+static struct row_details *details_of(struct profile *profile, uint32_t region,
+                                      struct error *error) {
+    struct row *row = &profile->regions.items[region].row;
+    if (!row->details)
+        row->details = arena_allocate(&profile->arena, 1, sizeof *row->details, error);
+    return row->details;
 }
 
 bool builder_start(struct profile *profile, struct error *error) {
     uint32_t whole;
-    return add_region(profile, NO_INDEX, -1, text_of(""), &whole, error);
+    return builder_lean_region(profile, NO_INDEX, text_of(""), &whole, error) &&
+           details_of(profile, whole, error);
 }
 
 bool builder_region(struct profile *profile, uint32_t parent, struct text name, uint32_t *region,
                     struct error *error) {
-    return check_size(name, LIMIT_PROFILE_NAME_BYTES, error) &&
-           add_region(profile, parent, profile->regions.items[parent].depth + 1, name, region,
-                      error);
+    if (!check_size(name, LIMIT_PROFILE_NAME_BYTES, error) ||
+        !builder_reserve_regions(profile, 1, error))
+        return false;
+    name.size = name.size ? strnlen(name.bytes, name.size) : 0; /* it is shown only up to a NUL */
+    if ((*region = builder_find_region(profile, parent, name)) != NO_INDEX)
+        return true;
+    name.bytes = arena_copy_text(&profile->name_arena, name.bytes, name.size, error);
+    return name.bytes && builder_lean_region(profile, parent, name, region, error) &&
+           details_of(profile, *region, error);
 }
 
 static bool describe(struct profile *profile, const char **fact, struct text text,
@@ -62,13 +99,15 @@ static bool describe(struct profile *profile, const char **fact, struct text tex
 
 bool builder_describe(struct profile *profile, uint32_t region, struct text type, struct text shape,
                       struct error *error) {
-    return describe(profile, &profile->regions.items[region].type, type, error) &&
-           describe(profile, &profile->regions.items[region].shape, shape, error);
+    struct row_details *details = details_of(profile, region, error);
+    return details && describe(profile, &details->type, type, error) &&
+           describe(profile, &details->shape, shape, error);
 }
 
 bool builder_describe_fused(struct profile *profile, uint32_t region, struct text fused,
                             struct error *error) {
-    return describe(profile, &profile->regions.items[region].fused, fused, error);
+    struct row_details *details = details_of(profile, region, error);
+    return details && describe(profile, &details->fused, fused, error);
 }
 
 bool builder_measure(struct profile *profile, enum event_kind kind, struct text name,
@@ -85,6 +124,10 @@ bool builder_measure(struct profile *profile, enum event_kind kind, struct text 
     struct measure added = {text, kind, bucket_map_find(&profile->buckets, kind, text)};
     profile->has_role[added.meaning.role] |= kind == EVENT_BUSY;
     profile->times_macs |= added.meaning.times_macs;
+    profile->waits_for_cores |= added.meaning.waits_for_cores;
+    for (size_t i = 0; kind == EVENT_AMOUNT && i < COMMON_AMOUNTS; i++)
+        if (strcmp(text, COMMON_AMOUNT_NAMES[i]) == 0)
+            profile->common_amounts[i] = *measure;
     return ARRAY_PUSH(&profile->measures, error, added);
 }
 
@@ -101,8 +144,11 @@ struct core_part *builder_part(struct profile *profile, uint32_t region, uint32_
     }
     if (low < owner->cores.count && owner->cores.items[low].core == core)
         return &owner->cores.items[low];
-    if (!ARRAY_RESERVE(&owner->cores, owner->cores.count + 1, error))
+    size_t capacity = owner->cores.capacity;
+    if (owner->cores.count == capacity && !array_grow(&owner->cores.items, &capacity, capacity + 1,
+                                                      sizeof *owner->cores.items, error))
         return NULL;
+    owner->cores.capacity = (uint32_t)capacity;
     struct core_part *part = &owner->cores.items[low];
     memmove(part + 1, part, (owner->cores.count++ - low) * sizeof *part);
     *part = (struct core_part){.seconds = NAN, .core = core};
@@ -142,18 +188,18 @@ bool builder_unit(struct profile *profile, struct text name, struct timed_unit u
 }
 
 /* A call whose time is NaN leaves the least and the greatest unknown for good. */
-static void time_call(struct row *row, double nanoseconds) {
-    if (!row->has_call_times || isnan(nanoseconds) || nanoseconds < row->least_call)
-        row->least_call = nanoseconds;
-    if (!row->has_call_times || isnan(nanoseconds) || nanoseconds > row->greatest_call)
-        row->greatest_call = nanoseconds;
-    row->has_call_times = true;
+static void time_call(struct row_details *details, double nanoseconds) {
+    if (!details->has_call_times || isnan(nanoseconds) || nanoseconds < details->least_call)
+        details->least_call = nanoseconds;
+    if (!details->has_call_times || isnan(nanoseconds) || nanoseconds > details->greatest_call)
+        details->greatest_call = nanoseconds;
+    details->has_call_times = true;
 }
 
 void builder_add_call(struct profile *profile, uint32_t region, double nanoseconds) {
     struct row *row = &profile->regions.items[region].row;
     row->calls++;
-    time_call(row, nanoseconds);
+    time_call(row->details, nanoseconds);
 }
 
 /* Until builder_sum_tasks(), rows' `seconds` and the profile's `uncounted` hold nanoseconds. */
@@ -162,8 +208,8 @@ struct counter_values *builder_add_tasks(struct profile *profile, uint32_t regio
     struct row *row = &profile->regions.items[region].row;
     row->calls += calls;
     if (calls > 0 && !isnan(nanoseconds))
-        time_call(row, calls == 1 ? nanoseconds : NAN);
-    row->untimed += isnan(nanoseconds) ? (uint32_t)calls : 0;
+        time_call(row->details, calls == 1 ? nanoseconds : NAN);
+    row->details->untimed += isnan(nanoseconds) ? (uint32_t)calls : 0;
     row->seconds = counter_add_known(row->seconds, nanoseconds);
     if (!have_counters)
         profile->uncounted = counter_add_known(profile->uncounted, nanoseconds);
@@ -172,7 +218,8 @@ struct counter_values *builder_add_tasks(struct profile *profile, uint32_t regio
 
 bool builder_region_key(struct profile *profile, uint32_t region, struct text key,
                         struct error *error) {
-    return describe(profile, &profile->regions.items[region].key, key, error);
+    struct row_details *details = details_of(profile, region, error);
+    return details && describe(profile, &details->key, key, error);
 }
 
 bool builder_device(struct profile *profile, struct text name, uint32_t *device,
@@ -212,7 +259,7 @@ bool builder_sum_tasks(struct profile *profile, struct error *error) {
     for (size_t i = profile->regions.count - 1; i > WHOLE_RUN; i--) {
         struct row *row = &profile->regions.items[i].row;
         struct row *around = &profile->regions.items[profile->regions.items[i].parent].row;
-        untimed += row->untimed;
+        untimed += row->details->untimed;
         around->seconds = counter_add_known(around->seconds, row->seconds);
         row->seconds /= 1e9;
         if (!counter_values_add(&profile->counters, &around->counters, &row->counters, error))
@@ -284,6 +331,10 @@ bool builder_roll_up(struct profile *profile, struct error *error) {
         const struct region *child = &profile->regions.items[i];
         if (!tallies_add_all(&profile->regions.items[child->parent].row.tallies,
                              &child->row.tallies, error))
+            return false;
+        if (profile->omits_parts && child->parent != WHOLE_RUN &&
+            !sum_add(&profile->regions.items[child->parent].row.cycles, (uint64_t)child->row.cycles,
+                     error))
             return false;
         for (size_t k = 0; k < child->cores.count; k++) {
             const struct core_part *from = &child->cores.items[k];
@@ -363,6 +414,8 @@ static void place_regions(struct profile *profile, const uint32_t *order, uint32
 
 bool builder_arrange(struct profile *profile, const uint32_t *order, struct error *error) {
     struct region *regions = profile->regions.items;
+    free(profile->region_index.slots);
+    profile->region_index = (struct region_index){0};
     uint32_t *places = allocate(profile->regions.count, sizeof *places, error);
     if (!places)
         return false;
@@ -372,6 +425,10 @@ bool builder_arrange(struct profile *profile, const uint32_t *order, struct erro
     for (uint32_t i = 0; i < profile->regions.count; i++) {
         while (places[i] != i) {
             uint32_t place = places[i];
+            const struct region *ahead = &regions[places[places[place]]];
+            __builtin_prefetch(ahead);
+            __builtin_prefetch(&ahead->row.tallies);
+            __builtin_prefetch(&ahead->cores);
             struct region displaced = regions[place];
             regions[place] = regions[i];
             regions[i] = displaced;
@@ -380,30 +437,32 @@ bool builder_arrange(struct profile *profile, const uint32_t *order, struct erro
         }
     }
     free(places);
-    map_release(&profile->region_names.by_hash);
     return true;
 }
 
-static bool sum_parts(struct region *region, struct error *error) {
+/* Leaves the row alone if no core's cycles are known. */
+static bool sum_parts(const struct profile *profile, struct region *region, struct error *error) {
     struct row *row = &region->row;
     int64_t working = 0, most_working = 0;
-    row->calls = row->core_cycles = 0;
-    row->cycles = MAX(row->cycles, 0); /* the input may state a longer time than any core ran */
-    for (size_t i = 0; i < region->cores.count; i++) {
-        const struct core_part *part = &region->cores.items[i];
-        if (part->cycles == UNKNOWN_COUNT)
+    size_t count = profile_part_count(profile, region);
+    for (size_t i = 0, known = 0; i < count; i++) {
+        struct core_part part = profile_part(profile, region, i);
+        if (part.cycles == UNKNOWN_COUNT)
             continue;
-        if (!sum_add(&row->core_cycles, (uint64_t)part->cycles, error))
+        if (known++ == 0)
+            row->calls = row->core_cycles = 0;
+        if (!sum_add(&row->core_cycles, (uint64_t)part.cycles, error))
             return FAIL_AT(error, "core cycles");
-        row->calls = MAX(row->calls, part->calls);
-        row->cycles = MAX(row->cycles, part->cycles);
-        row->outlived |= part->outlived;
-        int64_t works = core_part_working(part);
+        row->calls = MAX(row->calls, part.calls);
+        /* The input may state a longer time than any core ran. */
+        row->cycles = MAX(row->cycles, part.cycles);
+        row->outlived |= part.outlived;
+        int64_t works = core_part_working(&part);
         working += works;
         most_working = MAX(most_working, works);
     }
     if (working > 0)
-        row->imbalance = (double)most_working * (double)region->cores.count / (double)working;
+        row->imbalance = (double)most_working * (double)count / (double)working;
     return true;
 }
 
@@ -448,10 +507,7 @@ bool builder_finish(struct profile *profile, struct error *error) {
         whole->cores.items[k].calls = 1;
     for (size_t i = 0; ok && i < profile->regions.count; i++) {
         struct region *region = &profile->regions.items[i];
-        bool has_cycles = false;
-        for (size_t k = 0; k < region->cores.count; k++)
-            has_cycles |= region->cores.items[k].cycles != UNKNOWN_COUNT;
-        ok = (!has_cycles || sum_parts(region, error)) && check_sums(profile, &region->row, error);
+        ok = sum_parts(profile, region, error) && check_sums(profile, &region->row, error);
         if (isnan(region->row.seconds))
             region->row.seconds = profile_seconds(profile, region->row.cycles);
         for (uint32_t k = 0; k < region->row.tallies.count; k++)

@@ -16,6 +16,16 @@ bool builder_region(struct profile *profile, uint32_t parent, struct text name, 
 struct core_part *builder_part(struct profile *profile, uint32_t region, uint32_t core,
                                struct error *error);
 
+/* For an input with very many regions, after it has reserved room for those that it expects. Like
+ * builder_region, but the name must last as long as the profile, as it does in `name_arena`, and
+ * the region cannot take tasks. */
+bool builder_reserve_regions(struct profile *profile, size_t count, struct error *error);
+bool builder_lean_region(struct profile *profile, uint32_t parent, struct text name,
+                         uint32_t *region, struct error *error);
+
+/* The region, or NO_INDEX. Threads may call it at once. */
+uint32_t builder_find_region(const struct profile *profile, uint32_t parent, struct text name);
+
 /* Says what operator a region is. An empty text says nothing. A region that is told two different
  * ones gets "various". */
 bool builder_describe(struct profile *profile, uint32_t region, struct text type, struct text shape,

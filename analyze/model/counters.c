@@ -79,8 +79,11 @@ void counters_release(struct counters *counters) {
 }
 
 bool counter_values_extend(struct counter_values *values, size_t count, struct error *error) {
-    if (!ARRAY_RESERVE(values, count, error))
+    size_t capacity = values->capacity;
+    if (count > capacity &&
+        !array_grow(&values->items, &capacity, count, sizeof *values->items, error))
         return false;
+    values->capacity = (uint32_t)capacity;
     while (values->count < count)
         values->items[values->count++] = NAN;
     return true;

@@ -63,7 +63,7 @@ struct counters {
  * All zero is empty; give it back with free(values.items). */
 struct counter_values {
     double *items;
-    size_t count, capacity;
+    uint32_t count, capacity;
 };
 
 /* The counter with this key, or NO_INDEX. */

@@ -72,7 +72,8 @@ static bool add_part(struct profile *profile, uint32_t group, const struct core_
     struct core_part *to = builder_part(profile, group, from->core, error);
     if (!to)
         return false;
-    to->calls += from->calls;
+    if (!sum_add(&to->calls, (uint64_t)from->calls, error))
+        return false;
     to->seconds = counter_add_known(to->seconds, from->seconds);
     to->outlived |= from->outlived;
     if (from->cycles == UNKNOWN_COUNT && to->cycles <= 0)
@@ -85,17 +86,18 @@ static bool add_part(struct profile *profile, uint32_t group, const struct core_
 
 static bool add_to_group(struct profile *profile, const struct region *member,
                          struct error *error) {
+    const struct row_details *details = row_details(&member->row);
     struct description description = {text_of(member->name),
-                                      text_of(member->type ? member->type : ""),
-                                      text_of(member->shape ? member->shape : "")};
+                                      text_of(details->type ? details->type : ""),
+                                      text_of(details->shape ? details->shape : "")};
     uint32_t group;
     if (!groups_find_region(profile, WHOLE_RUN, description, &group, error))
         return false;
     struct row *row = &profile->regions.items[group].row;
-    row->calls += member->row.calls;
     row->seconds = counter_add_known(row->seconds, member->row.seconds);
     row->outlived |= member->row.outlived;
-    bool ok = tallies_add_all(&row->tallies, &member->row.tallies, error) &&
+    bool ok = sum_add(&row->calls, (uint64_t)member->row.calls, error) &&
+              tallies_add_all(&row->tallies, &member->row.tallies, error) &&
               counter_values_add(&profile->counters, &row->counters, &member->row.counters, error);
     for (size_t i = 0; ok && i < member->cores.count; i++)
         ok = add_part(profile, group, &member->cores.items[i], error);
@@ -112,7 +114,8 @@ static bool flatten(struct profile *profile, struct profile *tree, bool has_oper
     profile->regions.items[WHOLE_RUN].cores = regions[WHOLE_RUN].cores;
     regions[WHOLE_RUN] = (struct region){0};
     for (uint32_t i = WHOLE_RUN + 1; i < tree->regions.count;) {
-        bool is_member = has_operators ? regions[i].type != NULL : region_is_innermost(tree, i);
+        bool is_member = has_operators ? row_details(&regions[i].row)->type != NULL
+                                       : region_is_innermost(tree, i);
         if (is_member && !add_to_group(profile, &regions[i], error))
             return false;
         i = is_member ? regions[i].end : i + 1;
@@ -123,7 +126,7 @@ static bool flatten(struct profile *profile, struct profile *tree, bool has_oper
 bool groups_flatten(struct profile *profile, struct error *error) {
     bool has_operators = false, is_nested = false;
     for (size_t i = 0; profile->grouping != GROUP_NONE && i < profile->regions.count; i++) {
-        has_operators |= profile->regions.items[i].type != NULL;
+        has_operators |= row_details(&profile->regions.items[i].row)->type != NULL;
         is_nested |= profile->regions.items[i].depth > 0;
     }
     if (profile->grouping >= GROUP_BY_TYPE && !has_operators)
@@ -135,9 +138,7 @@ bool groups_flatten(struct profile *profile, struct error *error) {
     struct profile tree;
     profile_init(&tree);
     tree.regions = profile->regions;
-    tree.region_names = profile->region_names;
     memset(&profile->regions, 0, sizeof profile->regions);
-    profile->region_names = (struct names){0};
     bool ok = flatten(profile, &tree, has_operators, error);
     profile_release(&tree);
     return ok;

@@ -6,6 +6,8 @@
 
 void profile_init(struct profile *profile) {
     *profile = (struct profile){.complete = true, .rank = UNKNOWN_COUNT};
+    for (size_t i = 0; i < COMMON_AMOUNTS; i++)
+        profile->common_amounts[i] = NO_INDEX;
     machine_init(&profile->machine);
 }
 
@@ -17,7 +19,8 @@ void profile_release(struct profile *profile) {
             free(region->cores.items[k].counters.items);
         }
         free(region->cores.items);
-        free(region->row.tallies.items);
+        if (!region->row.tallies.is_in_arena)
+            free(region->row.tallies.items);
         free(region->row.counters.items);
     }
     free(profile->regions.items);
@@ -32,7 +35,9 @@ void profile_release(struct profile *profile) {
     notes_release(&profile->notes);
     bucket_map_release(&profile->buckets);
     names_release(&profile->measure_names);
-    names_release(&profile->region_names);
+    free(profile->region_index.slots);
+    arena_release(&profile->arena);
+    arena_release(&profile->name_arena);
     names_release(&profile->descriptions);
     names_release(&profile->core_names);
     counters_release(&profile->counters);
@@ -102,6 +107,19 @@ struct bandwidth profile_bandwidth(const struct profile *profile) {
 
 const char *profile_core_name(const struct profile *profile, uint32_t core) {
     return core < profile->core_names.list.count ? profile->core_names.list.items[core].text : NULL;
+}
+
+struct core_part profile_part(const struct profile *profile, const struct region *region,
+                              size_t index) {
+    if (!profile->omits_parts)
+        return region->cores.items[index];
+    const struct row *row = &region->row;
+    struct core_part part = {
+        .calls = row->calls, .cycles = row->cycles, .seconds = NAN, .outlived = row->outlived};
+    for (uint32_t i = 0; profile->waits_for_cores && i < row->tallies.count; i++)
+        if (profile->measures.items[row->tallies.items[i].measure].meaning.waits_for_cores)
+            part.waiting += MIN(row->tallies.items[i].value, INT64_MAX - part.waiting);
+    return part;
 }
 
 struct row profile_core_row(const struct profile *profile, const struct core_part *part) {

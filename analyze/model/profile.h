@@ -5,6 +5,7 @@
 
 #include "analyze/model/buckets.h"
 #include "analyze/model/counters.h"
+#include "analyze/model/region_index.h"
 #include "analyze/model/tallies.h"
 #include "analyze/model/tasks.h"
 #include "base/buffer.h"
@@ -47,20 +48,45 @@ enum stall_causes {
 /* The choices of --group-by, after the first. */
 enum grouping { GROUP_NONE, GROUP_BY_NAME, GROUP_BY_TYPE, GROUP_BY_SHAPE };
 
+/* The amounts that are looked up for every row. */
+enum common_amount {
+    AMOUNT_OF_MACS,
+    AMOUNT_OF_VECTOR_OPS,
+    AMOUNT_OF_EXT_LOADS,
+    AMOUNT_OF_EXT_STORES,
+    AMOUNT_OF_EXT_BYTES,
+    AMOUNT_OF_OCM_LOADS,
+    AMOUNT_OF_OCM_STORES
+};
+enum { COMMON_AMOUNTS = AMOUNT_OF_OCM_STORES + 1 };
+
+/* What only operators and tasks have. It is kept apart so that a million regions stay small. */
+struct row_details {
+    const char *key; /* what another run would know it by, if the name changes; or NULL */
+    /* Of an operator, or NULL. `fused` names the operators whose cycles it includes. */
+    const char *type, *shape, *fused;
+    double least_call, greatest_call; /* in nanoseconds, if `has_call_times`; NaN if not known */
+    double estimated_seconds;         /* of its tasks whose work is estimated */
+    uint32_t untimed;                 /* calls for which the source gives no duration */
+    bool has_call_times;
+};
+
 /* The figures of a region, its children included, on all cores or on one. */
 struct row {
     int64_t calls;       /* on the core that entered it most often */
     int64_t cycles;      /* the slowest core's */
     int64_t core_cycles; /* summed over cores, as the tallies are */
     double seconds, imbalance;
-    double least_call, greatest_call; /* in nanoseconds, if `has_call_times`; NaN if not known */
-    double estimated_seconds;         /* of its tasks whose work is estimated */
     struct tallies tallies; /* no kind's sum, nor exec and stall together, passes 64 bits */
     struct counter_values counters;
-    uint32_t untimed; /* calls for which the source gives no duration */
-    bool outlived;    /* a unit's work that counts here lies partly outside the region */
-    bool has_call_times;
+    struct row_details *details; /* or NULL; read it through row_details() */
+    bool outlived;               /* a unit's work that counts here lies partly outside the region */
 };
+
+static inline const struct row_details *row_details(const struct row *row) {
+    static const struct row_details NONE;
+    return row->details ? row->details : &NONE;
+}
 
 /* One core's part in a region. */
 struct core_part {
@@ -76,14 +102,16 @@ struct core_part {
 
 struct region {
     const char *name;
-    const char *key; /* what another run would know it by, if the name changes; or NULL */
-    /* Of an operator, or NULL. `fused` names the operators whose cycles it includes. */
-    const char *type, *shape, *fused;
     uint32_t parent;
     int32_t depth; /* 0 at the top level; -1 for the whole run */
     uint32_t end;  /* the regions before this one, and after the region itself, lie inside it */
     struct row row;
-    ARRAY(struct core_part) cores; /* those that entered it, in order */
+    /* Those that entered it, in order. Unless the profile is `per_core`, read them through
+     * profile_part(). */
+    struct {
+        struct core_part *items;
+        uint32_t count, capacity;
+    } cores;
 };
 
 enum { WHOLE_RUN = 0 };
@@ -95,7 +123,8 @@ struct profile {
     char *workload;     /* what ran, or NULL */
     json_t *options;    /* an object of what shaped the workload, or NULL */
     bool complete;
-    bool per_core; /* core parts have tallies and counters */
+    bool per_core;    /* core parts have tallies and counters */
+    bool omits_parts; /* there is one core, and its part in a region would only repeat the row */
 
     enum grouping grouping;
     bool is_grouped; /* the regions are those groups already */
@@ -114,6 +143,7 @@ struct profile {
     bool macs_are_partial;    /* the units in the MAC role do work that `macs` leaves out */
     bool has_role[ROLES];     /* whether any of its units has the role */
     bool times_macs;          /* whether any of its stalls lasts as long as the MAC array works */
+    bool waits_for_cores;     /* whether any of its stalls is a wait for other cores */
 
     int64_t cores;         /* or UNKNOWN_COUNT */
     double uncounted;      /* the share of the time taken by tasks that have no counters */
@@ -133,7 +163,10 @@ struct profile {
     struct tasks tasks; /* empty unless the input says when each ran */
 
     struct bucket_map buckets;
-    struct names measure_names, region_names, descriptions;
+    uint32_t common_amounts[COMMON_AMOUNTS]; /* the measure of each, or NO_INDEX */
+    struct region_index region_index;        /* until the regions are arranged */
+    struct arena arena, name_arena;          /* rows' details and tallies, and regions' names */
+    struct names measure_names, descriptions;
     struct names core_names; /* by core; empty if the source just numbers them */
 };
 
@@ -202,6 +235,14 @@ struct bandwidth profile_bandwidth(const struct profile *profile);
 
 /* What the source calls a core, or NULL. */
 const char *profile_core_name(const struct profile *profile, uint32_t core);
+
+/* How many cores entered the region, and the part of one of them. */
+static inline size_t profile_part_count(const struct profile *profile,
+                                        const struct region *region) {
+    return profile->omits_parts && region->depth >= 0 ? 1 : region->cores.count;
+}
+struct core_part profile_part(const struct profile *profile, const struct region *region,
+                              size_t index);
 
 /* A core's part as a row, which borrows its tallies and counters. */
 struct row profile_core_row(const struct profile *profile, const struct core_part *part);

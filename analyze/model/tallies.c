@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-#include "base/array.h"
+#include "base/limits.h"
+
+_Static_assert(2 * 2 * LIMIT_CATEGORIES <= UINT16_MAX, "a capacity is at most twice the measures");
 
 /* Where the measure is, or belongs. The search has no branch to mispredict. */
 static uint32_t find(const struct tallies *tallies, uint32_t measure) {
@@ -12,15 +14,35 @@ static uint32_t find(const struct tallies *tallies, uint32_t measure) {
     return low;
 }
 
-int64_t *tallies_find(const struct tallies *tallies, uint32_t measure) {
+tally_value *tallies_find(const struct tallies *tallies, uint32_t measure) {
     uint32_t at = find(tallies, measure);
     return at < tallies->count && tallies->items[at].measure == measure ? &tallies->items[at].value
                                                                         : NULL;
 }
 
 int64_t tallies_get(const struct tallies *tallies, uint32_t measure) {
-    const int64_t *value = tallies_find(tallies, measure);
+    const tally_value *value = tallies_find(tallies, measure);
     return value ? *value : 0;
+}
+
+bool tallies_reserve(struct tallies *tallies, uint32_t count, struct arena *arena,
+                     struct error *error) {
+    if (tallies->items || count == 0)
+        return true;
+    *tallies = (struct tallies){arena_allocate(arena, count, sizeof *tallies->items, error), 0,
+                                (uint16_t)count, true};
+    return tallies->items != NULL;
+}
+
+static bool grow(struct tallies *tallies, struct error *error) {
+    struct tally *items = tallies->is_in_arena ? NULL : tallies->items;
+    size_t capacity = tallies->capacity;
+    if (!array_grow(&items, &capacity, capacity + 2, sizeof *items, error))
+        return false;
+    if (tallies->is_in_arena)
+        memcpy(items, tallies->items, tallies->count * sizeof *items);
+    *tallies = (struct tallies){items, tallies->count, (uint16_t)capacity, false};
+    return true;
 }
 
 bool tallies_add(struct tallies *tallies, uint32_t measure, uint64_t value, struct error *error) {
@@ -28,16 +50,17 @@ bool tallies_add(struct tallies *tallies, uint32_t measure, uint64_t value, stru
         return true;
     uint32_t at = find(tallies, measure);
     if (at == tallies->count || tallies->items[at].measure != measure) {
-        size_t capacity = tallies->capacity;
-        if (tallies->count == capacity &&
-            !array_grow(&tallies->items, &capacity, capacity + 2, sizeof *tallies->items, error))
+        if (tallies->count == tallies->capacity && !grow(tallies, error))
             return false;
-        tallies->capacity = (uint32_t)capacity;
         memmove(&tallies->items[at + 1], &tallies->items[at],
                 (tallies->count++ - at) * sizeof *tallies->items);
         tallies->items[at] = (struct tally){0, measure};
     }
-    return sum_add(&tallies->items[at].value, value, error);
+    int64_t sum = tallies->items[at].value;
+    if (!sum_add(&sum, value, error))
+        return false;
+    tallies->items[at].value = sum;
+    return true;
 }
 
 bool tallies_add_all(struct tallies *tallies, const struct tallies *more, struct error *error) {

@@ -3,21 +3,31 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/arena.h"
+
+/* Its alignment makes a tally 12 bytes and not 16. */
+typedef int64_t tally_value __attribute__((aligned(4)));
 
 struct tally {
-    int64_t value; /* above 0 */
+    tally_value value; /* above 0 */
     uint32_t measure;
 };
 
-/* In order of measure. All zero is empty; give it back with free(tallies.items). */
+/* In order of measure. All zero is empty; give it back with free(tallies.items), unless it
+ * `is_in_arena`. */
 struct tallies {
     struct tally *items;
-    uint32_t count, capacity;
+    uint32_t count;
+    uint16_t capacity;
+    bool is_in_arena;
 };
 
+/* Gives empty tallies room for exactly `count` in the arena. They move out if they outgrow it. */
+bool tallies_reserve(struct tallies *tallies, uint32_t count, struct arena *arena,
+                     struct error *error);
+
 /* The measure's value, or NULL. */
-int64_t *tallies_find(const struct tallies *tallies, uint32_t measure);
+tally_value *tallies_find(const struct tallies *tallies, uint32_t measure);
 
 int64_t tallies_get(const struct tallies *tallies, uint32_t measure);
 bool tallies_add(struct tallies *tallies, uint32_t measure, uint64_t value, struct error *error);

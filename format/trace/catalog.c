@@ -105,11 +105,10 @@ bool catalog_get_names(struct catalog *catalog, struct byte_reader *plain, struc
             break;
         if (!is_new)
             continue;
-        struct name name = {strndup(text, size), (uint32_t)size, (uint32_t)kind};
-        if (!name.text || !ARRAY_PUSH(&catalog->names[space], error, name)) {
-            free(name.text);
-            return FAIL_MEMORY(error);
-        }
+        struct name name = {arena_copy_text(&catalog->name_arena, text, size, error),
+                            (uint32_t)size, (uint32_t)kind};
+        if (!name.text || !ARRAY_PUSH(&catalog->names[space], error, name))
+            return false;
         catalog->name_bytes += size;
         if (space == SPACE_SLICE)
             catalog->slice_kinds[index] = (uint8_t)kind;
@@ -134,11 +133,9 @@ bool catalog_get_index(struct catalog *catalog, unsigned version, struct byte_re
 void catalog_release(struct catalog *catalog) {
     for (size_t key = 0; key < DESCRIPTION_KEYS; key++)
         free(catalog->description[key]);
-    for (size_t space = 0; space < STORED_SPACES; space++) {
-        for (size_t i = 0; i < catalog->names[space].count; i++)
-            free(catalog->names[space].items[i].text);
+    for (size_t space = 0; space < STORED_SPACES; space++)
         free(catalog->names[space].items);
-    }
+    arena_release(&catalog->name_arena);
     free(catalog->blocks.items);
     *catalog = (struct catalog){0};
 }

@@ -2,6 +2,7 @@
  * end are stored as one zstd frame; "plain" is what the frame holds. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/names.h"
 #include "format/trace/block.h"
 #include "format/trace/event.h"
@@ -43,6 +44,7 @@ struct catalog {
     /* A slice's tag is its enum event_kind, and an operator's the number of its region. */
     ARRAY(struct name) names[STORED_SPACES];
     ARRAY(struct block_entry) blocks;
+    struct arena name_arena; /* their texts */
     size_t name_bytes;
     uint8_t slice_kinds[LIMIT_CATEGORIES]; /* the slices' tags again, packed for the decoder */
 };

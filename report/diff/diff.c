@@ -132,7 +132,7 @@ static void put_failure(struct page *page, const struct diff *diff, uint32_t row
     struct buffer line = {0};
     buffer_append_text(&line, "Region ");
     append_row(&line, diff, row);
-    uint32_t untimed = diff_pair(diff, row).rows[SIDE_NEW]->untimed;
+    uint32_t untimed = row_details(diff_pair(diff, row).rows[SIDE_NEW])->untimed;
     if (untimed > 0)
         buffer_printf(&line, "; no duration for %s of its calls", number_grouped(untimed).text);
     page_item(page, number, buffer_text(&line), NULL);

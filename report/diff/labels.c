@@ -69,8 +69,10 @@ static void append_balance(struct buffer *text, const struct diff *diff, uint32_
     size_t cores[SIDES] = {0};
     for (size_t side = 0; side < SIDES; side++) {
         uint32_t region = diff->rows.items[index].regions[side];
-        cores[side] =
-            region == NO_INDEX ? 0 : diff->profiles[side]->regions.items[region].cores.count;
+        cores[side] = region == NO_INDEX
+                          ? 0
+                          : profile_part_count(diff->profiles[side],
+                                               &diff->profiles[side]->regions.items[region]);
     }
     struct row_pair pair = diff_pair(diff, index);
     if (cores[SIDE_BASE] != cores[SIDE_NEW])

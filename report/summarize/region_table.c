@@ -56,8 +56,8 @@ static void put_region(struct region_table *regions, const struct profile *profi
     const struct row *row = &region->row;
     if (row->calls > 1)
         buffer_printf(&regions->label, " ×%s", number_grouped(row->calls).text);
-    if (region->fused)
-        buffer_printf(&regions->label, " + %s", region->fused);
+    if (row_details(&region->row)->fused)
+        buffer_printf(&regions->label, " + %s", row_details(&region->row)->fused);
     regions->any_outlived |= row->outlived;
     table_indented(&regions->table, level, "%s%s", buffer_text(&regions->label),
                    row->outlived ? " *" : "");

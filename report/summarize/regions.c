@@ -15,8 +15,8 @@ static bool has_pipes(const struct profile *profile, const struct row *row) {
 static bool calls_vary(const struct run *runs, size_t count) {
     for (const struct run *run = runs; run < runs + count; run++)
         for (size_t i = 0; i < run->profile.regions.count; i++)
-            if (run->profile.regions.items[i].row.least_call <
-                run->profile.regions.items[i].row.greatest_call)
+            if (row_details(&run->profile.regions.items[i].row)->least_call <
+                row_details(&run->profile.regions.items[i].row)->greatest_call)
                 return true;
     return false;
 }

@@ -9,15 +9,15 @@ static void compute(struct region_row *base) {
 }
 
 static struct value get_type(const void *record) {
-    return TEXT_VALUE(((const struct region_row *)record)->region->type);
+    return TEXT_VALUE(row_details(&((const struct region_row *)record)->region->row)->type);
 }
 
 static struct value get_shape(const void *record) {
-    return TEXT_VALUE(((const struct region_row *)record)->region->shape);
+    return TEXT_VALUE(row_details(&((const struct region_row *)record)->region->row)->shape);
 }
 
 static struct value get_fused(const void *record) {
-    return TEXT_VALUE(((const struct region_row *)record)->region->fused);
+    return TEXT_VALUE(row_details(&((const struct region_row *)record)->region->row)->fused);
 }
 
 static struct value get_share(const void *record) {

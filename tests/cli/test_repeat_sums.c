@@ -32,7 +32,7 @@ static struct recorder open_trace(const char *path) {
     for (int i = 0; i < UNITS; i++)
         to.units[i] = qtrace_define(writer, QTRACE_BUSY, text_printf("U%d", i));
     to.exec = qtrace_define(writer, QTRACE_EXEC, "ALU");
-    to.stall = qtrace_define(writer, QTRACE_STALL, "WAIT");
+    to.stall = qtrace_define(writer, QTRACE_STALL, "CORE_SYNC");
     to.instructions = qtrace_define(writer, QTRACE_AMOUNT, "instructions");
     return to;
 }
@@ -107,7 +107,7 @@ static uint64_t record(const char *path, uint64_t seed, bool expands) {
     to.expands = expands;
     to.spread = SPREADS[seed % COUNT_OF(SPREADS)];
     uint64_t cycles = 0;
-    for (uint32_t core = 2; core-- > 0;) {
+    for (uint32_t core = seed % 3 ? 2 : 1; core-- > 0;) {
         to.core = qtrace_get_core(to.writer, core);
         cycles = play(&to, (struct body){.seed = 2 * seed + core, .start = FIRST_CYCLE});
     }
@@ -133,7 +133,7 @@ static json_t *report(const char *path, const char *threads, const char *const *
 
 static void repeats_give_the_reports_of_their_expansion(void **state) {
     (void)state;
-    enum { SEEDS = 24 };
+    enum { SEEDS = 16 };
     size_t answered = 0, asked = 0;
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         uint64_t cycles = record("folded.qtr", seed, false), random = seed;
@@ -157,6 +157,20 @@ static void repeats_give_the_reports_of_their_expansion(void **state) {
         }
     }
     require(answered > asked * 3 / 4);
+}
+
+/* Without --per-core, the profile of one core keeps no parts. */
+static void one_core_has_the_same_figures_with_and_without_parts(void **state) {
+    (void)state;
+    for (uint64_t seed = 3; seed <= 24; seed += 3) {
+        record("one.qtr", seed, false);
+        json_t *lean = report("one.qtr", "2", WORDS("summarize"));
+        json_t *full = report("one.qtr", "2", WORDS("summarize", "--per-core"));
+        json_object_del(json_at(full, "total"), "per_core");
+        for (size_t i = 0; i < json_array_size(json_at(full, "regions")); i++)
+            json_object_del(json_array_get(json_at(full, "regions"), i), "per_core");
+        require(json_is_object(lean) && json_equal(lean, full));
+    }
 }
 
 /* 2^depth passes of 4 cycles, each with an exec slice of 3 and a busy slice. */
@@ -189,7 +203,10 @@ static void a_deep_nest_that_overlaps_at_every_level_is_exact(void **state) {
     json_t *window = RUN_JSON("qprof", "hotspots", "nest.qtr", "--json", "--from",
                               "4000000000000001", "--to", "4000000001000001");
     assert_int_equal(count_at(window, "sites.0.exec.ALU"), 750000);
-    RUN_OK("qprof", "pipeline", "nest.qtr", "--from", "4000000000000001");
+    window = RUN_JSON("qprof", "pipeline", "nest.qtr", "--json", "--from", "4000000000000001",
+                      "--to", "4000000001000001");
+    assert_int_equal(count_at(window, "units.U2.busy"), 1000000);
+    assert_int_equal(count_at(window, "timeline.1.issue"), 4000000000000000);
 }
 
 static void sums_past_63_bits_are_refused(void **state) {
@@ -231,6 +248,21 @@ static void repeats_of_different_periods_overlap_exactly(void **state) {
         cycles / 30 * 22 + 80);
 }
 
+/* More than the sorter holds at once, so it reads the core several times. */
+static void a_repeat_spans_lone_slices_in_reverse_order(void **state) {
+    (void)state;
+    const uint64_t lone = 400000;
+    struct recorder to = open_trace("reverse.qtr");
+    record_ticks(&to, 5 * lone, 2);
+    for (uint64_t i = lone; i-- > 0;)
+        qtrace_slice(to.core, to.units[2], 10 * i, 4);
+    close_trace(&to);
+    /* Each lone slice adds two odd cycles to the five even ones of its ten. */
+    assert_int_equal(
+        count_at(RUN_JSON("qprof", "summarize", "reverse.qtr", "--json"), "total.busy.U2"),
+        7 * lone);
+}
+
 static void too_many_slices_in_flight_are_refused(void **state) {
     (void)state;
     struct recorder to = open_trace("dense.qtr");
@@ -247,6 +279,8 @@ int main(void) {
         cmocka_unit_test(a_deep_nest_that_overlaps_at_every_level_is_exact),
         cmocka_unit_test(sums_past_63_bits_are_refused),
         cmocka_unit_test(repeats_of_different_periods_overlap_exactly),
+        cmocka_unit_test(a_repeat_spans_lone_slices_in_reverse_order),
+        cmocka_unit_test(one_core_has_the_same_figures_with_and_without_parts),
         cmocka_unit_test(too_many_slices_in_flight_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

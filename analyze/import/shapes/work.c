@@ -280,7 +280,8 @@ bool work_add(struct profile *profile, uint32_t region, const struct work *work,
     static const char *const NAMES[WORK_AMOUNTS] = {AMOUNT_MACS, AMOUNT_VECTOR_OPS,
                                                     AMOUNT_EXT_LOAD_BYTES, AMOUNT_EXT_STORE_BYTES};
     profile->counts[EVENT_AMOUNT] = profile->estimates_work = true;
-    profile->regions.items[region].row.estimated_seconds += (to - from) * nanoseconds / 1e9;
+    profile->regions.items[region].row.details->estimated_seconds +=
+        (to - from) * nanoseconds / 1e9;
     for (size_t i = 0; i < WORK_AMOUNTS; i++) {
         double part = round(work->amounts[i] * to) - round(work->amounts[i] * from);
         if (!add_amount(profile, region, NAMES[i], part, error))
@@ -300,7 +301,8 @@ bool work_finish(struct profile *profile, struct error *error) {
         return true;
     struct region *regions = profile->regions.items;
     for (size_t i = profile->regions.count - 1; i > WHOLE_RUN; i--)
-        regions[regions[i].parent].row.estimated_seconds += regions[i].row.estimated_seconds;
+        regions[regions[i].parent].row.details->estimated_seconds +=
+            regions[i].row.details->estimated_seconds;
     return builder_roll_up(profile, error) &&
            notes_add(
                &profile->notes, error,

@@ -30,7 +30,7 @@ struct removal {
 /* The first pass has added every region, so threads may look them up at once. */
 static uint32_t find_region(const struct removal *removal, uint32_t parent, uint32_t number) {
     const struct name *name = &removal->trace->catalog.names[SPACE_REGION].items[number];
-    return names_find(&removal->profile->region_names, parent, name->text, name->size);
+    return builder_find_region(removal->profile, parent, (struct text){name->text, name->size});
 }
 
 static bool collect(void *context, unsigned worker, const struct block *block,
@@ -100,7 +100,7 @@ static bool subtract(struct tallies *tallies, struct counter_values *counters, u
                      const struct coverage *coverage, struct error *error) {
     if (!counter_values_extend(counters, counter + 1, error))
         return false;
-    int64_t *busy = coverage->unit < FIRST_ROLE ? tallies_find(tallies, coverage->unit) : NULL;
+    tally_value *busy = coverage->unit < FIRST_ROLE ? tallies_find(tallies, coverage->unit) : NULL;
     if (busy)
         *busy -= (int64_t)coverage->overlap;
     counters->items[counter] =
@@ -123,12 +123,13 @@ static bool finish_core(struct removal *removal, struct error *error) {
         if (coverage->overlap == 0)
             continue;
         struct row *row = &profile->regions.items[coverage->region].row;
-        struct core_part *part = builder_part(profile, coverage->region, removal->core, error);
+        struct core_part *part = NULL;
         uint32_t counter;
-        if (!part || !define_counter(profile, coverage->unit, &counter, error) ||
+        if ((profile->per_core &&
+             !(part = builder_part(profile, coverage->region, removal->core, error))) ||
+            !define_counter(profile, coverage->unit, &counter, error) ||
             !subtract(&row->tallies, &row->counters, counter, coverage, error) ||
-            (profile->per_core &&
-             !subtract(&part->tallies, &part->counters, counter, coverage, error)))
+            (part && !subtract(&part->tallies, &part->counters, counter, coverage, error)))
             return false;
     }
     removal->coverages.count = 0;

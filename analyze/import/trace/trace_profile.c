@@ -12,10 +12,8 @@
 #include "format/trace/losses.h"
 #include "format/trace/scan.h"
 
-struct ranked_region {
-    struct appearance appearance;
-    uint32_t region;
-};
+/* With a million regions, waiting for the index's memory took a sixth of a summary's time. */
+enum { PREFETCH_NODES = 4 };
 
 struct scan {
     struct trace *trace;
@@ -24,7 +22,7 @@ struct scan {
     const char **operators; /* by the number of a region's name: its description, or NULL */
     pthread_mutex_t lock;   /* guards the profile and all below */
     struct overlaps overlaps;
-    ARRAY(struct ranked_region) ranks; /* by region */
+    ARRAY(struct appearance) appearances; /* by region */
 };
 
 static bool add_measures(struct profile *profile, const struct trace *trace, enum name_space space,
@@ -92,9 +90,7 @@ bool trace_profile_describe(struct profile *profile, const struct trace *trace,
            add_measures(profile, trace, SPACE_AMOUNT, error);
 }
 
-static int compare_ranks(const void *left, const void *right) {
-    const struct appearance *a = &((const struct ranked_region *)left)->appearance;
-    const struct appearance *b = &((const struct ranked_region *)right)->appearance;
+static int compare_appearances(const struct appearance *a, const struct appearance *b) {
     return a->cycle != b->cycle ? COMPARE(a->cycle, b->cycle) : COMPARE(a->place, b->place);
 }
 
@@ -131,46 +127,78 @@ static bool describe_region(const struct scan *scan, const struct sum_node *node
            builder_describe_fused(scan->profile, node->region, lines, error);
 }
 
+static struct text name_of(const struct scan *scan, const struct sum_node *node) {
+    const struct name *name = &scan->trace->catalog.names[SPACE_REGION].items[node->name];
+    return (struct text){name->text, name->size};
+}
+
 /* Gives the node its region in the profile, and the region its earliest appearance. */
 static bool place_node(struct scan *scan, struct block_sums *sums, struct sum_node *node,
                        struct error *error) {
-    const struct name *name = &scan->trace->catalog.names[SPACE_REGION].items[node->name];
-    if (!builder_region(scan->profile, sums->nodes.items[node->parent].region,
-                        (struct text){name->text, name->size}, &node->region, error) ||
+    if (!builder_lean_region(scan->profile, sums->nodes.items[node->parent].region,
+                             name_of(scan, node), &node->region, error) ||
         !describe_region(scan, node, error))
         return false;
-    struct ranked_region rank = {node->appearance, node->region};
-    if (node->region == scan->ranks.count)
-        return ARRAY_PUSH(&scan->ranks, error, rank);
-    if (compare_ranks(&rank, &scan->ranks.items[node->region]) < 0)
-        scan->ranks.items[node->region] = rank;
+    if (node->region == scan->appearances.count)
+        return ARRAY_PUSH(&scan->appearances, error, node->appearance);
+    if (compare_appearances(&node->appearance, &scan->appearances.items[node->region]) < 0)
+        scan->appearances.items[node->region] = node->appearance;
+    return true;
+}
+
+static bool merge_values(struct profile *profile, uint32_t region, struct core_part *part,
+                         const uint64_t *values, uint32_t measures, struct error *error) {
+    uint16_t used[2 * LIMIT_CATEGORIES];
+    uint32_t count = 0;
+    for (uint32_t measure = 0; measure < measures; measure++) {
+        used[count] =
+            (uint16_t)measure; /* without a branch, since which are used is hard to predict */
+        count += values[measure] != 0;
+    }
+    if (!tallies_reserve(&profile->regions.items[region].row.tallies, count, &profile->arena,
+                         error))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (!builder_add(profile, region, part, used[i], values[used[i]], error))
+            return false;
     return true;
 }
 
 static bool merge_node(struct scan *scan, struct block_sums *sums, uint32_t index,
                        struct error *error) {
+    struct profile *profile = scan->profile;
     struct sum_node *node = &sums->nodes.items[index];
     if (index != WHOLE_RUN && !place_node(scan, sums, node, error))
         return false;
-    struct core_part *part = builder_part(scan->profile, node->region, sums->core, error);
+    struct row *row = &profile->regions.items[node->region].row;
+    struct core_part only = {.calls = row->calls, .cycles = MAX(row->cycles, 0)};
+    struct core_part *part =
+        profile->omits_parts ? &only : builder_part(profile, node->region, sums->core, error);
     if (!part || !sum_add(&part->cycles, node->cycles, error) ||
         !sum_add(&part->calls, node->calls, error))
         return false;
     part->outlived |= node->outlived;
-    const uint64_t *values = block_sums_of(sums, index);
-    for (uint32_t measure = 0; measure < sums->measures; measure++)
-        if (values[measure] &&
-            !builder_add(scan->profile, node->region, part, measure, values[measure], error))
-            return false;
-    return true;
+    if (profile->omits_parts) {
+        row->calls = only.calls;
+        row->cycles = only.cycles;
+        row->outlived |= only.outlived;
+    }
+    return merge_values(profile, node->region, part, block_sums_of(sums, index), sums->measures,
+                        error);
 }
 
 static bool merge(void *context, struct block_sums *sums, struct error *error) {
     struct scan *scan = context;
     bool ok = true;
     pthread_mutex_lock(&scan->lock);
-    for (uint32_t i = 0; ok && i < sums->nodes.count; i++)
+    for (uint32_t i = 0; ok && i < sums->nodes.count; i++) {
+        if (i + PREFETCH_NODES < sums->nodes.count) {
+            const struct sum_node *later = &sums->nodes.items[i + PREFETCH_NODES];
+            region_index_prefetch(&scan->profile->region_index,
+                                  sums->nodes.items[later->parent].region, name_of(scan, later));
+        }
         ok = merge_node(scan, sums, i, error);
+    }
     pthread_mutex_unlock(&scan->lock);
     return ok || FAIL_AT(error, "%s", scan->trace->source->name);
 }
@@ -221,8 +249,8 @@ static void mark_overfull_regions(struct profile *profile) {
     for (size_t i = WHOLE_RUN + 1; i < profile->regions.count; i++) {
         struct region *region = &profile->regions.items[i];
         double cycles = 0;
-        for (size_t k = 0; k < region->cores.count; k++)
-            cycles += (double)region->cores.items[k].cycles;
+        for (size_t k = 0; k < profile_part_count(profile, region); k++)
+            cycles += (double)profile_part(profile, region, k).cycles;
         for (uint32_t k = 0; k < region->row.tallies.count; k++) {
             struct tally tally = region->row.tallies.items[k];
             region->row.outlived |= profile->measures.items[tally.measure].kind == EVENT_BUSY &&
@@ -231,27 +259,51 @@ static void mark_overfull_regions(struct profile *profile) {
     }
 }
 
+static int compare_regions(const void *left, const void *right, void *context) {
+    const struct appearance *appearances = context;
+    return compare_appearances(&appearances[*(const uint32_t *)left],
+                               &appearances[*(const uint32_t *)right]);
+}
+
 /* Blocks that contradict each other could rank a region before its parent. */
 static bool arrange(struct scan *scan, struct error *error) {
     const struct region *regions = scan->profile->regions.items;
-    struct ranked_region *ranks = scan->ranks.items;
-    for (size_t i = scan->ranks.count - 1; i > WHOLE_RUN; i--)
-        if (compare_ranks(&ranks[i], &ranks[regions[i].parent]) <= 0)
+    struct appearance *appearances = scan->appearances.items;
+    uint32_t count = (uint32_t)scan->appearances.count;
+    bool is_sorted = true;
+    for (uint32_t i = count - 1; i > WHOLE_RUN; i--) {
+        if (compare_appearances(&appearances[i], &appearances[regions[i].parent]) <= 0)
             return FAIL(error, "the region '%s' begins before the one around it", regions[i].name);
-    ARRAY_SORT(&scan->ranks, compare_ranks);
-    uint32_t *order = allocate(scan->ranks.count, sizeof *order, error);
-    for (size_t i = 0; order && i < scan->ranks.count; i++)
-        order[i] = ranks[i].region;
-    bool ok = order && builder_arrange(scan->profile, order, error);
+        is_sorted &= compare_appearances(&appearances[i - 1], &appearances[i]) <= 0;
+    }
+    uint32_t *order = allocate(count, sizeof *order, error);
+    if (!order)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    if (!is_sorted)
+        qsort_r(order, count, sizeof *order, compare_regions, appearances);
+    bool ok = builder_arrange(scan->profile, order, error);
     free(order);
     return ok;
+}
+
+/* The regions borrow the catalog's names, so the profile takes them over. */
+static bool prepare_regions(struct profile *profile, struct catalog *catalog, struct error *error) {
+    const struct block_entry *blocks = catalog->blocks.items;
+    profile->name_arena = catalog->name_arena;
+    catalog->name_arena = (struct arena){0};
+    profile->omits_parts = !profile->per_core && profile->grouping == GROUP_NONE &&
+                           catalog->blocks.count > 0 &&
+                           blocks->summary.core == blocks[catalog->blocks.count - 1].summary.core;
+    return builder_reserve_regions(profile, catalog->names[SPACE_REGION].count + 1, error);
 }
 
 static bool sum_blocks(struct scan *scan, const struct load_options *options, struct error *error) {
     scan->workers = allocate(options->threads, sizeof *scan->workers, error);
     if (!scan->workers)
         return false;
-    bool ok = ARRAY_PUSH(&scan->ranks, error, (struct ranked_region){0});
+    bool ok = ARRAY_PUSH(&scan->appearances, error, (struct appearance){0});
     for (unsigned i = 0; i < options->threads; i++)
         ok = ok && block_sums_init(&scan->workers[i], scan->trace, error);
     struct trace_scan blocks = {.context = scan,
@@ -274,18 +326,19 @@ static bool read_trace(struct profile *profile, const struct source *source,
     bool ok = trace_open(&trace, source, error) &&
               trace_profile_describe(profile, &trace, options, error) &&
               find_operators(&scan, options->grouping >= GROUP_BY_TYPE, error) &&
+              prepare_regions(profile, &trace.catalog, error) &&
               sum_blocks(&scan, options, error) &&
               ((builder_roll_up(profile, error) && set_spans(profile, &trace.catalog, error) &&
-                region_overlaps_remove(profile, &scan.overlaps, &trace, options, error) &&
-                arrange(&scan, error)) ||
+                region_overlaps_remove(profile, &scan.overlaps, &trace, options, error)) ||
                FAIL_AT(error, "%s", source->name)) &&
               trace_note_losses(&trace, &profile->notes, &profile->complete, error);
+    trace_close(&trace);
+    ok = ok && (arrange(&scan, error) || FAIL_AT(error, "%s", source->name));
     if (ok && !profile->complete)
         mark_overfull_regions(profile);
     free(scan.overlaps.items);
-    free(scan.ranks.items);
+    free(scan.appearances.items);
     free(scan.operators);
-    trace_close(&trace);
     return ok;
 }
 
