@@ -206,7 +206,7 @@ static void a_deep_nest_that_overlaps_at_every_level_is_exact(void **state) {
     window = RUN_JSON("qprof", "pipeline", "nest.qtr", "--json", "--from", "4000000000000001",
                       "--to", "4000000001000001");
     assert_int_equal(count_at(window, "units.U2.busy"), 1000000);
-    assert_int_equal(count_at(window, "timeline.1.issue"), 4000000000000000);
+    assert_int_equal(count_at(window, "timeline.0.issue"), 4000000000000000);
 }
 
 static void sums_past_63_bits_are_refused(void **state) {
