@@ -25,6 +25,9 @@ static const struct field FIELDS[] = {
     {"busy_slices", AT(census.kinds[EVENT_BUSY])},
     {"amounts", AT(census.kinds[EVENT_AMOUNT])},
     {"complete", AT(profile.complete), .only = TO_CSV},
+    {"levels", AT(census.kinds[EVENT_LEVEL])},
+    {"flows_out", AT(census.kinds[EVENT_FLOW_OUT])},
+    {"flows_in", AT(census.kinds[EVENT_FLOW_IN])},
     {0},
 };
 

@@ -248,6 +248,24 @@ static void repeats_of_different_periods_overlap_exactly(void **state) {
         cycles / 30 * 22 + 80);
 }
 
+static void check_counts_levels_and_flows_at_every_pass(void **state) {
+    (void)state;
+    struct recorder to = open_trace("flows.qtr");
+    qtrace_id flow = qtrace_define(to.writer, QTRACE_FLOW, "tile");
+    qtrace_flow_in(to.core, flow, 5, 1);
+    qtrace_repeat(to.core, 1000, 4);
+    qtrace_level(to.core, qtrace_define(to.writer, QTRACE_LEVEL, "depth"), 0, -1);
+    qtrace_flow_out(to.core, flow, 1, 1);
+    qtrace_flow_out(to.core, flow, 2, 2);
+    qtrace_repeat_end(to.core);
+    close_trace(&to);
+    json_t *check = RUN_JSON("qprof", "check", "flows.qtr", "--json");
+    assert_int_equal(count_at(check, "levels"), 1000);
+    assert_int_equal(count_at(check, "flows_out"), 2000);
+    assert_int_equal(count_at(check, "flows_in"), 1);
+    assert_int_equal(count_at(check, "events"), 3001);
+}
+
 /* More than the sorter holds at once, so it reads the core several times. */
 static void a_repeat_spans_lone_slices_in_reverse_order(void **state) {
     (void)state;
@@ -281,6 +299,7 @@ int main(void) {
         cmocka_unit_test(repeats_of_different_periods_overlap_exactly),
         cmocka_unit_test(a_repeat_spans_lone_slices_in_reverse_order),
         cmocka_unit_test(one_core_has_the_same_figures_with_and_without_parts),
+        cmocka_unit_test(check_counts_levels_and_flows_at_every_pass),
         cmocka_unit_test(too_many_slices_in_flight_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
