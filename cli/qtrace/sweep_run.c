@@ -1,5 +1,6 @@
 #include "cli/qtrace/sweep_run.h"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include "analyze/import/importer.h"
@@ -215,6 +216,15 @@ static void release_variant(struct variant *variant) {
     free(variant);
 }
 
+/* Each design frees what the next one needs. Giving that back to the system cost a tenth of the
+ * time. */
+static void keep_freed_memory(void) {
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+#endif
+}
+
 bool sweep_run(struct sweep_grid *grid, struct sweep_run_options options, struct error *error) {
     struct sweep *sweep = &grid->sweep;
     struct runner runner = {.grid = grid,
@@ -224,6 +234,7 @@ bool sweep_run(struct sweep_grid *grid, struct sweep_run_options options, struct
                             .lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = runner.variants && read_variants(&runner, error);
     if (ok) {
+        keep_freed_memory();
         progress_line_start(&runner.line, "sweeping");
         progress_line_warn_if_long(&runner.line, "this sweep",
                                    "Ctrl-C prints what is done, and --shard spreads a grid");

@@ -60,9 +60,12 @@ static void check_cycles(void) {
 }
 
 /* In nanoseconds for each instruction that is run. */
+static double each(const struct contest *contest, struct timing timing) {
+    return timing.seconds * 1e9 / (contest->instructions * strtod(contest->iterations, NULL));
+}
+
 static double time_of(const struct contest *contest, const char *output, const char *const *words) {
-    return bench_run(RUNS, output, words).seconds * 1e9 /
-           (contest->instructions * strtod(contest->iterations, NULL));
+    return each(contest, bench_run(RUNS, output, words));
 }
 
 static void measure(const struct contest *contest) {
@@ -71,10 +74,11 @@ static void measure(const struct contest *contest) {
     double peer = time_of(contest, "peer.json", WORDS(LLVM_MCA(iterations)));
     double bare = time_of(contest, "bare.json",
                           WORDS(LLVM_MCA(iterations), "--all-views=false", "--summary-view"));
-    double recording =
-        time_of(contest, NULL,
-                WORDS((QTRACE), "record", "block.s", "--machine", "gfx1010", "--iterations",
-                      iterations, contest->no_skip ? "--no-skip" : NULL));
+    struct timing recorded =
+        bench_run(RUNS, NULL,
+                  WORDS((QTRACE), "record", "block.s", "--machine", "gfx1010", "--iterations",
+                        iterations, contest->no_skip ? "--no-skip" : NULL));
+    double recording = each(contest, recorded);
     double report = time_of(contest, "ours.json", WORDS((QPROF), "pipeline", "run.qtr", "--json"));
     double summary =
         time_of(contest, "summary.json", WORDS((QPROF), "summarize", "run.qtr", "--json"));
@@ -84,7 +88,10 @@ static void measure(const struct contest *contest) {
     bench_compare("record and pipeline, beside its report", "ns", recording + report, peer,
                   contest->target);
     bench_compare("record and summarize, beside its summary", "ns", recording + summary, bare, 0);
-    bench_limit("record alone", "ns", recording, 0);
+    bench_compare("record alone, beside its report", "ns", recording, peer, 0);
+    bench_limit("  peak memory", "MB", recorded.peak_bytes / 1e6, 64);
+    bench_limit("qprof hotspots", "ns", time_of(contest, NULL, WORDS(QPROF, "hotspots", "run.qtr")),
+                0);
 }
 
 int main(void) {

@@ -72,6 +72,13 @@ static void fail_both(const char *output, const char *const *words) {
     fail_each(FAULT_WRITE, output, words);
 }
 
+static void sweeping_survives(void **state) {
+    (void)state;
+    write_text("net.csv", "Layer,M,N,K\na,8,8,8\n");
+    fail_both(NULL, WORDS("qtrace", "sweep", "net.csv", "-j1", "--vary", "cores=1", "--vary",
+                          "dtype=int8"));
+}
+
 static void recording_survives(void **state) {
     (void)state;
     const char *const workloads[] = {
@@ -152,6 +159,7 @@ static void the_charts_and_the_report_survive(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recording_survives),
+        cmocka_unit_test(sweeping_survives),
         cmocka_unit_test(every_view_of_a_trace_survives),
         cmocka_unit_test(every_importer_survives),
         cmocka_unit_test(every_kind_of_export_survives),

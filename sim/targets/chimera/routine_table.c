@@ -75,9 +75,11 @@ static bool add_routine(struct routine_table *table, const char *text, struct er
 
 bool routine_table_find(struct routine_table *table, const char *text, uint32_t *index,
                         struct error *error) {
-    uint32_t found = 0;
+    uint32_t *guess = &table->guesses[(uintptr_t)text % ROUTINE_GUESSES];
+    uint32_t found =
+        *guess < table->routines.count && table->routines.items[*guess].text == text ? *guess : 0;
     while (found < table->routines.count && table->routines.items[found].text != text)
         found++;
-    *index = found;
+    *index = *guess = found;
     return found < table->routines.count || add_routine(table, text, error);
 }

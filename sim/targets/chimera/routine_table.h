@@ -12,10 +12,14 @@ struct routine {
     double byte_cycles;  /* if it is a transfer */
 };
 
+enum { ROUTINE_GUESSES = 251 };
+
 struct routine_table {
     struct assembler assembler;
     ARRAY(struct routine) routines;
     ARRAY(struct instruction) instructions;
+    /* By a text's address: the routine last found there. Planning looks up little else as often. */
+    uint32_t guesses[ROUTINE_GUESSES];
 };
 
 /* Release the table whatever this returns. */
