@@ -16,7 +16,7 @@ struct worker {
 
 struct track {
     uint32_t number;
-    uint64_t start, end; /* of all that is on it */
+    uint64_t end; /* of its last slice */
 };
 
 /* A unit that overlaps itself has several tracks. */
@@ -158,12 +158,11 @@ static bool visit(void *context, unsigned index, struct block_bins *binned, stru
            put_main_track(detail, &detail->workers[index], binned, error);
 }
 
+/* A track only goes forward in time, which Perfetto's protobuf needs. */
 static bool track_takes(struct track *track, const struct event *event) {
-    uint64_t end = event->cycle + event->value;
-    if (event->cycle < track->end && end > track->start)
+    if (event->cycle < track->end)
         return false;
-    track->start = MIN(track->start, event->cycle);
-    track->end = MAX(track->end, end);
+    track->end = event->cycle + event->value;
     return true;
 }
 
@@ -190,7 +189,7 @@ static struct track *find_track(struct detail *detail, const struct event *event
     bool named = count == 0 || detail->spare_events >= TRACK_EVENTS;
     detail->spare_events -= count > 0 && named ? TRACK_EVENTS : 0;
     struct track track = {
-        sink_add_track(detail->sink, FIRST_MEASURE_LABEL + event->name, count, named), event->cycle,
+        sink_add_track(detail->sink, FIRST_MEASURE_LABEL + event->name, count, named),
         event->cycle + event->value};
     return ARRAY_PUSH(&unit->tracks, error, track) ? &unit->tracks.items[count] : NULL;
 }

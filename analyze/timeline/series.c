@@ -73,6 +73,13 @@ const char *label_category(const struct profile *profile, uint32_t label) {
     return measure->kind == EVENT_BUSY ? "busy" : bucket_name(profile, measure->meaning.bucket);
 }
 
+const char *label_kind(const struct profile *profile, uint32_t label) {
+    if (label < FIRST_MEASURE_LABEL)
+        return NULL;
+    enum event_kind kind = profile->measures.items[label - FIRST_MEASURE_LABEL].kind;
+    return kind <= EVENT_STALL ? EVENT_KIND_NAMES[kind] : NULL;
+}
+
 static size_t unit_series(struct series *series, uint32_t label) {
     size_t index = FIRST_UNIT_SERIES;
     while (index < series->count && series->labels[index] != label)

@@ -48,6 +48,8 @@ struct number_text length_text(const struct profile *profile, uint64_t cycles);
 const char *label_name(const struct profile *profile, uint32_t label);
 /* The label's bucket, or "busy". */
 const char *label_category(const struct profile *profile, uint32_t label);
+/* "exec" or "stall" for a category, since the two may share a name; NULL for other labels. */
+const char *label_kind(const struct profile *profile, uint32_t label);
 
 /* How a counter is shown: an amount per cycle on one core, times `scale`, is in `unit`. */
 struct gauge_style {

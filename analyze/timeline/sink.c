@@ -42,6 +42,13 @@ static inline uint64_t nested_time(const struct timeline_sink *sink, uint64_t cy
     return MAX(time, region->start_time);
 }
 
+uint32_t sink_id_base(const struct timeline_header *header) {
+    uint32_t base = 1000;
+    while (base <= header->last_core)
+        base *= 10;
+    return base;
+}
+
 void sink_enter_lane(struct timeline_sink *sink, uint32_t core, const char *name) {
     sink->core = core;
     sink->depth = 0;

@@ -31,6 +31,7 @@ struct timeline_header {
     const struct profile *profile;
     const struct trace *trace; /* names the slices' sites; NULL if they have none */
     uint32_t last_core;
+    unsigned threads; /* that a format may use */
     struct axis axis;
     const char *main_track_name;
     const char *lane_remark; /* shown beside each lane's name; or NULL */
@@ -75,6 +76,10 @@ struct timeline_format {
     /* Frees the format's state. A sink that was not forked ends its output first. */
     void (*close)(struct timeline_sink *sink);
 };
+
+/* What a core's number is added to, to make a process id. Perfetto prints an id after each name,
+ * so ids start well above the cores' numbers. */
+uint32_t sink_id_base(const struct timeline_header *header);
 
 void sink_begin_lane(struct timeline_sink *sink, uint32_t first_core, uint32_t last_core);
 

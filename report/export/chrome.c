@@ -1,6 +1,6 @@
 /* Chrome trace JSON, as Perfetto reads it. A lane is a process, a track is a thread, and every
  * slice is a complete ("X") event. */
-#include "report/export/export.h"
+#include "report/export/formats.h"
 
 #include <inttypes.h>
 
@@ -18,7 +18,6 @@ struct chrome {
     struct buffer *out, held;
     /* A forked sink borrows these two. Each label's item is the start of a slice's event. */
     struct escaped_names labels, sites;
-    /* Perfetto prints an id after each name, so ids start well above the cores' numbers. */
     uint32_t id_base;
     bool has_events;
     /* The text that closes an event's arguments and names the lane's main thread. */
@@ -26,18 +25,15 @@ struct chrome {
     size_t ids_size, tid_offset;
 };
 
-/* Exec and stall categories may share a name, so their slices say which they are. */
 static bool add_label(struct chrome *chrome, uint32_t label, struct error *error) {
     const struct profile *profile = chrome->sink.header->profile;
     struct buffer *text = &chrome->labels.text;
-    enum event_kind kind = label < FIRST_MEASURE_LABEL
-                               ? EVENT_BUSY
-                               : profile->measures.items[label - FIRST_MEASURE_LABEL].kind;
+    const char *kind = label_kind(profile, label);
     buffer_append_text(text, ",\n{\"ph\":\"X\",\"name\":");
     escape_json(text, label_name(profile, label));
     buffer_printf(text, ",\"cat\":\"%s\",\"args\":{", label_category(profile, label));
-    if (kind <= EVENT_STALL)
-        buffer_printf(text, "\"kind\":\"%s\",", EVENT_KIND_NAMES[kind]);
+    if (kind)
+        buffer_printf(text, "\"kind\":\"%s\",", kind);
     return escaped_names_add(&chrome->labels, error);
 }
 
@@ -190,9 +186,8 @@ struct timeline_sink *chrome_open(const struct timeline_header *header, struct s
     struct chrome *chrome = allocate(1, sizeof *chrome, error);
     if (!chrome)
         return NULL;
-    *chrome = (struct chrome){{.format = &FORMAT, .header = header}, stream, out, .id_base = 1000};
-    while (chrome->id_base <= header->last_core)
-        chrome->id_base *= 10;
+    *chrome = (struct chrome){
+        {.format = &FORMAT, .header = header}, stream, out, .id_base = sink_id_base(header)};
     buffer_append_text(out, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"file\":");
     escape_json(out, profile->file);
     buffer_printf(out, ",\"complete\":%s,\"origin\":\"%" PRIu64 "\",\"notes\":[",

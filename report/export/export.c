@@ -3,14 +3,28 @@
 #include <math.h>
 
 #include "base/text/number.h"
+#include "report/export/formats.h"
+
+static const struct export_format FORMATS[] = {
+    {"json", 300000, 110, chrome_open},
+    {"pftrace|perfetto-trace", 3000000, 5, perfetto_open},
+};
+
+const struct export_format *export_format_of(const char *path) {
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(FORMATS); i++)
+        if (text_match(text_of(dot + 1), FORMATS[i].suffixes))
+            return &FORMATS[i];
+    return FORMATS;
+}
 
 /* Completes the header with its axis, and starts the file. NULL on failure. */
-static struct timeline_sink *open_sink(struct stream *stream, struct timeline_header *header,
+static struct timeline_sink *open_sink(struct export_target *target, struct timeline_header *header,
                                        struct profile *profile, const struct window *window,
                                        bool as_nanoseconds, struct error *error) {
     struct notes *notes = &profile->notes;
     bool no_clock = !as_nanoseconds && isnan(profile->machine.clock_ghz);
-    /* --set cannot change a machine that a trace describes with its peaks. */
+    header->threads = target->threads;
     header->axis =
         axis_make(window, as_nanoseconds || no_clock ? 1 : 1 / profile->machine.clock_ghz);
     bool ok =
@@ -20,11 +34,11 @@ static struct timeline_sink *open_sink(struct stream *stream, struct timeline_he
         (header->axis.shrinking == 0 ||
          notes_add(notes, error, "the run is too long for Perfetto, so times are divided by 1e%u",
                    header->axis.shrinking));
-    return ok ? chrome_open(header, stream, error) : NULL;
+    return ok ? target->format->open(header, &target->stream, error) : NULL;
 }
 
-bool export_trace(struct stream *stream, const struct timeline_budget *budget,
-                  struct profile *profile, bool as_cycles, struct error *error) {
+bool export_trace(struct export_target *target, const struct timeline_budget *budget,
+                  struct profile *profile, struct error *error) {
     const struct timeline *timeline = &budget->timeline;
     size_t cores = timeline->cores.count;
     char advice[160];
@@ -38,15 +52,15 @@ bool export_trace(struct stream *stream, const struct timeline_budget *budget,
         .lane_remark = budget->detailed ? NULL : advice};
     struct timeline_sink *sink;
     if (!budget_explain(budget, &profile->notes, error) ||
-        !(sink = open_sink(stream, &header, profile, &timeline->window, as_cycles, error)))
+        !(sink = open_sink(target, &header, profile, &timeline->window, target->as_cycles, error)))
         return false;
     if (!budget->detailed)
         merge_write(timeline, &budget->resolution, sink);
     return sink_close(sink, !budget->detailed || detail_write(budget, sink, error), error);
 }
 
-bool export_synthetic(struct stream *stream, struct synthetic_timeline *synthetic,
-                      struct profile *profile, bool as_cycles, struct error *error) {
+bool export_synthetic(struct export_target *target, struct synthetic_timeline *synthetic,
+                      struct profile *profile, struct error *error) {
     const struct region *whole = &profile->regions.items[WHOLE_RUN];
     struct timeline_header header = {
         .profile = profile,
@@ -55,8 +69,8 @@ bool export_synthetic(struct stream *stream, struct synthetic_timeline *syntheti
         .lane_remark = "laid out region after region: not a recorded timeline"};
     struct timeline_sink *sink;
     if (!synthetic_explain(synthetic, &profile->notes, error) ||
-        !(sink = open_sink(stream, &header, profile, &synthetic->window,
-                           as_cycles || synthetic->by_time, error)))
+        !(sink = open_sink(target, &header, profile, &synthetic->window,
+                           target->as_cycles || synthetic->by_time, error)))
         return false;
     synthetic_write(synthetic, sink);
     return sink_close(sink, true, error);
