@@ -121,13 +121,15 @@ static void keep_from(const struct event_log *log, struct log_mark mark, size_t 
 }
 
 void core_write_log(struct core *core, size_t entries) {
-    struct log_mark first = event_log_end(&core->log);
+    struct log_mark first = {UINT64_MAX, 0};
     if (core->is_leading)
         keep_from(&core->log, core->segment_mark, entries, &first);
     for (size_t i = 0; i < core->watches.depth; i++)
         if (core->watches.stack.items[i].snapshot.number)
             keep_from(&core->log, core->watches.stack.items[i].snapshot.mark, entries, &first);
-    event_log_write(&core->log, first);
+    bool keeps_none = first.entries == UINT64_MAX;
+    event_log_write(&core->log, keeps_none ? event_log_end(&core->log) : first);
+    core->log.is_bypassed = keeps_none && !core->log.is_out_of_memory;
 }
 
 /* Like wait_for(), but amounts are not spread over a long wait. */

@@ -40,32 +40,20 @@ struct clip *event_log_cut(struct event_log *log, struct log_mark mark) {
 void event_log_play(struct event_log *log, const struct clip *clip, uint64_t cycles_later) {
     if (clip->count == 0)
         return;
+    log->is_bypassed = false;
     event_log_add(log,
                   (struct logged_event){.kind = LOGGED_CLIP, .cycle = cycles_later, .clip = clip});
     log->clip_calls += clip->count - 1;
 }
 
 /* `later` wraps around for a clip that is played before the cycle at which it was logged. */
-static void write_events(const struct sink *sink, void *handle, const struct logged_event *event,
+static void write_events(const struct event_log *log, const struct logged_event *event,
                          size_t count, uint64_t later) {
     for (const struct logged_event *end = event + count; event < end; event++) {
-        uint64_t cycle = event->cycle + later;
-        if (event->kind == LOGGED_SLICE)
-            sink->slice(handle, event->id, cycle, event->value);
-        else if (event->kind == LOGGED_SLICE_AT)
-            sink->slice_at(handle, event->id, cycle, event->value, event->site, event->waits_for);
-        else if (event->kind == LOGGED_AMOUNT)
-            sink->amount(handle, event->id, cycle, event->value);
-        else if (event->kind == LOGGED_REPEAT)
-            sink->repeat(handle, event->value, event->cycle);
-        else if (event->kind == LOGGED_REPEAT_END)
-            sink->repeat_end(handle);
-        else if (event->kind == LOGGED_BEGIN)
-            sink->begin(handle, event->id, cycle);
-        else if (event->kind == LOGGED_END)
-            sink->end(handle, cycle);
+        if (event->kind == LOGGED_CLIP)
+            write_events(log, event->clip->events, event->clip->count, event->cycle);
         else
-            write_events(sink, handle, event->clip->events, event->clip->count, cycle);
+            event_log_call(log, *event, later);
     }
 }
 
@@ -75,7 +63,7 @@ void event_log_write(struct event_log *log, struct log_mark mark) {
         return;
     struct logged_event *events = log->events.items;
     if (!log->is_out_of_memory) /* or else a repeat may lack its end */
-        write_events(log->sink, log->handle, events, count, 0);
+        write_events(log, events, count, 0);
     log->written += count;
     log->events.count -= count;
     memmove(events, events + count, log->events.count * sizeof *events);

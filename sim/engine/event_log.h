@@ -43,6 +43,8 @@ struct event_log {
     uint64_t clip_calls; /* what clips add to the calls, beyond their own entries */
     const struct sink *sink;
     void *handle; /* the core's, in the sink */
+    /* Set while the log is empty and holds no mark: events then go straight to the sink. */
+    bool is_bypassed;
     bool is_out_of_memory;
 };
 
@@ -50,14 +52,44 @@ void event_log_release(struct event_log *log);
 
 bool event_log_grow(struct event_log *log);
 
-static inline void event_log_add(struct event_log *log, struct logged_event event) {
-    if (log->events.count < log->events.capacity || event_log_grow(log))
+/* Makes the call of an event that is no clip. */
+static inline __attribute__((always_inline)) void
+event_log_call(const struct event_log *log, struct logged_event event, uint64_t cycles_later) {
+    const struct sink *sink = log->sink;
+    uint64_t cycle = event.cycle + cycles_later;
+    if (event.kind == LOGGED_SLICE)
+        sink->slice(log->handle, event.id, cycle, event.value);
+    else if (event.kind == LOGGED_SLICE_AT)
+        sink->slice_at(log->handle, event.id, cycle, event.value, event.site, event.waits_for);
+    else if (event.kind == LOGGED_AMOUNT)
+        sink->amount(log->handle, event.id, cycle, event.value);
+    else if (event.kind == LOGGED_REPEAT)
+        sink->repeat(log->handle, event.value, event.cycle);
+    else if (event.kind == LOGGED_REPEAT_END)
+        sink->repeat_end(log->handle);
+    else if (event.kind == LOGGED_BEGIN)
+        sink->begin(log->handle, event.id, cycle);
+    else
+        sink->end(log->handle, cycle);
+}
+
+static inline __attribute__((always_inline)) void event_log_add(struct event_log *log,
+                                                                struct logged_event event) {
+    if (log->is_bypassed)
+        event_log_call(log, event, 0);
+    else if (log->events.count < log->events.capacity || event_log_grow(log))
         log->events.items[log->events.count++] = event;
 }
 
 static inline struct log_mark event_log_end(const struct event_log *log) {
     uint64_t entries = log->written + log->events.count;
     return (struct log_mark){entries, entries + log->clip_calls};
+}
+
+/* Marks the end, and keeps the events from there on. */
+static inline struct log_mark event_log_mark(struct event_log *log) {
+    log->is_bypassed = false;
+    return event_log_end(log);
 }
 
 /* Whether the events since the mark are all still here, and would fit in one repeat. */

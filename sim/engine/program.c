@@ -5,8 +5,9 @@
 
 #include "base/text/number.h"
 
-/* A checkpoint costs as much as a few steps, so a short loop has one only after several passes. */
-enum { CHECKPOINT_STEPS = 32 };
+/* A checkpoint costs as much as a few steps, so a short loop has one only after several passes. A
+ * loop that would have very many has them further apart, in case it never becomes steady. */
+enum { CHECKPOINT_STEPS = 32, MOST_CHECKPOINT_STEPS = 256, MANY_CHECKPOINTS = 1024 };
 
 void program_init(struct program *program, struct model *model) {
     *program = (struct program){.model = model};
@@ -52,7 +53,7 @@ static bool add_step(struct program *program, struct step step, struct error *er
         work > LIMIT_SIMULATED_STEPS - program->work)
         return program_fail_too_long(error);
     program->work += work;
-    block->body.steps += block->body.steps < CHECKPOINT_STEPS;
+    block->body.steps += block->body.steps < MOST_CHECKPOINT_STEPS;
     if (program->steps.count == LIMIT_PROGRAM_STEPS)
         return FAIL(error, "the program is longer than %s instructions",
                     number_grouped(LIMIT_PROGRAM_STEPS).text);
@@ -138,7 +139,8 @@ static bool spans_pages(const struct program *program, const struct open_block *
 
 static uint32_t checkpoint_stride(uint64_t passes, uint32_t steps) {
     uint32_t stride = 1;
-    while (2 * stride * MAX(steps, 1) <= CHECKPOINT_STEPS)
+    while (2 * stride * MAX(steps, 1) <=
+           (passes / stride > MANY_CHECKPOINTS ? MOST_CHECKPOINT_STEPS : CHECKPOINT_STEPS))
         stride *= 2;
     return passes > 2 * (uint64_t)stride ? stride : 0; /* two checkpoints come before any skip */
 }
@@ -188,7 +190,7 @@ bool program_end(struct program *program, model_name site, struct error *error) 
     }
     program->depth--;
     struct block_body *outer = &innermost(program)->body;
-    outer->steps = (uint32_t)MIN(outer->steps + passes * block->body.steps, CHECKPOINT_STEPS);
+    outer->steps = (uint32_t)MIN(outer->steps + passes * block->body.steps, MOST_CHECKPOINT_STEPS);
     outer->queues |= block->body.queues;
     outer->has_barrier |= block->body.has_barrier;
     return ok;

@@ -126,7 +126,7 @@ struct open_block {
     uint32_t first_core, core_count;
     const struct instruction_class *jump;
     struct block_body {
-        uint32_t steps; /* that one pass runs, counted up to CHECKPOINT_STEPS */
+        uint32_t steps; /* that one pass runs, counted as far as a stride needs */
         uint32_t queues;
         bool has_barrier;
     } body;

@@ -33,7 +33,7 @@ bool segment_begin(struct segment_cache *cache, struct core *core, struct segmen
         return true;
     }
     core->is_leading = true;
-    core->segment_mark = event_log_end(&core->log);
+    core->segment_mark = event_log_mark(&core->log);
     return ARRAY_PUSH(&cache->segments, error,
                       (struct segment){.first_cycle = core->state.now, .issued = core->issued});
 }

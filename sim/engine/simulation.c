@@ -12,7 +12,8 @@ enum {
     LEAST_LOG_ENTRIES = 64,
     CACHE_BYTES = 16 << 20,
     MOST_CALLS_ONCE_STOPPED = 8 << 20, /* more would hold up an interrupt, and are dropped */
-    LEAST_SEGMENT_STEPS = 64,          /* a shorter segment is quicker to run than to look up */
+    SHORT_SEGMENTS_PER_CHECK = 64,
+    LEAST_SEGMENT_STEPS = 64, /* a shorter segment is quicker to run than to look up */
 };
 
 /* The cycles of all cores must add up in 63 bits, though a skip and a turn may pass this. */
@@ -111,7 +112,8 @@ static uint32_t take_turn(struct simulation *simulation, struct core *core, unsi
     if (core->status == CORE_RUNNING) {
         core_write_log(core, LOG_ENTRIES);
         check_in(simulation, core, worker);
-    } else if (core->log.events.capacity > simulation->paused_entries) {
+    } else if (core->log.events.count > simulation->paused_entries ||
+               core->log.events.capacity > 2 * simulation->paused_entries) {
         core_write_log(core, simulation->paused_entries);
         event_log_shrink(&core->log, simulation->paused_entries);
     }
@@ -216,13 +218,13 @@ static bool share_segments(struct simulation *simulation, struct error *error) {
 }
 
 /* Runs every core to its next pause. */
-static bool run_segments(struct simulation *simulation, struct error *error) {
-    const struct program *program = simulation->program;
-    uint64_t steps = program->work / simulation->core_count / (program->barriers + 1);
-    if (!simulation->options.no_skip && steps >= LEAST_SEGMENT_STEPS &&
-        !share_segments(simulation, error))
+static bool run_segments(struct simulation *simulation, bool shares, struct error *error) {
+    if (shares && !share_segments(simulation, error))
         return false;
     run_cores(simulation, simulation->core_count);
+    if (!shares && simulation->cores->status != CORE_STOPPED &&
+        ++simulation->short_segments % SHORT_SEGMENTS_PER_CHECK != 0)
+        return true;
     for (uint32_t i = 0; i < simulation->core_count; i++)
         check_in(simulation, &simulation->cores[i], i);
     limit_memory(simulation);
@@ -293,9 +295,11 @@ bool simulation_run(struct simulation *simulation, const struct program *program
         simulation->cores[i].position = 0;
         simulation->cores[i].status = CORE_RUNNING;
     }
+    uint64_t segment_steps = program->work / simulation->core_count / (program->barriers + 1);
+    bool shares = !simulation->options.no_skip && segment_steps >= LEAST_SEGMENT_STEPS;
     share_dram(simulation);
     while (!simulation->stopped) {
-        if (!run_segments(simulation, error))
+        if (!run_segments(simulation, shares, error))
             return false;
         if (simulation->stopped || leave_joint_steps(simulation))
             continue;

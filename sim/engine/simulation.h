@@ -30,6 +30,7 @@ struct simulation {
     uint32_t program_key;
     size_t paused_entries;    /* that a core may keep in its log when it pauses */
     uint64_t unwritten_calls; /* that cores have replayed since the logs were last written */
+    uint64_t short_segments;
     atomic_uint next_core;
 };
 

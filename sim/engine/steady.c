@@ -112,7 +112,7 @@ static void take_snapshot(struct core *core, uint64_t number, uint64_t lifetime)
                                   .passes_left = watch->passes_left,
                                   .lifetime = lifetime,
                                   .issued = core->issued,
-                                  .mark = event_log_end(&core->log),
+                                  .mark = event_log_mark(&core->log),
                                   .state = snapshot->state};
     state_copy(&snapshot->state, &core->state, core->layout.count);
 }
