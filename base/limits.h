@@ -51,8 +51,8 @@ enum {
     LIMIT_WAIT_COUNT = 63,            /* entries that a wait may leave in a queue */
     LIMIT_AMDGPU_OPERANDS = 24,       /* registers and register ranges in one instruction */
 };
-#define LIMIT_OPERATOR_ELEMENTS 0x1p56          /* the product of an operator's sizes */
-#define LIMIT_SIMULATED_STEPS 100000000000000LL /* instructions in one run, over all cores */
+#define LIMIT_OPERATOR_ELEMENTS 0x1p56            /* the product of an operator's sizes */
+#define LIMIT_SIMULATED_STEPS 10000000000000000LL /* instructions in one run, over all cores */
 
 /* Language models */
 enum {

@@ -94,6 +94,11 @@ bool core_reserve(qtrace_core *core, uint32_t rows) {
            start_block(core, rows);
 }
 
+void core_submit_if_oversized(qtrace_core *core) {
+    if (core->staging && core->staging->capacity > choose_capacity(core, 1))
+        core_submit(core);
+}
+
 void core_set_holding(qtrace_core *core, bool holding) {
     if (holding == core->holding)
         return;

@@ -7,6 +7,8 @@
 _Static_assert(QTRACE_REPEAT_EVENTS == LIMIT_BLOCK_EVENTS, "a repeat fits a block");
 _Static_assert(QTRACE_REPEAT_NESTING == LIMIT_REPEAT_NESTING, "qtrace.h states the limit");
 
+enum { MOST_IDLE_EVENTS = 512 }; /* for which a core keeps room between repeats */
+
 /* What the events of a pass cover. */
 struct extent {
     struct cycle_range all, busy;
@@ -152,6 +154,12 @@ static void release_events(qtrace_core *core) {
     else
         held->events.count = held->repeats.count = 0;
     core->clock = clock;
+    /* Thousands of cores may each record a long repeat, one after another. */
+    if (!outermost && held->events.capacity > MOST_IDLE_EVENTS) {
+        free(held->events.items);
+        memset(&held->events, 0, sizeof held->events);
+        core_submit_if_oversized(core);
+    }
 }
 
 /* Stops holding the open repeat at `place`, and adds its passes to the one around it. */

@@ -80,6 +80,9 @@ void core_merge_busy(qtrace_core *core);
 /* Passes the current block, if there is one, to the write queue. */
 void core_submit(qtrace_core *core);
 
+/* The same if the block has grown, for a repeat, past the core's share of memory. */
+void core_submit_if_oversized(qtrace_core *core);
+
 /* Makes room for `rows` more in each table, in a new block if need be. False once the writer has
  * failed. */
 bool core_reserve(qtrace_core *core, uint32_t rows);

@@ -1,10 +1,11 @@
 
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "cli/terminal.h"
 
-static const double QUIET_SECONDS = 0.5, REDRAW_SECONDS = 0.1, SAMPLE_SECONDS = 1;
+static const double QUIET_SECONDS = 0.5, REDRAW_SECONDS = 0.1;
 enum { BAR_WIDTH = 24 };
 
 static double now(void) {
@@ -13,15 +14,30 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+/* Judges by the pace since the last sample, because a simulation leaps where it skips. Samples are
+ * taken at about half a second, and whenever the time has doubled. */
+static void warn_if_long(struct progress_line *line, double elapsed, double fraction) {
+    struct progress_sample last = line->sample;
+    if (elapsed < fmax(QUIET_SECONDS, 2 * last.seconds) || fraction <= last.fraction)
+        return;
+    struct stat file;
+    double bytes = line->output && stat(line->output, &file) == 0 ? (double)file.st_size : 0;
+    line->sample = (struct progress_sample){elapsed, fraction, bytes};
+    double samples_left = (1 - fraction) / (fraction - last.fraction);
+    double all_seconds = elapsed + samples_left * (elapsed - last.seconds);
+    double all_bytes = bytes + samples_left * (bytes - last.bytes);
+    if (last.seconds > 0 && terminal_is_long(all_seconds, all_bytes)) {
+        progress_line_finish(line);
+        terminal_warn_if_long(line->work, all_seconds, all_bytes, line->advice);
+        line->advice = NULL;
+    }
+}
+
 static void draw(struct progress *progress, double fraction) {
     struct progress_line *line = (struct progress_line *)progress;
     double time = now(), elapsed = time - line->started;
-    if (line->advice && elapsed >= SAMPLE_SECONDS && fraction > 0 &&
-        terminal_is_long(elapsed / fraction, 0)) {
-        progress_line_finish(line);
-        terminal_warn_if_long(line->work, elapsed / fraction, 0, line->advice);
-        line->advice = NULL;
-    }
+    if (line->advice)
+        warn_if_long(line, elapsed, fraction);
     if (!line->is_live || elapsed < QUIET_SECONDS || time - line->drawn < REDRAW_SECONDS ||
         fraction <= 0)
         return;

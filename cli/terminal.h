@@ -28,6 +28,10 @@ struct progress_line {
     const char *activity;
     double started, drawn;     /* in seconds */
     const char *work, *advice; /* of a warning that may yet be due; or NULL */
+    const char *output;        /* the file whose growth counts for it; or NULL */
+    struct progress_sample {
+        double seconds, fraction, bytes;
+    } sample;
     bool is_live, visible;
 };
 

@@ -1,5 +1,7 @@
 #include "sim/totals_sink.h"
 
+#include "sim/engine/event_log.h"
+
 /* The id of every region and site, and of a name for which there was no memory. */
 static const qtrace_id NOT_SUMMED = UINT32_MAX;
 
@@ -15,19 +17,33 @@ static qtrace_id define(void *context, qtrace_kind kind, const char *name) {
     return NOT_SUMMED;
 }
 
+static struct core_totals *core_new(struct totals *totals) {
+    struct error ignored;
+    struct core_totals *core =
+        allocate(1, sizeof *core + totals->names.list.count * sizeof *core->sums, &ignored);
+    if (core) {
+        core->totals = totals;
+        core->passes.count = 1;
+    }
+    return core;
+}
+
+static void core_free(struct core_totals *core) {
+    if (core)
+        free(core->outer_passes.items);
+    free(core);
+}
+
 static void *get_core(void *context, uint32_t index) {
     (void)index;
     struct totals *totals = context;
     struct error ignored;
-    struct core_totals *core =
-        allocate(1, sizeof *core + totals->names.list.count * sizeof *core->sums, &ignored);
+    struct core_totals *core = core_new(totals);
     if (totals->is_out_of_memory || !core || !ARRAY_PUSH(&totals->cores, &ignored, core)) {
         totals->is_out_of_memory = true;
-        free(core);
+        core_free(core);
         return NULL;
     }
-    core->totals = totals;
-    core->passes.count = 1;
     return core;
 }
 
@@ -91,6 +107,30 @@ static void repeat_end(void *handle) {
         core->passes = core->outer_passes.items[--core->outer_passes.count];
 }
 
+/* One amount for each name, at the clip's last cycle. */
+static struct clip *condense(void *context, const struct clip *clip) {
+    struct totals *totals = context;
+    size_t names = totals->names.list.count;
+    struct core_totals *core = clip->count > names ? core_new(totals) : NULL;
+    struct clip *sums = core ? malloc(sizeof *sums + (names + 1) * sizeof *sums->events) : NULL;
+    if (sums) {
+        struct sink sink = totals_sink(totals);
+        clip_write(clip, &sink, core);
+        sums->count = 0;
+        for (qtrace_id id = 1; id <= names; id++)
+            if (core->sums[id - 1])
+                sums->events[sums->count++] = (struct logged_event){.kind = LOGGED_AMOUNT,
+                                                                    .id = id,
+                                                                    .cycle = core->last_cycle,
+                                                                    .value = core->sums[id - 1]};
+        if (core->has_region)
+            sums->events[sums->count++] =
+                (struct logged_event){.kind = LOGGED_END, .cycle = core->last_cycle};
+    }
+    core_free(core);
+    return sums;
+}
+
 struct sink totals_sink(struct totals *totals) {
     return (struct sink){.context = totals,
                          .define = define,
@@ -102,7 +142,8 @@ struct sink totals_sink(struct totals *totals) {
                          .slice_at = slice_at,
                          .amount = amount,
                          .repeat = repeat,
-                         .repeat_end = repeat_end};
+                         .repeat_end = repeat_end,
+                         .condense = condense};
 }
 
 bool totals_check(const struct totals *totals, struct error *error) {
@@ -111,10 +152,8 @@ bool totals_check(const struct totals *totals, struct error *error) {
 }
 
 void totals_release(struct totals *totals) {
-    for (size_t i = 0; i < totals->cores.count; i++) {
-        free(totals->cores.items[i]->outer_passes.items);
-        free(totals->cores.items[i]);
-    }
+    for (size_t i = 0; i < totals->cores.count; i++)
+        core_free(totals->cores.items[i]);
     free(totals->cores.items);
     names_release(&totals->names);
 }

@@ -47,6 +47,7 @@ static void repeat_end(void *core) {
 }
 
 struct sink trace_sink(qtrace_writer *writer) {
-    return (struct sink){writer, define,   get_core, failed, begin,      end,
-                         slice,  slice_at, amount,   repeat, repeat_end, define_operator};
+    return (struct sink){writer, define, get_core,   failed,
+                         begin,  end,    slice,      slice_at,
+                         amount, repeat, repeat_end, .define_operator = define_operator};
 }

@@ -50,7 +50,10 @@ static enum exit_status record(struct workload *workload, const struct arguments
         return STATUS_FAILED;
     struct progress_line line;
     options.stop = recording.stop;
-    options.progress = progress_line_start(&line, "recording");
+    progress_line_start(&line, "recording");
+    line.output = strcmp(recording.path, "-") == 0 ? "/dev/stdout" : recording.path;
+    options.progress =
+        progress_line_warn_if_long(&line, "this run", "Ctrl-C stops it and keeps the trace so far");
     bool ok = store_operators(workload, recording.writer, error) &&
               workload_run(workload, trace_sink(recording.writer), options, error);
     progress_line_finish(&line);

@@ -106,12 +106,6 @@ void core_flush(struct core *core) {
     flush_amounts(core);
 }
 
-void core_resume(struct core *core) {
-    for (uint32_t unit = 0; unit < core->model->unit_count; unit++)
-        core->busy_starts[unit] = core->state.slots[unit].ready;
-    core->open_start = core->pending_start = core->state.now;
-}
-
 /* Moves `first` back to the mark, if the log holds it among its last `entries`. */
 static void keep_from(const struct event_log *log, struct log_mark mark, size_t entries,
                       struct log_mark *first) {
@@ -125,7 +119,7 @@ void core_write_log(struct core *core, size_t entries) {
     if (core->is_leading)
         keep_from(&core->log, core->segment_mark, entries, &first);
     for (size_t i = 0; i < core->watches.depth; i++)
-        if (core->watches.stack.items[i].snapshot.number)
+        if (core->watches.stack.items[i].snapshot.has_mark)
             keep_from(&core->log, core->watches.stack.items[i].snapshot.mark, entries, &first);
     bool keeps_none = first.entries == UINT64_MAX;
     event_log_write(&core->log, keeps_none ? event_log_end(&core->log) : first);

@@ -78,7 +78,11 @@ void core_drain(struct core *core);
 void core_flush(struct core *core);
 
 /* Lets a flushed core go on from a state that has been moved or replaced. */
-void core_resume(struct core *core);
+static inline void core_resume(struct core *core) {
+    for (uint32_t unit = 0; unit < core->model->unit_count; unit++)
+        core->busy_starts[unit] = core->state.slots[unit].ready;
+    core->open_start = core->pending_start = core->state.now;
+}
 
 /* Writes the log to the sink, but for at most `entries` that a repeat or a clip may yet take. */
 void core_write_log(struct core *core, size_t entries);

@@ -32,6 +32,12 @@ struct clip *event_log_cut(struct event_log *log, struct log_mark mark) {
     clip->count = count;
     if (count > 0)
         memcpy(clip->events, log->events.items + first, count * sizeof *clip->events);
+    struct clip *shorter =
+        log->sink->condense ? log->sink->condense(log->sink->context, clip) : NULL;
+    if (shorter) {
+        free(clip);
+        clip = shorter;
+    }
     log->events.count = first;
     event_log_play(log, clip, 0);
     return clip;
@@ -55,6 +61,10 @@ static void write_events(const struct event_log *log, const struct logged_event 
         else
             event_log_call(log, *event, later);
     }
+}
+
+void clip_write(const struct clip *clip, const struct sink *sink, void *handle) {
+    write_events(&(struct event_log){.sink = sink, .handle = handle}, clip->events, clip->count, 0);
 }
 
 void event_log_write(struct event_log *log, struct log_mark mark) {

@@ -105,6 +105,9 @@ void event_log_repeat(struct event_log *log, struct log_mark mark, uint64_t coun
  * None of them may be a clip. NULL if there is no memory. */
 struct clip *event_log_cut(struct event_log *log, struct log_mark mark);
 
+/* Gives the clip's events to a core of any sink. */
+void clip_write(const struct clip *clip, const struct sink *sink, void *handle);
+
 /* The clip must live until the log has written it. */
 void event_log_play(struct event_log *log, const struct clip *clip, uint64_t cycles_later);
 

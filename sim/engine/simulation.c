@@ -225,8 +225,11 @@ static bool run_segments(struct simulation *simulation, bool shares, struct erro
     if (!shares && simulation->cores->status != CORE_STOPPED &&
         ++simulation->short_segments % SHORT_SEGMENTS_PER_CHECK != 0)
         return true;
-    for (uint32_t i = 0; i < simulation->core_count; i++)
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        if (!shares)
+            core_write_log(&simulation->cores[i], log_share(simulation->core_count));
         check_in(simulation, &simulation->cores[i], i);
+    }
     limit_memory(simulation);
     return true;
 }

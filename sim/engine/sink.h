@@ -4,6 +4,8 @@
 #include <qtrace.h>
 #include <stdbool.h>
 
+struct clip;
+
 /* Each function means what the one of the same name in qtrace.h does. Calls for different cores
  * come from different threads, and `failed` from any. */
 struct sink {
@@ -19,6 +21,9 @@ struct sink {
     void (*amount)(void *core, qtrace_id id, uint64_t cycle, uint64_t quantity);
     void (*repeat)(void *core, uint64_t count, uint64_t period);
     void (*repeat_end)(void *core);
+    /* Optional. A sink that wants only sums may give a shorter clip with the same effect on it,
+     * from malloc(), to be played instead; or NULL. */
+    struct clip *(*condense)(void *context, const struct clip *clip);
     /* NULL in a sink that has no use for types and shapes. */
     qtrace_id (*define_operator)(void *context, const char *name, const char *type,
                                  const char *shape, const char *fused);

@@ -1,5 +1,9 @@
 #include "sim/engine/core.h"
 
+/* Keeping events slows a loop that never recurs. So a snapshot that is to last for more checkpoints
+ * keeps none; if its state does recur, the period is run once more, and kept. */
+enum { LONGEST_MARKED_LIFETIME = 16 };
+
 void watches_release(struct watches *watches) {
     for (size_t i = 0; i < watches->stack.count; i++)
         free(watches->stack.items[i].snapshot.state.slots);
@@ -18,6 +22,11 @@ static bool add_watch(struct core *core) {
     return false;
 }
 
+static void forget(struct snapshot *snapshot) {
+    snapshot->number = 0;
+    snapshot->has_mark = false;
+}
+
 void steady_enter_loop(struct core *core, uint32_t queues, bool is_joint) {
     struct watches *watches = &core->watches;
     if (!core->skips || (watches->depth == watches->stack.count && !add_watch(core)))
@@ -25,7 +34,7 @@ void steady_enter_loop(struct core *core, uint32_t queues, bool is_joint) {
     struct watch *watch = &watches->stack.items[watches->depth++];
     watch->queues = queues;
     watch->is_joint = is_joint;
-    watch->snapshot.number = 0;
+    forget(&watch->snapshot);
     /* A joint loop leaves them in the state, which must be whole between segments. Its last pass
      * puts them right after a skip. */
     for (unsigned kind = 0; kind < LATEST_KINDS; kind++) {
@@ -83,12 +92,14 @@ static uint64_t periods_ahead(const struct core *core, const struct snapshot *fi
     uint64_t now = core->state.now, passes = snapshot->passes_left - watch->passes_left;
     if (snapshot->number != first->number || now - snapshot->state.now != period ||
         watch->passes_left < passes + watch->is_joint || now > core->last_cycle ||
-        !event_log_holds(&core->log, snapshot->mark) ||
+        (snapshot->has_mark && !event_log_holds(&core->log, snapshot->mark)) ||
         !state_recurs(&core->state, &snapshot->state, core->layout.count))
         return 0;
     uint64_t periods = (watch->passes_left - watch->is_joint) / passes;
     if (period == 0) /* a repeat cannot hold events that take no time */
-        return event_log_end(&core->log).entries == snapshot->mark.entries ? periods : 0;
+        return snapshot->has_mark && event_log_end(&core->log).entries == snapshot->mark.entries
+                   ? periods
+                   : 0;
     /* One period past the last cycle is enough to end the run. */
     uint64_t cycles = MIN(cycles_in_order(core, watch), core->last_cycle - now + period);
     return MIN(periods, cycles / period);
@@ -102,19 +113,24 @@ static void skip(struct core *core, uint64_t periods, uint64_t period) {
     core_resume(core);
     core->issued += periods * (core->issued - snapshot->issued);
     watch->passes_left -= periods * (snapshot->passes_left - watch->passes_left);
-    snapshot->number = 0;
+    forget(snapshot);
 }
 
-static void take_snapshot(struct core *core, uint64_t number, uint64_t lifetime) {
-    struct watch *watch = watches_top(&core->watches);
-    struct snapshot *snapshot = &watch->snapshot;
-    *snapshot = (struct snapshot){.number = number,
-                                  .passes_left = watch->passes_left,
-                                  .lifetime = lifetime,
-                                  .issued = core->issued,
-                                  .mark = event_log_mark(&core->log),
-                                  .state = snapshot->state};
-    state_copy(&snapshot->state, &core->state, core->layout.count);
+static void take_snapshots(struct core *cores, uint32_t count, uint64_t lifetime, bool has_mark) {
+    uint64_t number = ++cores->watches.snapshots;
+    for (struct core *core = cores; core < cores + count; core++) {
+        struct watch *watch = watches_top(&core->watches);
+        struct snapshot *snapshot = &watch->snapshot;
+        *snapshot = (struct snapshot){.number = number,
+                                      .passes_left = watch->passes_left,
+                                      .lifetime = lifetime,
+                                      .issued = core->issued,
+                                      .has_mark = has_mark,
+                                      .state = snapshot->state};
+        if (has_mark)
+            snapshot->mark = event_log_mark(&core->log);
+        state_copy(&snapshot->state, &core->state, core->layout.count);
+    }
 }
 
 void steady_checkpoint(struct core *cores, uint32_t count) {
@@ -126,13 +142,13 @@ void steady_checkpoint(struct core *cores, uint32_t count) {
         uint64_t ahead = periods_ahead(&cores[i], first, period);
         periods = MIN(periods, ahead);
     }
-    if (periods > 0) {
+    if (periods > 0 && !first->has_mark) {
+        take_snapshots(cores, count, first->lifetime, true);
+    } else if (periods > 0) {
         for (uint32_t i = 0; i < count; i++)
             skip(&cores[i], periods, period);
     } else if (watch->passes_left > 1 && (!first->number || ++first->age == first->lifetime)) {
         uint64_t lifetime = first->number ? 2 * first->lifetime : 1;
-        uint64_t number = ++cores->watches.snapshots;
-        for (uint32_t i = 0; i < count; i++)
-            take_snapshot(&cores[i], number, lifetime);
+        take_snapshots(cores, count, lifetime, lifetime <= LONGEST_MARKED_LIFETIME);
     }
 }

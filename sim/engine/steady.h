@@ -23,6 +23,7 @@ struct watch {
         uint64_t passes_left;
         uint64_t age, lifetime; /* in checkpoints */
         uint64_t issued;
+        bool has_mark; /* or else the events since then are not kept */
         struct log_mark mark;
         struct core_state state;
     } snapshot;

@@ -132,6 +132,18 @@ static void a_long_run_stops_when_asked_or_when_the_disk_is_full(void **state) {
     check_stops(write_text("long.qasm", UNSTEADY), "--threads=2");
 }
 
+/* Most of the instructions are skipped at once, which must not hide the slow rest. */
+static void a_long_run_says_so_at_its_start(void **state) {
+    (void)state;
+    write_text("late.qasm", text_printf("loop 100000000000000\nnop\nend\n%s", UNSTEADY));
+    pid_t child = run_start(-1, -1, WORDS("qtrace", "record", "late.qasm"));
+    sleep(3);
+    kill(child, SIGINT);
+    const char *said = expect_status(3, run_wait(child)).err;
+    assert_contains(said, "warning: this run will take an estimated");
+    assert_contains(said, "and write");
+}
+
 static void a_printed_machine_can_be_edited_and_used(void **state) {
     (void)state;
     assert_contains(RUN_OK("qtrace", "machines").out, "16,384");
@@ -156,6 +168,7 @@ int main(void) {
         cmocka_unit_test(what_is_not_simulated_is_noted),
         cmocka_unit_test(a_trace_holds_no_folder_names),
         cmocka_unit_test(a_long_run_stops_when_asked_or_when_the_disk_is_full),
+        cmocka_unit_test(a_long_run_says_so_at_its_start),
         cmocka_unit_test(a_printed_machine_can_be_edited_and_used),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

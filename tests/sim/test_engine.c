@@ -112,8 +112,8 @@ static void a_sink_need_not_be_a_trace(void **state) {
     struct source source;
     struct workload workload;
     uint64_t macs = 0;
-    struct sink sink = {&macs, define,   get_core, failed, begin, end,
-                        slice, slice_at, amount,   NULL,   NULL,  NULL};
+    struct sink sink = {&macs, define, get_core, failed,          begin,
+                        end,   slice,  slice_at, .amount = amount};
     machine_init(&machine);
     assert_ok(machines_load(&machine, "qc-p", &error));
     assert_ok(source_open(&source, write_text("work", "Layer,M,N,K\na,20,30,40\n"), &error));
