@@ -57,6 +57,19 @@ const struct profile *simulate(struct trial trial) {
     return &profile;
 }
 
+double planned_cycles(struct trial trial) {
+    struct error error;
+    struct loaded loaded;
+    struct plan plan;
+    assert_ok(load(&loaded, trial, &error));
+    const struct workload *workload = &loaded.workload;
+    assert_ok(workload->target->plan(workload->lowering,
+                                     placement_kernel(&workload->placement, 0, FIRST_ITERATION),
+                                     &plan, &error));
+    unload(&loaded);
+    return plan.cycles;
+}
+
 const char *refusal(struct trial trial) {
     struct error error;
     struct loaded loaded;

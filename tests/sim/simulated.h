@@ -19,6 +19,9 @@ const struct profile *simulate(struct trial trial);
 /* Fails the test unless the workload is refused, and gives the message. */
 const char *refusal(struct trial trial);
 
+/* What the planner expects of the workload's first kernel. */
+double planned_cycles(struct trial trial);
+
 /* The workload's .qasm text. */
 const char *emitted(struct trial trial);
 

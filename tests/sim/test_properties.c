@@ -1,4 +1,6 @@
 /* What must hold for any operator on any machine. The expected counts are the textbook formulas. */
+#include <math.h>
+
 #include "tests/sim/simulated.h"
 
 enum { TRIALS = 250 };
@@ -67,31 +69,56 @@ static struct sample sample_window(uint64_t *seed) {
     return sample;
 }
 
+static struct sample sample_transposed(uint64_t *seed) {
+    unsigned side = pick(seed, 30), kernel = pick(seed, 4), stride = pick(seed, 3);
+    unsigned groups = pick(seed, 3), depth = pick(seed, 24), filters = groups * pick(seed, 30);
+    uint64_t pixels = side * side, weights = kernel * kernel * depth * filters;
+    uint64_t out_side = (side - 1) * stride + kernel;
+    return (struct sample){
+        text_printf("\"op\": \"conv_transpose\", \"height\": %u, \"width\": %u, \"channels\": %u, "
+                    "\"filters\": %u, \"groups\": %u, \"kernel\": %u, \"stride\": %u",
+                    side, side, groups * depth, filters, groups, kernel, stride),
+        pixels * weights, pixels * groups * depth, weights, out_side * out_side * filters};
+}
+
 static struct sample sample_vector(uint64_t *seed) {
     static const struct vector {
         const char *name;
         uint64_t inputs, weights;
-    } VECTORS[] = {{"add", 2, 0},      {"multiply", 2, 0},   {"relu", 1, 0},
-                   {"silu", 1, 0},     {"gelu", 1, 0},       {"swiglu", 2, 0},
-                   {"quantise", 1, 0}, {"rotary", 1, 0},     {"embedding", 1, 0},
-                   {"rms_norm", 1, 1}, {"layer_norm", 1, 2}, {"softmax", 1, 0}};
+    } VECTORS[] = {
+        {"add", 2, 0},       {"multiply", 2, 0}, {"relu", 1, 0},       {"silu", 1, 0},
+        {"gelu", 1, 0},      {"swiglu", 2, 0},   {"quantise", 1, 0},   {"rotary", 1, 0},
+        {"embedding", 1, 0}, {"rms_norm", 1, 1}, {"layer_norm", 1, 2}, {"softmax", 1, 0},
+        {"divide", 2, 0},    {"maximum", 2, 0},  {"compare", 2, 0},    {"select", 3, 0},
+        {"power", 2, 0},     {"clip", 1, 0},     {"sigmoid", 1, 0},    {"tanh", 1, 0},
+        {"exp", 1, 0},       {"log", 1, 0},      {"sqrt", 1, 0},       {"erf", 1, 0},
+        {"trig", 1, 0},      {"negate", 1, 0},   {"cast", 1, 0},       {"batch_norm", 1, 2},
+        {"reduce", 1, 0},    {"scan", 1, 0},     {"sort", 1, 0},       {"copy", 1, 0},
+        {"transpose", 1, 0}, {"concat", 1, 0},   {"resize", 1, 0}};
     struct vector vector = ONE_OF(seed, VECTORS);
     uint64_t rows = pick(seed, 60), columns = pick(seed, 3000);
     return (struct sample){text_printf("\"op\": \"%s\", \"rows\": %d, \"columns\": %d", vector.name,
                                        (int)rows, (int)columns),
                            0, vector.inputs * rows * columns, vector.weights * columns,
-                           rows * columns};
+                           rows * (strcmp(vector.name, "reduce") == 0 ? 1 : columns)};
 }
 
 static struct sample sample_attention(uint64_t *seed) {
     uint64_t queries = pick(seed, 120), keys = pick(seed, 700), size = pick(seed, 96);
-    uint64_t shared = pick(seed, 5), heads = shared * pick(seed, 3);
+    uint64_t shared = pick(seed, 5), heads = shared * pick(seed, 3), value = pick(seed, 96);
     return (struct sample){
         text_printf("\"op\": \"attention\", \"queries\": %d, \"keys\": %d, \"heads\": %d, "
-                    "\"kv_heads\": %d, \"head_dim\": %d",
-                    (int)queries, (int)keys, (int)heads, (int)shared, (int)size),
-        2 * heads * queries * keys * size, heads * queries * size, 2 * shared * keys * size,
-        heads * queries * size};
+                    "\"kv_heads\": %d, \"head_dim\": %d, \"value_dim\": %d",
+                    (int)queries, (int)keys, (int)heads, (int)shared, (int)size, (int)value),
+        heads * queries * keys * (size + value), heads * queries * size,
+        shared * keys * (size + value), heads * queries * value};
+}
+
+static struct sample sample_any(uint64_t *seed) {
+    static struct sample (*const SAMPLERS[])(uint64_t *) = {sample_matmul,     sample_window,
+                                                            sample_transposed, sample_vector,
+                                                            sample_vector,     sample_attention};
+    return ONE_OF(seed, SAMPLERS)(seed);
 }
 
 static void require_at_most(double value, double bound, const char *what, const char *workload) {
@@ -116,6 +143,11 @@ static void check_roofs(const struct profile *profile, const char *workload) {
     require_at_most((double)(total_amount(profile, AMOUNT_OCM_LOAD_BYTES) +
                              total_amount(profile, AMOUNT_OCM_STORE_BYTES)),
                     machine->ocm_bytes_per_cycle * cycles, "OCM bytes", workload);
+    if (!isnan(machine->dram_bytes_per_cycle))
+        require_at_most((double)(total_amount(profile, AMOUNT_EXT_LOAD_BYTES) +
+                                 total_amount(profile, AMOUNT_EXT_STORE_BYTES)),
+                        machine->dram_bytes_per_cycle * (double)row->cycles, "DRAM bytes",
+                        workload);
     assert_int_equal(metrics_breakdown(profile, row).unattributed, 0);
     assert_int_equal(row->core_cycles, row->cycles * machine->cores);
     assert_int_equal(row->cycles, total_cycles(profile));
@@ -136,58 +168,90 @@ static const char *fingerprint(const struct profile *profile) {
 }
 
 static void run_trial(uint64_t seed) {
-    static struct sample (*const SAMPLERS[])(uint64_t *) = {sample_matmul, sample_window,
-                                                            sample_vector, sample_attention};
     static const struct type {
         const char *name;
         double bytes;
-    } TYPES[] = {{"int8", 1}, {"int8", 1}, {"int4", 0.5}, {"bf16", 2}, {"int32", 4}};
+    } TYPES[] = {{"int8", 1},         {"int8", 1}, {"int4", 0.5},
+                 {"int4/32", 0.5625}, {"bf16", 2}, {"int32", 4}};
     static const char *const OCMS[] = {"40kB", "256kB", "300kB", "2MB", "16MB"};
-    static const char *const FASTER[] = {"ext_read_gbps=90", "ext_write_gbps=90",
-                                         "ocm_bytes_per_cycle=900"};
     bool emits = seed % 4 == 0;
-    struct sample sample = ONE_OF(&seed, SAMPLERS)(&seed);
+    struct sample sample = sample_any(&seed);
     struct type input = ONE_OF(&seed, TYPES), weights = ONE_OF(&seed, TYPES);
     struct type output = ONE_OF(&seed, TYPES);
-    const char *settings[] = {text_printf("cores=%u", pick(&seed, 13)),
-                              text_printf("pe_rows=%u", 3 + pick(&seed, 29)),
-                              text_printf("pe_columns=%u", 3 + pick(&seed, 13)),
-                              text_printf("macs_per_pe=%u", 3 + pick(&seed, 29)),
-                              text_printf("pe_register_bytes=%u", 512 * pick(&seed, 8)),
-                              text_printf("ocm_bytes=%s", ONE_OF(&seed, OCMS)),
-                              text_printf("ext_read_gbps=%u", pick(&seed, 80)),
-                              text_printf("ext_write_gbps=%u", pick(&seed, 80)),
-                              text_printf("page_instructions=%u", 8 * pick(&seed, 128)),
-                              random_below(&seed, 2) ? "classes.mac.blocks=true"
-                                                     : "classes.mac.blocks=false",
-                              NULL,
-                              NULL};
+    const char *settings[] = {
+        text_printf("cores=%u", pick(&seed, 13)),
+        text_printf("pe_rows=%u", 3 + pick(&seed, 29)),
+        text_printf("pe_columns=%u", 3 + pick(&seed, 13)),
+        text_printf("macs_per_pe=%u", 3 + pick(&seed, 29)),
+        text_printf("pe_register_bytes=%u", 512 * pick(&seed, 8)),
+        text_printf("ocm_bytes=%s", ONE_OF(&seed, OCMS)),
+        text_printf("ext_read_gbps=%u", pick(&seed, 80)),
+        text_printf("ext_write_gbps=%u", pick(&seed, 80)),
+        text_printf("page_instructions=%u", 8 * pick(&seed, 128)),
+        random_below(&seed, 2) ? "classes.mac.blocks=true" : "classes.mac.blocks=false",
+        random_below(&seed, 2) ? text_printf("dram_gbps=%u", pick(&seed, 200)) : NULL,
+        NULL};
     struct trial trial = {
         .text = text_printf("[{%s, \"dtype\": \"%s\", \"input\": \"%s\", \"output\": \"%s\"}]",
                             sample.keys, weights.name, input.name, output.name),
         .settings = settings};
     const struct profile *profile = simulate(trial);
     assert_int_equal(total_amount(profile, AMOUNT_MACS), sample.macs);
-    require_at_most((double)sample.inputs * input.bytes + (double)sample.weights * weights.bytes,
+    require_at_most(floor((double)sample.inputs * input.bytes) +
+                        floor((double)sample.weights * weights.bytes),
                     (double)total_amount(profile, AMOUNT_EXT_LOAD_BYTES), "needed", trial.text);
-    require_at_most((double)sample.outputs * output.bytes,
+    require_at_most(floor((double)sample.outputs * output.bytes),
                     (double)total_amount(profile, AMOUNT_EXT_STORE_BYTES), "made", trial.text);
     check_roofs(profile, trial.text);
 
-    double cycles = (double)total_cycles(profile);
     if (emits) {
         const char *sums = fingerprint(profile);
         profile = simulate((struct trial){.text = emitted(trial), .settings = settings});
         assert_string_equal(fingerprint(profile), sums);
     }
-    settings[COUNT_OF(settings) - 2] = ONE_OF(&seed, FASTER);
-    require_at_most((double)total_cycles(simulate(trial)), 1.05 * cycles, "cycles", trial.text);
 }
 
 static void any_operator_on_any_machine(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < TRIALS; seed++)
         run_trial(seed);
+}
+
+/* Each trial takes a random machine, and raises one of its resources through all its steps. */
+static void more_of_anything_is_at_most_a_twentieth_slower(void **state) {
+    (void)state;
+    enum { SWEEPS = 64, STEPS = 5 };
+    static const struct {
+        const char *key;
+        unsigned values[STEPS];
+    } RESOURCES[] = {{"cores", {1, 3, 4, 7, 16}},
+                     {"ocm_bytes", {65536, 131072, 300000, 1048576, 8388608}},
+                     {"macs_per_pe", {4, 8, 12, 16, 64}},
+                     {"pe_rows", {4, 8, 12, 16, 32}},
+                     {"ext_read_gbps", {6, 12, 24, 48, 96}},
+                     {"ext_write_gbps", {6, 12, 24, 48, 96}},
+                     {"ocm_bytes_per_cycle", {32, 64, 128, 256, 512}},
+                     {"dram_gbps", {12, 24, 48, 96, 4000}}};
+    for (uint64_t sweep = 0; sweep < SWEEPS; sweep++) {
+        uint64_t seed = sweep, raised = sweep % COUNT_OF(RESOURCES);
+        const char *settings[COUNT_OF(RESOURCES) + 1] = {0};
+        struct trial trial = {.text = text_printf("[{%s}]", sample_any(&seed).keys),
+                              .settings = settings};
+        for (size_t i = 0; i < COUNT_OF(RESOURCES); i++)
+            settings[i] =
+                text_printf("%s=%u", RESOURCES[i].key, ONE_OF(&seed, RESOURCES[i].values));
+        double least = INFINITY;
+        for (size_t step = 0; step < STEPS; step++) {
+            settings[raised] =
+                text_printf("%s=%u", RESOURCES[raised].key, RESOURCES[raised].values[step]);
+            double cycles = (double)total_cycles(simulate(trial));
+            require_at_most(cycles, 1.05 * least, settings[raised], trial.text);
+            least = MIN(least, cycles);
+            /* Plans are ranked by this estimate, so it must follow the engine. */
+            if (step == 0)
+                assert_near(planned_cycles(trial) / cycles, 1, 0.05);
+        }
+    }
 }
 
 /* Large enough for several tiles in every direction, with a ragged one at each end. */
@@ -209,7 +273,9 @@ static void large_products_are_exact_in_any_ocm(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(any_operator_on_any_machine),
-                                       cmocka_unit_test(large_products_are_exact_in_any_ocm)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_operator_on_any_machine),
+        cmocka_unit_test(more_of_anything_is_at_most_a_twentieth_slower),
+        cmocka_unit_test(large_products_are_exact_in_any_ocm)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,7 +62,7 @@ static void more_cores_or_elements_are_hardly_ever_slower(void **state) {
         double least = cycles_with(keys, WORDS(sweep[0]));
         for (size_t step = 1; step < COUNT_OF(SWEEPS[0]); step++) {
             double cycles = cycles_with(keys, WORDS(sweep[step]));
-            if (cycles > 1.1 * least)
+            if (cycles > 1.05 * least)
                 stop_test(__FILE__, __LINE__, "%s is slower with %s", keys, sweep[step]);
             least = MIN(least, cycles);
         }
@@ -107,6 +107,89 @@ static void a_mac_unit_wider_than_ocm_can_feed_still_runs(void **state) {
     assert_int_equal(total_amount(simulate(trial), AMOUNT_MACS), 4096000);
 }
 
+static void a_deep_product_with_few_outputs_splits_its_depth(void **state) {
+    (void)state;
+    const struct profile *profile = simulate((struct trial){.text = "Layer,M,N,K\nfc,4,4,400000"});
+    /* Each core reads a quarter of both operands, and stores 16 sums of 4 bytes for the merge. */
+    assert_int_equal(total_amount(profile, AMOUNT_EXT_LOAD_BYTES), 8 * 400000 + 4 * 64);
+    assert_int_equal(total_amount(profile, AMOUNT_EXT_STORE_BYTES), 4 * 64 + 16);
+}
+
+static void cores_stay_idle_where_they_would_only_compete(void **state) {
+    (void)state;
+    /* Every core that takes part loads the gains, which are as large as a row. */
+    const struct profile *profile = simulate((struct trial){
+        .text = "[{\"op\": \"rms_norm\", \"rows\": 4, \"columns\": 4096, \"dtype\": \"int32\"}]",
+        .settings = WORDS("dram_gbps=1")});
+    assert_int_equal(total_amount(profile, AMOUNT_EXT_LOAD_BYTES), (4 + 1) * 4096 * 4);
+}
+
+static void decoding_nearly_fills_a_shared_memory(void **state) {
+    (void)state;
+    static const char *const CORES[] = {"cores=4", "cores=16"};
+    for (size_t i = 0; i < COUNT_OF(CORES); i++) {
+        const struct profile *profile =
+            simulate((struct trial){.text = read_file(source_path("samples/qwen3_8b.json"), NULL),
+                                    .settings = WORDS("dram_gbps=48", CORES[i]),
+                                    .options = {.tokens = 1024, .decode = true, .layers = 1}});
+        /* The layer's weights and its cache of 1,024 keys and values, at a byte each. */
+        double needed = 4096.0 * (2 * 4096 + 2 * 1024 + 3 * 12288) + 2 * 1024 * 1024;
+        assert_near(needed / 48 / (double)total_cycles(profile), 0.9, 0.1);
+    }
+}
+
+static void like_work_takes_like_time(void **state) {
+    (void)state;
+#define GROUPED                                                                                    \
+    "\"op\": \"conv\", \"height\": 12, \"width\": 12, \"channels\": 768, \"filters\": 768, "       \
+    "\"kernel\": 3, \"padding\": 1, "
+#define LINE "\"op\": \"depthwise\", \"channels\": 64, "
+#define POINTWISE "\"op\": \"conv\", \"channels\": 48, \"filters\": 96, \"kernel\": 1, "
+#define ROWS(op, columns)                                                                          \
+    "\"op\": \"" op "\", \"dtype\": \"int32\", \"rows\": 48, \"columns\": " columns
+    static const char *const PAIRS[][2] = {
+        {GROUPED "\"groups\": 48", GROUPED "\"groups\": 384"},
+        {LINE "\"height\": 1, \"width\": 5000, \"kernel\": [1, 25]",
+         LINE "\"height\": 5000, \"width\": 1, \"kernel\": [25, 1]"},
+        {POINTWISE "\"height\": 30, \"width\": 30",
+         POINTWISE "\"height\": 180, \"width\": 180, \"stride\": 6"},
+        {ROWS("softmax", "256"), ROWS("softmax", "257")},
+        /* The first just fills the registers, with its gains and its output. */
+        {ROWS("rms_norm", "87381"), ROWS("rms_norm", "87382")},
+    };
+    for (size_t i = 0; i < COUNT_OF(PAIRS); i++) {
+        double ratio = cycles_with(PAIRS[i][0], NULL) / cycles_with(PAIRS[i][1], NULL);
+        if (ratio > 1.5 || ratio < 1 / 1.5)
+            stop_test(__FILE__, __LINE__, "%s takes %.2f times its like", PAIRS[i][0], ratio);
+    }
+}
+
+static int64_t instructions_with(const char *text, const char *setting) {
+    return total_amount(
+        simulate((struct trial){.text = text, .settings = WORDS("cores=1", setting)}),
+        AMOUNT_INSTRUCTIONS);
+}
+
+static void fitted_overheads_are_settings(void **state) {
+    (void)state;
+    /* One MAC instruction, and one word for each PE. */
+    const char *product = "Layer,M,N,K\nfc,1,1,16";
+    const char *lookup = "[{\"op\": \"embedding\", \"columns\": 256}]";
+    assert_int_equal(instructions_with(product, "kernels.mac_overhead_instructions=7") -
+                         instructions_with(product, "kernels.mac_overhead_instructions=0"),
+                     7);
+    assert_int_equal(instructions_with(lookup, "kernels.embedding_overhead_predicates=7") -
+                         instructions_with(lookup, "kernels.embedding_overhead_predicates=0"),
+                     7);
+}
+
+static void only_the_number_of_pes_matters(void **state) {
+    (void)state;
+    const char *keys = "\"op\": \"matmul\", \"m\": 100, \"n\": 30, \"k\": 500";
+    assert_near(cycles_with(keys, WORDS("pe_rows=2", "pe_columns=128")), cycles_with(keys, NULL),
+                0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(more_ocm_does_not_tempt_a_slower_plan),
@@ -117,6 +200,12 @@ int main(void) {
         cmocka_unit_test(a_global_pool_uses_every_core),
         cmocka_unit_test(decoding_one_head_splits_its_cache),
         cmocka_unit_test(an_embedding_waits_for_external_memory),
+        cmocka_unit_test(a_deep_product_with_few_outputs_splits_its_depth),
+        cmocka_unit_test(cores_stay_idle_where_they_would_only_compete),
+        cmocka_unit_test(decoding_nearly_fills_a_shared_memory),
+        cmocka_unit_test(like_work_takes_like_time),
+        cmocka_unit_test(fitted_overheads_are_settings),
+        cmocka_unit_test(only_the_number_of_pes_matters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
