@@ -27,8 +27,9 @@ static void split_among(const struct split_search *search, struct core_split *sp
     unsigned dimension = search->order[level];
     uint64_t part = divide_up(split->extents[dimension], count);
     count = divide_up(split->extents[dimension], part);
-    if (count > 1 && (search->cores_compete || level + 1 < SPLIT_DIMENSIONS))
-        split_among(search, split, level, cores, split_fewer_cores(count, cores));
+    uint64_t fewer = split_fewer_cores(count, cores);
+    if (fewer > 0 && (search->cores_compete || level + 1 < SPLIT_DIMENSIONS))
+        split_among(search, split, level, cores, fewer);
     split->parts[dimension] = part;
     split_from(search, split, level + 1, cores / count);
 }

@@ -222,17 +222,21 @@ static struct pe_layouts layouts_of(const struct search *search) {
 
 /* A split is ranked by its best layout, as if any tile would fit. */
 static void rank_split(void *context, const struct core_split *split) {
+    /* A short block is quicker where fetching is the limit, and a long one elsewhere. */
+    static const uint64_t BLOCKS[] = {32, 256};
     struct search *search = context;
     struct plan *plan = &search->trial;
     start_split(search, split);
     struct pe_layouts layouts = layouts_of(search);
     plan->cycles = INFINITY;
     plan->tiling.keeps[INPUT_KEYS] = true;
-    plan->tiling.sizes[ATTENTION_KEYS] = MIN(split->parts[ATTENTION_KEYS], MOST_BLOCK_KEYS / 4);
     for (size_t i = 0; i < layouts.count; i++) {
         plan->tiling.layout = layouts.items[i];
         plan->tiling.sizes[ATTENTION_ROWS] = plan->tiling.layout.rows;
-        plan->cycles = fmin(plan->cycles, estimate(search));
+        for (size_t j = 0; j < COUNT_OF(BLOCKS); j++) {
+            plan->tiling.sizes[ATTENTION_KEYS] = MIN(split->parts[ATTENTION_KEYS], BLOCKS[j]);
+            plan->cycles = fmin(plan->cycles, estimate(search));
+        }
     }
     shortlist_offer(&search->splits[attention_is_partial(plan)], plan);
 }

@@ -17,6 +17,7 @@ static const double MISJUDGED = 1.02;  /* a rough cost is wrong if its timing is
 static const double NEAR_BOUND = 1.03; /* a plan this near its bound is good enough */
 static const double MAY_WIN = 1.08;    /* a rough cost this near the best timing is timed */
 static const double MAY_LEAD = 1.25;   /* the same for a move, which may lead further */
+static const double FAR_FROM_BOUND = 1.2; /* beyond this, each layout is searched afresh */
 
 /* A change to a tile: so many rungs up or down each dimension's ladder of sizes. Two rungs are a
  * factor of two. */
@@ -156,7 +157,7 @@ static void climb_from_corners(struct search *search, struct pe_layout layout, d
 }
 
 /* Finds the best layouts and tiles for the trial's split. Each layout after the first starts from
- * the best tile so far. */
+ * the best tile so far, and afresh too if that is poor. */
 static void search_split(struct search *search) {
     struct matmul_cost *cost = &search->cost;
     const uint64_t *parts = cost->trial.split.parts;
@@ -173,13 +174,14 @@ static void search_split(struct search *search) {
                                                    divide_up(columns, layout.columns));
         if (bound >= MIN(best->cycles, cost->kernel->best_cost))
             continue;
-        if (isinf(best->cycles)) {
-            climb_from_corners(search, layout, bound);
-            continue;
+        if (isfinite(best->cycles)) {
+            struct tiling start = best->tiling;
+            start.layout = layout;
+            climb_from(search, start);
         }
-        struct tiling start = best->tiling;
-        start.layout = layout;
-        climb_from(search, start);
+        if (MIN(best->cycles, cost->kernel->best_cost) > bound * FAR_FROM_BOUND ||
+            isinf(best->cycles))
+            climb_from_corners(search, layout, bound);
     }
 }
 
@@ -202,6 +204,8 @@ static void time_tilings(struct search *search) {
             search->cost.trial = *plan;
             climb(&search->cost, TIMED_MOVES, timed, time_tile);
         }
+        if (timed < rough)
+            break; /* the others would have to be misjudged further still */
     }
 }
 

@@ -133,6 +133,7 @@ static struct streaming describe_gather(const struct kernel *kernel) {
     return (struct streaming){.items = operation->rows * operation->columns,
                               .tile_items = kernel->pe_count,
                               .unit = operation->columns,
+                              .is_merged = operation->kind == OPERATOR_REDUCE,
                               .read = read_input,
                               .compute = write_gather};
 }

@@ -8,7 +8,8 @@ enum { MOST_CHUNK_TILES = 64, MERGE_CHUNKS = 4 };
 /* A share may grow by one part in so many to become a multiple of the unit. */
 enum { UNIT_ROUNDING = 64 };
 
-/* Where cores compete, ever fewer are tried until that is slower than the best by this factor. */
+/* Where more cores can be slower, ever fewer are tried until that is slower than the best by this
+ * factor. */
 static const double HOPELESS = 1.25;
 
 const struct tensor_use PARTIAL_SUMS = {.storage = {.type = TYPE_INT32}};
@@ -97,7 +98,7 @@ static uint64_t largest_chunk(const struct kernel *kernel, const struct streamin
 }
 
 /* A long chunk hides the latency of its transfers, and a short one loses little while the first is
- * fetched and the last is written. So chunks are halved until that has twice not helped. */
+ * fetched and the last is written. So chunks are halved until that has failed three times. */
 static double try_chunks(const struct schedule *schedule, struct kernel *kernel,
                          const struct streaming *streaming, struct plan *plan) {
     uint64_t *chunk = &plan->tiling.sizes[0];
@@ -106,7 +107,7 @@ static double try_chunks(const struct schedule *schedule, struct kernel *kernel,
     for (*chunk = largest_chunk(kernel, streaming, plan->split.parts[0]); *chunk > 0;
          *chunk = halve(*chunk, streaming->tile_items)) {
         double cycles = schedule_try(schedule, kernel, plan);
-        if (cycles >= least && ++misses == 2)
+        if (cycles >= least && ++misses == 3)
             break;
         least = fmin(least, cycles);
     }
@@ -129,7 +130,8 @@ double streaming_search(const struct schedule *schedule, struct kernel *kernel,
         plan.split.parts[0] = pinned[0] ? pinned[0] : choose_share(streaming, cores);
         double cycles = try_chunks(schedule, kernel, streaming, &plan);
         least = fmin(least, cycles);
-        if (pinned[0] || !kernel_cores_compete(kernel) || cycles >= HOPELESS * least)
+        if (pinned[0] || !(kernel_cores_compete(kernel) || streaming->is_merged) ||
+            cycles >= HOPELESS * least)
             break;
     }
     return least;

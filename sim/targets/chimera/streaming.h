@@ -11,7 +11,8 @@ struct streaming {
     uint64_t items;        /* elements or rows; each can be worked on by itself */
     uint64_t tile_items;   /* the items that fill the array */
     uint64_t item_outputs; /* in elements; there may be none. Side operands are read for these */
-    uint64_t unit; /* optional: a share is a multiple of so many items, if that costs little */
+    uint64_t unit;  /* optional: a share is a multiple of so many items, if that costs little */
+    bool is_merged; /* the cores' results are merged, which takes longer the more they are */
     bool is_indivisible;  /* each core takes all of them */
     struct traffic once;  /* read once, and kept in the array */
     uint64_t once_copies; /* of that in the array, beyond the first */
