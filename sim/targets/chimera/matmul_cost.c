@@ -8,6 +8,10 @@ static const double TIE_BREAK_FACTOR = 0.01;
 /* A split that gives cores whole rows lines up with most other operators, so it wins a near tie. */
 static const double BROKEN_ROWS_FACTOR = 1.01;
 
+/* Cores are left idle only for a gain: their waits would hide what the others wait for. This is the
+ * part by which a cost grows if all but one are idle. */
+static const double IDLE_CORES_FACTOR = 0.015;
+
 struct product matmul_product(const struct matmul *matmul, struct pe_layout layout) {
     const struct tensor_use *inputs = matmul->fused->inputs;
     return (struct product){layout, inputs[MATMUL_LEFT].storage, inputs[MATMUL_RIGHT].storage,
@@ -54,6 +58,7 @@ void matmul_cost_split(struct matmul_cost *cost) {
         .once_bytes = once.buffered,
         .factor = is_partial || split_count(split, MATMUL_COLUMNS) > 1 ? BROKEN_ROWS_FACTOR : 1,
     };
+    share->factor += IDLE_CORES_FACTOR * (1 - (double)cores / (double)kernel->cores);
     for (unsigned i = MATMUL_LEFT; i <= MATMUL_RIGHT; i++) {
         struct traffic read =
             traffic_of(&kernel->fused->inputs[i], matmul_inputs(matmul, i, split->parts, true));
