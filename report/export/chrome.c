@@ -103,6 +103,15 @@ static char *put_thousandths(char *at, uint64_t value) {
     return at + (rest ? 4 : 0);
 }
 
+/* Perfetto reads a duration as a double and cuts it to whole nanoseconds, so that 1.001 µs would
+ * lose one. A tenth of a nanosecond more prevents that. */
+static char *put_duration(char *at, uint64_t nanoseconds) {
+    double exact = (double)(int64_t)nanoseconds;
+    at = put_thousandths(at, nanoseconds);
+    *at = '1';
+    return at + (nanoseconds > 1000 && exact / 1000 * 1000 < exact);
+}
+
 static void put_slice(struct timeline_sink *sink, const struct timeline_slice *slice,
                       uint64_t start, uint64_t end) {
     struct chrome *chrome = (struct chrome *)sink;
@@ -128,7 +137,7 @@ static void put_slice(struct timeline_sink *sink, const struct timeline_slice *s
     else if (at[-1] == ',')
         at--;
     at = put_thousandths(PUT(put_ids(at, chrome, slice->track), ",\"ts\":"), start);
-    end_event(chrome, put_thousandths(PUT(at, ",\"dur\":"), end - start));
+    end_event(chrome, put_duration(PUT(at, ",\"dur\":"), end - start));
 }
 
 static void put_counter(struct timeline_sink *sink, enum gauge gauge, uint64_t time, double value) {

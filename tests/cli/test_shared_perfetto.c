@@ -72,8 +72,48 @@ static int find_perfetto(void **state) {
     return 0;
 }
 
+/* Everything that Perfetto has loaded, whichever format it came in. */
+static const char *describe(const char *file) {
+#define ARGUMENT(key)                                                                              \
+    "coalesce(extract_arg(s.arg_set_id, 'args." key "'), extract_arg(s.arg_set_id, 'debug." key    \
+    "'), '')"
+    return RUN_OK(
+               shared_path("tools/perfetto-sql"), file,
+               "select p.name, t.name, s.name, category, depth, " ARGUMENT("kind") " k, " ARGUMENT(
+                   "site") " site, "
+                           "count(*), sum(ts), sum(dur), sum(" ARGUMENT(
+                               "cycles") ") from slice s join thread_track k on "
+                                         "k.id = s.track_id join thread t using (utid) join "
+                                         "process p using (upid) "
+                                         "group by 1, 2, 3, 4, 5, 6, 7 order by 1, 2, 3, 4, 5, 6, "
+                                         "7",
+               "select p.name, t.name, count(*), sum(ts), cast(round(sum(value)) as int) from "
+               "counter c join "
+               "process_counter_track t on t.id = c.track_id join process p using (upid) "
+               "group by 1, 2 order by 1, 2",
+               ERRORS)
+        .out;
+}
+
+static void both_formats_hold_the_same(void **state) {
+    (void)state;
+    RUN_OK("qtrace", "record", source_path("samples/small_cnn.csv"), "--set", "clock_ghz=1.7");
+    RUN_OK("qtrace", "record", source_path("samples/naive.qasm"), "-o", "sites.qtr");
+    static const char *const CASES[][2] = {
+        {"run.qtr", "3000000"}, {"run.qtr", "3000"}, {"sites.qtr", "300000"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        RUN_OK("qprof", "export", CASES[i][0], "--max-events", CASES[i][1], "-o", "a.json");
+        RUN_OK("qprof", "export", CASES[i][0], "--max-events", CASES[i][1], "-o", "a.pftrace");
+        const char *loaded = describe("a.pftrace");
+        assert_contains(loaded, "\tregion\t");
+        assert_contains(loaded, "errors=0\n");
+        assert_string_equal(loaded, describe("a.json"));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(both_formats_hold_the_same),
         cmocka_unit_test(slices_nest_and_add_up_at_both_clocks),
         cmocka_unit_test(a_vendor_log_is_laid_out_with_its_totals),
     };
