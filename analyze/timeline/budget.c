@@ -9,7 +9,7 @@ enum {
     MOST_WIDENING = 8,    /* bins grow up to this many times wider before regions are folded */
     MOST_SPARSENESS = 8,  /* the most that bins are made finer because few of them will be used */
     MOST_REFINEMENT = 4,  /* the most that they are made finer because few have every series */
-    READS_PER_EVENT = 48, /* reading this many events takes as long as writing one */
+    READS_PER_EVENT = 32, /* reading this many events takes as long as writing one */
     EVENTS_PER_UNIT = 64, /* with fewer events than this for each unit, units are summed by role */
     MOST_SAMPLES = 1000,  /* of a counter */
     MOST_CELLS = 1 << 21, /* in the histogram, whatever the events allowed */

@@ -331,12 +331,25 @@ static void tiny_files_with_vast_counts_end_quickly(void **state) {
     assert_refused("the number of events passes 64 bits", "qprof", "export", "run.qtr");
 }
 
+static void a_long_export_says_so_and_stops_at_a_failed_write(void **state) {
+    (void)state;
+    for (unsigned kind = EVENT_EXEC; kind <= EVENT_BUSY; kind += EVENT_BUSY - EVENT_EXEC) {
+        record_doublings(40, (struct call){0, 1, kind, 0}, false);
+        struct result result = expect_status(
+            2, RUN("qprof", "export", "run.qtr", "--max-events=2000000000000", "-o", "/dev/full"));
+        assert_contains(result.err, "warning: the export will take an estimated");
+        assert_contains(result.err, " TB; lower --max-events");
+    }
+    assert_null(strstr(RUN_OK("qprof", "export", "run.qtr", "--max-events=100").err, "warning"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(repeats_give_what_their_expansion_does),
         cmocka_unit_test(a_trillion_passes_are_summed_exactly),
         cmocka_unit_test(a_window_in_a_trillion_passes_has_full_detail),
         cmocka_unit_test(detail_does_not_wait_for_what_it_leaves_out),
-        cmocka_unit_test(tiny_files_with_vast_counts_end_quickly)};
+        cmocka_unit_test(tiny_files_with_vast_counts_end_quickly),
+        cmocka_unit_test(a_long_export_says_so_and_stops_at_a_failed_write)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -174,7 +174,7 @@ static __uint128_t sum_before(struct curves *curves, const struct curve *curve, 
     if (at < end)
         at += count_until(&curves->repeats.items[at], sizeof(struct curve_repeat), curve->repeats,
                           cycle);
-    while (at < end) {
+    for (; at < end && curves->steps <= LIMIT_PASS_STEPS; curves->steps++) {
         const struct curve_repeat *repeat = &curves->repeats.items[at++];
         if (repeat->body.first > cycle) {
             at = repeat->next_earlier;
