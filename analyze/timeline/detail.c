@@ -262,7 +262,9 @@ static bool put_repeated_busy(struct repeat_writer *writer, struct repeat_list *
                       writer->error))
             return false;
     }
-    return true;
+    /* There is nothing to join, but a failed write shows here. */
+    return count == 0 ||
+           writer->detail->sink->format->join(writer->detail->sink, worker->sink, writer->error);
 }
 
 static bool commit(void *context, unsigned index, struct block_bins *binned, struct error *error) {

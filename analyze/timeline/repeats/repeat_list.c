@@ -30,7 +30,6 @@ struct reading {
     const struct decoder *decoder;
     bool picked;
     uint32_t open_count;
-    uint32_t open[LIMIT_NESTING + LIMIT_REPEAT_NESTING]; /* the begins and repeats, in `events` */
 };
 
 /* Lists the event that the decoder has just given. */
@@ -57,7 +56,7 @@ static bool add_event(struct reading *reading, const struct event *event, struct
             return false;
         item.picked = reading->picked;
     } else if (event->kind == EVENT_END) {
-        struct outline_event *begin = &list->events.items[reading->open[--reading->open_count]];
+        struct outline_event *begin = &list->events.items[list->open[--reading->open_count]];
         begin->end = event->cycle;
         begin->outlived = decoder->outlived;
         reading->picked = begin->in_picked;
@@ -68,11 +67,11 @@ static bool add_event(struct reading *reading, const struct event *event, struct
         item.moves_clock = repeat->moves_clock;
     }
     if (event->kind == EVENT_REPEAT_END) {
-        uint32_t start = reading->open[--reading->open_count];
+        uint32_t start = list->open[--reading->open_count];
         list->events.items[start].length = list->events.count - start;
     }
     if (event->kind == EVENT_BEGIN || event->kind == EVENT_REPEAT)
-        reading->open[reading->open_count++] = (uint32_t)list->events.count;
+        list->open[reading->open_count++] = (uint32_t)list->events.count;
     return ARRAY_PUSH(&list->events, error, item);
 }
 
@@ -138,11 +137,7 @@ bool repeat_list_read(struct repeat_list *list, struct decoder *decoder, bool pi
     struct event event;
     if (!(*found = decode_repeat(decoder, &event)))
         return true;
-    struct reading reading;
-    reading.list = list;
-    reading.decoder = decoder;
-    reading.picked = picked;
-    reading.open_count = 0;
+    struct reading reading = {list, decoder, picked, 0};
     struct outer_repeat repeat = {.first_event = list->events.count,
                                   .first_amount = list->amounts.count};
     do {

@@ -41,7 +41,8 @@ struct repeat_list {
     struct outline amounts; /* spread over their cycles */
     struct spreader spreader;
     struct nest nest;
-    size_t end_step; /* of the decoder, after the last repeat */
+    uint32_t open[LIMIT_NESTING + LIMIT_REPEAT_NESTING]; /* begins and repeats, in `events` */
+    size_t end_step;                                     /* of the decoder, after the last repeat */
 };
 
 /* Starts a block. */
