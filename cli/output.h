@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #include "cli/arguments.h"
-#include "report/plot/gnuplot.h"
 
 struct output {
     FILE *file;
@@ -33,7 +32,3 @@ bool output_open(struct output *output, const char *path, const struct arguments
 /* Puts the file in place if `ok`, or else removes it. Returns whether all went well; if `ok` was
  * false, `error` is left alone. */
 bool output_close(struct output *output, bool ok, struct error *error);
-
-/* Draws a chart into a file. The input must have passed the chart's check. */
-bool output_chart(const char *path, const struct arguments *arguments, const struct chart *chart,
-                  const struct chart_input *input, enum picture_format format, struct error *error);

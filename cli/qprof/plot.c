@@ -1,7 +1,6 @@
 #include "base/text/text.h"
-#include "cli/output.h"
+#include "cli/chart_file.h"
 #include "cli/qprof/inputs.h"
-#include "report/plot/gnuplot.h"
 
 static const struct option_spec OUTPUT_OPTION = {
     "output", 'o', "FILE", "A .svg, .png or .pdf, or .gp for the script; by default chart.svg"};
@@ -39,7 +38,7 @@ static bool plot(struct inputs *inputs, struct error *error) {
     const struct chart *chart = CHARTS[place - 1];
     struct chart_input input = inputs_for_charts(inputs, rows);
     return chart->check(&input, error) &&
-           output_chart(path, arguments, chart, &input, format, error);
+           chart_file_write(path, arguments, chart, &input, format, error);
 }
 
 const struct command PLOT_COMMAND = {

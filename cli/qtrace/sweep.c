@@ -1,13 +1,13 @@
 #include "report/sweep/sweep.h"
 
 #include "base/parallel.h"
+#include "cli/chart_file.h"
 #include "cli/command.h"
 #include "cli/machine_options.h"
 #include "cli/output.h"
 #include "cli/qtrace/stop.h"
 #include "cli/qtrace/sweep_run.h"
 #include "cli/terminal.h"
-#include "report/plot/gnuplot.h"
 
 static const struct option_spec WITHIN_OPTION = {
     "within", 0, "TIME", "Keep only the designs that take at most this long, such as 5ms"};
@@ -78,7 +78,7 @@ static bool draw(const struct sweep *sweep, const struct arguments *arguments,
         terminal_say("note: %s, so %s is not written", error->message, path);
         return true;
     }
-    return output_chart(path, arguments, &SWEEP_CHART, &input, format, error);
+    return chart_file_write(path, arguments, &SWEEP_CHART, &input, format, error);
 }
 
 static bool run_grid(struct sweep_grid *grid, const struct arguments *arguments,

@@ -144,7 +144,7 @@ static bool judge(struct design *design, const struct totals *totals, struct loa
                                   .state = DESIGN_RAN,
                                   .cycles = whole->row.cycles,
                                   .seconds = whole->row.seconds,
-                                  .verdict = {verdict.basis, verdict.limit},
+                                  .verdict = {.basis = verdict.basis, .limit = verdict.limit},
                                   .outcome = strdup(buffer_text(&words))};
         ok = buffer_check(&words, error) && (design->outcome || FAIL_MEMORY(error));
     }

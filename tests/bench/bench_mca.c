@@ -14,16 +14,16 @@ enum { RUNS = 3, REGISTERS = 100 };
 
 static const struct contest {
     const char *title;
-    int instructions;
     const char *iterations;
+    int instructions;
     bool dependent, no_skip;
     double target; /* for recording and report together */
 } CONTESTS[] = {
-    {"Code that does not repeat, dependent", 100000, "1", true, false, 0},
-    {"Code that does not repeat, independent", 100000, "1", false, false, 0},
-    {"A loop with --no-skip, dependent", 100, "10000", true, true, 20},
-    {"A loop with --no-skip, independent", 100, "10000", false, true, 20},
-    {"A loop whose steady state we skip", 100, "10000", true, false, 0},
+    {"Code that does not repeat, dependent", "1", 100000, true, false, 0},
+    {"Code that does not repeat, independent", "1", 100000, false, false, 0},
+    {"A loop with --no-skip, dependent", "10000", 100, true, true, 20},
+    {"A loop with --no-skip, independent", "10000", 100, false, true, 20},
+    {"A loop whose steady state we skip", "10000", 100, true, false, 0},
 };
 
 /* The mnemonics are random, and one in eight is transcendental. Each instruction reads the result
