@@ -35,8 +35,8 @@ static void record(struct trial trial, const char *path) {
     assert_ok(load(&loaded, trial, &error));
     qtrace_options options = {.machine = keep(json_dumps(loaded.machine.json, 0)), .threads = 1};
     qtrace_writer *writer = qtrace_open(path, &options, NULL);
-    assert_ok(
-        workload_run(&loaded.workload, trace_sink(writer), (struct simulation_options){0}, &error));
+    assert_ok(workload_run(&loaded.workload, trace_sink(writer),
+                           (struct simulation_options){.no_skip = trial.no_skip}, &error));
     qtrace_error closing;
     if (!qtrace_close(writer, &closing))
         stop_test(__FILE__, __LINE__, "%s", closing.message);

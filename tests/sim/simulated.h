@@ -11,6 +11,7 @@ struct trial {
     const char *machine;         /* NULL is the default */
     const char *const *settings; /* WORDS("cores=1"), or NULL */
     struct workload_options options;
+    bool no_skip;
 };
 
 /* Fails the test unless the workload runs. The profile lives until the next call. */
