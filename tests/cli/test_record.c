@@ -137,7 +137,9 @@ static void a_long_run_says_so_at_its_start(void **state) {
     (void)state;
     write_text("late.qasm", text_printf("loop 100000000000000\nnop\nend\n%s", UNSTEADY));
     pid_t child = run_start(-1, -1, WORDS("qtrace", "record", "late.qasm"));
-    sleep(3);
+    size_t size = 0;
+    for (int tries = 0; size == 0 && tries < 2000 && usleep(10000) == 0; tries++)
+        read_file(".stderr", &size);
     kill(child, SIGINT);
     const char *said = expect_status(3, run_wait(child)).err;
     assert_contains(said, "warning: this run will take an estimated");
