@@ -80,6 +80,10 @@ enum {
     LIMIT_MACHINE_QUEUES = 32,
     LIMIT_MACHINE_TRANSFERS = 32,
     LIMIT_MACHINE_MAC_TYPES = 8,
+    LIMIT_MACHINE_PIPES = 16,
+    LIMIT_CORE_TYPES = 4,
+    LIMIT_PROGRAM_FLAGS = 64,
+    LIMIT_FLAG_DEPTH = 15, /* sets of one flag that nothing has waited for */
     LIMIT_CLASS_UNITS = 8, /* that one instruction class uses */
     LIMIT_CLASS_QUEUES = 4,
     LIMIT_SETTING_CYCLES = 1000000, /* a latency, or any other setting in cycles */

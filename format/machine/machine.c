@@ -43,6 +43,9 @@ static const struct key CLASS[] = {
     TEXT("unit_stall"),
     RESOURCE("port_share", KEY_REAL, 1e-3, 1),
     {.name = "queues", .type = KEY_TEXTS},
+    TEXT("pipe"),
+    DELAY("startup", 0),
+    TEXT("transfer"),
     {0},
 };
 static const struct key QUEUE[] = {TEXT("stall"), RESOURCE("depth", KEY_WHOLE, 1, 64), {0}};
@@ -50,8 +53,19 @@ static const struct key HAZARD[] = {TEXT("stall"), DELAY("cycles", 0), {0}};
 static const struct key CLASSES[] = {GROUP("*", CLASS), {0}};
 static const struct key QUEUES[] = {GROUP("*", QUEUE), {0}};
 static const struct key HAZARDS[] = {GROUP("*", HAZARD), {0}};
-static const struct key TRANSFER[] = {TEXT("port"), TEXT("rate"), TEXT("amount"), {0}};
+static const struct key TRANSFER[] = {TEXT("port"),
+                                      TEXT("rate"),
+                                      RESOURCE("bytes_per_cycle", KEY_REAL, 1e-3, 1e9),
+                                      TEXT("amount"),
+                                      {0}};
 static const struct key TRANSFERS[] = {GROUP("*", TRANSFER), {0}};
+static const struct key PIPE[] = {RESOURCE("depth", KEY_WHOLE, 1, 64), {0}};
+static const struct key PIPES[] = {GROUP("*", PIPE), {0}};
+static const struct key CORE_TYPE[] = {RESOURCE("count", KEY_WHOLE, 1, LIMIT_CORES),
+                                       {.name = "pipes", .type = KEY_TEXTS},
+                                       TEXT("main"),
+                                       {0}};
+static const struct key CORE_TYPES[] = {GROUP("*", CORE_TYPE), {0}};
 static const struct key PEAKS[] = {NUMBER("*", KEY_REAL, 1e-3, 1e12), {0}};
 static const struct key KERNELS[] = {FLAG("replicate_embedding"),
                                      NUMBER("reload_weight", KEY_REAL, 0, 1),
@@ -77,10 +91,15 @@ static const struct key MACHINE[] = {
     RESOURCE("ext_read_gbps", KEY_REAL, 1e-3, 1e9),
     RESOURCE("ext_write_gbps", KEY_REAL, 1e-3, 1e9),
     RESOURCE("dram_gbps", KEY_REAL, 1e-3, 1e9),
+    RESOURCE("dram_efficiency", KEY_REAL, 1e-3, 1),
+    RESOURCE("l2_gbps", KEY_REAL, 1e-3, 1e9),
     RESOURCE("page_instructions", KEY_WHOLE, 1, 1e9),
     RESOURCE("instruction_pages", KEY_WHOLE, 1, 1e9),
     DELAY("retire_cycles", 0),
     FLAG("llvm_mca_14_reads"),
+    GROUP("core_types", CORE_TYPES),
+    GROUP("pipes", PIPES),
+    NUMBER("flag_depth", KEY_WHOLE, 1, LIMIT_FLAG_DEPTH),
     GROUP("classes", CLASSES),
     GROUP("queues", QUEUES),
     GROUP("hazards", HAZARDS),
@@ -271,12 +290,14 @@ bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bo
                    struct error *error) {
     bool ok = json_is_object(json) ? check_group(MACHINE, json, strict, error)
                                    : FAIL(error, "a machine description must be a JSON object");
-    if (!ok) {
+    struct machine adopted;
+    derive_figures(&adopted, json);
+    if (!ok || !machine_read_core_types(&adopted, error)) {
         json_decref(json);
         return FAIL_AT(error, "%s", origin);
     }
     json_decref(machine->json);
-    derive_figures(machine, json);
+    *machine = adopted;
     return true;
 }
 

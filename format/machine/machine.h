@@ -9,12 +9,24 @@
 
 #define MACHINE_LEAST_GHZ 1e-6
 
+/* The stall of a core whose type has no part in what runs. Reports leave these cycles out. */
+#define STALL_IDLE "IDLE"
+
+/* Cores of one design, which are numbered together. */
+struct machine_core_type {
+    const char *name;
+    const json_t *json;
+    uint32_t first, count;
+};
+
 /* The figures are those that reports use. A description need not be whole enough to simulate: a
  * user's own simulator may give only a clock. What it does not give is NaN. */
 struct machine {
-    json_t *json;     /* the description itself, settings applied */
-    const char *name; /* or NULL */
-    uint32_t cores;   /* or 0 */
+    json_t *json;             /* the description itself, settings applied */
+    const char *name;         /* or NULL */
+    uint32_t cores;           /* of all types, or 0 */
+    uint32_t core_type_count; /* 0 if the description has no core_types */
+    struct machine_core_type core_types[LIMIT_CORE_TYPES];
     double clock_ghz;
     /* Peaks of one core, per cycle. */
     double macs_per_cycle, vector_ops_per_cycle;
@@ -80,6 +92,18 @@ bool machine_has_bandwidth(const struct machine *machine);
 
 /* The bandwidth that a setting such as ext_read_gbps gives, or NaN. */
 double machine_bytes_per_cycle(const struct machine *machine, const char *key);
+
+/* A whole number in a validated description. */
+static inline uint32_t machine_count(const json_t *object, const char *key, uint32_t otherwise) {
+    const json_t *value = json_object_get(object, key);
+    return value ? (uint32_t)json_integer_value(value) : otherwise;
+}
+
+/* Part of machine_adopt(). With core_types, "cores" counts groups that have some of each type. */
+bool machine_read_core_types(struct machine *machine, struct error *error);
+
+/* An index into `core_types`; 0 if there are none. */
+uint32_t machine_type_of_core(const struct machine *machine, uint32_t core);
 
 /* Reads a size as machines and programs write it: 4096, 64kB or 1.5MB, in powers of two. */
 bool machine_parse_bytes(struct text text, uint64_t *bytes);

@@ -74,6 +74,8 @@ static inline uint64_t events_add(uint64_t sum, uint64_t passes, uint64_t events
 #define AMOUNT_EXT_LOAD_BYTES "ext_load_bytes"
 #define AMOUNT_EXT_STORE_BYTES "ext_store_bytes"
 #define AMOUNT_EXT_BYTES "ext_bytes" /* loaded or stored, where an input cannot tell which */
+#define AMOUNT_L2_LOAD_BYTES "l2_load_bytes"
+#define AMOUNT_L2_STORE_BYTES "l2_store_bytes"
 #define AMOUNT_OCM_LOAD_BYTES "ocm_load_bytes"
 #define AMOUNT_OCM_STORE_BYTES "ocm_store_bytes"
 

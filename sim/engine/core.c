@@ -1,7 +1,5 @@
 #include "sim/engine/core.h"
 
-#include <math.h>
-
 /* Every instruction passes through these functions. They are inlined into two copies of the loop,
  * with sites and without, so that neither pays for the other. */
 #define HOT static inline __attribute__((always_inline))
@@ -21,6 +19,10 @@ bool core_init(struct core *core, const struct core *prototype, uint32_t index,
     *core = *prototype;
     core->log.handle = core->log.sink->get_core(core->log.sink->context, index);
     core->index = index;
+    if (model->pipe_count > 0) {
+        core->type = &model->designs[machine_type_of_core(model->machine, index)];
+        core->has_sites = true; /* an instruction is long, so its slices are not worth merging */
+    }
     for (uint32_t unit = 0; unit < model->unit_count; unit++)
         core->unit_ids[unit] = core->ids[model->units[unit]];
     core->state.slots = allocate_padded(core->layout.count * sizeof(struct slot));
@@ -40,29 +42,17 @@ void core_release(struct core *core) {
     event_log_release(&core->log);
 }
 
-HOT void log_event(struct core *core, enum logged_kind kind, qtrace_id id, uint64_t cycle,
-                   uint64_t value) {
-    event_log_add(&core->log,
-                  (struct logged_event){.kind = kind, .id = id, .cycle = cycle, .value = value});
-}
-
-HOT void log_slice_at(struct core *core, qtrace_id id, uint64_t start, uint64_t cycles,
-                      qtrace_id site, qtrace_id waits_for) {
-    event_log_add(&core->log,
-                  (struct logged_event){start, {cycles}, id, site, waits_for, LOGGED_SLICE_AT});
-}
-
 HOT void close_slice(struct core *core) {
     if (core->state.now > core->open_start)
-        log_event(core, LOGGED_SLICE, core->ids[core->open_name], core->open_start,
-                  core->state.now - core->open_start);
+        core_log(core, LOGGED_SLICE, core->ids[core->open_name], core->open_start,
+                 core->state.now - core->open_start);
     core->open_start = core->state.now;
 }
 
 HOT void close_busy(struct core *core, uint32_t unit) {
     uint64_t start = core->busy_starts[unit], end = core->state.slots[unit].ready;
     if (end > start)
-        log_event(core, LOGGED_SLICE, core->unit_ids[unit], start, end - start);
+        core_log(core, LOGGED_SLICE, core->unit_ids[unit], start, end - start);
     core->busy_starts[unit] = end;
 }
 
@@ -71,7 +61,7 @@ HOT void advance(struct core *core, model_name name, uint64_t cycles, model_name
                  model_name waits_for, bool has_sites) {
     if (has_sites) {
         const qtrace_id *ids = core->ids;
-        log_slice_at(core, ids[name], core->state.now, cycles, ids[site], ids[waits_for]);
+        core_log_slice_at(core, ids[name], core->state.now, cycles, ids[site], ids[waits_for]);
     } else if (name != core->open_name) {
         close_slice(core);
         core->open_name = name;
@@ -80,7 +70,9 @@ HOT void advance(struct core *core, model_name name, uint64_t cycles, model_name
 }
 
 static void wait_for(struct core *core, struct slot slot, model_name site) {
-    if (slot.ready > core->state.now)
+    if (core->type)
+        pipes_wait(core, slot, site);
+    else if (slot.ready > core->state.now)
         advance(core, slot.stall, slot.ready - core->state.now, site, slot.site, core->has_sites);
 }
 
@@ -90,8 +82,8 @@ static void flush_amounts(struct core *core) {
         core->pending_amounts[WORK_MACS] += core->pending_amounts[i];
     for (size_t i = 0; i < COUNT_OF(core->pending_amounts); i++) {
         if (core->pending_amounts[i])
-            log_event(core, LOGGED_AMOUNT, core->ids[core->model->work_amounts[i]],
-                      core->pending_start, core->pending_amounts[i]);
+            core_log(core, LOGGED_AMOUNT, core->ids[core->model->work_amounts[i]],
+                     core->pending_start, core->pending_amounts[i]);
         core->pending_amounts[i] = 0;
     }
     core->pending_start = core->state.now;
@@ -158,7 +150,7 @@ HOT void start(struct core *core, const struct step *step, const struct slot_use
     qtrace_id site = has_sites ? core->ids[step->site] : 0;
     for (const struct slot_use *end = use + step->hold_count; use < end; use++) {
         if (has_sites) {
-            log_slice_at(core, core->unit_ids[use->slot], now, use->cycles, site, 0);
+            core_log_slice_at(core, core->unit_ids[use->slot], now, use->cycles, site, 0);
             if (use->cycles <= step->issue)
                 continue; /* it is free again before anything can ask */
         } else if (core->state.slots[use->slot].ready != now) {
@@ -199,20 +191,19 @@ static uint64_t start_transfer(struct core *core, const struct step *step,
                                const struct queued_work *queued) {
     const struct transfer *transfer = queued->transfer;
     uint64_t *port_free = &core->state.slots[core->layout.ports + transfer->port_index].ready;
-    uint64_t *dram_free = &core->state.slots[core->layout.dram].ready;
     uint64_t from = MAX(core->state.now + step->issue, *port_free);
     uint64_t end = from + queued->cycles;
-    if (transfer->uses_dram) {
-        /* Reads and writes take turns on the core's share of DRAM, as they do on a port. */
-        uint64_t turn = MAX(core->state.now + step->issue, *dram_free);
-        *dram_free = turn + (uint64_t)ceil((double)queued->bytes * core->state.modes.dram_sharers /
-                                           core->model->machine->dram_bytes_per_cycle);
+    if (transfer->level != LEVEL_NONE) {
+        /* Reads and writes take turns on the core's share of the level, as they do on a port. */
+        uint64_t *level_free = &core->state.slots[core->layout.levels + transfer->level].ready;
+        uint64_t turn = MAX(core->state.now + step->issue, *level_free);
+        *level_free = turn + core_shared_cycles(core, transfer->level, queued->bytes);
         from = MAX(from, turn);
-        end = MAX(from + queued->cycles, *dram_free);
+        end = MAX(from + queued->cycles, *level_free);
     }
     *port_free = end;
-    log_slice_at(core, core->ids[transfer->port], from, end - from, core->ids[step->site], 0);
-    log_event(core, LOGGED_AMOUNT, core->ids[transfer->amount], from, queued->bytes);
+    core_log_slice_at(core, core->ids[transfer->port], from, end - from, core->ids[step->site], 0);
+    core_log(core, LOGGED_AMOUNT, core->ids[transfer->amount], from, queued->bytes);
     uint64_t delay = end - core->state.now - step->issue;
     uint64_t done = core->state.now + delay + step->latency;
     if (done > core->latest[LATEST_TRANSFER].ready)
@@ -261,14 +252,18 @@ static void fetch(struct core *core, const struct step *step) {
     core->state.modes.highest_page = step->page;
 }
 
+static uint64_t recorded_until(const struct core *core) {
+    return core->type ? pipes_recorded_until(core) : core->state.now;
+}
+
 void core_begin(struct core *core, qtrace_id region) {
     core_flush(core);
-    log_event(core, LOGGED_BEGIN, region, core->state.now, 0);
+    core_log(core, LOGGED_BEGIN, region, recorded_until(core), 0);
 }
 
 void core_end(struct core *core) {
     core_flush(core);
-    log_event(core, LOGGED_END, 0, core->state.now, 0);
+    core_log(core, LOGGED_END, 0, recorded_until(core), 0);
 }
 
 /* How many steps a core skips at a STEP_CORES. */
@@ -281,10 +276,20 @@ static void pause_as(struct core *core, enum core_status status) {
     core->status = status;
 }
 
-/* Runs a step that is not an instruction or part of the core's own loop. Returns how many steps to
- * skip. */
-static uint32_t control(struct core *core, const struct step *step) {
+/* Runs a step that is neither for the scoreboard nor part of the core's own loop. Returns how many
+ * steps to skip. */
+static uint32_t control(struct core *core, const struct program *program, const struct step *step) {
     switch (step->kind) {
+    case STEP_DISPATCH:
+        pipes_issue(core, step, &program->queued.items[step->queued]);
+        break;
+    case STEP_SET_FLAG:
+    case STEP_WAIT_FLAG:
+        if (!pipes_use_flag(core, step)) {
+            core->faulty_flag = step;
+            pause_as(core, CORE_STOPPED);
+        }
+        break;
     case STEP_CORES:
         return skipped_steps(core, step);
     case STEP_BEGIN:
@@ -295,6 +300,7 @@ static uint32_t control(struct core *core, const struct step *step) {
         break;
     case STEP_KERNEL:
         core->state.modes.lowest_page = core->state.modes.highest_page = 0;
+        pipes_clear_flags(core);
         break;
     case STEP_FETCH:
         fetch(core, step);
@@ -303,6 +309,8 @@ static uint32_t control(struct core *core, const struct step *step) {
         core_drain(core);
         break;
     case STEP_BARRIER:
+        if (core->type)
+            pipes_drain(core, step->site);
         pause_as(core, CORE_AT_BARRIER);
         break;
     default:
@@ -360,7 +368,7 @@ HOT uint32_t run(struct core *core, const struct program *program, uint32_t step
         } else if (step->kind == STEP_ISSUE_QUEUED) {
             issue_queued(core, step, all_uses + step->uses, &program->queued.items[step->queued]);
         } else {
-            step += control(core, step);
+            step += control(core, program, step);
             if (core->status != CORE_RUNNING)
                 steps = 0;
         }
@@ -388,13 +396,13 @@ void core_leave_joint_step(struct core *core, const struct program *program) {
     core->status = CORE_RUNNING;
 }
 
-bool core_will_use_dram(const struct core *core, const struct program *program) {
+bool core_will_use(const struct core *core, const struct program *program, enum level level) {
     uint32_t entered = 0; /* joint loops that begin on the way; one pass of those shows all */
     for (const struct step *step = program->steps.items + core->position;
          step->kind != STEP_BARRIER && step->kind != STEP_STOP; step++) {
-        if (step->kind == STEP_ISSUE_QUEUED) {
+        if (step->kind == STEP_ISSUE_QUEUED || step->kind == STEP_DISPATCH) {
             const struct transfer *transfer = program->queued.items[step->queued].transfer;
-            if (transfer && transfer->uses_dram)
+            if (transfer && transfer->level == level)
                 return true;
         } else if (step->kind == STEP_CORES) {
             step += skipped_steps(core, step);
@@ -410,14 +418,19 @@ bool core_will_use_dram(const struct core *core, const struct program *program) 
     return false;
 }
 
-void core_leave_barrier(struct core *core, const struct program *program, uint64_t cycle) {
+void core_leave_barrier(struct core *core, const struct program *program, uint64_t peers,
+                        struct slot all) {
     model_name site = core_pause(core, program)->site;
-    idle_until(core, (struct slot){cycle, core->model->core_sync, 0}, site);
+    idle_until(core, (struct slot){peers, core->model->core_sync, 0}, site);
+    idle_until(core, all, site);
+    core->state.modes.has_issued = false;
     core_flush(core);
     core->status = CORE_RUNNING;
 }
 
 void core_drain(struct core *core) {
+    if (core->type)
+        pipes_drain(core, 0);
     uint64_t end = steady_latest(core, LATEST_RETIREMENT).ready;
     for (uint32_t unit = 0; unit < core->model->unit_count; unit++)
         end = MAX(end, core->state.slots[unit].ready);

@@ -1,7 +1,9 @@
 /* One in-order core. It tracks when results are ready, and computes no values. */
 #pragma once
 
-#include "sim/engine/program.h"
+#include <math.h>
+
+#include "sim/engine/pipes.h"
 #include "sim/engine/steady.h"
 
 enum core_status {
@@ -18,6 +20,7 @@ struct core {
     struct event_log log;
     const qtrace_id *ids; /* by model_name */
     const struct model *model;
+    const struct core_design *type; /* NULL on a machine without pipes */
     qtrace_id unit_ids[LIMIT_MACHINE_UNITS];
     struct slot_layout layout;
 
@@ -33,6 +36,7 @@ struct core {
     uint32_t index;
     enum core_status status;
     bool has_sites, skips;
+    const struct step *faulty_flag; /* at which it stopped, or NULL */
     size_t position;
     uint64_t passes_left[PROGRAM_MOST_DEPTH];
     struct watches watches;
@@ -52,11 +56,32 @@ void core_release(struct core *core);
  * `status`. Gives the steps that it ran. */
 uint32_t core_run(struct core *core, const struct program *program, uint32_t steps);
 
-/* Whether the core will move bytes to or from DRAM before its next barrier. */
-bool core_will_use_dram(const struct core *core, const struct program *program);
+static inline void core_log(struct core *core, enum logged_kind kind, qtrace_id id, uint64_t cycle,
+                            uint64_t value) {
+    event_log_add(&core->log,
+                  (struct logged_event){.kind = kind, .id = id, .cycle = cycle, .value = value});
+}
 
-/* Lets a core at a barrier go on, at a cycle that is not before its own. */
-void core_leave_barrier(struct core *core, const struct program *program, uint64_t cycle);
+static inline void core_log_slice_at(struct core *core, qtrace_id id, uint64_t start,
+                                     uint64_t cycles, qtrace_id site, qtrace_id waits_for) {
+    event_log_add(&core->log,
+                  (struct logged_event){start, {cycles}, id, site, waits_for, LOGGED_SLICE_AT});
+}
+
+/* Whether the core will move bytes to or from a level before its next barrier. */
+bool core_will_use(const struct core *core, const struct program *program, enum level level);
+
+/* How long the core's share of a level takes to move so many bytes. */
+static inline uint64_t core_shared_cycles(const struct core *core, enum level level,
+                                          uint64_t bytes) {
+    return (uint64_t)ceil((double)bytes * core->state.modes.sharers[level] /
+                          core->model->levels[level].bytes_per_cycle);
+}
+
+/* Lets a core at a barrier go on. It waits until `peers` for the cores of its own type, and then
+ * until `all` is ready for the others. */
+void core_leave_barrier(struct core *core, const struct program *program, uint64_t peers,
+                        struct slot all);
 
 /* The step at which a core has paused. */
 static inline const struct step *core_pause(const struct core *core,

@@ -10,6 +10,7 @@ void instruction_init(struct instruction *instruction, const struct instruction_
     instruction->class = class;
     instruction->site = site;
     instruction->steps = 1;
+    instruction->transfer = class->transfer;
     instruction->mac_type = WORK_MACS;
 }
 
@@ -33,17 +34,18 @@ void instruction_await(struct instruction *instruction, uint32_t queue, uint32_t
         instruction->awaits[instruction->await_count - 1] = (struct await){queue, most};
 }
 
-static bool time_transfer(const struct machine *machine, struct queued_work *queued,
+static bool time_transfer(const struct model *model, struct queued_work *queued,
                           struct error *error) {
     const char *key = queued->transfer->rate, *clock = strstr(key, "_gbps") ? " and clock_ghz" : "";
     double cycles = ceil((double)queued->bytes /
-                         (machine_bytes_per_cycle(machine, key) * queued->class->port_share));
+                         (queued->transfer->bytes_per_cycle * queued->class->port_share));
     if (isnan(cycles))
         return FAIL(error, "the machine must give %s%s for this transfer", key, clock);
     double longest = cycles;
-    if (queued->transfer->uses_dram) {
-        double shared = (double)queued->bytes * machine->cores / machine->dram_bytes_per_cycle;
-        key = shared > cycles ? "dram_gbps" : key;
+    if (queued->transfer->level != LEVEL_NONE) {
+        const struct shared_level *level = &model->levels[queued->transfer->level];
+        double shared = (double)queued->bytes * model->machine->cores / level->bytes_per_cycle;
+        key = shared > cycles ? level->rate : key;
         longest = fmax(shared, cycles);
     }
     if (longest > UINT32_MAX)
@@ -75,7 +77,7 @@ static bool add_queued_work(struct program *program, const struct instruction *i
         program->most_awaited = MAX(program->most_awaited, queued.awaits[i].most);
     step->kind = STEP_ISSUE_QUEUED;
     step->queued = (uint32_t)program->queued.count;
-    return (!queued.transfer || time_transfer(program->model->machine, &queued, error)) &&
+    return (!queued.transfer || time_transfer(program->model, &queued, error)) &&
            ARRAY_PUSH(&program->queued, error, queued);
 }
 
@@ -106,8 +108,41 @@ static bool add_uses(struct program *program, const struct instruction *instruct
     return true;
 }
 
+/* An instruction of a machine with pipes. */
+static bool add_dispatch(struct program *program, const struct instruction *instruction,
+                         struct error *error) {
+    const struct instruction_class *class = instruction->class;
+    bool has_pipe = class->pipe != NO_INDEX;
+    if (instruction->read_count || instruction->write_count || instruction->await_count)
+        return FAIL(error, "a machine with pipes orders instructions by flags alone");
+    if (!has_pipe && (instruction->transfer || instruction->macs || instruction->vector_ops))
+        return FAIL(error, "only a class with a \"pipe\" can move bytes or count operations");
+    if (instruction->cycles > UINT32_MAX)
+        return FAIL(error, "the instruction would take over 4 billion cycles");
+    struct queued_work work = {.class = class,
+                               .transfer = instruction->transfer,
+                               .bytes = instruction->bytes,
+                               .busy = class->startup + instruction->cycles +
+                                       (has_pipe ? 0 : class->latency),
+                               .vector_ops = instruction->vector_ops};
+    double peak = program->model->machine->vector_ops_per_cycle;
+    if (class->vector && !work.vector_ops && !isnan(peak))
+        work.vector_ops = (uint64_t)(peak * (double)instruction->cycles);
+    struct step step = {.kind = STEP_DISPATCH,
+                        .site = instruction->site,
+                        .issue = class->issue,
+                        .queued = (uint32_t)program->queued.count,
+                        .mac_type = instruction->mac_type,
+                        .macs = instruction->macs};
+    return (!has_pipe || program_check_pipe(program, class->pipe, error)) &&
+           (!work.transfer || time_transfer(program->model, &work, error)) &&
+           ARRAY_PUSH(&program->queued, error, work) && program_add_issue(program, step, error);
+}
+
 bool program_add(struct program *program, const struct instruction *instruction,
                  struct error *error) {
+    if (program->model->pipe_count > 0)
+        return add_dispatch(program, instruction, error);
     if (MAX(instruction->read_count, instruction->write_count) > LIMIT_INSTRUCTION_REGISTERS ||
         instruction->await_count > LIMIT_INSTRUCTION_WAITS)
         return FAIL(error, "the instruction has too many operands");

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "format/trace/event.h"
+#include "sim/engine/pipe_model.h"
 
 bool model_add_name(struct model *model, qtrace_kind kind, struct text text, model_name *name,
                     struct error *error) {
@@ -64,18 +65,13 @@ bool model_setting(const struct model *model, const char *key, uint64_t *value,
     return setting || FAIL(error, "the machine does not give %s, which this workload needs", key);
 }
 
-static uint32_t read_count(const json_t *object, const char *key, uint32_t otherwise) {
-    const json_t *value = json_object_get(object, key);
-    return value ? (uint32_t)json_integer_value(value) : otherwise;
-}
-
 struct hazard model_hazard(const struct model *model, const char *name) {
     const json_t *json = json_object_get(json_object_get(model->machine->json, "hazards"), name);
     const char *stall = json_string_value(json_object_get(json, "stall"));
     if (!stall)
         return (struct hazard){0};
     return (struct hazard){names_find(&model->names, QTRACE_STALL, stall, strlen(stall)) + 1,
-                           read_count(json, "cycles", 0)};
+                           machine_count(json, "cycles", 0)};
 }
 
 /* Without `otherwise`, the key is required. */
@@ -87,27 +83,61 @@ static bool read_name(struct model *model, const json_t *object, const char *key
     return model_add_name(model, kind, text_of(text ? text : otherwise), name, error);
 }
 
+static void read_levels(struct model *model) {
+    const struct machine *machine = model->machine;
+    const json_t *efficiency = json_object_get(machine->json, "dram_efficiency");
+    model->levels[LEVEL_DRAM] =
+        (struct shared_level){"dram_gbps", machine->dram_bytes_per_cycle *
+                                               (efficiency ? json_number_value(efficiency) : 1)};
+    model->levels[LEVEL_L2] =
+        (struct shared_level){"l2_gbps", machine_bytes_per_cycle(machine, "l2_gbps")};
+}
+
+static enum level level_of(const struct model *model, const char *amount) {
+    static const char *const AMOUNTS[LEVELS][2] = {
+        [LEVEL_DRAM] = {AMOUNT_EXT_LOAD_BYTES, AMOUNT_EXT_STORE_BYTES},
+        [LEVEL_L2] = {AMOUNT_L2_LOAD_BYTES, AMOUNT_L2_STORE_BYTES}};
+    for (enum level level = 0; level < LEVELS; level++)
+        if (!isnan(model->levels[level].bytes_per_cycle) &&
+            (strcmp(amount, AMOUNTS[level][0]) == 0 || strcmp(amount, AMOUNTS[level][1]) == 0))
+            return level;
+    return LEVEL_NONE;
+}
+
+static bool read_port(struct model *model, struct transfer *transfer, const json_t *json,
+                      struct error *error) {
+    if (model->pipe_count > 0)
+        return !json_object_get(json, "port") ||
+               FAIL(error, "a transfer takes its turn on a pipe, so it has no \"port\"");
+    if (!read_name(model, json, "port", QTRACE_BUSY, NULL, &transfer->port, error))
+        return false;
+    while (model->transfers[transfer->port_index].port != transfer->port)
+        transfer->port_index++;
+    return true;
+}
+
 static bool read_transfer(struct model *model, const char *name, const json_t *json,
                           struct error *error) {
     if (model->transfer_count == LIMIT_MACHINE_TRANSFERS)
         return FAIL(error, "a machine may have %d transfers at most", LIMIT_MACHINE_TRANSFERS);
     struct transfer *transfer = &model->transfers[model->transfer_count++];
     transfer->name = name;
-    if (!(transfer->rate = json_string_value(json_object_get(json, "rate"))))
-        return FAIL(error, "\"rate\" is missing");
+    transfer->level = LEVEL_NONE;
+    const json_t *own_rate = json_object_get(json, "bytes_per_cycle");
+    const char *setting = json_string_value(json_object_get(json, "rate"));
+    if (!own_rate == !setting)
+        return FAIL(error, setting ? "it has both \"rate\" and \"bytes_per_cycle\"; give one"
+                                   : "\"rate\" is missing, or else \"bytes_per_cycle\"");
+    transfer->rate = setting ? setting : "bytes_per_cycle";
+    transfer->bytes_per_cycle =
+        setting ? machine_bytes_per_cycle(model->machine, setting) : json_number_value(own_rate);
     /* What the machine cannot do gets no name, so that reports show it as unknown, not as 0. */
-    if (!machine_has_bandwidth(model->machine))
+    if (isnan(transfer->bytes_per_cycle) && !machine_has_bandwidth(model->machine))
         return true;
-    if (!read_name(model, json, "port", QTRACE_BUSY, NULL, &transfer->port, error))
+    if (!read_port(model, transfer, json, error) ||
+        !read_name(model, json, "amount", QTRACE_AMOUNT, NULL, &transfer->amount, error))
         return false;
-    while (model->transfers[transfer->port_index].port != transfer->port)
-        transfer->port_index++;
-    if (!read_name(model, json, "amount", QTRACE_AMOUNT, NULL, &transfer->amount, error))
-        return false;
-    const char *amount = model->names.list.items[transfer->amount - 1].text;
-    transfer->uses_dram =
-        !isnan(model->machine->dram_bytes_per_cycle) &&
-        (strcmp(amount, AMOUNT_EXT_LOAD_BYTES) == 0 || strcmp(amount, AMOUNT_EXT_STORE_BYTES) == 0);
+    transfer->level = level_of(model, model_text(model, transfer->amount));
     return true;
 }
 
@@ -118,7 +148,7 @@ static bool read_queue(struct model *model, const char *name, const json_t *json
         return FAIL(error, "a machine may have %d queues at most", LIMIT_MACHINE_QUEUES);
     if (!names_add(&model->queue_names, 0, name, strlen(name), &index, error))
         return false;
-    model->queues[index].depth = read_count(json, "depth", 0);
+    model->queues[index].depth = machine_count(json, "depth", 0);
     return !json_object_get(json, "stall") ||
            read_name(model, json, "stall", QTRACE_STALL, NULL, &model->queues[index].stall, error);
 }
@@ -166,15 +196,18 @@ static bool read_class(struct model *model, const char *name, const json_t *json
     const json_t *share = json_object_get(json, "port_share");
     struct instruction_class class = {
         .port_share = share ? json_number_value(share) : 1,
-        .issue = read_count(json, "issue", 1),
+        .issue = machine_count(json, "issue", 1),
         .blocks = json_is_true(json_object_get(json, "blocks")),
         .vector = json_is_true(json_object_get(json, "vector")),
     };
-    class.latency = MAX(read_count(json, "latency", 0), class.issue);
-    if (!read_name(model, json, "exec", QTRACE_EXEC, NULL, &class.exec, error) ||
+    bool has_pipes = model->pipe_count > 0;
+    class.latency = MAX(machine_count(json, "latency", 0), has_pipes ? 0 : class.issue);
+    if (!pipe_model_read_class(model, &class, json, error) ||
+        ((!has_pipes || json_object_get(json, "exec")) &&
+         !read_name(model, json, "exec", QTRACE_EXEC, NULL, &class.exec, error)) ||
         !read_name(model, json, "stall", QTRACE_STALL, "DEPENDENCY", &class.stall, error))
         return false;
-    const char *stall = model->names.list.items[class.stall - 1].text;
+    const char *stall = model_text(model, class.stall);
     uint32_t index;
     return read_name(model, json, "unit_stall", QTRACE_STALL, stall, &class.unit_stall, error) &&
            read_class_resources(model, &class, json, error) &&
@@ -220,11 +253,13 @@ static bool add_mac_names(struct model *model, struct error *error) {
 
 static bool add_own_names(struct model *model, struct error *error) {
     model_name *work = model->work_amounts;
+    bool has_macs = !isnan(model->machine->macs_per_cycle) ||
+                    json_object_get(model->machine->json, "mac_peaks");
     return model_add_name(model, QTRACE_STALL, text_of("DRAIN"), &model->drain, error) &&
            model_add_name(model, QTRACE_STALL, text_of("CORE_SYNC"), &model->core_sync, error) &&
            model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_INSTRUCTIONS),
                           &work[WORK_INSTRUCTIONS], error) &&
-           (isnan(model->machine->macs_per_cycle) || add_mac_names(model, error)) &&
+           (!has_macs || add_mac_names(model, error)) &&
            model_add_name(model, QTRACE_AMOUNT, text_of(AMOUNT_VECTOR_OPS), &work[WORK_VECTOR_OPS],
                           error);
 }
@@ -244,17 +279,20 @@ bool model_mac_type(const struct model *model, struct text type, uint8_t *work,
 bool model_init(struct model *model, const struct machine *machine, struct error *error) {
     *model = (struct model){
         .machine = machine,
-        .page_instructions = read_count(machine->json, "page_instructions", UINT32_MAX),
-        .instruction_pages = read_count(machine->json, "instruction_pages", UINT32_MAX),
-        .retire_cycles = read_count(machine->json, "retire_cycles", 0),
+        .page_instructions = machine_count(machine->json, "page_instructions", UINT32_MAX),
+        .instruction_pages = machine_count(machine->json, "instruction_pages", UINT32_MAX),
+        .retire_cycles = machine_count(machine->json, "retire_cycles", 0),
     };
     if (machine->cores == 0 || json_object_size(json_object_get(machine->json, "classes")) == 0)
         return FAIL(error, "a machine needs \"cores\" and \"classes\" to be simulated; start from "
                            "`qtrace machines qc-p`, or add \"base\": \"qc-p\"");
-    if (json_object_get(machine->json, "mac_peaks"))
+    read_levels(model);
+    if (!pipe_model_read(model, error))
+        return false;
+    if (model->pipe_count == 0 && json_object_get(machine->json, "mac_peaks"))
         return FAIL(error, "a machine with \"mac_peaks\" cannot be simulated: the simulator's "
                            "peaks follow from macs_per_pe");
-    if (json_object_get(machine->json, "vector_peak"))
+    if (model->pipe_count == 0 && json_object_get(machine->json, "vector_peak"))
         return FAIL(error, "a machine with \"vector_peak\" cannot be simulated: the simulator's "
                            "peak follows from pe_rows and pe_columns");
     bool ok = add_own_names(model, error) && read_group(model, "transfers", read_transfer, error) &&

@@ -27,6 +27,39 @@ struct instruction_class {
     uint32_t unit_count, queue_count;
     struct unit_use units[LIMIT_CLASS_UNITS];
     uint32_t queues[LIMIT_CLASS_QUEUES];
+
+    /* On a machine with pipes, `issue` is the dispatcher's time. The pipe is then busy for
+     * `startup` and the instruction's own cycles, and `latency` follows while it goes on to the
+     * next. */
+    uint32_t pipe; /* NO_INDEX for a class that holds up the dispatcher itself */
+    uint32_t startup;
+    const struct transfer *transfer; /* that its instructions make by default, or NULL */
+};
+
+/* Runs the instructions in its queue in order, beside the core's other pipes. */
+struct pipe {
+    model_name busy, stall;
+    uint32_t depth; /* the unfinished instructions that its queue holds */
+};
+
+/* The pipes of one of the machine's core_types. */
+struct core_design {
+    uint32_t pipes; /* a bit for each */
+    uint32_t dispatcher;
+    uint32_t main; /* whose cycles are the core's exec and stall cycles */
+};
+
+/* Lets one pipe wait for another. It counts: each wait takes the oldest set that is left. */
+struct flag {
+    uint32_t producer, consumer, number;
+};
+
+/* Memory whose bandwidth all cores share. */
+enum level { LEVEL_DRAM, LEVEL_L2, LEVELS, LEVEL_NONE = LEVELS };
+
+struct shared_level {
+    const char *rate;       /* the machine setting that gives its bandwidth */
+    double bytes_per_cycle; /* of the whole chip; NaN if it is not limited */
 };
 
 /* Counts instructions from issue to completion, so that a program can wait for them. */
@@ -45,9 +78,10 @@ struct hazard {
 struct transfer {
     const char *name;
     const char *rate; /* the machine setting that gives its bandwidth */
-    model_name port, amount;
-    uint32_t port_index; /* of the first transfer that uses this port */
-    bool uses_dram;      /* its bytes are external, and the machine has dram_gbps */
+    double bytes_per_cycle;
+    model_name port, amount; /* with pipes there is no port: transfers take turns on their pipe */
+    uint32_t port_index;     /* of the first transfer that uses this port */
+    enum level level;        /* which its amount tells, if the machine limits that level */
 };
 
 /* The amounts that instructions count as they issue. */
@@ -69,7 +103,13 @@ struct model {
     uint32_t unit_count;
     struct transfer transfers[LIMIT_MACHINE_TRANSFERS];
     uint32_t transfer_count;
-    struct hazard fetch; /* of a page of instructions */
+    struct shared_level levels[LEVELS];
+    struct pipe pipes[LIMIT_MACHINE_PIPES];
+    struct core_design designs[LIMIT_CORE_TYPES];
+    struct flag flags[LIMIT_PROGRAM_FLAGS];
+    uint32_t pipe_count, flag_count, flag_depth;
+    model_name other_cores, idle; /* waits at a barrier for cores of another type */
+    struct hazard fetch;          /* of a page of instructions */
     model_name work_amounts[WORK_KINDS], drain, core_sync;
     uint32_t slot_count; /* of the scoreboard: the units, then what model_add_slots() gave out */
     uint32_t page_instructions, instruction_pages, retire_cycles;
@@ -83,6 +123,10 @@ void model_release(struct model *model);
 bool model_add_name(struct model *model, qtrace_kind kind, struct text text, model_name *name,
                     struct error *error);
 
+static inline const char *model_text(const struct model *model, model_name name) {
+    return model->names.list.items[name - 1].text;
+}
+
 /* Adds the site "file:line: text". Once a model has a site, every slice is recorded by itself. */
 bool model_add_site(struct model *model, const char *file, uint64_t line, struct text text,
                     model_name *site, struct error *error);
@@ -91,12 +135,17 @@ bool model_add_site(struct model *model, const char *file, uint64_t line, struct
  * Call it before any program is finished. */
 uint32_t model_add_slots(struct model *model, uint32_t count);
 
+/* Finds or adds the flag of that number from one pipe to another. */
+bool model_flag(struct model *model, struct text producer, struct text consumer, uint32_t number,
+                uint32_t *flag, struct error *error);
+
 /* These fail with a message that says what the machine lacks. */
 const struct instruction_class *model_class(const struct model *model, const char *name,
                                             struct error *error);
 const struct transfer *model_transfer(const struct model *model, const char *name,
                                       struct error *error);
 bool model_queue(const struct model *model, struct text name, uint32_t *queue, struct error *error);
+bool model_pipe(const struct model *model, struct text name, uint32_t *pipe, struct error *error);
 bool model_setting(const struct model *model, const char *key, uint64_t *value,
                    struct error *error);
 

@@ -99,6 +99,8 @@ bool program_loop(struct program *program, uint64_t count, const struct instruct
                   struct error *error) {
     if (count == 0)
         return FAIL(error, "a loop's count must be at least 1");
+    if (jump && program->model->pipe_count > 0)
+        return FAIL(error, "a machine with pipes has no jumps");
     if (count > LIMIT_SIMULATED_STEPS / innermost(program)->runs)
         return program_fail_too_long(error);
     if (!begin_block(program, (struct step){.kind = STEP_LOOP_START, .count = count}, error))
@@ -214,6 +216,38 @@ bool program_barrier(struct program *program, model_name site, struct error *err
     return add_step(program, (struct step){.kind = STEP_BARRIER, .site = site}, error);
 }
 
+bool program_check_pipe(const struct program *program, uint32_t pipe, struct error *error) {
+    const struct model *model = program->model;
+    const struct open_block *block = &program->blocks[program->depth];
+    for (uint32_t i = 0; i < model->machine->core_type_count; i++) {
+        const struct machine_core_type *type = &model->machine->core_types[i];
+        if (!(model->designs[i].pipes >> pipe & 1) &&
+            MAX(type->first, block->first_core) <
+                MIN(type->first + type->count, block->first_core + block->core_count))
+            return FAIL(error, "%s cores have no pipe %s; choose the cores that run this",
+                        type->name, model_text(model, model->pipes[pipe].busy));
+    }
+    return true;
+}
+
+static bool add_flag_step(struct program *program, struct step step, struct error *error) {
+    const struct flag *flag = &program->model->flags[step.flag];
+    return program_check_pipe(program, flag->producer, error) &&
+           program_check_pipe(program, flag->consumer, error) && add_step(program, step, error);
+}
+
+bool program_set_flag(struct program *program, uint32_t flag, model_name site,
+                      struct error *error) {
+    return add_flag_step(program, (struct step){.kind = STEP_SET_FLAG, .site = site, .flag = flag},
+                         error);
+}
+
+bool program_wait_flag(struct program *program, uint32_t flag, model_name site,
+                       struct error *error) {
+    return add_flag_step(program, (struct step){.kind = STEP_WAIT_FLAG, .site = site, .flag = flag},
+                         error);
+}
+
 bool program_drain(struct program *program, struct error *error) {
     return add_step(program, (struct step){.kind = STEP_DRAIN}, error);
 }
@@ -285,6 +319,10 @@ static int compare_cores(const void *first, const void *second) {
 bool program_finish(struct program *program, struct error *error) {
     if (program->depth > 0)
         return FAIL(error, "a block has no end");
+    const struct machine *machine = program->model->machine;
+    for (uint32_t i = 1; i < machine->core_type_count; i++)
+        if (!ARRAY_PUSH(&program->path_starts, error, machine->core_types[i].first))
+            return false;
     ARRAY_SORT(&program->path_starts, compare_cores);
     return check_barriers(program, error) &&
            ARRAY_RESERVE(&program->uses, 1, error) && /* so that steps never index NULL */

@@ -38,6 +38,9 @@ struct instruction {
     uint8_t mac_type;                /* the work amount that counts them */
     const struct transfer *transfer; /* or NULL */
     uint64_t bytes;
+    /* Only on a machine with pipes: how long it keeps its pipe busy, besides its class's start-up
+     * and its transfer; and its vector operations, if not the peak's worth in those cycles. */
+    uint64_t cycles, vector_ops;
     /* If a count exceeds its array, program_add() fails. */
     uint32_t read_count, write_count, await_count;
     uint32_t reads[LIMIT_INSTRUCTION_REGISTERS];
@@ -61,6 +64,9 @@ void instruction_await(struct instruction *instruction, uint32_t queue, uint32_t
 enum step_kind {
     STEP_ISSUE,        /* an instruction that uses only the scoreboard */
     STEP_ISSUE_QUEUED, /* one that has a `struct queued_work` as well */
+    STEP_DISPATCH,     /* any instruction of a machine with pipes; it has one too */
+    STEP_SET_FLAG,
+    STEP_WAIT_FLAG,
     STEP_LOOP_END,
     STEP_LOOP_START,
     STEP_JOINT_LOOP_END, /* of a loop that holds a barrier */
@@ -83,6 +89,7 @@ struct queued_work {
     struct await awaits[LIMIT_INSTRUCTION_WAITS + LIMIT_CLASS_QUEUES];
     const struct transfer *transfer;
     uint64_t bytes, cycles;
+    uint64_t busy, vector_ops; /* of a STEP_DISPATCH; `busy` leaves out the transfer */
 };
 
 struct step {
@@ -94,6 +101,7 @@ struct step {
     model_name stall; /* for `blocked` */
     uint32_t blocked; /* cycles after its issue, or after a loop's jump, in which nothing issues */
     union {
+        uint32_t flag;
         struct {
             uint32_t issue, latency, queued;
             uint32_t vector_ops : 24, mac_type : 8; /* a vector peak is at most 2^20 */
@@ -171,13 +179,23 @@ bool program_cores(struct program *program, uint64_t first, uint64_t last, struc
 /* `site` is for a loop's jump. */
 bool program_end(struct program *program, model_name site, struct error *error);
 
-/* Each core waits here until all have come to a barrier. */
+/* The producer sets the flag once all that it has been given so far is complete. The consumer
+ * starts nothing more until then. Neither takes any time, and a wait's set must come before it. */
+bool program_set_flag(struct program *program, uint32_t flag, model_name site, struct error *error);
+bool program_wait_flag(struct program *program, uint32_t flag, model_name site,
+                       struct error *error);
+
+/* Fails unless every core that runs what is added next has the pipe. */
+bool program_check_pipe(const struct program *program, uint32_t pipe, struct error *error);
+
+/* Each core waits here until all have come to a barrier. A core with pipes drains them first. */
 bool program_barrier(struct program *program, model_name site, struct error *error);
 
 /* Each core waits here for all that it has in flight. */
 bool program_drain(struct program *program, struct error *error);
 
-/* What follows is a new kernel, which starts with only its first page in instruction memory. */
+/* What follows is a new kernel, which starts with only its first page in instruction memory, and
+ * with no flag set. */
 bool program_kernel(struct program *program, struct error *error);
 
 /* Makes the program ready to run. Fails if a block is open or the cores would deadlock. */

@@ -76,6 +76,9 @@ bool simulation_check(const struct simulation *simulation, struct error *error) 
     for (uint32_t i = 0; i < simulation->core_count; i++) {
         if (simulation->cores[i].log.is_out_of_memory)
             return FAIL_MEMORY(error);
+        if (simulation->cores[i].faulty_flag)
+            return pipes_fail_at_flag(&simulation->cores[i], simulation->cores[i].faulty_flag,
+                                      error);
         if (is_out_of_time(&simulation->cores[i]))
             return FAIL(error, "the run is too long: its cycles would not fit in 64 bits");
     }
@@ -92,7 +95,7 @@ static void check_in(struct simulation *simulation, struct core *core, unsigned 
         progress_report(options->progress, (double)MIN(issued, simulation->planned),
                         (double)simulation->planned);
     if ((options->stop && *options->stop) || simulation->sink.failed(simulation->sink.context) ||
-        core->log.is_out_of_memory || is_out_of_time(core))
+        core->log.is_out_of_memory || core->faulty_flag || is_out_of_time(core))
         simulation->stopped = true;
 }
 
@@ -262,32 +265,46 @@ static bool leave_joint_steps(struct simulation *simulation) {
     return any;
 }
 
+/* A type of core that has issued nothing since the last barrier has no part in this work. */
 static void leave_barrier(struct simulation *simulation) {
-    uint64_t last_arrival = 0;
-    for (uint32_t i = 0; i < simulation->core_count; i++)
-        last_arrival = MAX(last_arrival, simulation->cores[i].state.now);
-    for (uint32_t i = 0; i < simulation->core_count; i++)
-        core_leave_barrier(&simulation->cores[i], simulation->program, last_arrival);
+    const struct model *model = simulation->model;
+    uint64_t last = 0, last_of_type[LIMIT_CORE_TYPES] = {0};
+    bool took_part[LIMIT_CORE_TYPES] = {false};
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        const struct core_state *state = &simulation->cores[i].state;
+        uint32_t type = machine_type_of_core(model->machine, i);
+        last = MAX(last, state->now);
+        last_of_type[type] = MAX(last_of_type[type], state->now);
+        took_part[type] |= state->modes.has_issued != 0;
+    }
+    for (uint32_t i = 0; i < simulation->core_count; i++) {
+        uint32_t type = machine_type_of_core(model->machine, i);
+        struct slot all = {last, took_part[type] ? model->other_cores : model->idle, 0};
+        core_leave_barrier(&simulation->cores[i], simulation->program, last_of_type[type], all);
+    }
 }
 
-/* The cores that use DRAM before the next barrier get equal shares of it, once the transfers from
- * before the last have ended. So no core depends on another's progress. */
-static void share_dram(struct simulation *simulation) {
+/* The cores that use a level before the next barrier get equal shares of it, once the transfers
+ * from before the last have ended. So no core depends on another's progress. */
+static void share_level(struct simulation *simulation, enum level level) {
     struct core *cores = simulation->cores;
-    if (isnan(simulation->model->machine->dram_bytes_per_cycle))
-        return;
-    uint32_t sharers = 0;
+    uint32_t sharers = 0, slot = cores->layout.levels + level;
     uint64_t free_from = 0;
     for (uint32_t i = 0; i < simulation->core_count; i++) {
-        sharers += core_will_use_dram(&cores[i], simulation->program);
-        uint64_t dram_free = cores[i].state.slots[cores[i].layout.dram].ready;
-        if (dram_free > cores[i].state.now)
-            free_from = MAX(free_from, dram_free);
+        sharers += core_will_use(&cores[i], simulation->program, level);
+        if (cores[i].state.slots[slot].ready > cores[i].state.now)
+            free_from = MAX(free_from, cores[i].state.slots[slot].ready);
     }
     for (uint32_t i = 0; i < simulation->core_count; i++) {
-        cores[i].state.modes.dram_sharers = sharers;
-        cores[i].state.slots[cores[i].layout.dram].ready = free_from;
+        cores[i].state.modes.sharers[level] = sharers;
+        cores[i].state.slots[slot].ready = free_from;
     }
+}
+
+static void share_levels(struct simulation *simulation) {
+    for (enum level level = 0; level < LEVELS; level++)
+        if (!isnan(simulation->model->levels[level].bytes_per_cycle))
+            share_level(simulation, level);
 }
 
 bool simulation_run(struct simulation *simulation, const struct program *program, uint32_t key,
@@ -300,7 +317,7 @@ bool simulation_run(struct simulation *simulation, const struct program *program
     }
     uint64_t segment_steps = program->work / simulation->core_count / (program->barriers + 1);
     bool shares = !simulation->options.no_skip && segment_steps >= LEAST_SEGMENT_STEPS;
-    share_dram(simulation);
+    share_levels(simulation);
     while (!simulation->stopped) {
         if (!run_segments(simulation, shares, error))
             return false;
@@ -309,7 +326,7 @@ bool simulation_run(struct simulation *simulation, const struct program *program
         if (simulation->cores->status == CORE_STOPPED)
             break;
         leave_barrier(simulation);
-        share_dram(simulation);
+        share_levels(simulation);
     }
     return simulation_check(simulation, error);
 }

@@ -3,8 +3,13 @@
 struct slot_layout slot_layout_of(const struct model *model, uint32_t queue_history) {
     struct slot_layout layout = {.queues = model->slot_count, .queue_history = queue_history};
     layout.latest = layout.queues + (uint32_t)model->queue_names.list.count * queue_history;
-    layout.dram = layout.latest + LATEST_KINDS;
-    layout.ports = layout.dram + 1;
+    layout.flags = layout.latest + LATEST_KINDS;
+    layout.levels = layout.flags + model->flag_count * model->flag_depth * SIGNAL_SLOTS;
+    for (uint32_t i = 0; i < model->pipe_count; i++) {
+        layout.pipes[i] = layout.levels;
+        layout.levels += PIPE_QUEUE + model->pipes[i].depth;
+    }
+    layout.ports = layout.levels + LEVELS;
     layout.count = layout.ports + model->transfer_count;
     return layout;
 }
@@ -16,7 +21,7 @@ void state_copy(struct core_state *copy, const struct core_state *state, uint32_
 }
 
 bool state_recurs(const struct core_state *state, const struct core_state *before,
-                  uint32_t slot_count) {
+                  uint32_t slot_count, bool may_rest) {
     uint64_t period = state->now - before->now;
     /* From the end, because a port that falls behind is the usual reason for not recurring. */
     for (uint32_t i = slot_count; i-- > 0;) {
@@ -24,7 +29,7 @@ bool state_recurs(const struct core_state *state, const struct core_state *befor
         if (is->ready <= state->now && was->ready <= before->now)
             continue;
         if (is->ready <= state->now || is->stall != was->stall || is->site != was->site ||
-            (is->ready != was->ready && is->ready != was->ready + period))
+            (is->ready != was->ready + period && !(may_rest && is->ready == was->ready)))
             return false;
     }
     return memcmp(&state->modes, &before->modes, sizeof state->modes) == 0;

@@ -93,7 +93,7 @@ static uint64_t periods_ahead(const struct core *core, const struct snapshot *fi
     if (snapshot->number != first->number || now - snapshot->state.now != period ||
         watch->passes_left < passes + watch->is_joint || now > core->last_cycle ||
         (snapshot->has_mark && !event_log_holds(&core->log, snapshot->mark)) ||
-        !state_recurs(&core->state, &snapshot->state, core->layout.count))
+        !state_recurs(&core->state, &snapshot->state, core->layout.count, !core->type))
         return 0;
     uint64_t periods = (watch->passes_left - watch->is_joint) / passes;
     if (period == 0) /* a repeat cannot hold events that take no time */

@@ -83,7 +83,7 @@ struct link kernel_link(struct kernel *kernel, const char *transfer, uint64_t co
         return (struct link){0};
     const struct instruction *instruction = routine_start(table, index);
     struct link link = {instruction->class->latency, table->routines.items[index].byte_cycles};
-    if (instruction->transfer->uses_dram)
+    if (instruction->transfer->level == LEVEL_DRAM)
         link.byte_cycles = fmax(link.byte_cycles, (double)cores / kernel->dram_bytes_per_cycle);
     return link;
 }

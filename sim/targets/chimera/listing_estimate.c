@@ -43,7 +43,7 @@ static void time_transfer(struct timer *timer, const struct line *line) {
     double cycles = ceil(bytes * timer->table->routines.items[line->routine].byte_cycles);
     clocks[CLOCK_NOW] += class->issue;
     *port = MAX(*port, clocks[CLOCK_NOW]) + cycles;
-    if (instruction->transfer->uses_dram) {
+    if (instruction->transfer->level == LEVEL_DRAM) {
         double turn = MAX(clocks[CLOCK_NOW], clocks[CLOCK_DRAM]);
         clocks[CLOCK_DRAM] = turn + ceil(bytes * timer->dram_byte_cycles);
         *port = MAX(MAX(*port, turn + cycles), clocks[CLOCK_DRAM]);
