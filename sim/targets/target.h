@@ -14,7 +14,7 @@
 
 struct target {
     const char *name;
-    const char *own_class; /* an instruction class that only this family's machines have */
+    const char *own_class; /* an instruction class that only this family's machines have, or NULL */
     /* JSON that completes a machine. It names every transfer and hazard that the family uses. */
     const struct embedded_file *defaults;
 
@@ -40,8 +40,9 @@ struct target {
     void (*quote)(const char *name, struct buffer *operand);
 };
 
-extern const struct target AMDGPU_TARGET, CHIMERA_TARGET;
+extern const struct target AMDGPU_TARGET, CHIMERA_TARGET, PIPES_TARGET;
 extern const struct target *const TARGETS[]; /* ends with NULL */
 
-/* The family whose own class the machine has, or else Chimera. */
+/* The family whose own class the machine has; or else that of any machine with pipes, or Chimera.
+ */
 const struct target *target_of(const struct machine *machine);

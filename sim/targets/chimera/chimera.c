@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "sim/targets/assembly.h"
 #include "sim/targets/chimera/schedules.h"
 #include "sim/targets/target.h"
 
@@ -118,5 +119,5 @@ const struct target CHIMERA_TARGET = {
     .lower = lower,
     .close = close_lowering,
     .describe = describe,
-    .quote = statement_quote,
+    .quote = assembly_quote,
 };

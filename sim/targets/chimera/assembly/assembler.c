@@ -1,11 +1,9 @@
 #include "sim/targets/chimera/assembly/assembler.h"
 
-#include <inttypes.h>
-
-#include "base/text/lines.h"
 #include "base/text/number.h"
+#include "sim/targets/assembly.h"
 
-enum { LIKENESS_LINES = 8, MAC_REGISTERS = 3 };
+enum { MAC_REGISTERS = 3 };
 
 bool assembler_init(struct assembler *assembler, struct program *program, struct error *error) {
     *assembler = (struct assembler){.program = program,
@@ -16,7 +14,6 @@ bool assembler_init(struct assembler *assembler, struct program *program, struct
 
 void assembler_release(struct assembler *assembler) {
     mnemonics_release(&assembler->mnemonics);
-    buffer_release(&assembler->name);
 }
 
 static const char *choose_class(const struct mnemonic_group *group,
@@ -91,7 +88,7 @@ static bool read_mac(const struct model *model, const struct statement *statemen
         else if (!text_take(&operand, "steps="))
             return FAIL(error, "\"%.*s\" is neither steps=N nor macs=N nor bits=AxB",
                         TEXT_SHOWN(operand));
-        else if (!statement_number(operand, "steps", 1, most_steps, &steps, error))
+        else if (!assembly_number(operand, "steps", 1, most_steps, &steps, error))
             return false;
     }
     instruction->steps = (uint32_t)steps;
@@ -99,7 +96,7 @@ static bool read_mac(const struct model *model, const struct statement *statemen
         return false;
     instruction->macs = steps * pe_count * macs_per_pe;
     if (macs.bytes)
-        return statement_number(macs, "macs", 0, instruction->macs, &instruction->macs, error);
+        return assembly_number(macs, "macs", 0, instruction->macs, &instruction->macs, error);
     if (instruction->mac_type != WORK_MACS)
         return FAIL(error, "with wide operands, macs=N must say how many MACs the steps come to");
     return true;
@@ -126,10 +123,9 @@ static bool read_queue_move(const struct assembler *assembler, const struct stat
 static bool read_size(const struct model *model, struct text operand, uint64_t taken,
                       uint64_t *bytes, struct error *error) {
     uint64_t capacity;
-    if (!model_setting(model, "ocm_bytes", &capacity, error))
+    if (!model_setting(model, "ocm_bytes", &capacity, error) ||
+        !assembly_size(operand, bytes, error))
         return false;
-    if (!machine_parse_bytes(operand, bytes) || *bytes == 0)
-        return FAIL(error, "\"%.*s\" is not a size, such as 4096 or 64kB", TEXT_SHOWN(operand));
     return taken + *bytes <= capacity ||
            FAIL(error, "this needs %s bytes of OCM, and the machine's ocm_bytes is %s",
                 number_grouped((int64_t)(taken + *bytes)).text,
@@ -142,7 +138,7 @@ static bool read_await(const struct model *model, struct text name, const struct
     uint32_t queue;
     uint64_t most = 0;
     if (!model_queue(model, name, &queue, error) ||
-        (count && !statement_number(*count, "the count", 0, LIMIT_WAIT_COUNT, &most, error)))
+        (count && !assembly_number(*count, "the count", 0, LIMIT_WAIT_COUNT, &most, error)))
         return false;
     instruction_await(instruction, queue, (uint32_t)most);
     return true;
@@ -186,34 +182,14 @@ static bool add_instruction(const struct assembler *assembler, const struct stat
 static bool open_loop(const struct assembler *assembler, const struct statement *statement,
                       model_name site, struct error *error) {
     uint64_t count;
-    if (!statement_number(statement->operands[0], "the count", 1, LIMIT_SIMULATED_STEPS, &count,
-                          error))
+    if (!assembly_number(statement->operands[0], "the count", 1, LIMIT_SIMULATED_STEPS, &count,
+                         error))
         return false;
     if (statement->group->form == FORM_REPEAT)
         return program_loop(assembler->program, count, NULL, error);
     const struct instruction_class *jump = model_class(assembler->program->model, "jump", error);
     return jump && add_instruction(assembler, statement, site, error) &&
            program_loop(assembler->program, count, jump, error);
-}
-
-static bool open_region(struct assembler *assembler, struct text operand, struct error *error) {
-    struct buffer *name = &assembler->name;
-    name->size = 0;
-    statement_unquote(operand, name);
-    model_name region;
-    return buffer_check(name, error) &&
-           model_add_name(assembler->program->model, QTRACE_REGION,
-                          (struct text){name->bytes, name->size}, &region, error) &&
-           program_region(assembler->program, region, error);
-}
-
-static bool open_cores(const struct assembler *assembler, struct text range, struct error *error) {
-    struct text from = text_until(range, '-');
-    struct text to = from.size < range.size ? text_after(range, from.size + 1) : from;
-    uint64_t first, last;
-    return statement_number(text_trim(from), "the first core", 0, LIMIT_CORES - 1, &first, error) &&
-           statement_number(text_trim(to), "the last core", 0, LIMIT_CORES - 1, &last, error) &&
-           program_cores(assembler->program, first, last, error);
 }
 
 static bool add_statement(struct assembler *assembler, const struct statement *statement,
@@ -227,9 +203,9 @@ static bool add_statement(struct assembler *assembler, const struct statement *s
     case FORM_REPEAT:
         return open_loop(assembler, statement, site, error);
     case FORM_REGION:
-        return open_region(assembler, statement->operands[0], error);
+        return assembly_open_region(program, statement->operands[0], error);
     case FORM_CORES:
-        return open_cores(assembler, statement->operands[0], error);
+        return assembly_open_cores(program, statement->operands[0], error);
     case FORM_END:
         return program_end(program, site, error);
     case FORM_ALLOC:
@@ -281,36 +257,11 @@ bool assembler_rate_likeness(const struct model *model, struct text head, double
     return ok;
 }
 
-static bool read_line(struct assembler *assembler, const struct lines *lines, struct error *error) {
+static bool add_line(void *context, struct text line, model_name site, struct error *error) {
+    struct assembler *assembler = context;
     struct statement statement;
-    if (!statement_parse(&statement, &assembler->mnemonics, lines->line, error))
-        return false;
-    model_name site;
-    return !statement.group || (model_add_site(assembler->program->model, lines->source->name,
-                                               lines->number, statement.text, &site, error) &&
-                                add_statement(assembler, &statement, site, error));
-}
-
-static bool read_lines(struct assembler *assembler, const struct source *source,
-                       struct error *error) {
-    const struct program *program = assembler->program;
-    uint32_t outside = program->depth;
-    uint64_t opened_at[PROGRAM_MOST_DEPTH + 1] = {0};
-    struct lines lines;
-    bool ok = lines_open_program(&lines, source, error);
-    while (ok && lines_next(&lines, error)) {
-        uint32_t before = program->depth;
-        ok = read_line(assembler, &lines, error) &&
-             (program->depth >= outside || FAIL(error, "there is no open block to end"));
-        if (!ok)
-            lines_locate(&lines, error);
-        if (program->depth > before)
-            opened_at[program->depth] = lines.number;
-    }
-    ok = ok && !lines.failed;
-    lines_close(&lines);
-    return ok && (program->depth == outside || FAIL(error, "%s:%" PRIu64 ": this block has no end",
-                                                    source->name, opened_at[program->depth]));
+    return statement_parse(&statement, &assembler->mnemonics, line, error) &&
+           add_statement(assembler, &statement, site, error);
 }
 
 bool assembler_read(struct program *program, const struct source *source, uint64_t iterations,
@@ -318,9 +269,7 @@ bool assembler_read(struct program *program, const struct source *source, uint64
     (void)notes;
     struct assembler assembler;
     bool ok = assembler_init(&assembler, program, error) &&
-              program_loop(program, iterations, NULL, error) &&
-              read_lines(&assembler, source, error) &&
-              (program_end(program, 0, error) || FAIL_AT(error, "%s", source->name));
+              assembly_read(program, source, iterations, add_line, &assembler, error);
     assembler_release(&assembler);
     return ok;
 }

@@ -13,7 +13,6 @@ struct assembler {
     struct hazard mode_switch;
 
     uint64_t allocated[PROGRAM_MOST_DEPTH + 1]; /* bytes of OCM, by depth */
-    struct buffer name;
 };
 
 /* Release the assembler whatever this returns. */

@@ -16,11 +16,3 @@ struct statement {
 
 bool statement_parse(struct statement *statement, const struct mnemonics *mnemonics,
                      struct text line, struct error *error);
-
-/* A whole number from `least` to `most`. `what` names it in the error. */
-bool statement_number(struct text operand, const char *what, uint64_t least, uint64_t most,
-                      uint64_t *value, struct error *error);
-
-/* Adds the name that a region's operand stands for; and the operand that stands for a name. */
-void statement_unquote(struct text operand, struct buffer *name);
-void statement_quote(const char *name, struct buffer *operand);
