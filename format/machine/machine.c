@@ -286,19 +286,24 @@ double machine_bytes_per_cycle(const struct machine *machine, const char *key) {
     return strstr(key, "bytes_per_cycle") ? read_number(machine->json, key) : NAN;
 }
 
-bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bool strict,
-                   struct error *error) {
+/* Takes over the caller's reference to the JSON. A failure leaves the machine as it was. */
+static bool replace_json(struct machine *machine, json_t *json, bool strict, struct error *error) {
     bool ok = json_is_object(json) ? check_group(MACHINE, json, strict, error)
                                    : FAIL(error, "a machine description must be a JSON object");
-    struct machine adopted;
-    derive_figures(&adopted, json);
-    if (!ok || !machine_read_core_types(&adopted, error)) {
+    struct machine replacement;
+    derive_figures(&replacement, json);
+    if (!ok || !machine_read_core_types(&replacement, error)) {
         json_decref(json);
-        return FAIL_AT(error, "%s", origin);
+        return false;
     }
     json_decref(machine->json);
-    *machine = adopted;
+    *machine = replacement;
     return true;
+}
+
+bool machine_adopt(struct machine *machine, json_t *json, const char *origin, bool strict,
+                   struct error *error) {
+    return replace_json(machine, json, strict, error) || FAIL_AT(error, "%s", origin);
 }
 
 bool machine_parse(struct machine *machine, const char *text, const char *origin, bool strict,
@@ -321,6 +326,7 @@ bool machine_add_defaults(struct machine *machine, const char *defaults, struct 
     ok = ok && ((json_object_update_recursive(whole, machine->json) == 0 &&
                  json_object_update(machine->json, whole) == 0) ||
                 FAIL_MEMORY(error));
+    ok = ok && replace_json(machine, json_incref(machine->json), false, error);
     json_decref(whole);
     return ok;
 }
@@ -363,13 +369,11 @@ bool machine_set_key(struct machine *machine, struct text key, struct text value
     json_t *json = machine->json ? json_deep_copy(machine->json) : json_object();
     if (!json)
         return FAIL_MEMORY(error);
-    if (!set_path(MACHINE, json, key, value, error) || !check_group(MACHINE, json, false, error)) {
+    if (!set_path(MACHINE, json, key, value, error)) {
         json_decref(json);
         return false;
     }
-    json_decref(machine->json);
-    derive_figures(machine, json);
-    return true;
+    return replace_json(machine, json, false, error);
 }
 
 bool machine_set(struct machine *machine, const char *assignment, struct error *error) {
@@ -380,9 +384,8 @@ bool machine_set(struct machine *machine, const char *assignment, struct error *
 }
 
 bool machine_copy(struct machine *machine, const struct machine *original, struct error *error) {
-    json_decref(machine->json);
-    derive_figures(machine, json_deep_copy(original->json));
-    return machine->json || FAIL_MEMORY(error);
+    json_t *json = json_deep_copy(original->json);
+    return json ? replace_json(machine, json, false, error) : FAIL_MEMORY(error);
 }
 
 struct machine_setting machine_setting(const struct machine *machine, const char *path) {

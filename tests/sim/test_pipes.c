@@ -21,7 +21,7 @@ static const char MACHINE[] =
     "  \"vadd\": {\"pipe\": \"vec\", \"exec\": \"COMPUTE\", \"vector\": true}}}";
 
 static struct trial trial_of(const char *text, const char *const *settings) {
-    write_file("pipes.json", MACHINE, strlen(MACHINE));
+    write_text("pipes.json", MACHINE);
     return (struct trial){.text = text, .machine = "pipes.json", .settings = settings};
 }
 
