@@ -7,13 +7,14 @@
 #include "analyze/metrics/own_row.h"
 #include "analyze/metrics/roofline.h"
 #include "analyze/metrics/verdict.h"
+#include "analyze/model/core_types.h"
 
 /* Transfers count as not overlapped when the core waits for this much of their time. */
 static const double LEAST_EXPOSED_PART = 0.5;
 
 struct visit {
     struct survey *survey;
-    double run_cycles; /* the run's cycles times its cores */
+    double run_cycles; /* the run's cycles times its cores; see run_cycles_for() */
     double
         *removable_idle; /* by region: the idle share of the run that a change there can remove */
     uint32_t region;
@@ -31,6 +32,22 @@ static double idle_cycles(const struct profile *profile, const struct region *re
     return idle;
 }
 
+/* The idle cycles that an even split of the work would remove. Work cannot move between types. */
+static double uneven_cycles(const struct profile *profile, const struct region *region) {
+    if (!profile->numbers_core_types)
+        return idle_cycles(profile, region);
+    struct balance balance = core_types_balance(profile, region);
+    return balance.even - balance.working;
+}
+
+/* The core cycles that stand for the whole run, for a loss in this region. Types of core take
+ * turns, so a loss on all the cores of the types that run there is a loss for the whole chip. */
+static double run_cycles_for(const struct survey *survey, const struct region *region) {
+    const struct profile *profile = survey->profile;
+    return metrics_real(profile_total(profile)->cycles) *
+           (profile->numbers_core_types ? (double)roofline_cores(profile, region) : survey->cores);
+}
+
 /* Whether all cores leave the region together, so that a change inside it affects them equally:
  * they take equally long, and either meet at a barrier or stall equally. */
 static bool cores_leave_together(const struct survey *survey, const struct region *region) {
@@ -42,7 +59,9 @@ static bool cores_leave_together(const struct survey *survey, const struct regio
         meet |= part->waiting > 0;
         alike &= part->stalled == region->cores.items->stalled;
     }
-    return (double)profile_part_count(survey->profile, region) == survey->cores && (meet || alike);
+    bool has_all = survey->profile->numbers_core_types ||
+                   (double)profile_part_count(survey->profile, region) == survey->cores;
+    return has_all && (meet || alike);
 }
 
 static struct loss loss_of(const struct visit *visit, double cycles, double figure, double whole) {
@@ -120,7 +139,8 @@ static void survey_mac_use(const struct visit *visit) {
     const struct profile *profile = visit->survey->profile;
     struct roofline_point point = visit->point;
     double whole = (double)visit->own->cycles * (double)point.cores;
-    double working = roofline_mac_cycles(profile, visit->own);
+    double working = roofline_mac_cycles(profile, visit->own) * (double)point.cores /
+                     (double)units_cores_with(profile, visit->own, ROLE_MAC, point.cores);
     bool has_roof = point.array == RESOURCE_MAC && !isnan(point.least_cycles);
     double least = has_roof ? point.least_cycles * (double)point.cores : working;
     if (!(least > 0 && least < ROOFLINE_BINDS * whole))
@@ -169,13 +189,14 @@ static void survey_vector_work(const struct visit *visit) {
 static void survey_imbalance(const struct visit *visit) {
     const struct region *regions = visit->survey->profile->regions.items;
     const struct region *region = &regions[visit->region];
-    double idle = idle_cycles(visit->survey->profile, region);
+    double idle = uneven_cycles(visit->survey->profile, region);
     for (uint32_t child = visit->region + 1; child < region->end; child = regions[child].end)
-        idle -= idle_cycles(visit->survey->profile, &regions[child]);
+        idle -= uneven_cycles(visit->survey->profile, &regions[child]);
     struct loss loss = loss_of(visit, idle, idle,
                                (double)region->row.cycles *
                                    (double)profile_part_count(visit->survey->profile, region));
-    loss.saving = visit->removable_idle[visit->region];
+    if (!visit->survey->profile->numbers_core_types)
+        loss.saving = visit->removable_idle[visit->region];
     losses_add(&visit->survey->by_kind[FINDING_IMBALANCE], visit->region, loss);
 }
 
@@ -219,6 +240,7 @@ bool survey_cycles(struct survey *survey, struct error *error) {
     bool ok = (visit.removable_idle =
                    allocate(profile->regions.count, sizeof *visit.removable_idle, error));
     for (uint32_t i = 0; ok && i < profile->regions.count; i++) {
+        visit.run_cycles = run_cycles_for(survey, &regions[i]);
         visit.removable_idle[i] = i == WHOLE_RUN || cores_leave_together(survey, &regions[i])
                                       ? idle_cycles(profile, &regions[i]) / visit.run_cycles
                                       : visit.removable_idle[regions[i].parent];

@@ -46,6 +46,8 @@ static double compute(const struct profile *profile, const struct row *row, uint
     case COUNTER_ROLE_RATIO:
         return row->outlived ? NAN
                              : per_core_cycle(row, rates_role_busy(profile, row, counter->subject));
+    case COUNTER_UNIT_USE:
+        return units_use_on(profile, row, counter->subject, core_type);
     default:
         return counter_values_get(&row->counters, index);
     }
@@ -89,6 +91,21 @@ bool rates_define_in_flight(struct profile *profile, uint32_t unit, uint32_t *ov
     return true;
 }
 
+/* As a vendor's profiler names them, such as mte2_ratio. */
+static bool define_pipe_ratios(struct profile *profile, struct error *error) {
+    for (uint32_t i = 0; i < profile->measures.count; i++) {
+        const struct measure *pipe = &profile->measures.items[i];
+        struct highlight highlight = {
+            .group = "Pipe ratios", .label = pipe->name, .to_percent = 100};
+        char key[LIMIT_NAME_BYTES + sizeof "_ratio"];
+        snprintf(key, sizeof key, "%s_ratio", pipe->name);
+        if (pipe->kind == EVENT_BUSY &&
+            !define(&profile->counters, key, COUNTER_UNIT_USE, i, highlight, error))
+            return false;
+    }
+    return true;
+}
+
 bool rates_define(struct profile *profile, struct error *error) {
     static const struct {
         const char *name, *label, *amount;
@@ -105,6 +122,8 @@ bool rates_define(struct profile *profile, struct error *error) {
                                           amount, highlight, error))
             return false;
     }
+    if (profile->numbers_core_types)
+        return define_pipe_ratios(profile, error);
     /* An input that states pipe ratios has its own counters for them. */
     for (uint32_t role = 0; role < COUNT_OF(RATIOS) && profile->units.count == 0; role++) {
         struct highlight highlight = {

@@ -10,10 +10,24 @@ static const char *const PEAK_KEYS[RESOURCES] = {
     "pe_rows, pe_columns and macs_per_pe", "pe_rows and pe_columns", "ext_read_gbps and clock_ghz",
     "ext_write_gbps and clock_ghz",        "ocm_bytes_per_cycle",    "dram_gbps and clock_ghz"};
 
+/* Only some types of core may have an array. */
+static int64_t cores_with(const struct profile *profile, const struct row *row,
+                          enum resource resource, int64_t cores) {
+    return resource == RESOURCE_MAC      ? units_cores_with(profile, row, ROLE_MAC, cores)
+           : resource == RESOURCE_VECTOR ? units_cores_with(profile, row, ROLE_VECTOR, cores)
+                                         : cores;
+}
+
+int64_t roofline_run_cores(const struct profile *profile, enum resource resource) {
+    const struct region *whole = &profile->regions.items[WHOLE_RUN];
+    return cores_with(profile, &whole->row, resource, roofline_cores(profile, whole));
+}
+
 /* Of so many cores together. */
 static double peak_in_row(const struct profile *profile, const struct row *row,
                           enum resource resource, int64_t cores) {
     const struct machine *machine = &profile->machine;
+    cores = cores_with(profile, row, resource, cores);
     if (resource == RESOURCE_MAC)
         return mac_mix_of(profile, row).peak * (double)cores;
     if (resource == RESOURCE_DRAM)
@@ -30,8 +44,7 @@ double roofline_run_peak(const struct profile *profile, enum resource resource) 
 }
 
 double roofline_peak(const struct profile *profile, enum resource resource) {
-    return roofline_run_peak(profile, resource) /
-           (double)roofline_cores(profile, &profile->regions.items[WHOLE_RUN]);
+    return roofline_run_peak(profile, resource) / (double)roofline_run_cores(profile, resource);
 }
 
 /* One core's peak for RESOURCE_READ or RESOURCE_WRITE: its link, or its share of DRAM. */
@@ -183,7 +196,8 @@ struct roofline_point roofline_of_region(const struct profile *profile, uint32_t
 }
 
 double roofline_ridge(const struct profile *profile, enum resource array) {
-    return roofline_peak(profile, array) / external_peak(profile, RESOURCE_READ);
+    return roofline_run_peak(profile, array) / fmin(roofline_run_peak(profile, RESOURCE_READ),
+                                                    roofline_run_peak(profile, RESOURCE_DRAM));
 }
 
 double roofline_mac_cycles(const struct profile *profile, const struct row *row) {

@@ -77,6 +77,9 @@ const char *roofline_largest_bucket(const struct profile *profile, const struct 
 /* The cores that enter the region, and at least one. Without cycles, it has the whole machine. */
 int64_t roofline_cores(const struct profile *profile, const struct region *region);
 
+/* Those of the run's cores that have the resource. */
+int64_t roofline_run_cores(const struct profile *profile, enum resource resource);
+
 struct roofline_point roofline_of_row(const struct profile *profile, const struct row *row,
                                       int64_t cores);
 struct roofline_point roofline_of_region(const struct profile *profile, uint32_t region);

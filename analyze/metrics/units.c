@@ -99,6 +99,31 @@ double units_type_share(const struct profile *profile, const struct row *row, ui
     return type_time(profile, row, core_type) / profile_core_time(profile, &row->counters);
 }
 
+static bool type_has_role(const struct profile *profile, const struct machine_core_type *type,
+                          enum unit_role role) {
+    size_t i;
+    json_t *pipe;
+    json_array_foreach (json_object_get(type->json, "pipes"), i, pipe)
+        if (bucket_map_find(&profile->buckets, EVENT_BUSY, json_string_value(pipe)).role == role)
+            return true;
+    return false;
+}
+
+int64_t units_cores_with(const struct profile *profile, const struct row *row, enum unit_role role,
+                         int64_t cores) {
+    const struct machine *machine = &profile->machine;
+    int64_t all = 0, ran = 0;
+    for (uint32_t type = 0; type < machine->core_type_count; type++) {
+        if (!type_has_role(profile, &machine->core_types[type], role))
+            continue;
+        all += machine->core_types[type].count;
+        if (profile->numbers_core_types)
+            ran += (int64_t)fmax(
+                counter_values_get(&row->counters, profile->core_types.items[type].count), 0);
+    }
+    return ran > 0 ? ran : all > 0 ? all : cores;
+}
+
 struct busiest_pipe busiest_pipe_find(const struct profile *profile, const struct row *row) {
     struct busiest_pipe busiest = {.measure = NO_INDEX};
     for (uint32_t type = 0; type < profile->core_types.count; type++) {

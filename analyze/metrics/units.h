@@ -39,6 +39,11 @@ bool units_listed(const struct profile *profile, const struct row *row, uint32_t
 /* The share of the row's core time that ran on one type of core. */
 double units_type_share(const struct profile *profile, const struct row *row, uint32_t core_type);
 
+/* How many of a row's `cores` have a unit in the role: all, unless the machine has core_types that
+ * say otherwise. If no such core ran, or the input does not tell, all that the machine has. */
+int64_t units_cores_with(const struct profile *profile, const struct row *row, enum unit_role role,
+                         int64_t cores);
+
 struct busiest_pipe {
     uint32_t measure; /* NO_INDEX if the input states no pipe ratios for the row */
     double use, next_use;

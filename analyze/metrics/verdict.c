@@ -63,7 +63,12 @@ struct verdict verdict_of(const struct profile *profile, const struct region *re
         return limited_by(RESOURCE_LIMITS[point.busiest], VERDICT_PEAK);
     struct breakdown breakdown = metrics_breakdown(profile, row);
     enum bucket largest = metrics_largest_bucket(&breakdown);
-    if (breakdown.buckets[largest] <= 0 || profile->stall_causes == CAUSES_UNKNOWN)
+    /* Where one type of core mostly waits for another, the busiest pipe tells what limits both. */
+    bool waits_for_type =
+        largest == BUCKET_OTHER && breakdown.top_stall.value > 0 &&
+        strcmp(profile->measures.items[breakdown.top_stall.measure].name, STALL_OTHER_CORES) == 0;
+    if (breakdown.buckets[largest] <= 0 || profile->stall_causes == CAUSES_UNKNOWN ||
+        waits_for_type)
         return judge_pipes(profile, row);
     bool dominates = metrics_ratio(breakdown.buckets[largest], breakdown.core_cycles) >= DOMINATES;
     return limited_by(largest, dominates ? VERDICT_CYCLES : VERDICT_MIXED);

@@ -1,5 +1,6 @@
 /* The builder's last steps: it puts the regions in order, and works out each row from its parts. */
 #include "analyze/model/builder.h"
+#include "analyze/model/core_types.h"
 
 enum { MOST_NAMED = 8 };
 
@@ -56,7 +57,6 @@ bool builder_arrange(struct profile *profile, const uint32_t *order, struct erro
 /* Leaves the row alone if no core's cycles are known. */
 static bool sum_parts(const struct profile *profile, struct region *region, struct error *error) {
     struct row *row = &region->row;
-    int64_t working = 0, most_working = 0;
     size_t count = profile_part_count(profile, region);
     for (size_t i = 0, known = 0; i < count; i++) {
         struct core_part part = profile_part(profile, region, i);
@@ -70,12 +70,10 @@ static bool sum_parts(const struct profile *profile, struct region *region, stru
         /* The input may state a longer time than any core ran. */
         row->cycles = MAX(row->cycles, part.cycles);
         row->outlived |= part.outlived;
-        int64_t works = core_part_working(&part);
-        working += works;
-        most_working = MAX(most_working, works);
     }
-    if (working > 0)
-        row->imbalance = (double)most_working * (double)count / (double)working;
+    struct balance balance = core_types_balance(profile, region);
+    if (balance.working > 0)
+        row->imbalance = balance.even / balance.working;
     return true;
 }
 
@@ -118,6 +116,9 @@ bool builder_finish(struct profile *profile, struct error *error) {
     struct region *whole = &profile->regions.items[WHOLE_RUN];
     for (size_t k = 0; k < whole->cores.count; k++)
         whole->cores.items[k].calls = 1;
+    if (profile->cores == 0)
+        profile->cores = (int64_t)whole->cores.count;
+    ok = ok && core_types_sum(profile, error);
     for (size_t i = 0; ok && i < profile->regions.count; i++) {
         struct region *region = &profile->regions.items[i];
         ok = sum_parts(profile, region, error) && check_sums(profile, &region->row, error);
@@ -128,7 +129,5 @@ bool builder_finish(struct profile *profile, struct error *error) {
     }
     ok = ok && note_unmapped(profile, used, error);
     free(used);
-    if (profile->cores == 0)
-        profile->cores = (int64_t)whole->cores.count;
     return ok;
 }

@@ -19,6 +19,7 @@ enum counter_rule {
     COUNTER_AMOUNT_RATE, /* the measure `subject`, per core cycle */
     COUNTER_IN_FLIGHT,   /* the unit `subject`'s busy cycles and `over`, per core cycle */
     COUNTER_ROLE_RATIO,  /* the busy cycles of the role `subject`, per core cycle */
+    COUNTER_UNIT_USE,    /* of the unit `subject`, on the cores that have it */
 };
 
 enum { COUNTER_TERMS = 3 };

@@ -25,7 +25,8 @@ struct measure {
 /* Cores of one design, such as cube cores. */
 struct core_type {
     const char *name;
-    uint32_t time; /* the counter of their cycles or, in an input without cycles, of their time */
+    uint32_t time;  /* the counter of their cycles or, in an input without cycles, of their time */
+    uint32_t count; /* the counter of how many ran, if the profile `numbers_core_types` */
 };
 
 /* A pipe on one type of core, for which the input states how long it was busy and observed. In a
@@ -141,6 +142,8 @@ struct profile {
     bool regions_are_kernels; /* the innermost are, so a tuner or a compiler may rename them */
     bool estimates_work;      /* amounts come from shapes, and a row without any has no estimate */
     bool macs_are_partial;    /* the units in the MAC role do work that `macs` leaves out */
+    bool numbers_core_types;  /* a core's number tells which of the machine's core_types it has */
+    bool forgets_core_sums;   /* it is `per_core` only until its types are summed */
     bool has_role[ROLES];     /* whether any of its units has the role */
     bool times_macs;          /* whether any of its stalls lasts as long as the MAC array works */
     bool waits_for_cores;     /* whether any of its stalls is a wait for other cores */

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "analyze/import/importer.h"
+#include "analyze/model/core_types.h"
 #include "base/parallel.h"
 #include "cli/terminal.h"
 #include "sim/totals_sink.h"
@@ -124,6 +125,7 @@ static bool fill_profile(struct profile *profile, const struct totals *totals,
         ok = builder_measure(profile, event_kind_of(name->tag), text_of(name->text), &measure,
                              error);
     }
+    ok = ok && core_types_declare(profile, error);
     for (uint32_t i = 0; ok && i < totals->cores.count; i++)
         ok = add_core(profile, totals->cores.items[i], i, error);
     return ok && builder_finish(profile, error);

@@ -11,6 +11,8 @@
 
 /* The stall of a core whose type has no part in what runs. Reports leave these cycles out. */
 #define STALL_IDLE "IDLE"
+/* That of a core whose type has done its part, while another type has not. */
+#define STALL_OTHER_CORES "OTHER_CORES"
 
 /* Cores of one design, which are numbered together. */
 struct machine_core_type {

@@ -118,7 +118,7 @@ static struct roofs roofs_of(const struct markers *markers, size_t side) {
                 ? roofline_run_peak(profile, resource) * rate_scale(markers, side)
                 : NAN;
     struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
-    double cores = (double)roofline_cores(profile, &profile->regions.items[WHOLE_RUN]);
+    double cores = (double)roofline_run_cores(profile, RESOURCE_MAC);
     roofs.macs[0].peak = roofs.peaks[RESOURCE_MAC];
     for (size_t i = 0; markers->arrays[RESOURCE_MAC] && i < mix.count; i++) {
         roofs.macs[i] = (struct mac_type){mix.types[i].name,

@@ -17,7 +17,7 @@ static void put_peaks(struct page *page, const struct profile *profile) {
     struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
     if (mix.count > 0 && mix.types[0].name) {
         struct buffer types = {0};
-        double cores = (double)roofline_cores(profile, &profile->regions.items[WHOLE_RUN]);
+        double cores = (double)roofline_run_cores(profile, RESOURCE_MAC);
         for (const struct mac_type *type = mix.types; type < mix.types + mix.count; type++)
             buffer_printf_item(&types, "%s for %s", number_fixed(type->peak * cores, 0).text,
                                type->name ? type->name : "the rest");
@@ -32,7 +32,7 @@ static void put_peaks(struct page *page, const struct profile *profile) {
 
 static void put_peaks_per_second(struct page *page, const struct profile *profile) {
     double ghz = profile->machine.clock_ghz;
-    double cores = (double)roofline_cores(profile, &profile->regions.items[WHOLE_RUN]);
+    double cores = (double)roofline_run_cores(profile, RESOURCE_MAC);
     struct buffer line = {0};
     struct mac_mix mix = mac_mix_of(profile, profile_total(profile));
     for (const struct mac_type *type = mix.types; type < mix.types + mix.count; type++)

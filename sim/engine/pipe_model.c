@@ -70,7 +70,7 @@ bool pipe_model_read(struct model *model, struct error *error) {
             return FAIL_AT(error, "the machine's core_types.%s", machine->core_types[i].name);
     model->flag_depth = machine_count(machine->json, "flag_depth", DEFAULT_FLAG_DEPTH);
     return machine->core_type_count < 2 ||
-           (model_add_name(model, QTRACE_STALL, text_of("OTHER_CORES"), &model->other_cores,
+           (model_add_name(model, QTRACE_STALL, text_of(STALL_OTHER_CORES), &model->other_cores,
                            error) &&
             model_add_name(model, QTRACE_STALL, text_of(STALL_IDLE), &model->idle, error));
 }

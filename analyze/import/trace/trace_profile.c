@@ -8,6 +8,7 @@
 #include "analyze/import/importer.h"
 #include "analyze/import/trace/block_sums.h"
 #include "analyze/import/trace/region_overlaps.h"
+#include "analyze/model/core_types.h"
 #include "base/text/decimal.h"
 #include "format/trace/losses.h"
 #include "format/trace/scan.h"
@@ -325,6 +326,7 @@ static bool read_trace(struct profile *profile, const struct source *source,
     struct scan scan = {.trace = &trace, .profile = profile, .lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = trace_open(&trace, source, error) &&
               trace_profile_describe(profile, &trace, options, error) &&
+              core_types_declare(profile, error) &&
               find_operators(&scan, options->grouping >= GROUP_BY_TYPE, error) &&
               prepare_regions(profile, &trace.catalog, error) &&
               sum_blocks(&scan, options, error) &&
