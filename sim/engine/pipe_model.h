@@ -1,4 +1,4 @@
-/* Reads what a machine's description says of its pipes, for model.c. */
+/* Reads what a machine's description says of its pipes, for model_init(). */
 #pragma once
 
 #include "sim/engine/model.h"

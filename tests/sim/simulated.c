@@ -73,10 +73,7 @@ double planned_cycles(struct trial trial) {
 const char *refusal(struct trial trial) {
     struct error error;
     struct loaded loaded;
-    qtrace_writer *writer = qtrace_open("refused.qtr", &(qtrace_options){.threads = 1}, NULL);
-    bool ok = load(&loaded, trial, &error) && workload_run(&loaded.workload, trace_sink(writer),
-                                                           (struct simulation_options){0}, &error);
-    qtrace_close_interrupted(writer, NULL);
+    bool ok = load(&loaded, trial, &error);
     unload(&loaded);
     if (ok)
         stop_test(__FILE__, __LINE__, "not refused: %s", trial.text);

@@ -166,7 +166,8 @@ static void misused_flags_and_pipes_are_clear_errors(void **state) {
         {"cores 0\nmmad macs=100\nend\n", "needs a type="},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
-        assert_contains(refusal(trial_of(CASES[i][0], NULL)), CASES[i][1]);
+        assert_refused(CASES[i][1], "qtrace", "record", write_text("bad.qasm", CASES[i][0]), "-m",
+                       write_text("pipes.json", MACHINE));
 }
 
 static void keys_that_would_have_no_effect_are_refused(void **state) {
