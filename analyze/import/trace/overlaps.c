@@ -354,7 +354,7 @@ bool overlaps_sort(struct overlaps *overlaps, struct trace *trace, const struct 
                             .workers = allocate(options->threads, sizeof *sorter.workers, error),
                             .waiting = allocate(names, sizeof *sorter.waiting, error),
                             .most_held = FIRST_MOST_HELD,
-                            .sweep = {pass->take, pass->context}};
+                            .sweep = {.take = pass->take, .context = pass->context}};
     bool ok = sorter.starts && sorter.overlapping && sorter.workers && sorter.waiting &&
               choose_blocks(&sorter, overlaps, error) &&
               (sorter.units.count == 0 || read_blocks(&sorter, options, error));
