@@ -7,64 +7,6 @@ enum { MOST_BLOCK_KEYS = 1024, LEAST_BLOCK_KEYS = 16, BEST_SPLITS = 6, BEST_TILI
 /* A split whose rough cost is this far above the best plan is not searched. */
 static const double HOPELESS = 1.25;
 
-struct product attention_product(const struct kernel *kernel, struct pe_layout layout,
-                                 unsigned input) {
-    const struct tensor_use *inputs = kernel->fused->inputs;
-    return (struct product){layout, inputs[INPUT_QUERIES].storage, inputs[input].storage, false};
-}
-
-struct traffic attention_queries(const struct kernel *kernel, uint64_t rows) {
-    const struct fused_operation *fused = kernel->fused;
-    return traffic_of(&fused->inputs[INPUT_QUERIES], rows * fused->operation.head_size);
-}
-
-/* Each takes its part of what the operation reads, which is less where values lie within keys. */
-struct traffic attention_cache(const struct kernel *kernel, uint64_t keys) {
-    const struct fused_operation *fused = kernel->fused;
-    uint64_t all = fused->operation.batch * fused->operation.kv_heads * fused->operation.keys;
-    struct traffic sum = {0};
-    for (unsigned i = INPUT_KEYS; i <= INPUT_VALUES; i++)
-        sum = traffic_sum(
-            sum, traffic_of(&fused->inputs[i], scale_up(fused->inputs[i].elements, keys, all)));
-    return sum;
-}
-
-struct traffic attention_masks(const struct kernel *kernel, uint64_t rows, uint64_t keys) {
-    const struct fused_operation *fused = kernel->fused;
-    struct traffic sum = {0};
-    for (unsigned i = INPUT_MASKS; i < fused->own_input_count; i++) {
-        uint64_t mask_rows =
-            divide_up(fused->inputs[i].elements, fused->operation.batch * fused->operation.keys);
-        sum = traffic_sum(sum, traffic_of(&fused->inputs[i], MIN(rows, mask_rows) * keys));
-    }
-    return sum;
-}
-
-/* Two passes over the scores: for the running maximum and sum, then for the probabilities. */
-void attention_write_softmax(struct kernel *kernel, struct pe_layout layout, uint64_t keys) {
-    const struct operation *operation = &kernel->fused->operation;
-    uint64_t tiles = divide_up(keys, layout.columns);
-    size_t start = kernel_mark(kernel);
-    kernel_write(kernel, "cp r1, [p0]\nmul r1, r1, r24\ncmplt r3, r25, r26\nadd r25, r25, 1\n"
-                         "csel r1, r3, r1, r16\ncp [p0], r1\nadd p0, p0, 4\n"
-                         "max r11, r11, r1\nsub r2, r1, r11\n");
-    routine_exp(kernel);
-    kernel_write(kernel, "add r8, r8, r2\n");
-    kernel_repeat(kernel, start, tiles);
-    routine_reduce(kernel, MIN(keys, layout.columns), true);
-    routine_reduce(kernel, MIN(keys, layout.columns), false);
-    kernel_write(kernel, "div r8, r19, r8\n");
-    start = kernel_mark(kernel);
-    kernel_write(kernel, ROUTINE_LOAD_INPUT "sub r2, r1, r11\n");
-    routine_exp(kernel);
-    kernel_write(kernel, "mul r2, r2, r8\n");
-    routine_store_output(kernel, storage_bits(operation->input) < WORD_BITS);
-    kernel_repeat(kernel, start, tiles);
-    /* Rescale the earlier blocks' result for the new sum. */
-    kernel_loop(kernel, divide_up(operation->value_size, layout.columns),
-                "mul r2, [p1], r9\ncp [p1], r2\nadd p1, p1, 4\n");
-}
-
 struct search {
     struct kernel *kernel;
     struct product_costs costs;
@@ -266,7 +208,7 @@ static void time_best(struct search *search, const struct shortlist *splits) {
         schedule_try(&ATTENTION_SCHEDULE, search->kernel, &search->tilings.plans[i]);
 }
 
-void attention_search(struct kernel *kernel) {
+static void search_plans(struct kernel *kernel) {
     const struct operation *operation = &kernel->fused->operation;
     struct product product = attention_product(kernel, (struct pe_layout){1, 1}, INPUT_KEYS);
     struct search search = {.kernel = kernel, .costs = product_measure(kernel, &product)};
@@ -288,3 +230,5 @@ void attention_search(struct kernel *kernel) {
         time_best(&search, &search.splits[i]);
     product_try_smaller_stores(&ATTENTION_SCHEDULE, kernel);
 }
+
+const struct schedule ATTENTION_SCHEDULE = {search_plans, attention_share, attention_write};

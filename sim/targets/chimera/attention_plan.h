@@ -27,5 +27,6 @@ struct traffic attention_masks(const struct kernel *kernel, uint64_t rows, uint6
 /* One pass of the layout's rows over the scores of so many keys. */
 void attention_write_softmax(struct kernel *kernel, struct pe_layout layout, uint64_t keys);
 
-/* Offers the kernel the plans that are best by a rough estimate. */
-void attention_search(struct kernel *kernel);
+/* As in struct schedule. */
+uint64_t attention_share(const struct kernel *kernel, struct plan *plan);
+bool attention_write(struct kernel *kernel, struct plan *plan);

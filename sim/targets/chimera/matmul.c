@@ -108,17 +108,15 @@ static void write_share(struct kernel *kernel, const void *context, const uint64
     write_level(kernel, &nest, 0);
 }
 
-static bool write_plan(struct kernel *kernel, struct plan *plan) {
+bool matmul_write(struct kernel *kernel, struct plan *plan) {
     kernel_split(kernel, &plan->split, write_share, plan);
     return !matmul_is_partial(plan) ||
            streaming_write_merge(kernel, plan, split_count(&plan->split, MATMUL_DEPTH), false);
 }
 
-static uint64_t share(const struct kernel *kernel, struct plan *plan) {
+uint64_t matmul_share(const struct kernel *kernel, struct plan *plan) {
     struct matmul matmul = matmul_of(kernel->fused);
     matmul_shares(&matmul, plan);
     return matmul_is_partial(plan) ? streaming_share_merge(kernel, plan)
                                    : matmul_outputs(&matmul, plan->split.parts);
 }
-
-const struct schedule MATMUL_SCHEDULE = {matmul_search, share, write_plan};

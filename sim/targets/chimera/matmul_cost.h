@@ -60,5 +60,6 @@ double matmul_cost_bound(const struct matmul_cost *cost, uint64_t passes);
  * cost, which is infinite if the tile does not fit. */
 double matmul_cost_tile(struct matmul_cost *cost);
 
-/* Offers the kernel the most promising plans. */
-void matmul_search(struct kernel *kernel);
+/* As in struct schedule. */
+uint64_t matmul_share(const struct kernel *kernel, struct plan *plan);
+bool matmul_write(struct kernel *kernel, struct plan *plan);

@@ -209,7 +209,7 @@ static void time_tilings(struct search *search) {
     }
 }
 
-void matmul_search(struct kernel *kernel) {
+static void search_plans(struct kernel *kernel) {
     struct matmul matmul = matmul_of(kernel->fused);
     struct search search;
     struct matmul_cost *cost = &search.cost;
@@ -239,3 +239,5 @@ void matmul_search(struct kernel *kernel) {
     climb(cost, TIMED_MOVES, kernel->best_cost, time_tile);
     product_try_smaller_stores(&MATMUL_SCHEDULE, kernel);
 }
+
+const struct schedule MATMUL_SCHEDULE = {search_plans, matmul_share, matmul_write};
