@@ -1,4 +1,6 @@
 /* Decoupled pipes. Every expected figure is worked out by hand. */
+#include "analyze/metrics/roofline.h"
+#include "analyze/metrics/verdict.h"
 #include "tests/sim/simulated.h"
 
 /* Core 0 is a cube core, and cores 1 and 2 are vector cores. Dispatch takes a cycle. */
@@ -145,6 +147,78 @@ static void cores_share_the_levels_that_they_use(void **state) {
                      1001 + 200);
 }
 
+static double ratio(const struct profile *profile, const char *region, const char *key) {
+    return rates_by_key(profile, &profile->regions.items[region_named(profile, region)].row, key);
+}
+
+static const char *verdict_in(const struct profile *profile, const char *name) {
+    const struct region *region = &profile->regions.items[region_named(profile, name)];
+    return verdict_key(verdict_of(profile, region, &region->row));
+}
+
+/* The cube core takes 100 cycles, and then the vector cores 200. */
+static const char IN_TURN[] = "region all\nregion product\ncores cube\nload 190\n" HAND_OVER(
+    "mte2", "mac") "mmad macs=8000 type=fp16\nend\nsync\nend\n"
+                   "region sum\ncores vector\nload 1490\n" HAND_OVER(
+                       "mte2", "vec") "vadd ops=400\nend\nsync\nend\nend\n";
+
+static void a_pipe_is_rated_against_the_cores_that_have_it(void **state) {
+    (void)state;
+    const struct profile *profile = simulate(trial_of(IN_TURN, NULL));
+    const struct row *whole = profile_total(profile);
+    assert_int_equal(whole->cycles, 300);
+    assert_int_equal(whole->core_cycles, 100 + 2 * 200);
+    assert_int_equal(metrics_breakdown(profile, whole).unattributed, 0);
+    assert_int_equal(metrics_breakdown(profile, whole).buckets[BUCKET_DATA_EXTERNAL], 19 + 2 * 149);
+    assert_near(whole->imbalance, 1, 1e-12);
+    assert_near(ratio(profile, "product", "mac_ratio"), 0.8, 1e-12);
+    assert_near(ratio(profile, "product", "mte2_ratio"), 0.19, 1e-12);
+    assert_true(isnan(ratio(profile, "product", "vec_ratio")));
+    assert_near(ratio(profile, "all", "mac_ratio"), 0.8, 1e-12);
+    assert_near(ratio(profile, "all", "vec_ratio"), 0.25, 1e-12);
+    assert_near(ratio(profile, "all", "mte2_ratio"), (19 + 2 * 149) / 500.0, 1e-12);
+    uint32_t sum = region_named(profile, "sum");
+    assert_near(metrics_memory_bound(profile, &profile->regions.items[sum].row).pipes, 149 / 50.0,
+                1e-12);
+    assert_near(roofline_of_region(profile, WHOLE_RUN).use[RESOURCE_MAC], 80 / 300.0, 1e-12);
+    assert_near(roofline_of_region(profile, WHOLE_RUN).use[RESOURCE_VECTOR], 50 / 300.0, 1e-12);
+    assert_string_equal(verdict_in(profile, "product"), "mac");
+    assert_string_equal(verdict_in(profile, "sum"), "memory");
+    /* Without the sum's wait, the run would take 151 of its 300 cycles. */
+    const char *summary = expect_status(0, RUN("qprof", "summarize", "trial.qtr")).out;
+    assert_contains(summary, "1.99× faster");
+    assert_lacks(summary, "mbalance");
+}
+
+static void only_cores_of_one_type_can_be_out_of_balance(void **state) {
+    (void)state;
+    const char *text =
+        "region both\ncores cube\nload 9990\nend\ncores vector\nvadd cycles=99\nend\n%ssync\nend\n";
+    const struct profile *profile = simulate(trial_of(text_printf(text, ""), NULL));
+    assert_int_equal(stall(profile, "OTHER_CORES"), 2 * 900);
+    assert_near(profile_total(profile)->imbalance, 1, 1e-12);
+    assert_string_equal(verdict_in(profile, "both"), "memory");
+    assert_lacks(expect_status(0, RUN("qprof", "summarize", "trial.qtr")).out, "mbalance");
+
+    profile = simulate(trial_of(text_printf(text, "cores 2\nvadd cycles=800\nend\n"), NULL));
+    assert_int_equal(stall(profile, "CORE_SYNC"), 800);
+    assert_int_equal(stall(profile, "OTHER_CORES"), 2 * 100);
+    assert_near(profile_total(profile)->imbalance, (1000 + 2 * 900) / (1000 + 100 + 900.0), 1e-12);
+    assert_contains(expect_status(0, RUN("qprof", "summarize", "trial.qtr")).out, "Imbalance");
+}
+
+/* Twice the cores share DRAM, at 2.5 bytes a cycle for each vector core. */
+static void a_sweep_gives_what_a_trace_does(void **state) {
+    (void)state;
+    const char *table = expect_status(0, RUN("qtrace", "sweep", write_text("turn.qasm", IN_TURN),
+                                             "-m", write_text("pipes.json", MACHINE), "--set",
+                                             "dram_gbps=10", "--vary", "cores=1,2", "--csv"))
+                            .out;
+    assert_contains(table, text_printf(",%d,", 100 + 1 + 298 + 50));
+    assert_contains(table, text_printf(",%d,", 1 + 38 + 80 + 1 + 596 + 50));
+    assert_contains(table, "memory");
+}
+
 static void misused_flags_and_pipes_are_clear_errors(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
@@ -198,6 +272,9 @@ int main(void) {
         cmocka_unit_test(a_wait_is_blamed_on_what_held_the_awaited_pipe),
         cmocka_unit_test(the_dispatcher_can_wait_and_launch),
         cmocka_unit_test(cores_share_the_levels_that_they_use),
+        cmocka_unit_test(a_pipe_is_rated_against_the_cores_that_have_it),
+        cmocka_unit_test(only_cores_of_one_type_can_be_out_of_balance),
+        cmocka_unit_test(a_sweep_gives_what_a_trace_does),
         cmocka_unit_test(misused_flags_and_pipes_are_clear_errors),
         cmocka_unit_test(keys_that_would_have_no_effect_are_refused),
     };

@@ -87,20 +87,22 @@ static unsigned pick(uint64_t *seed, unsigned most) {
     return 1 + (unsigned)random_below(seed, MAX(most, 1));
 }
 
+struct setting_range {
+    const char *key;
+    unsigned most;
+};
+
 static void pick_machine(uint64_t *seed, unsigned cores, const char *settings[16]) {
-    static const struct {
-        const char *key;
-        unsigned most;
-    } KEYS[] = {{"classes.multiply.latency", 400},
-                {"classes.dma_store.latency", 3000},
-                {"classes.flow_load.latency", 900},
-                {"classes.random.units.RAU", 90},
-                {"queues.tensors.depth", 9},
-                {"queues.qls.depth", 9},
-                {"page_instructions", 40},
-                {"instruction_pages", 4},
-                {"retire_cycles", 300},
-                {"dram_gbps", 100}};
+    static const struct setting_range KEYS[] = {{"classes.multiply.latency", 400},
+                                                {"classes.dma_store.latency", 3000},
+                                                {"classes.flow_load.latency", 900},
+                                                {"classes.random.units.RAU", 90},
+                                                {"queues.tensors.depth", 9},
+                                                {"queues.qls.depth", 9},
+                                                {"page_instructions", 40},
+                                                {"instruction_pages", 4},
+                                                {"retire_cycles", 300},
+                                                {"dram_gbps", 100}};
     *settings++ = text_printf("cores=%u", cores);
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (random_below(seed, 2))
@@ -192,6 +194,98 @@ static void assembly_gives_the_same_events(void **state) {
                                                   .options.iterations = iterations});
     }
     assert_true(skipped > PROGRAM_TRIALS / 3);
+}
+
+/* What the two types of core in the sample machine can run. Flags may join any two of their pipes.
+ */
+static const struct piped_type {
+    const char *cores[3], *pipes[4], *instructions[6];
+} PIPED_TYPES[] = {
+    {{"cube", "cube", "0"},
+     {"scalar", "mte2", "mac", "fixpipe"},
+     {"load ", "load ", "mmad cycles=", "mmad cycles=", "result ", "launch cycles="}},
+    {{"vector", "1", "2"},
+     {"scalar", "mte2", "vec", "mte3"},
+     {"load ", "load transfer=out ", "vadd ops=", "vadd cycles=", "store ", "launch cycles="}},
+};
+
+static void write_piped_block(struct writer *writer, const struct piped_type *type, unsigned passes,
+                              unsigned depth);
+
+/* A flag that is set up to three times ahead, and that a loop waits for and sets again. */
+static void write_buffered_loop(struct writer *writer, const struct piped_type *type,
+                                const char *flag, unsigned passes, unsigned depth) {
+    unsigned buffers = 1 + (unsigned)random_below(writer->seed, 3),
+             count = pick(writer->seed, passes);
+    buffer_printf(&writer->text, "repeat %u\nset %s\nend\nrepeat %u\nwait %s\n", buffers, flag,
+                  count, flag);
+    write_piped_block(writer, type, passes / count, depth + 1);
+    buffer_printf(&writer->text, "set %s\nend\nrepeat %u\nwait %s\nend\n", flag, buffers, flag);
+}
+
+/* With no `type`, all cores run it. */
+static void write_piped_block(struct writer *writer, const struct piped_type *type, unsigned passes,
+                              unsigned depth) {
+    uint64_t *seed = writer->seed;
+    struct buffer *text = &writer->text;
+    for (uint64_t left = 1 + random_below(seed, type ? 5 : 3); left > 0; left--) {
+        uint64_t choice = random_below(seed, depth < 4 ? 12 : 8);
+        unsigned count = choice == 9 ? pick(seed, passes) : 1;
+        if (choice == 8 || choice == 9) {
+            buffer_printf(text, choice == 8 ? "region r%u\n" : "repeat %u\n", count);
+            write_piped_block(writer, type, passes / count, depth + 1);
+            buffer_append_text(text, "end\n");
+        } else if (!type && choice < 2) {
+            buffer_append_text(text, "sync\n");
+        } else if (!type) {
+            const struct piped_type *chosen = &ONE_OF(seed, PIPED_TYPES);
+            buffer_printf(text, "cores %s\n", ONE_OF(seed, chosen->cores));
+            write_piped_block(writer, chosen, passes, depth + 1);
+            buffer_append_text(text, "end\n");
+        } else if (choice < 5) {
+            const char *instruction = ONE_OF(seed, type->instructions);
+            buffer_printf(text, "%s%u\n", instruction,
+                          pick(seed, random_below(seed, 9) ? 400 : 40000));
+        } else {
+            const char *producer = ONE_OF(seed, type->pipes), *consumer = ONE_OF(seed, type->pipes);
+            const char *flag = text_printf("%s %s %u", producer, consumer, choice < 8 ? 9 : depth);
+            if (choice < 8)
+                buffer_printf(text, "set %s\nwait %s\n", flag, flag);
+            else
+                write_buffered_loop(writer, type, flag, passes, depth);
+        }
+    }
+}
+
+static void pipes_give_the_same_events(void **state) {
+    (void)state;
+    static const struct setting_range KEYS[] = {{"pipes.mte2.depth", 9},
+                                                {"pipes.mac.depth", 9},
+                                                {"pipes.vec.depth", 9},
+                                                {"classes.load.latency", 2000},
+                                                {"classes.mmad.latency", 300},
+                                                {"classes.store.startup", 90},
+                                                {"classes.vadd.issue", 40},
+                                                {"retire_cycles", 300},
+                                                {"dram_gbps", 200}};
+    unsigned skipped = 0;
+    for (uint64_t trial = 0; trial < PROGRAM_TRIALS; trial++) {
+        uint64_t seed = trial;
+        struct writer writer = {.seed = &seed};
+        const char *settings[16] = {"cores=1", "classes.launch.latency=0"}, **next = settings + 2;
+        for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+            if (random_below(&seed, 2))
+                *next++ = text_printf("%s=%u", KEYS[i].key, pick(&seed, KEYS[i].most));
+        unsigned iterations = random_below(&seed, 2) ? 1 : pick(&seed, 60);
+        buffer_append_text(&writer.text, "load 1\n");
+        write_piped_block(&writer, NULL, 600 / iterations, 0);
+        skipped +=
+            check_both_ways((struct trial){.text = keep_text(&writer.text),
+                                           .machine = source_path("samples/own_machine/duo.json"),
+                                           .settings = settings,
+                                           .options.iterations = iterations});
+    }
+    assert_true(skipped > PROGRAM_TRIALS / 4);
 }
 
 static void listings_give_the_same_events(void **state) {
@@ -314,6 +408,7 @@ static void a_long_transfer_does_not_hold_up_skipping(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(assembly_gives_the_same_events),
+        cmocka_unit_test(pipes_give_the_same_events),
         cmocka_unit_test(listings_give_the_same_events),
         cmocka_unit_test(operators_and_layers_give_the_same_events),
         cmocka_unit_test(what_does_not_fit_in_a_repeat_is_unrolled),
