@@ -352,7 +352,7 @@ bool simulation_loop(struct simulation *simulation, uint64_t passes, bool (*pass
         steady_enter_loop(&simulation->cores[i], UINT32_MAX, true);
     if (!simulation_check(simulation, error))
         return false;
-    uint64_t planned_passes = MIN(passes, PLANNED_PASSES);
+    uint64_t planned_passes = simulation->options.no_skip ? passes : MIN(passes, PLANNED_PASSES);
     for (uint64_t done = 1, left = passes; left > 0 && !simulation->stopped; done++) {
         uint64_t issued = simulation->issued;
         if (!pass(context))

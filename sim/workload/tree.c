@@ -165,10 +165,10 @@ bool workload_run(struct workload *workload, struct sink sink, struct simulation
                   struct error *error) {
     struct tree_run run = {.workload = workload, .error = error};
     struct simulation *simulation = &run.simulation;
+    uint64_t planned =
+        workload->nodes.count && !options.no_skip ? workload->planned : workload->instructions;
     bool ok = (run.regions = regions_define(workload, sink, error)) &&
-              simulation_open(simulation, &workload->program, sink, options,
-                              workload->nodes.count ? workload->planned : workload->instructions,
-                              error) &&
+              simulation_open(simulation, &workload->program, sink, options, planned, error) &&
               (workload->nodes.count ? run_iterations(&run)
                                      : simulation_run(simulation, &workload->program, 0, error));
     simulation_finish(simulation);

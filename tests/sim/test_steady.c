@@ -355,6 +355,13 @@ static void what_does_not_fit_in_a_repeat_is_unrolled(void **state) {
                                        .settings = WORDS("cores=2")}));
 }
 
+/* The store holds one of four places in a queue. The loads go quicker once it has ended. */
+static void a_skip_ends_where_a_long_transfer_leaves_a_shared_queue(void **state) {
+    (void)state;
+    assert_true(check_both_ways((struct trial){
+        .text = "dma.store 2MB\nloop 3000\ndma.load 1\nend\n", .settings = WORDS("cores=1")}));
+}
+
 static int64_t cycles_of(const char *text, const char *const *settings, uint64_t iterations) {
     return total_cycles(simulate(
         (struct trial){.text = text, .settings = settings, .options.iterations = iterations}));
@@ -412,6 +419,7 @@ int main(void) {
         cmocka_unit_test(listings_give_the_same_events),
         cmocka_unit_test(operators_and_layers_give_the_same_events),
         cmocka_unit_test(what_does_not_fit_in_a_repeat_is_unrolled),
+        cmocka_unit_test(a_skip_ends_where_a_long_transfer_leaves_a_shared_queue),
         cmocka_unit_test(huge_loops_take_their_exact_cycles),
         cmocka_unit_test(a_long_transfer_does_not_hold_up_skipping),
     };
