@@ -315,7 +315,8 @@ bool simulation_run(struct simulation *simulation, const struct program *program
         simulation->cores[i].position = 0;
         simulation->cores[i].status = CORE_RUNNING;
     }
-    uint64_t segment_steps = program->work / simulation->core_count / (program->barriers + 1);
+    uint64_t segment_steps =
+        program->work / simulation->model->machine->cores / (program->barriers + 1);
     bool shares = !simulation->options.no_skip && segment_steps >= LEAST_SEGMENT_STEPS;
     share_levels(simulation);
     while (!simulation->stopped) {
