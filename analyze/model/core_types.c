@@ -14,25 +14,12 @@ static struct key key_of(const char *first, const char *second) {
     return key;
 }
 
-static bool lists_pipe(const struct machine_core_type *type, const char *name) {
-    size_t i;
-    json_t *pipe;
-    json_array_foreach (json_object_get(type->json, "pipes"), i, pipe)
-        if (strcmp(json_string_value(pipe), name) == 0)
-            return true;
-    return false;
-}
-
-/* A unit that no type lists is taken to be on all of them. */
 static bool declare_unit(struct profile *profile, const char *name, struct error *error) {
     const struct machine *machine = &profile->machine;
-    bool is_listed = false;
-    for (uint32_t i = 0; i < machine->core_type_count; i++)
-        is_listed |= lists_pipe(&machine->core_types[i], name);
     for (uint32_t i = 0; i < machine->core_type_count; i++) {
         const struct core_type *type = &profile->core_types.items[i];
         struct timed_unit unit = {.core_type = i, .observed = type->time};
-        if ((!is_listed || lists_pipe(&machine->core_types[i], name)) &&
+        if (machine_type_has_unit(machine, i, name) &&
             !(counters_define(&profile->counters, key_of(type->name, name).text, NULL, &unit.busy,
                               error) &&
               builder_unit(profile, text_of(name), unit, error)))

@@ -64,8 +64,14 @@ double site_profile_per_iteration(const struct site_profile *sites, int64_t sum)
                                        : (double)sum / ((double)iterations * (double)sites->cores);
 }
 
-double site_profile_use(const struct site_profile *sites, int64_t busy) {
-    return sites->total.outlived ? NAN : site_profile_share(sites, busy);
+double site_profile_use(const struct site_profile *sites, const struct tally *busy) {
+    int64_t observed = 0;
+    for (uint32_t type = 0; type < LIMIT_CORE_TYPES; type++)
+        if (sites->type_cycles[type] > 0 &&
+            machine_type_has_unit(&sites->profile->machine, type,
+                                  site_measure(sites, busy->measure)->name))
+            observed += sites->type_cycles[type];
+    return sites->total.outlived ? NAN : metrics_ratio(busy->value, observed);
 }
 
 double site_profile_pressure(const struct site_profile *sites, const struct site_row *row,

@@ -23,6 +23,8 @@ struct site_profile {
     ARRAY(struct site_row) rows; /* in the order in which the sites were defined; site 0 last */
     struct row total;            /* of the scope */
     int64_t cores;               /* that have anything in the scope */
+    int64_t
+        type_cycles[LIMIT_CORE_TYPES]; /* the total's core cycles, by the machine's core_types */
     int64_t instructions;
     bool instructions_are_slices; /* the trace gives no count of them, so exec slices stand in */
     /* The count that the trace states, or else the greatest common divisor of the executions of
@@ -55,8 +57,9 @@ double site_profile_share(const struct site_profile *sites, int64_t cycles);
 /* A sum over the scope as the mean for one iteration on one core, or NaN. */
 double site_profile_per_iteration(const struct site_profile *sites, int64_t sum);
 
-/* A unit's share of the scope's cycles. NaN if work outlives the scope's regions. */
-double site_profile_use(const struct site_profile *sites, int64_t busy);
+/* A unit's share of the scope's cycles on the cores that have it. NaN if work outlives the scope's
+ * regions. */
+double site_profile_use(const struct site_profile *sites, const struct tally *busy);
 
 /* A unit's busy cycles for one execution of the site. NaN if the scope has --from or --to, which
  * can separate an execution from its units' work. */

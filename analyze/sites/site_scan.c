@@ -37,6 +37,11 @@ struct scan {
      * checked for overflow. */
     int64_t spent, busy;
     uint64_t steps; /* for passes_spend */
+
+    /* On a machine with core_types. The two measures are otherwise NO_INDEX. */
+    uint32_t idle;
+    uint32_t dispatchers[LIMIT_CORE_TYPES]; /* whose slices, and not exec slices, are executions */
+    int64_t type_cores[LIMIT_CORE_TYPES], idle_cycles[LIMIT_CORE_TYPES];
 };
 
 /* Valid until empty rows are dropped. The row of site 0 is the last. */
@@ -97,10 +102,14 @@ static bool visit(void *context, unsigned index, const struct block *block, stru
     return scoped_cursor_finish(&worker->scoped, error);
 }
 
-static bool add_core(struct site_profile *sites, uint64_t cycles, struct error *error) {
+static bool add_core(struct scan *scan, uint32_t core, uint64_t cycles, struct error *error) {
+    struct site_profile *sites = scan->sites;
+    uint32_t type = machine_type_of_core(&sites->profile->machine, core);
     if (!sum_add(&sites->total.core_cycles, cycles, error))
         return false;
     sites->cores++;
+    scan->type_cores[type]++;
+    sites->type_cycles[type] += (int64_t)cycles;
     sites->total.cycles = MAX(sites->total.cycles, (int64_t)cycles);
     return true;
 }
@@ -108,7 +117,8 @@ static bool add_core(struct site_profile *sites, uint64_t cycles, struct error *
 /* Unless regions are picked, a core's cycles are the part of its span that lies in the window.
  * That comes from all its blocks, because the window may start or end in a gap between two.
  * The scope's cycles run from the first of any core to the last. */
-static bool add_spans(struct site_profile *sites, struct error *error) {
+static bool add_spans(struct scan *scan, struct error *error) {
+    struct site_profile *sites = scan->sites;
     const struct block_entry *entry = sites->trace->catalog.blocks.items;
     struct window window = scope_window(sites->scope);
     uint64_t run_first = UINT64_MAX, run_last = 0;
@@ -124,7 +134,7 @@ static bool add_spans(struct site_profile *sites, struct error *error) {
             continue;
         uint64_t first = window_clip(&window, span.first_cycle),
                  last = window_clip(&window, span.last_cycle);
-        if (!add_core(sites, last - first, error))
+        if (!add_core(scan, span.core, last - first, error))
             return false;
         run_first = MIN(run_first, first);
         run_last = MAX(run_last, last);
@@ -144,7 +154,7 @@ static bool finish_core(struct scan *scan, struct error *error) {
         *executions = 0;
     }
     return !core.is_open || sites->scope->regions.count == 0 ||
-           add_core(sites, core.region_cycles, error);
+           add_core(scan, core.core, core.region_cycles, error);
 }
 
 static bool count_executions(struct scan *scan, const struct cost *cost, struct error *error) {
@@ -168,8 +178,15 @@ static bool merge_cost(struct scan *scan, const struct cost *cost, struct error 
         return true; /* the window lies between its passes */
     if (!sum_add(kind == EVENT_BUSY ? &scan->busy : &scan->spent, cycles, error))
         return false;
+    uint32_t type = machine_type_of_core(&sites->profile->machine, scan->core.core);
+    if (cost->measure == scan->idle) {
+        scan->idle_cycles[type] += cost->cycles;
+        return true;
+    }
+    uint32_t dispatcher = scan->dispatchers[type];
+    bool executes = dispatcher == NO_INDEX ? kind == EVENT_EXEC : cost->measure == dispatcher;
     row->core_cycles += kind == EVENT_BUSY ? 0 : cost->cycles;
-    return (kind != EVENT_EXEC || count_executions(scan, cost, error)) &&
+    return (!executes || count_executions(scan, cost, error)) &&
            (kind != EVENT_STALL || !cost->waits_for || costs_add(&sites->waits, cost, error)) &&
            tallies_add(&row->tallies, cost->measure, cycles, error) &&
            tallies_add(&sites->total.tallies, cost->measure, cycles, error);
@@ -210,11 +227,39 @@ static bool remove_overlap(void *context, uint32_t core, const struct busy_slice
     return true;
 }
 
+/* As in a summary, a type of core does not count while it has no part in what runs. */
+static void remove_idle_cycles(struct scan *scan) {
+    struct site_profile *sites = scan->sites;
+    for (uint32_t type = 0; type < sites->profile->machine.core_type_count; type++) {
+        int64_t idle = MIN(scan->idle_cycles[type], sites->type_cycles[type]);
+        sites->type_cycles[type] -= idle;
+        sites->total.core_cycles -= idle;
+        if (sites->type_cycles[type] == 0 && sites->cores > scan->type_cores[type])
+            sites->cores -= scan->type_cores[type];
+    }
+}
+
+static void find_type_measures(struct scan *scan) {
+    const struct profile *profile = scan->sites->profile;
+    const struct machine *machine = &profile->machine;
+    scan->idle = machine->core_type_count ? profile_find_measure(profile, EVENT_STALL, STALL_IDLE)
+                                          : NO_INDEX;
+    bool is_simulated = json_object_get(machine->json, "classes");
+    for (uint32_t type = 0; type < LIMIT_CORE_TYPES; type++) {
+        const char *first_pipe = json_string_value(
+            json_array_get(json_object_get(machine->core_types[type].json, "pipes"), 0));
+        scan->dispatchers[type] = is_simulated && first_pipe
+                                      ? profile_find_measure(profile, EVENT_BUSY, first_pipe)
+                                      : NO_INDEX;
+    }
+}
+
 static bool finish(struct scan *scan, struct error *error) {
     struct site_profile *sites = scan->sites;
-    return (finish_core(scan, error) &&
-            (sites->scope->regions.count > 0 || add_spans(sites, error))) ||
-           FAIL_AT(error, "%s", sites->trace->source->name);
+    if (!finish_core(scan, error) || (sites->scope->regions.count == 0 && !add_spans(scan, error)))
+        return FAIL_AT(error, "%s", sites->trace->source->name);
+    remove_idle_cycles(scan);
+    return true;
 }
 
 static bool commit(void *context, unsigned index, struct error *error) {
@@ -241,6 +286,7 @@ static bool sum_blocks(struct site_profile *sites, struct trace *trace,
         .workers = allocate(options->threads, sizeof *scan.workers, error),
         .executions = allocate(rows, sizeof *scan.executions, error),
     };
+    find_type_measures(&scan);
     unsigned workers = scan.workers ? options->threads : 0;
     bool ok = scan.wanted && scan.workers && scan.executions;
     for (unsigned i = 0; i < workers; i++) {

@@ -27,3 +27,19 @@ uint32_t machine_type_of_core(const struct machine *machine, uint32_t core) {
         type++;
     return type;
 }
+
+static bool lists_pipe(const struct machine_core_type *type, const char *name) {
+    size_t i;
+    json_t *pipe;
+    json_array_foreach (json_object_get(type->json, "pipes"), i, pipe)
+        if (strcmp(json_string_value(pipe), name) == 0)
+            return true;
+    return false;
+}
+
+bool machine_type_has_unit(const struct machine *machine, uint32_t type, const char *name) {
+    bool is_listed = false;
+    for (uint32_t i = 0; i < machine->core_type_count; i++)
+        is_listed |= lists_pipe(&machine->core_types[i], name);
+    return !is_listed || lists_pipe(&machine->core_types[type], name);
+}

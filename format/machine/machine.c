@@ -66,7 +66,7 @@ static const struct key CORE_TYPE[] = {RESOURCE("count", KEY_WHOLE, 1, LIMIT_COR
                                        TEXT("main"),
                                        {0}};
 static const struct key CORE_TYPES[] = {GROUP("*", CORE_TYPE), {0}};
-static const struct key PEAKS[] = {NUMBER("*", KEY_REAL, 1e-3, 1e12), {0}};
+static const struct key PEAKS[] = {RESOURCE("*", KEY_REAL, 1e-3, 1e12), {0}};
 static const struct key KERNELS[] = {FLAG("replicate_embedding"),
                                      NUMBER("reload_weight", KEY_REAL, 0, 1),
                                      NUMBER("mac_overhead_instructions", KEY_WHOLE, 0, 100),
@@ -82,7 +82,7 @@ static const struct key MACHINE[] = {
     RESOURCE("pe_columns", KEY_WHOLE, 1, 1024),
     RESOURCE("macs_per_pe", KEY_WHOLE, 1, 4096),
     GROUP("mac_peaks", PEAKS),
-    NUMBER("vector_peak", KEY_REAL, 1e-3, 1e9),
+    RESOURCE("vector_peak", KEY_REAL, 1e-3, 1e9),
     {.name = "mac_types", .type = KEY_TEXTS},
     RESOURCE("mac_steps", KEY_WHOLE, 1, 1024),
     RESOURCE("pe_register_bytes", KEY_BYTES, 64, 1 << 20),

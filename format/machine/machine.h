@@ -107,6 +107,9 @@ bool machine_read_core_types(struct machine *machine, struct error *error);
 /* An index into `core_types`; 0 if there are none. */
 uint32_t machine_type_of_core(const struct machine *machine, uint32_t core);
 
+/* A unit that no type lists among its pipes is taken to be on all cores. */
+bool machine_type_has_unit(const struct machine *machine, uint32_t type, const char *name);
+
 /* Reads a size as machines and programs write it: 4096, 64kB or 1.5MB, in powers of two. */
 bool machine_parse_bytes(struct text text, uint64_t *bytes);
 

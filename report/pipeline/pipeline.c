@@ -79,7 +79,7 @@ static void put_units(struct page *page, const struct site_profile *sites,
             table_text(&table, "%s", unit_name(sites, unit));
         table_count(&table, unit->value);
         table_fixed(&table, site_profile_per_iteration(sites, unit->value), 2);
-        table_percent(&table, site_profile_use(sites, unit->value));
+        table_percent(&table, site_profile_use(sites, unit));
     }
     table_print(&table, page);
 }
@@ -168,7 +168,7 @@ void pipeline_json(struct stream *stream, const struct site_profile *sites,
         json_open_object(&json, unit_name(sites, unit));
         json_put_count(&json, "busy", unit->value);
         json_put_number(&json, "per_iteration", site_profile_per_iteration(sites, unit->value));
-        json_put_number(&json, "use", site_profile_use(sites, unit->value));
+        json_put_number(&json, "use", site_profile_use(sites, unit));
         json_close_object(&json);
     }
     json_close_object(&json);

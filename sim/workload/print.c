@@ -95,7 +95,7 @@ static bool print_graph(struct workload *workload, FILE *file, struct kernel_lin
 /* A workload that is a program already. */
 static bool print_source(const struct workload *workload, FILE *file, struct error *error) {
     bool repeats = workload->options.iterations > 1;
-    if (repeats && !workload->target->lower)
+    if (repeats && !workload->target->quote)
         return FAIL(error, "%s assembly cannot hold --iterations; give it when you record",
                     workload->target->name);
     if (repeats)

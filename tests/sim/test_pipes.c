@@ -207,6 +207,17 @@ static void only_cores_of_one_type_can_be_out_of_balance(void **state) {
     assert_contains(expect_status(0, RUN("qprof", "summarize", "trial.qtr")).out, "Imbalance");
 }
 
+static void views_by_site_agree_with_the_summary(void **state) {
+    (void)state;
+    simulate(trial_of(IN_TURN, NULL));
+    const char *sites = expect_status(0, RUN("qprof", "hotspots", "trial.qtr", "--csv")).out;
+    assert_contains(sites, "load 1490,2,2,0.004,"); /* on two cores, of 500 core cycles */
+    assert_lacks(sites, "IDLE");
+    const char *units = expect_status(0, RUN("qprof", "pipeline", "trial.qtr")).out;
+    assert_contains(units, "80.0%\n");
+    assert_contains(units, "25.0%\n");
+}
+
 /* Twice the cores share DRAM, at 2.5 bytes a cycle for each vector core. */
 static void a_sweep_gives_what_a_trace_does(void **state) {
     (void)state;
@@ -274,6 +285,7 @@ int main(void) {
         cmocka_unit_test(cores_share_the_levels_that_they_use),
         cmocka_unit_test(a_pipe_is_rated_against_the_cores_that_have_it),
         cmocka_unit_test(only_cores_of_one_type_can_be_out_of_balance),
+        cmocka_unit_test(views_by_site_agree_with_the_summary),
         cmocka_unit_test(a_sweep_gives_what_a_trace_does),
         cmocka_unit_test(misused_flags_and_pipes_are_clear_errors),
         cmocka_unit_test(keys_that_would_have_no_effect_are_refused),

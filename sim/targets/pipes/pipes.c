@@ -153,11 +153,26 @@ bool pipes_add_statement(struct program *program, struct text statement, model_n
     }
 }
 
+/* Whether any line sets a flag, as no other language's does. */
+static bool sets_a_flag(struct text lines) {
+    while (lines.size > 0) {
+        struct text rest = assembly_statement(text_take_until(&lines, '\n'));
+        if (keyword_of(assembly_take_word(&rest)) == SET && take_operand(&rest).size > 0 &&
+            take_operand(&rest).size > 0 && rest.size == 1 && text_is_digit(rest.bytes[0]))
+            return true;
+    }
+    return false;
+}
+
 bool pipes_rate_likeness(const struct model *model, struct text head, double *likeness,
                          struct error *error) {
     (void)error;
+    if (model->pipe_count == 0) {
+        *likeness = sets_a_flag(head); /* so that pipes_read() can say what is wrong */
+        return true;
+    }
     unsigned known = 0, tried = 0;
-    while (model->pipe_count > 0 && tried < LIKENESS_LINES && head.size > 0) {
+    while (tried < LIKENESS_LINES && head.size > 0) {
         struct text statement = assembly_statement(text_take_until(&head, '\n'));
         tried += statement.size > 0;
         struct text word = assembly_take_word(&statement);
@@ -174,12 +189,16 @@ static bool add_line(void *program, struct text statement, model_name site, stru
 bool pipes_read(struct program *program, const struct source *source, uint64_t iterations,
                 struct notes *notes, struct error *error) {
     (void)notes;
+    if (program->model->pipe_count == 0)
+        return FAIL(error, "%s is for a machine with pipes; choose one with --machine",
+                    source->name);
     return assembly_read(program, source, iterations, add_line, program, error);
 }
 
 static const struct embedded_file NO_DEFAULTS = {.name = "pipes", .text = "{}"};
 
-const struct target PIPES_TARGET = {.name = "pipes",
+const struct target PIPES_TARGET = {.name = "user-defined",
                                     .defaults = &NO_DEFAULTS,
                                     .rate_likeness = pipes_rate_likeness,
-                                    .read = pipes_read};
+                                    .read = pipes_read,
+                                    .quote = assembly_quote};
