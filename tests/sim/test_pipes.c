@@ -272,6 +272,7 @@ static void keys_that_would_have_no_effect_are_refused(void **state) {
     assert_contains(
         refusal((struct trial){.text = "nop\n", .settings = WORDS("classes.alu.pipe=vec")}),
         "\"pipe\" is for a machine with \"pipes\"");
+    assert_contains(refusal((struct trial){.text = IN_TURN}), "is for a machine with pipes");
 }
 
 int main(void) {

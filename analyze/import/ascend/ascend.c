@@ -6,10 +6,6 @@
 #include "analyze/import/ascend/ascend_tasks.h"
 #include "analyze/import/importer.h"
 
-static const char UNIT_ROLES[] =
-    "{\"Units\": {\"vec\": \"vector\", \"mac\": \"mac\", "
-    "\"mte2\": \"inbound\", \"mte3\": \"outbound\", \"fixpipe\": \"outbound\"}}";
-
 struct import {
     struct profile *profile;
     struct csv_reader reader;
@@ -199,7 +195,7 @@ static bool start(struct import *import, const struct load_options *options, str
                    "one kind of core has no column of total cycles, so cycles are not read, and "
                    "ratios are not weighted by them"))
         return false;
-    return load_context(profile, options, NULL, UNIT_ROLES, error) &&
+    return load_context(profile, options, NULL, NULL, error) &&
            ascend_counters_define(&import->counters, profile, &import->header, error) &&
            ((options->usual_counters_only && import->header.table == ASCEND_TASKS) ||
             ascend_extras_define(&import->extras, &profile->counters, &import->reader, error));
