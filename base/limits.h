@@ -1,4 +1,4 @@
-/* Every limit past which input is refused. docs/limits.md states them for users. */
+/* Every limit past which input is refused. docs/reference/limits.md states them for users. */
 #pragma once
 
 /* Traces and profiles */

@@ -1,5 +1,5 @@
 /* The differences between two runs of any formats, and queries on them. compare.h builds a diff.
- * Every change is new minus base. docs/diff.md says how regions are paired. */
+ * Every change is new minus base. docs/reference/diff.md says how regions are paired. */
 #pragma once
 
 #include "analyze/metrics/metrics.h"

@@ -1,4 +1,4 @@
-/* Pairs kernels whose names differ between two runs. docs/diff.md has the rules. */
+/* Pairs kernels whose names differ between two runs. docs/reference/diff.md has the rules. */
 #pragma once
 
 #include "analyze/diff/diff.h"

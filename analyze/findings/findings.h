@@ -1,4 +1,5 @@
-/* The few things most worth a user's attention in a run. docs/metrics.md gives the rules. */
+/* The few things most worth a user's attention in a run. docs/reference/metrics.md gives the rules.
+ */
 #pragma once
 
 #include "analyze/findings/kinds.h"

@@ -1,4 +1,4 @@
-/* The figures that follow from a row. docs/metrics.md defines them. */
+/* The figures that follow from a row. docs/reference/metrics.md defines them. */
 #pragma once
 
 #include "analyze/metrics/rates.h"

@@ -1,4 +1,5 @@
-/* Where a region stands against the machine's peaks. docs/metrics.md defines the figures. */
+/* Where a region stands against the machine's peaks. docs/reference/metrics.md defines the figures.
+ */
 #pragma once
 
 #include "analyze/metrics/mac_mix.h"

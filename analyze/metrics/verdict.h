@@ -1,4 +1,4 @@
-/* What holds a row back. Every report takes its answer from here; docs/metrics.md has the rules. */
+/* What holds a row back, for every report. docs/reference/metrics.md has the rules. */
 #pragma once
 
 #include "analyze/metrics/roofline.h"

@@ -1,4 +1,4 @@
-/* The framing of a .qtr file, which is nothing but records. docs/format.md is the specification. */
+/* The framing of a .qtr file, which is only records: see docs/reference/trace_format.md. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,4 @@
-/* A diff as JSON. The keys are a promise to users' scripts: see docs/outputs.md. */
+/* A diff as JSON. The keys are a promise to users' scripts: see docs/reference/outputs.md. */
 #include "report/diff/activity.h"
 #include "report/diff/diff.h"
 #include "report/diff/record.h"

@@ -1,4 +1,4 @@
-/* What `qprof hotspots` prints. The JSON keys are a promise to scripts: see docs/hotspots.md. */
+/* What `qprof hotspots` prints. Scripts rely on the JSON keys in docs/reference/outputs.md. */
 #pragma once
 
 #include "analyze/sites/site_profile.h"

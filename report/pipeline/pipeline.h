@@ -1,4 +1,4 @@
-/* What `qprof pipeline` prints. The JSON keys are a promise to scripts: see docs/hotspots.md. */
+/* What `qprof pipeline` prints. Scripts rely on the JSON keys in docs/reference/outputs.md. */
 #pragma once
 
 #include "analyze/sites/issue_log.h"

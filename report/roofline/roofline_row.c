@@ -80,7 +80,7 @@ static void show_verdict(struct table *table, const void *record) {
         table_text(table, "%s", verdict.basis == VERDICT_UNKNOWN ? NUMBER_UNKNOWN : verdict.words);
 }
 
-/* The keys are a promise to users' scripts: see docs/outputs.md. */
+/* The keys are a promise to users' scripts: see docs/reference/outputs.md. */
 #define AT(member) FIELD_AT(struct roofline_row, member)
 static const struct field FIELDS[] = {
     {"cycles", "Cycles", FIELD_COUNT, AT(base.row.cycles), .views = ROOFLINE_PER_CYCLE},

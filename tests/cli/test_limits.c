@@ -1,4 +1,4 @@
-/* Past a limit of docs/limits.md, the refusal names it; at the limit, all is well. */
+/* Past a limit of docs/reference/limits.md, the refusal names it; at the limit, all is well. */
 #include <string.h>
 
 #include "base/buffer.h"

@@ -50,6 +50,7 @@ static size_t for_each_page(size_t (*check)(const char *path)) {
     glob_t pages;
     size_t count = check(source_path("README.md"));
     require(glob(source_path("docs/*.md"), 0, NULL, &pages) == 0);
+    require(glob(source_path("docs/*/*.md"), GLOB_APPEND, NULL, &pages) == 0);
     for (size_t i = 0; i < pages.gl_pathc; i++)
         count += check(pages.gl_pathv[i]);
     globfree(&pages);

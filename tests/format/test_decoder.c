@@ -1,4 +1,4 @@
-/* The decoder, on blocks whose planes are written here by the rules of docs/format.md. */
+/* The decoder, on blocks written here by the rules of docs/reference/trace_format.md. */
 #include "format/trace/cursor.h"
 #include "format/trace/repeats.h"
 #include "tests/support/support.h"

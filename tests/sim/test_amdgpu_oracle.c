@@ -9,9 +9,9 @@
  *   V, S  a vector or scalar register to read    D, E  one to write
  *   P, Q  a pair of them                         W     four vector registers
  *   C     a source that may be a constant        N     a small count
- * The forms keep clear of two faults of llvm-mca (docs/gfx10.md). The odd half of a pair is only
- * ever written with the pair, so no tuple is wholly overwritten in parts; and no instruction of two
- * issue cycles follows straight on a branch or barrier. */
+ * The forms keep clear of two faults of llvm-mca (docs/reference/gfx10.md). The odd half of a pair
+ * is only ever written with the pair, so no tuple is wholly overwritten in parts; and no
+ * instruction of two issue cycles follows straight on a branch or barrier. */
 static const char *const FORMS[] = {
     "v_add_f32_e32 D, C, V",
     "v_mov_b32_e32 D, C",

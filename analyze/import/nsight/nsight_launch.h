@@ -1,4 +1,5 @@
-/* What the metrics of one launch say in the profile's terms. docs/nsight.md has the rules. */
+/* What the metrics of one launch say in the profile's terms. docs/reference/inputs.md has the
+ * rules. */
 #pragma once
 
 #include <jansson.h>

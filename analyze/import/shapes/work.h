@@ -1,4 +1,5 @@
-/* Estimates an operator's work from its recorded shapes. docs/gpu_roofline.md has the rules. */
+/* Estimates an operator's work from its recorded shapes. docs/reference/device_time.md has the
+ * rules. */
 #pragma once
 
 #include "analyze/import/shapes/operands.h"

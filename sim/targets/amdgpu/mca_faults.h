@@ -1,5 +1,6 @@
-/* Where llvm-mca 14 breaks its own model (docs/gfx10.md). A user who compares the two tools is told
- * the first line at which each fault may show, and the commonest can be copied on request. */
+/* Where llvm-mca 14 breaks its own model (docs/reference/gfx10.md). A user who compares the two
+ * tools is told the first line at which each fault may show, and the commonest can be copied on
+ * request. */
 #pragma once
 
 #include "base/notes.h"
