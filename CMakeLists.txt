@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(qtrace VERSION 1.0.0 LANGUAGES C DESCRIPTION "Tells where an accelerator's cycles go")
+project(qtrace VERSION 2.0.0 LANGUAGES C DESCRIPTION "Tells where an accelerator's cycles go")
 
 include(GNUInstallDirs)
 include(cmake/Folders.cmake)

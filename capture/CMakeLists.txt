@@ -23,8 +23,10 @@ target_link_libraries(qtrace_static PRIVATE
 
 add_library(qtrace_shared SHARED $<TARGET_OBJECTS:qtrace_capture_objects>)
 target_link_libraries(qtrace_shared PRIVATE qtrace_format)
+# The ABI has a number of its own: programs linked to any release so far run on this library.
+set(abi 1)
 set_target_properties(qtrace_shared PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME qtrace)
+  VERSION ${abi}.${PROJECT_VERSION} SOVERSION ${abi} EXPORT_NAME qtrace)
 
 foreach(library qtrace_static qtrace_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME qtrace LINKER_LANGUAGE C)

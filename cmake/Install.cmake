@@ -2,7 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/qtrace")
-write_basic_package_version_file(qtraceConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(qtraceConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS qtrace_shared qtrace_static EXPORT qtrace)
 install(EXPORT qtrace NAMESPACE qtrace:: FILE qtraceConfig.cmake DESTINATION "${package_folder}")
 install(FILES "${PROJECT_BINARY_DIR}/qtraceConfigVersion.cmake" DESTINATION "${package_folder}")
