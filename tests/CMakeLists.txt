@@ -43,6 +43,10 @@ foreach(folder base format capture sim analyze report cli fuzz)
   endforeach()
 endforeach()
 
+# Here so that the lint knows how to compile it. The install test builds and runs it.
+add_executable(my_simulator EXCLUDE_FROM_ALL ../samples/my_simulator.c)
+target_link_libraries(my_simulator PRIVATE qtrace_capture)
+
 # Of one header from each folder, a target can include just those that docs/architecture.md allows.
 set(headers base/error.h base/text/text.h format/trace/block.h format/machine/machine.h
   capture/failure.h qtrace.h sim/machines.h

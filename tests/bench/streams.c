@@ -88,12 +88,12 @@ void stream_order_by_time(struct stream_slices *slices) {
         take_memory((slices->count + boundaries) * sizeof *turn);
     uint32_t clocks[STREAM_CORES] = {0};
     size_t taken[STREAM_CORES] = {0};
-    for (uint8_t core = 0; core < STREAM_CORES; core++)
-        *turn++ = (struct stream_turn){.core = core};
+    for (unsigned core = 0; core < STREAM_CORES; core++)
+        *turn++ = (struct stream_turn){.core = (uint8_t)core};
     for (size_t left = slices->count; left > 0; left--) {
         uint8_t core = 0;
-        for (uint8_t other = 1; other < STREAM_CORES; other++)
-            core = clocks[other] < clocks[core] ? other : core;
+        for (unsigned other = 1; other < STREAM_CORES; other++)
+            core = clocks[other] < clocks[core] ? (uint8_t)other : core;
         size_t tile = taken[core] / STREAM_TILE_SLICES * STREAM_CORES + core;
         size_t at = tile * STREAM_TILE_SLICES + taken[core]++ % STREAM_TILE_SLICES;
         *turn++ =

@@ -34,12 +34,12 @@ struct writer {
     }) embedded;
 };
 
-static void check(const struct writer *writer, bool ok) {
-    if (!ok) {
-        fprintf(stderr, "cannot write ONNX, at: %.*s\n", TEXT_SHOWN(writer->line));
-        abort();
-    }
+static _Noreturn void give_up(const struct writer *writer) {
+    fprintf(stderr, "cannot write ONNX, at: %.*s\n", TEXT_SHOWN(writer->line));
+    abort();
 }
+
+#define check(writer, ok) ((ok) ? (void)0 : give_up(writer))
 
 static void put_number(struct buffer *message, unsigned field, uint64_t value) {
     bytes_put_varint(message, field << 3);
@@ -53,7 +53,8 @@ static void put_length(struct buffer *message, unsigned field, uint64_t size) {
 
 static void put_text(struct buffer *message, unsigned field, struct text text) {
     put_length(message, field, text.size);
-    buffer_append(message, text.bytes, text.size);
+    if (text.bytes)
+        buffer_append(message, text.bytes, text.size);
 }
 
 /* Releases the part. */

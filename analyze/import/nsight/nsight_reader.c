@@ -80,7 +80,8 @@ static bool set_unit(struct nsight_reader *reader, struct nsight_field *field, s
     field->scale = nsight_unit_scale(unit);
     return !names_are(&reader->metrics, field->metric, METRIC_SECONDS, strlen(METRIC_SECONDS)) ||
            field->scale < 1 || text_match(unit, "s|second") ||
-           CSV_FAIL(&reader->csv, error, "the duration's unit is \"%.*s\"; it must be ns, us, ms or s",
+           CSV_FAIL(&reader->csv, error,
+                    "the duration's unit is \"%.*s\"; it must be ns, us, ms or s",
                     TEXT_SHOWN(unit));
 }
 
@@ -120,7 +121,7 @@ static bool read_raw_header(struct nsight_reader *reader, struct error *error) {
         return CSV_FAIL(csv, error, "the row of units is missing from below the header");
     for (size_t place = 0; place < csv->header_width; place++)
         if (!set_unit(reader, &reader->fields.items[place], csv_reader_cell(csv, place), error))
- return false;
+            return false;
     return true;
 }
 
@@ -195,7 +196,8 @@ static bool read_values(struct nsight_reader *reader, struct error *error) {
         return false;
     struct text unit = cell(reader, COLUMN_UNIT);
     if (label == reader->fields.count &&
-        (!add_field(reader, cell(reader, COLUMN_SECTION), cell(reader, COLUMN_METRIC), unit, error) ||
+        (!add_field(reader, cell(reader, COLUMN_SECTION), cell(reader, COLUMN_METRIC), unit,
+                    error) ||
          !set_unit(reader, &reader->fields.items[label], unit, error)))
         return false;
     store(reader, reader->fields.items[label], cell(reader, COLUMN_VALUE));

@@ -3,8 +3,7 @@
 
 /* From the gates of one step to the next state. The last state comes from external memory. */
 static struct tensor emit_cell(struct lowering *lowering, struct tensor sums, struct tensor state) {
-    uint64_t gate_count = quotient(sums.elements, state.elements);
-    if (gate_count <= 1)
+    if (sums.elements < 2 * state.elements)
         return emit_unary(lowering, OPERATOR_TANH, sums);
     struct tensor gate = tensor_part(emit_unary(lowering, OPERATOR_SIGMOID, sums), state.elements);
     struct tensor kept = emit_binary(lowering, OPERATOR_MULTIPLY, gate, state);
