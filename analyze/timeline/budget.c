@@ -14,10 +14,15 @@ enum {
     MOST_SAMPLES = 1000,  /* of a counter */
     MOST_CELLS = 1 << 21, /* in the histogram, whatever the events allowed */
     MOST_CALLS = 1 << 22, /* likewise, in the call list */
-    INSTANTS_PER_SAMPLE = 2,       /* fewer would show when amounts were recorded, not their rate */
+    INSTANTS_PER_SAMPLE = 2, /* fewer would show when amounts were recorded, not their rate */
+    OVERLAY_SHARE = 3,       /* levels and flows may take one in this many events from the slices */
     LEAST_COUNTER_EVENTS = 2,      /* a value, and its end */
     MOST_EVENTS_ADVISED = 2000000, /* Perfetto takes about 20 s to load this many */
 };
+
+static uint64_t counters_per_lane(const struct series *series) {
+    return GAUGES + series->count - series->first_own;
+}
 
 /* The events that full detail needs, not counting counters. */
 static uint64_t detail_events(const struct timeline *timeline, struct event_counts counts) {
@@ -28,7 +33,8 @@ static uint64_t detail_events(const struct timeline *timeline, struct event_coun
 }
 
 static uint64_t least_detail_events(const struct timeline *timeline, struct event_counts counts) {
-    uint64_t counters = MIN(timeline->cores.count * GAUGES, counts.amounts);
+    uint64_t counters =
+        MIN(timeline->cores.count * counters_per_lane(&timeline->series), counts.amounts);
     return events_add(detail_events(timeline, counts), counters, LEAST_COUNTER_EVENTS);
 }
 
@@ -56,7 +62,8 @@ static size_t fineness(const struct timeline *timeline, uint64_t most_events) {
 static struct timeline_shape merged_shape(const struct timeline *timeline, uint64_t most_events) {
     const struct series *series = &timeline->series;
     uint64_t per_bin = MAX(series->used, 1), cores = MAX(timeline->cores.count, 1);
-    uint64_t fixed = LANE_EVENTS + GAUGES + (series->count - FIRST_UNIT_SERIES) * TRACK_EVENTS;
+    uint64_t fixed = LANE_EVENTS + counters_per_lane(series) +
+                     (series->first_own - FIRST_UNIT_SERIES) * TRACK_EVENTS;
     uint64_t lanes = MIN(MAX(most_events / (fixed + 2 * per_bin * LEAST_BINS), 1), cores);
     uint64_t cores_per_lane = (cores + lanes - 1) / lanes;
     lanes = (cores + cores_per_lane - 1) / cores_per_lane;
@@ -85,7 +92,6 @@ static void fit_detail(struct timeline_budget *budget, uint64_t most_events) {
         for (size_t lane = 0; lane < timeline->histogram.lanes; lane++)
             merge_counters(timeline, lane, stride, &sink);
         budget->events = most_events - room + sink.events;
-        budget->spare_events = room - MIN(sink.events, room);
         if (sink.events <= room || stride >= timeline->histogram.bins)
             break;
     }
@@ -98,7 +104,7 @@ static bool try_resolution(struct timeline_budget *budget, size_t stride, uint32
     struct timeline_sink sink = {0};
     budget->resolution = (struct resolution){
         stride, MAX(stride, finest_counter_stride(&budget->timeline)), fold_limit};
-    merge_write(&budget->timeline, &budget->resolution, &sink);
+    merge_write(&budget->timeline, &budget->resolution, NULL, &sink);
     budget->events = sink.events;
     return sink.events <= most_events;
 }
@@ -144,7 +150,12 @@ bool budget_open(struct timeline_budget *budget, struct trace *trace, const stru
                          (size_t)(most_events / EVENTS_PER_UNIT), options, error);
 }
 
-bool budget_fit(struct timeline_budget *budget, uint64_t most_events, struct error *error) {
+void budget_close(struct timeline_budget *budget) {
+    overlay_release(&budget->overlay);
+    timeline_close(&budget->timeline);
+}
+
+static bool fit_slices(struct timeline_budget *budget, uint64_t most_events, struct error *error) {
     struct timeline *timeline = &budget->timeline;
     budget->detailed = false;
     /* Guess from the index whether full detail fits. A wrong guess costs a second scan, or finer
@@ -165,6 +176,20 @@ bool budget_fit(struct timeline_budget *budget, uint64_t most_events, struct err
     if (likely && !timeline_scan(timeline, merged_shape(timeline, most_events), error))
         return false;
     fit_merged(budget, most_events);
+    return true;
+}
+
+bool budget_fit(struct timeline_budget *budget, uint64_t most_events, struct error *error) {
+    if (!overlay_read(&budget->overlay, &budget->timeline, most_events, error))
+        return false;
+    uint64_t reserved =
+        MIN(budget->overlay.needed_in_bins, (most_events - LEAST_EVENTS) / OVERLAY_SHARE);
+    if (!fit_slices(budget, most_events - reserved, error))
+        return false;
+    uint64_t room = most_events - MIN(budget->events, most_events);
+    uint64_t events = overlay_fit(&budget->overlay, room);
+    budget->events += events;
+    budget->spare_events = room - events;
     return true;
 }
 
@@ -190,13 +215,13 @@ static bool explain_folding(const struct timeline_budget *budget, struct notes *
                      number_unsigned(folded).text, number_unsigned(timeline->counts.regions).text);
 }
 
-bool budget_explain(const struct timeline_budget *budget, struct notes *notes,
-                    struct error *error) {
+static bool explain_merging(const struct timeline_budget *budget, struct notes *notes,
+                            struct error *error) {
     const struct timeline *timeline = &budget->timeline;
-    if (budget->detailed)
-        return true;
-    uint64_t needed = events_add(least_detail_events(timeline, timeline->counts),
-                                 timeline->cores.count, (uint64_t)GAUGES * MOST_SAMPLES);
+    uint64_t needed =
+        events_add(least_detail_events(timeline, timeline->counts), timeline->cores.count,
+                   counters_per_lane(&timeline->series) * MOST_SAMPLES);
+    needed = events_add(needed, 1, budget->overlay.needed);
     char advice[96] = "";
     if (needed <= MOST_EVENTS_ADVISED)
         snprintf(advice, sizeof advice, ", or keep them all with --max-events %s",
@@ -210,4 +235,16 @@ bool budget_explain(const struct timeline_budget *budget, struct notes *notes,
            explain_folding(budget, notes, error) &&
            (!timeline->series.by_role || notes_add(notes, error, "the %s units are summed by role",
                                                    number_unsigned(timeline->series.units).text));
+}
+
+bool budget_explain(const struct timeline_budget *budget, struct notes *notes,
+                    struct error *error) {
+    const struct series *series = &budget->timeline.series;
+    size_t shown = series->count - series->first_own;
+    return (budget->detailed || explain_merging(budget, notes, error)) &&
+           (series->own_left_out == 0 ||
+            notes_add(notes, error,
+                      "only the first %zu of the trace's %zu own amounts have counters", shown,
+                      shown + series->own_left_out)) &&
+           overlay_explain(&budget->overlay, notes, error);
 }

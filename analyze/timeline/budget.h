@@ -10,16 +10,19 @@ enum { LEAST_EVENTS = 50 };
 
 struct timeline_budget {
     struct timeline timeline;
+    struct overlay overlay;
     bool detailed; /* every slice fits, and only the counter stride of `resolution` is used */
     struct resolution resolution;
     uint64_t events;       /* that will be written, but for the names of further tracks */
     uint64_t spare_events; /* left over in full detail */
 };
 
-/* As timeline_open. Close `budget->timeline` whatever the result. */
+/* As timeline_open. Close the budget whatever the result. */
 bool budget_open(struct timeline_budget *budget, struct trace *trace, const struct profile *profile,
                  const struct scope *scope, uint64_t most_events,
                  const struct load_options *options, struct error *error);
+
+void budget_close(struct timeline_budget *budget);
 
 /* Reads the blocks that the scope needs. */
 bool budget_fit(struct timeline_budget *budget, uint64_t most_events, struct error *error);

@@ -204,6 +204,7 @@ static void reach_core(struct detail *detail, uint32_t core) {
         sink_begin_lane(detail->sink, next, next);
         merge_counters(timeline, detail->lanes, detail->budget->resolution.counter_stride,
                        detail->sink);
+        overlay_write_lane(&detail->budget->overlay, detail->lanes, detail->sink);
     }
 }
 
@@ -298,6 +299,8 @@ bool detail_write(const struct timeline_budget *budget, struct timeline_sink *si
     for (unsigned i = 0; ok && i < threads; i++)
         ok = (detail.workers[i].sink = sink->format->fork(sink, error)) != NULL;
     ok = ok && timeline_read(timeline, &pass, error);
+    if (ok) /* a core whose blocks are all lost still has its lane */
+        reach_core(&detail, UINT32_MAX);
     for (unsigned i = 0; detail.workers && i < threads; i++) {
         ok = sink_close(detail.workers[i].sink, ok, error);
         free(detail.workers[i].busy.items);

@@ -118,28 +118,36 @@ static void put_unit(const struct lane *lane, size_t series, uint32_t label) {
     }
 }
 
+static struct gauge_style rate_style(const struct timeline *timeline, size_t series) {
+    if (series < FIRST_UNIT_SERIES)
+        return gauge_style(timeline->profile, (enum gauge)(series - FIRST_GAUGE_SERIES));
+    const char *name = label_name(timeline->profile, timeline->series.labels[series]);
+    return (struct gauge_style){name, name, "per cycle", 1};
+}
+
 void merge_counters(const struct timeline *timeline, size_t index, size_t stride,
                     struct timeline_sink *sink) {
     const struct histogram *histogram = &timeline->histogram;
     struct lane lane = lane_of(timeline, index, stride, sink);
-    for (enum gauge gauge = 0; gauge < (int)GAUGES; gauge++) {
-        if (!lane_has(&lane, FIRST_GAUGE_SERIES + gauge))
+    for (size_t series = FIRST_GAUGE_SERIES; series < timeline->series.count; series++) {
+        if (!series_is_rate(&timeline->series, series) || !lane_has(&lane, series))
             continue;
-        double scale = gauge_style(timeline->profile, gauge).scale / (double)lane.cores, last = -1;
+        struct gauge_style style = rate_style(timeline, series);
+        double scale = style.scale / (double)lane.cores, last = -1;
+        sink_begin_counter(sink, style.name, style.unit);
         for (size_t bin = 0; bin < histogram->bins + stride; bin += stride) {
-            double value =
-                bin < histogram->bins
-                    ? scale * histogram_rate(histogram, index, FIRST_GAUGE_SERIES + gauge, bin,
-                                             bin + stride)
-                    : 0;
+            double value = bin < histogram->bins
+                               ? sink_round(scale * histogram_rate(histogram, index, series, bin,
+                                                                   bin + stride))
+                               : 0;
             if (value != last)
-                sink_put_counter(sink, gauge, histogram_edge(histogram, bin), last = value);
+                sink_put_counter(sink, histogram_edge(histogram, bin), last = value);
         }
     }
 }
 
 void merge_write(const struct timeline *timeline, const struct resolution *resolution,
-                 struct timeline_sink *sink) {
+                 const struct overlay *overlay, struct timeline_sink *sink) {
     size_t next_call = 0;
     for (size_t index = 0; index < timeline->histogram.lanes; index++) {
         struct lane lane = lane_of(timeline, index, resolution->stride, sink);
@@ -147,9 +155,11 @@ void merge_write(const struct timeline *timeline, const struct resolution *resol
         sink_begin_lane(sink, lane.extent.core, timeline->cores.items[last].core);
         next_call = put_regions(&lane, timeline, next_call, resolution->fold_limit);
         put_bins(&lane, UINT64_MAX);
-        for (size_t series = FIRST_UNIT_SERIES; series < timeline->series.count; series++)
+        for (size_t series = FIRST_UNIT_SERIES; series < timeline->series.first_own; series++)
             if (lane_has(&lane, series))
                 put_unit(&lane, series, timeline->series.labels[series]);
         merge_counters(timeline, index, resolution->counter_stride, sink);
+        if (overlay)
+            overlay_write_lane(overlay, index, sink);
     }
 }

@@ -2,8 +2,7 @@
  * regions, and each stretch between two cuts gets one slice for each bucket in it, end to end. */
 #pragma once
 
-#include "analyze/timeline/sink.h"
-#include "analyze/timeline/timeline.h"
+#include "analyze/timeline/overlay/overlay.h"
 
 /* How coarsely to draw. */
 struct resolution {
@@ -11,8 +10,9 @@ struct resolution {
     uint32_t fold_limit;           /* calls with this score or more are folded */
 };
 
+/* `overlay` may be NULL. */
 void merge_write(const struct timeline *timeline, const struct resolution *resolution,
-                 struct timeline_sink *sink);
+                 const struct overlay *overlay, struct timeline_sink *sink);
 
 /* Parts that the export in full detail shares: the counters of the lane with this index, and a
  * call. */

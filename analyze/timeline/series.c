@@ -118,6 +118,33 @@ static void assign_gauges(struct series *series, const struct profile *profile) 
     }
 }
 
+static bool measure_is_own_amount(const struct measure *measure) {
+    static const char *const UNDERSTOOD[] = {
+        AMOUNT_MACS,           AMOUNT_VECTOR_OPS,      AMOUNT_INSTRUCTIONS,
+        AMOUNT_EXT_LOAD_BYTES, AMOUNT_EXT_STORE_BYTES, AMOUNT_EXT_BYTES,
+        AMOUNT_L2_LOAD_BYTES,  AMOUNT_L2_STORE_BYTES,  AMOUNT_OCM_LOAD_BYTES,
+        AMOUNT_OCM_STORE_BYTES};
+    for (size_t i = 0; i < COUNT_OF(UNDERSTOOD); i++)
+        if (strcmp(measure->name, UNDERSTOOD[i]) == 0)
+            return false;
+    return measure->kind == EVENT_AMOUNT && !mac_mix_type_of(measure);
+}
+
+static void assign_own_amounts(struct series *series, const struct profile *profile, size_t most) {
+    series->first_own = series->count;
+    for (uint32_t i = 0; i < profile->measures.count; i++) {
+        if (!measure_is_own_amount(&profile->measures.items[i]))
+            continue;
+        if (series->count - series->first_own == most) {
+            series->own_left_out++;
+            continue;
+        }
+        series->labels[series->count] = FIRST_MEASURE_LABEL + i;
+        series->weights[i] = 1;
+        series->of_measure[i] = (uint8_t)series->count++;
+    }
+}
+
 bool series_init(struct series *series, const struct profile *profile, size_t most_units,
                  struct error *error) {
     *series = (struct series){.of_measure = allocate(profile->measures.count, 1, error),
@@ -132,6 +159,7 @@ bool series_init(struct series *series, const struct profile *profile, size_t mo
     for (uint32_t i = 0; i < profile->measures.count; i++)
         series->of_measure[i] = (uint8_t)series_of(series, profile, i);
     assign_gauges(series, profile);
+    assign_own_amounts(series, profile, MIN(most_units, MOST_OWN_SERIES));
     bool used[NO_SERIES + 1] = {[NO_SERIES] = true};
     for (uint32_t i = 0; i < profile->measures.count; i++) {
         size_t index = series->of_measure[i];

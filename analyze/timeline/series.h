@@ -1,4 +1,5 @@
-/* A series is one quantity that a timeline sums over time: a bucket, a gauge or a unit. */
+/* A series is one quantity that a timeline sums over time: a bucket, a gauge, a unit or one of
+ * the user's own amounts. */
 #pragma once
 
 #include <math.h>
@@ -14,7 +15,8 @@ enum {
     FIRST_GAUGE_SERIES = BUCKETS,
     FIRST_UNIT_SERIES = FIRST_GAUGE_SERIES + GAUGES,
     MOST_UNIT_SERIES = 48,
-    MOST_SERIES = FIRST_UNIT_SERIES + MOST_UNIT_SERIES,
+    MOST_OWN_SERIES = 32,
+    MOST_SERIES = FIRST_UNIT_SERIES + MOST_UNIT_SERIES + MOST_OWN_SERIES,
     NO_SERIES = UINT8_MAX,
 };
 
@@ -25,16 +27,24 @@ enum { FIRST_ROLE_LABEL = BUCKETS, FIRST_MEASURE_LABEL = FIRST_ROLE_LABEL + ROLE
 struct series {
     uint8_t *of_measure;
     double *weights;              /* by measure: what an amount is multiplied by */
-    uint32_t labels[MOST_SERIES]; /* of the units */
+    uint32_t labels[MOST_SERIES]; /* of the units and the own amounts */
     size_t count;
-    size_t used;  /* the series that some measure adds to */
-    size_t units; /* in the profile */
-    bool by_role; /* there are too many units for a series each */
+    size_t first_own;    /* own amounts follow the units */
+    size_t own_left_out; /* for want of a series */
+    size_t used;         /* the series that some measure adds to */
+    size_t units;        /* in the profile */
+    bool by_role;        /* there are too many units for a series each */
 };
 
-/* The caller frees `of_measure` and `weights`, whatever the result. */
+/* `most_units` limits the own amounts too. The caller frees `of_measure` and `weights`, whatever
+ * the result. */
 bool series_init(struct series *series, const struct profile *profile, size_t most_units,
                  struct error *error);
+
+/* Whether it sums amounts, and so is shown as a counter. */
+static inline bool series_is_rate(const struct series *series, size_t index) {
+    return index >= series->first_own || (index >= FIRST_GAUGE_SERIES && index < FIRST_UNIT_SERIES);
+}
 
 static inline uint64_t series_weigh(double weight, uint64_t amount) {
     return __builtin_expect(weight == 1, 1)

@@ -117,10 +117,38 @@ void sink_put_slice(struct timeline_sink *sink, const struct timeline_slice *sli
     sink->format->slice(sink, slice, start, MAX(start, end));
 }
 
-void sink_put_counter(struct timeline_sink *sink, enum gauge gauge, uint64_t cycle, double value) {
+void sink_begin_counter(struct timeline_sink *sink, const char *name, const char *unit) {
+    sink->counter.name = name;
+    sink->counter.unit = unit;
+    sink->counter.is_new = true;
+}
+
+double sink_round(double value) {
+    double scale = 1000;
+    while (value > 0 && value * scale < 100 && scale < 1e22)
+        scale *= 10;
+    return value == floor(value) ? value : round(value * scale) / scale;
+}
+
+void sink_put_counter(struct timeline_sink *sink, uint64_t cycle, double value) {
     sink->events++;
     if (sink->format)
-        sink->format->counter(sink, gauge, axis_time(&sink->header->axis, cycle), value);
+        sink->format->counter(sink, axis_time(&sink->header->axis, cycle), sink_round(value));
+    sink->counter.is_new = false;
+}
+
+uint32_t sink_add_flow_track(struct timeline_sink *sink) {
+    sink->events += TRACK_EVENTS;
+    uint32_t last_label = FIRST_MEASURE_LABEL + (uint32_t)sink->header->profile->measures.count;
+    sink->format->track(sink, ++sink->tracks, last_label, "Flows");
+    return sink->tracks;
+}
+
+void sink_put_flow(struct timeline_sink *sink, uint32_t core, uint64_t cycle,
+                   const struct timeline_flow *flow) {
+    sink->events++;
+    sink_enter_lane(sink, core, NULL);
+    sink->format->flow(sink, flow, axis_time(&sink->header->axis, cycle));
 }
 
 bool sink_close(struct timeline_sink *sink, bool ok, struct error *error) {

@@ -1,5 +1,6 @@
-/* Every exported timeline is written to a sink, as lanes, tracks, slices and counters. The sink
- * turns cycles into nanoseconds and chooses names; a `struct timeline_format` writes the bytes.
+/* Every exported timeline is written to a sink, as lanes, tracks, slices, counters and flows. The
+ * sink turns cycles into nanoseconds and chooses names; a `struct timeline_format` writes the
+ * bytes.
  *
  * A lane is one core or several, and a viewer shows it as a process. Its main track has the regions
  * and the exec and stall slices, which come in order of start, parents first. Each unit's busy
@@ -45,6 +46,15 @@ struct timeline_slice {
     const char *region;       /* a region's name, in place of the label; or NULL */
 };
 
+/* One end of an arrow. */
+struct timeline_flow {
+    const char *name;
+    uint64_t id;    /* as recorded */
+    uint32_t arrow; /* which only its two ends share; not 0 */
+    uint32_t track;
+    bool is_in;
+};
+
 /* A format's own state starts with one of these. All zero is a sink that only counts events. */
 struct timeline_sink {
     const struct timeline_format *format;
@@ -56,7 +66,11 @@ struct timeline_sink {
     struct sink_region {
         uint64_t end, start_time, end_time;
     } open[LIMIT_NESTING]; /* the regions open on the main track */
-    struct buffer name;    /* where a lane's or a track's name is composed */
+    struct {
+        const char *name, *unit;
+        bool is_new; /* it has no value yet */
+    } counter;
+    struct buffer name; /* where a lane's or a track's name is composed */
 };
 
 /* Times are in nanoseconds. A failure shows later, in `join` or when the output closes. */
@@ -67,7 +81,8 @@ struct timeline_format {
     void (*track)(struct timeline_sink *sink, uint32_t track, uint32_t label, const char *name);
     void (*slice)(struct timeline_sink *sink, const struct timeline_slice *slice, uint64_t start,
                   uint64_t end);
-    void (*counter)(struct timeline_sink *sink, enum gauge gauge, uint64_t time, double value);
+    void (*counter)(struct timeline_sink *sink, uint64_t time, double value);
+    void (*flow)(struct timeline_sink *sink, const struct timeline_flow *flow, uint64_t time);
 
     /* Makes a sink that another thread can fill with the main track's slices, or returns NULL.
      * `join` moves what it holds to the output, and leaves it empty. */
@@ -92,8 +107,18 @@ uint32_t sink_add_track(struct timeline_sink *sink, uint32_t label, size_t copy,
 
 void sink_put_slice(struct timeline_sink *sink, const struct timeline_slice *slice);
 
-/* `value` is in the gauge's unit, and holds until the next. */
-void sink_put_counter(struct timeline_sink *sink, enum gauge gauge, uint64_t cycle, double value);
+/* A lane's counters come one after another. Each value holds until the next. */
+void sink_begin_counter(struct timeline_sink *sink, const char *name, const char *unit);
+void sink_put_counter(struct timeline_sink *sink, uint64_t cycle, double value);
+
+/* A counter's value as it is written: to thousandths, or to three digits where that is finer. */
+double sink_round(double value);
+
+/* Adds the lane's track for the ends of arrows. These follow all lanes, in order of time; `core` is
+ * the first of the end's lane. */
+uint32_t sink_add_flow_track(struct timeline_sink *sink);
+void sink_put_flow(struct timeline_sink *sink, uint32_t core, uint64_t cycle,
+                   const struct timeline_flow *flow);
 
 /* Takes NULL too. Returns `ok`, or false if the sink ran out of memory. */
 bool sink_close(struct timeline_sink *sink, bool ok, struct error *error);

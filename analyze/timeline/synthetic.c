@@ -193,6 +193,7 @@ static void put_counter(const struct synthetic_timeline *synthetic, enum gauge g
     struct gauge_style style = gauge_style(synthetic->profile, gauge);
     uint32_t measure = profile_find_measure(synthetic->profile, EVENT_AMOUNT, style.amount);
     uint64_t end = 0;
+    sink_begin_counter(sink, style.name, style.unit);
     for (size_t i = 0; measure != NO_INDEX && i < synthetic->entries.count; i += synthetic->group) {
         struct group group = group_at(synthetic, i);
         double cycles = 0;
@@ -200,12 +201,12 @@ static void put_counter(const struct synthetic_timeline *synthetic, enum gauge g
             cycles += entry->name ? metrics_real(entry->row.core_cycles) : 0;
         if (!(cycles > 0))
             continue;
-        sink_put_counter(sink, gauge, group.first->start,
+        sink_put_counter(sink, group.first->start,
                          style.scale * (double)group_sum(group, measure) / cycles);
         end = group.last->end;
     }
     if (end > 0)
-        sink_put_counter(sink, gauge, end, 0);
+        sink_put_counter(sink, end, 0);
 }
 
 static void put_lane(struct synthetic_timeline *synthetic, uint32_t core,

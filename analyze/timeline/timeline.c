@@ -37,7 +37,7 @@ static bool commit_block(void *context, unsigned worker, struct error *error) {
 }
 
 /* Threads that take turns over small blocks spend longer waking each other than reading. */
-static unsigned useful_threads(const struct timeline *timeline) {
+unsigned timeline_threads(const struct timeline *timeline) {
     const struct catalog *catalog = &timeline->trace->catalog;
     uint64_t steps = 0;
     for (size_t i = 0; i < catalog->blocks.count; i++)
@@ -49,7 +49,7 @@ static unsigned useful_threads(const struct timeline *timeline) {
 
 bool timeline_read(const struct timeline *timeline, const struct timeline_pass *pass,
                    struct error *error) {
-    unsigned threads = useful_threads(timeline);
+    unsigned threads = timeline_threads(timeline);
     struct reading reading = {timeline, pass, allocate(threads, sizeof *reading.workers, error)};
     if (!reading.workers)
         return false;
@@ -159,6 +159,17 @@ bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struc
     timeline->counts.regions = timeline->call_list.count;
     return histogram_finish(&timeline->histogram, error) ||
            FAIL_AT(error, "%s", timeline->trace->source->name);
+}
+
+static int compare_cores(const void *core, const void *extent) {
+    return COMPARE(*(const uint32_t *)core, ((const struct core_extent *)extent)->core);
+}
+
+uint32_t timeline_find_core(const struct timeline *timeline, uint32_t core) {
+    const struct core_extent *cores = timeline->cores.items;
+    const struct core_extent *found =
+        cores ? bsearch(&core, cores, timeline->cores.count, sizeof *cores, compare_cores) : NULL;
+    return found ? (uint32_t)(found - cores) : NO_INDEX;
 }
 
 double timeline_share(const struct timeline *timeline, size_t bucket, size_t bin) {

@@ -6,6 +6,7 @@
  *     repeats/     does so for its repeats, without expanding them
  *     histogram    adds up the blocks' sums
  *     call_list    joins the blocks' calls
+ *     overlay/     reads levels and flows, and draws them
  *     budget       chooses how coarsely to draw, to fit a number of events
  *     detail       writes every slice,
  *     merge        or slices merged into bins,
@@ -58,6 +59,12 @@ void timeline_close(struct timeline *timeline);
 
 /* Fills the histogram, the call list and the counts, in place of any earlier ones. */
 bool timeline_scan(struct timeline *timeline, struct timeline_shape shape, struct error *error);
+
+/* A core's index in `cores`, or NO_INDEX. */
+uint32_t timeline_find_core(const struct timeline *timeline, uint32_t core);
+
+/* How many threads are worth using on the trace's blocks. */
+unsigned timeline_threads(const struct timeline *timeline);
 
 /* A bucket's share of the cycles of a bin, in a timeline that has all its cores in one lane. */
 double timeline_share(const struct timeline *timeline, size_t bucket, size_t bin);

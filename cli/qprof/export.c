@@ -59,7 +59,7 @@ static bool write_trace(struct export_target *target, struct inputs *inputs, uin
               fit(&budget, target->format, inputs, most_events, error) &&
               inputs_note_losses(inputs, error) &&
               export_trace(target, &budget, &inputs->described, error);
-    timeline_close(&budget.timeline);
+    budget_close(&budget);
     return ok;
 }
 
@@ -112,7 +112,7 @@ const struct command EXPORT_COMMAND = {
     .description =
         "Open the result at https://ui.perfetto.dev. Each core is a process, with its regions and "
         "the exec and stall slices under them, a thread for each unit, and counters for external "
-        "bandwidth and MAC use.\n"
+        "bandwidth, MAC use, levels and your own amounts. Flows are arrows.\n"
         "Past --max-events, slices are merged into bins of time and the deepest regions are "
         "folded; every bucket's total stays exact in args.cycles. --from, --to, --region and "
         "--core spend the same number of events on less, down to full detail.\n"

@@ -140,18 +140,33 @@ static void put_slice(struct timeline_sink *sink, const struct timeline_slice *s
     end_event(chrome, put_duration(PUT(at, ",\"dur\":"), end - start));
 }
 
-static void put_counter(struct timeline_sink *sink, enum gauge gauge, uint64_t time, double value) {
+static void put_counter(struct timeline_sink *sink, uint64_t time, double value) {
     struct chrome *chrome = (struct chrome *)sink;
-    struct gauge_style style = gauge_style(sink->header->profile, gauge);
+    buffer_append_text(chrome->out, ",\n{\"ph\":\"C\",\"name\":");
+    escape_json(chrome->out, sink->counter.name);
     char *at = buffer_reserve(chrome->out, NUMBERS_AND_KEYS);
     if (!at)
         return;
-    at = stpcpy(PUT(at, ",\n{\"ph\":\"C\",\"name\":\""), style.name);
-    at = stpcpy(PUT(at, "\",\"args\":{\""), style.unit);
-    at = PUT(at, "\":");
-    at = value < 1e15 ? put_thousandths(at, (uint64_t)(value * 1000 + 0.5))
-                      : stpcpy(at, number_exact(value).text);
+    at = PUT(stpcpy(PUT(at, ",\"args\":{\""), sink->counter.unit), "\":");
+    bool in_thousandths = value == 0 || (value >= 0.1 && value < 1e12);
+    at = in_thousandths ? put_thousandths(at, (uint64_t)(value * 1000 + 0.5))
+                        : stpcpy(at, number_exact(value).text);
     end_event(chrome, put_thousandths(PUT(put_ids(at, chrome, MAIN_TRACK), ",\"ts\":"), time));
+}
+
+/* The id is text, since JSON readers refuse the largest integers. */
+static void put_flow(struct timeline_sink *sink, const struct timeline_flow *flow, uint64_t time) {
+    struct chrome *chrome = (struct chrome *)sink;
+    buffer_append_text(chrome->out, ",\n{\"ph\":\"X\",\"name\":");
+    escape_json(chrome->out, flow->name);
+    char *at = buffer_reserve(chrome->out, NUMBERS_AND_KEYS);
+    if (!at)
+        return;
+    at = number_write(PUT(at, ",\"cat\":\"flow\",\"bind_id\":"), flow->arrow);
+    at = flow->is_in ? PUT(at, ",\"flow_in\":true") : PUT(at, ",\"flow_out\":true");
+    at = PUT(number_write(PUT(at, ",\"args\":{\"id\":\""), flow->id), "\"");
+    end_event(chrome,
+              put_thousandths(PUT(put_ids(at, chrome, flow->track), ",\"dur\":0,\"ts\":"), time));
 }
 
 static struct timeline_sink *fork_sink(struct timeline_sink *sink, struct error *error) {
@@ -188,8 +203,8 @@ static void close_sink(struct timeline_sink *sink) {
 
 struct timeline_sink *chrome_open(const struct timeline_header *header, struct stream *stream,
                                   struct error *error) {
-    static const struct timeline_format FORMAT = {put_lane,  put_track, put_slice, put_counter,
-                                                  fork_sink, join_sink, close_sink};
+    static const struct timeline_format FORMAT = {put_lane, put_track, put_slice, put_counter,
+                                                  put_flow, fork_sink, join_sink, close_sink};
     const struct profile *profile = header->profile;
     struct buffer *out = &stream->buffer;
     struct chrome *chrome = allocate(1, sizeof *chrome, error);

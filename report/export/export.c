@@ -55,8 +55,11 @@ bool export_trace(struct export_target *target, const struct timeline_budget *bu
         !(sink = open_sink(target, &header, profile, &timeline->window, target->as_cycles, error)))
         return false;
     if (!budget->detailed)
-        merge_write(timeline, &budget->resolution, sink);
-    return sink_close(sink, !budget->detailed || detail_write(budget, sink, error), error);
+        merge_write(timeline, &budget->resolution, &budget->overlay, sink);
+    bool ok = !budget->detailed || detail_write(budget, sink, error);
+    if (ok)
+        arrows_write(&budget->overlay.arrows, sink);
+    return sink_close(sink, ok, error);
 }
 
 bool export_synthetic(struct export_target *target, struct synthetic_timeline *synthetic,

@@ -1,8 +1,6 @@
 /* Perfetto's own protobuf. A lane is a process, and a track is a thread or a counter. Each track
  * has a packet sequence of its own, so that an event needs no track id, and its time is the short
  * step from the one before. Names are sent once for each sequence, and then go by number. */
-#include <math.h>
-
 #include "report/export/formats.h"
 #include "report/export/packets.h"
 
@@ -38,14 +36,16 @@ enum {
     EVENT_NAME = 10,
     EVENT_TRACK = 11,
     EVENT_COUNTER_VALUE = 44,
+    EVENT_FLOW = 47,
+    EVENT_ENDING_FLOW = 48,
 };
-enum { ARGUMENT_NAME = 1, ARGUMENT_INTEGER = 4, ARGUMENT_STRING = 17 };
+enum { ARGUMENT_NAME = 1, ARGUMENT_INTEGER = 4, ARGUMENT_TEXT = 6, ARGUMENT_STRING = 17 };
 enum interned { CATEGORIES = 1, NAMES = 2, ARGUMENT_NAMES = 3, STRINGS = 29 };
 enum { INTERNED_ID = 1, INTERNED_TEXT = 2 };
 
 /* And their values. */
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2, EXPLICIT_ORDER = 1, BOOT_CLOCK = 6, OWN_CLOCK = 64 };
-enum { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_COUNTER = 4 };
+enum { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_INSTANT = 3, TYPE_COUNTER = 4 };
 
 enum argument { KEY_CYCLES = 1, KEY_KIND, KEY_START, KEY_SITE, KEY_WAITS_FOR };
 static const char *const KEYS[] = {NULL, "cycles", "kind", "start", "site", "waits_for"};
@@ -56,7 +56,7 @@ struct timed_slice {
 };
 
 struct sequence {
-    uint32_t id; /* which is also its track's uuid; 0 until it is started */
+    uint32_t id; /* which is also its track's uuid */
     uint64_t time;
 };
 
@@ -68,7 +68,7 @@ struct perfetto {
 
     struct packets packets;
     uint32_t id_base, uuids, process_uuid;
-    struct sequence main, counters[MOST_SERIES];
+    struct sequence main, counter;
     ARRAY(struct sequence) tracks; /* by number, from 1 */
     struct names texts;            /* tagged with their enum interned, and numbered for all */
     struct map sent;               /* from a sequence and a text */
@@ -162,7 +162,6 @@ static void put_lane(struct timeline_sink *sink, const char *name) {
     if (!name)
         return;
     end_regions(perfetto, UINT64_MAX);
-    memset(perfetto->counters, 0, sizeof perfetto->counters);
     map_clear(&perfetto->sent);
     const char *remark = sink->header->lane_remark;
     char *packet = packets_begin(&perfetto->packets, strlen(name) + (remark ? strlen(remark) : 0));
@@ -251,10 +250,10 @@ static void put_slice(struct timeline_sink *sink, const struct timeline_slice *s
 }
 
 /* Perfetto shows no unit, so that goes into the name. */
-static void describe_counter(struct perfetto *perfetto, uint32_t uuid, struct gauge_style style) {
+static void describe_counter(struct perfetto *perfetto, uint32_t uuid) {
     struct buffer *name = &perfetto->sink.name;
     name->size = 0;
-    buffer_printf(name, "%s %s", style.name, style.unit);
+    buffer_printf(name, "%s %s", perfetto->sink.counter.name, perfetto->sink.counter.unit);
     char *packet = packets_begin(&perfetto->packets, name->size);
     if (!packet)
         return;
@@ -265,19 +264,34 @@ static void describe_counter(struct perfetto *perfetto, uint32_t uuid, struct ga
     packets_end(&perfetto->packets, packet, proto_close(track, proto_close(counter, counter)));
 }
 
-static void put_counter(struct timeline_sink *sink, enum gauge gauge, uint64_t time, double value) {
+static void put_counter(struct timeline_sink *sink, uint64_t time, double value) {
     struct perfetto *perfetto = (struct perfetto *)sink;
-    struct sequence *sequence = &perfetto->counters[gauge];
-    if (sequence->id == 0) {
-        *sequence = start_sequence(perfetto);
-        describe_counter(perfetto, sequence->id, gauge_style(sink->header->profile, gauge));
+    if (sink->counter.is_new) {
+        perfetto->counter = start_sequence(perfetto);
+        describe_counter(perfetto, perfetto->counter.id);
     }
     uint64_t bits;
     char fields[16];
-    value = round(value * 1000) / 1000; /* as in the JSON; and it compresses better */
     memcpy(&bits, &value, sizeof bits);
-    put_event(perfetto, sequence, time, TYPE_COUNTER, fields,
+    put_event(perfetto, &perfetto->counter, time, TYPE_COUNTER, fields,
               proto_fixed64(fields, EVENT_COUNTER_VALUE, bits));
+}
+
+static void put_flow(struct timeline_sink *sink, const struct timeline_flow *flow, uint64_t time) {
+    struct perfetto *perfetto = (struct perfetto *)sink;
+    if (perfetto->failed)
+        return;
+    struct sequence *sequence = &perfetto->tracks.items[flow->track - 1];
+    char fields[96], id[24];
+    *number_write(id, flow->id) = '\0';
+    char *at = proto_number(fields, EVENT_CATEGORY, intern(perfetto, sequence, CATEGORIES, "flow"));
+    at = proto_number(at, EVENT_NAME, intern(perfetto, sequence, NAMES, flow->name));
+    /* Ids seldom come twice, so they are not interned. */
+    char *argument = proto_open(at, EVENT_ARGUMENT);
+    at = proto_number(argument, ARGUMENT_NAME, intern(perfetto, sequence, ARGUMENT_NAMES, "id"));
+    at = proto_close(argument, proto_string(at, ARGUMENT_TEXT, id));
+    put_event(perfetto, sequence, time, TYPE_INSTANT, fields,
+              proto_fixed64(at, flow->is_in ? EVENT_ENDING_FLOW : EVENT_FLOW, flow->arrow));
 }
 
 static struct timeline_sink *fork_sink(struct timeline_sink *sink, struct error *error) {
@@ -315,8 +329,8 @@ static void close_sink(struct timeline_sink *sink) {
 
 struct timeline_sink *perfetto_open(const struct timeline_header *header, struct stream *stream,
                                     struct error *error) {
-    static const struct timeline_format FORMAT = {put_lane,  put_track, put_slice, put_counter,
-                                                  fork_sink, join_sink, close_sink};
+    static const struct timeline_format FORMAT = {put_lane, put_track, put_slice, put_counter,
+                                                  put_flow, fork_sink, join_sink, close_sink};
     struct perfetto *perfetto = allocate(1, sizeof *perfetto, error);
     if (!perfetto)
         return NULL;

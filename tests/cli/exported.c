@@ -89,7 +89,9 @@ struct exported exported_read(const char *path) {
     size_t index, count = 0;
     json_t *event;
     json_array_foreach (exported.events, index, event) {
-        if (has_text(event, "ph", "X")) {
+        if (has_text(event, "cat", "flow")) {
+            exported.flow_ends++;
+        } else if (has_text(event, "ph", "X")) {
             slices[count++] = add_slice(&exported, event, index);
         } else if (has_text(event, "ph", "C")) {
             json_t *arguments = json_object_get(event, "args");

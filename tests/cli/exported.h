@@ -7,7 +7,7 @@
 struct exported {
     json_t *json, *events;
     const char *notes; /* as JSON */
-    size_t processes, regions, slices, busy_slices, counters;
+    size_t processes, regions, slices, busy_slices, counters, flow_ends;
     size_t deepest;                                /* regions around a slice or region */
     size_t outside_regions;                        /* exec and stall slices that lie in none */
     int64_t buckets[BUCKETS], busy, region_cycles; /* sums of args.cycles */

@@ -1,6 +1,7 @@
 /* Exports, as Perfetto's own trace processor reads them. A clean load proves little, so this asks
  * for sums, counts and parents. */
 #include <inttypes.h>
+#include <qtrace.h>
 
 #include "analyze/model/buckets.h"
 #include "tests/support/run.h"
@@ -72,43 +73,88 @@ static int find_perfetto(void **state) {
     return 0;
 }
 
-/* Everything that Perfetto has loaded, whichever format it came in. */
-static const char *describe(const char *file) {
 #define ARGUMENT(key)                                                                              \
     "coalesce(extract_arg(s.arg_set_id, 'args." key "'), extract_arg(s.arg_set_id, 'debug." key    \
     "'), '')"
-    return RUN_OK(
-               shared_path("tools/perfetto-sql"), file,
-               "select p.name, t.name, s.name, category, depth, " ARGUMENT("kind") " k, " ARGUMENT(
-                   "site") " site, "
-                           "count(*), sum(ts), sum(dur), sum(" ARGUMENT(
-                               "cycles") ") from slice s join thread_track k on "
-                                         "k.id = s.track_id join thread t using (utid) join "
-                                         "process p using (upid) "
-                                         "group by 1, 2, 3, 4, 5, 6, 7 order by 1, 2, 3, 4, 5, 6, "
-                                         "7",
-               "select p.name, t.name, count(*), sum(ts), cast(round(sum(value)) as int) from "
-               "counter c join "
-               "process_counter_track t on t.id = c.track_id join process p using (upid) "
-               "group by 1, 2 order by 1, 2",
-               ERRORS)
+
+/* Everything that Perfetto has loaded, whichever format it came in. */
+static const char *describe(const char *file) {
+    static const char PLACED
+        [] = "create view placed as select s.*, p.name process, t.name thread, " ARGUMENT("kind") " kind, " ARGUMENT(
+            "site") " site, " ARGUMENT("cycles") " cycles, " ARGUMENT("id") " token from slice s "
+                                                                            "join thread_track k "
+                                                                            "on k.id = s.track_id "
+                                                                            "join thread t using "
+                                                                            "(utid) join process p "
+                                                                            "using (upid)";
+    static const char SLICES[] =
+        "select process, thread, name, category, depth, kind, site, count(*), sum(ts), sum(dur), "
+        "sum(cycles) from placed group by 1, 2, 3, 4, 5, 6, 7 order by 1, 2, 3, 4, 5, 6, 7";
+    static const char COUNTERS[] =
+        "select p.name, t.name, count(*), sum(ts), cast(round(sum(value)) as int) from counter c "
+        "join process_counter_track t on t.id = c.track_id join process p using (upid) "
+        "group by 1, 2 order by 1, 2";
+    static const char FLOWS[] =
+        "select o.name, o.process, i.process, count(*), sum(i.ts - o.ts), sum(o.token = i.token) "
+        "from flow join placed o on o.id = slice_out join placed i on i.id = slice_in "
+        "group by 1, 2, 3 order by 1, 2, 3";
+    return RUN_OK(shared_path("tools/perfetto-sql"), file, PLACED, SLICES, COUNTERS, FLOWS, ERRORS)
         .out;
+}
+
+/* One trace with all that an export can hold, since Perfetto takes seconds to start. Core 1 hands
+ * 100 tiles to core 0, each in 40 ns, and two credits come back in no time. */
+static void record_everything(void) {
+    qtrace_writer *writer =
+        qtrace_open("run.qtr", &(qtrace_options){.machine = "{\"clock_ghz\":1.7}"}, NULL);
+    qtrace_id depth = qtrace_define(writer, QTRACE_LEVEL, "depth");
+    qtrace_id tile = qtrace_define(writer, QTRACE_FLOW, "tile");
+    qtrace_id credit = qtrace_define(writer, QTRACE_FLOW, "credit");
+    qtrace_id site = qtrace_define(writer, QTRACE_SITE, "load r1");
+    for (uint32_t index = 0; index < 2; index++) {
+        qtrace_core *core = qtrace_get_core(writer, index);
+        qtrace_begin(core, qtrace_define(writer, QTRACE_REGION, "layer"), 0);
+        qtrace_repeat(core, 100, 170);
+        qtrace_begin(core, qtrace_define(writer, QTRACE_REGION, "step"), 0);
+        for (uint64_t cycle = 0; cycle < 170; cycle += 17) {
+            qtrace_slice(core, qtrace_define(writer, QTRACE_BUSY, "DMA_IN"), cycle, 20);
+            qtrace_amount(core, qtrace_define(writer, QTRACE_AMOUNT, "ext_load_bytes"), cycle, 64);
+            qtrace_slice_at(core, qtrace_define(writer, QTRACE_STALL, "LOAD"), cycle, 1, site,
+                            site);
+            qtrace_slice(core, qtrace_define(writer, QTRACE_EXEC, "MAC"), cycle + 1, 16);
+            qtrace_amount(core, qtrace_define(writer, QTRACE_AMOUNT, "misses"), cycle + 1, cycle);
+            qtrace_level(core, depth, cycle, (int64_t)(cycle / 17) - 2);
+        }
+        (index ? qtrace_flow_out : qtrace_flow_in)(core, tile, index ? 17 : 85, UINT64_MAX);
+        qtrace_end(core, 170);
+        qtrace_repeat_end(core);
+        for (uint64_t id = 0; id < 2; id++)
+            (index ? qtrace_flow_in : qtrace_flow_out)(core, credit, 34, id);
+        qtrace_end(core, 17000);
+    }
+    assert_true(qtrace_close(writer, NULL));
+}
+
+static const char *load_both(const char *budget) {
+    RUN_OK("qprof", "export", "run.qtr", "--max-events", budget, "-o", "a.json");
+    RUN_OK("qprof", "export", "run.qtr", "--max-events", budget, "-o", "a.pftrace");
+    const char *loaded = describe("a.pftrace");
+    assert_string_equal(loaded, describe("a.json"));
+    assert_contains(loaded, "\tregion\t");
+    assert_contains(loaded, "Core 1\tmisses per cycle\t");
+    assert_contains(loaded, "credit\tCore 0\tCore 1\t2\t0\t2\n");
+    assert_contains(loaded, "errors=0\n");
+    return loaded;
 }
 
 static void both_formats_hold_the_same(void **state) {
     (void)state;
-    RUN_OK("qtrace", "record", source_path("samples/small_cnn.csv"), "--set", "clock_ghz=1.7");
-    RUN_OK("qtrace", "record", source_path("samples/naive.qasm"), "-o", "sites.qtr");
-    static const char *const CASES[][2] = {
-        {"run.qtr", "3000000"}, {"run.qtr", "3000"}, {"sites.qtr", "300000"}};
-    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        RUN_OK("qprof", "export", CASES[i][0], "--max-events", CASES[i][1], "-o", "a.json");
-        RUN_OK("qprof", "export", CASES[i][0], "--max-events", CASES[i][1], "-o", "a.pftrace");
-        const char *loaded = describe("a.pftrace");
-        assert_contains(loaded, "\tregion\t");
-        assert_contains(loaded, "errors=0\n");
-        assert_string_equal(loaded, describe("a.json"));
-    }
+    record_everything();
+    const char *loaded = load_both("100000");
+    assert_contains(loaded, "\tload r1\t");
+    assert_contains(loaded, "tile\tCore 1\tCore 0\t100\t4000\t100\n");
+    assert_contains(loaded, "Core 0\tdepth (level)\t1000\t4995000\t2500\n");
+    assert_contains(load_both("1000"), "Core 0\tdepth (peak)\t");
 }
 
 int main(void) {

@@ -1,6 +1,6 @@
 #include "analyze/timeline/repeats/repeat_list.h"
 
-_Static_assert(MOST_SERIES <= 64, "an outer_repeat has a bit for each series");
+_Static_assert(MOST_SERIES <= 128, "an outer_repeat has a bit for each series");
 
 void repeat_list_start(struct repeat_list *list, const struct series *series,
                        const struct window *window, struct region_matcher *matcher) {
@@ -89,7 +89,7 @@ static void count_copies(struct repeat_list *list, struct outer_repeat *repeat,
     struct event_counts *counts = &repeat->counts;
     uint32_t series = list->series->of_measure[event->name];
     uint64_t copies = nest_count(&list->nest, event->start, outline_starts(event, list->window));
-    repeat->series |= (uint64_t)(copies > 0) << series;
+    repeat->series |= (__uint128_t)(copies > 0) << series;
     if (event->kind == EVENT_AMOUNT) {
         counts->amounts += copies;
         counts->instants += event->start == event->end ? copies : 0;
@@ -164,11 +164,12 @@ bool repeat_list_add_to_bins(const struct repeat_list *list, struct curves *curv
     curves->steps = 0;
     for (size_t i = 0; i < list->repeats.count; i++) {
         const struct outer_repeat *repeat = &list->repeats.items[i];
-        for (uint64_t left = repeat->series; left; left &= left - 1) {
-            uint32_t series = (uint32_t)__builtin_ctzll(left);
-            bool is_gauge = series >= FIRST_GAUGE_SERIES && series < FIRST_UNIT_SERIES;
+        for (uint32_t series = 0; repeat->series >> series; series++) {
+            if (!(repeat->series >> series & 1))
+                continue;
+            bool is_rate = series_is_rate(list->series, series);
             if (!curves_add_to_bins(
-                    curves, is_gauge ? amounts_of(list, repeat) : repeat_list_events(list, repeat),
+                    curves, is_rate ? amounts_of(list, repeat) : repeat_list_events(list, repeat),
                     list->series->of_measure, (struct bin_row){histogram, lane, series, false},
                     error))
                 return false;

@@ -22,7 +22,7 @@ static inline void event_counts_add(struct event_counts *sum, const struct event
 
 struct outer_repeat {
     size_t first_event, first_amount, end_amount; /* in the list's outlines */
-    uint64_t series;                              /* a bit for each that it adds to in the window */
+    __uint128_t series;                           /* a bit for each that it adds to in the window */
     struct event_counts counts;                   /* but for regions */
     uint64_t totals[BUCKETS];                     /* its cycles in the window */
     /* For the caller: the block's calls that begin before it, and the block's totals until then. */
