@@ -88,6 +88,7 @@ enum {
     LIMIT_CLASS_QUEUES = 4,
     LIMIT_SETTING_CYCLES = 1000000, /* a latency, or any other setting in cycles */
     LIMIT_CLOCK_GHZ = 1000,
+    LIMIT_FITTED_SETTINGS = 32,
 };
 #define LIMIT_OCM_BYTES 0x1p40
 

@@ -78,3 +78,12 @@ bool machines_load(struct machine *machine, const char *name_or_path, struct err
            machine_add_defaults(machine, target_of(machine)->defaults->text, error) ||
            FAIL_AT(error, "%s", name_or_path);
 }
+
+bool machines_print(const struct machine *machine, FILE *file, struct error *error) {
+    char *text = json_dumps(machine->json, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    if (!text)
+        return FAIL_MEMORY(error);
+    fprintf(file, "%s\n", text);
+    free(text);
+    return true;
+}

@@ -12,3 +12,6 @@ extern const struct embedded_file BUILT_IN_MACHINES[];
  * "base" names a built-in machine starts from that one's settings. What is still missing comes from
  * its family's defaults. */
 bool machines_load(struct machine *machine, const char *name_or_path, struct error *error);
+
+/* Prints the description as a machine file. The caller checks the file for errors. */
+bool machines_print(const struct machine *machine, FILE *file, struct error *error);

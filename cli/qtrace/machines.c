@@ -33,12 +33,8 @@ static bool list_machines(struct error *error) {
 static bool print_machine(const struct arguments *arguments, struct error *error) {
     struct machine machine;
     machine_init(&machine);
-    bool ok = machine_options_load(&machine, arguments, arguments->operands.items[0], error);
-    char *text = ok ? json_dumps(machine.json, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) : NULL;
-    ok = ok && (text || FAIL_MEMORY(error));
-    if (ok)
-        puts(text);
-    free(text);
+    bool ok = machine_options_load(&machine, arguments, arguments->operands.items[0], error) &&
+              machines_print(&machine, stdout, error);
     machine_release(&machine);
     return ok;
 }

@@ -67,11 +67,29 @@ static const struct key CORE_TYPE[] = {RESOURCE("count", KEY_WHOLE, 1, LIMIT_COR
                                        {0}};
 static const struct key CORE_TYPES[] = {GROUP("*", CORE_TYPE), {0}};
 static const struct key PEAKS[] = {RESOURCE("*", KEY_REAL, 1e-3, 1e12), {0}};
-static const struct key KERNELS[] = {FLAG("replicate_embedding"),
-                                     NUMBER("reload_weight", KEY_REAL, 0, 1),
-                                     NUMBER("mac_overhead_instructions", KEY_WHOLE, 0, 100),
-                                     NUMBER("embedding_overhead_predicates", KEY_WHOLE, 0, 100),
-                                     {0}};
+static const struct key KERNELS[] = {
+    FLAG("replicate_embedding"),
+    NUMBER("reload_weight", KEY_REAL, 0, 1),
+    NUMBER("mac_overhead_instructions", KEY_WHOLE, 0, 100),
+    NUMBER("embedding_overhead_predicates", KEY_WHOLE, 0, 100),
+    /* Ascend's. */
+    NUMBER("cube_launch_us", KEY_REAL, 0, 1e4),
+    NUMBER("vector_launch_us", KEY_REAL, 0, 1e4),
+    NUMBER("attention_launch_us", KEY_REAL, 0, 1e4),
+    NUMBER("cube_operand_copies", KEY_WHOLE, 0, 1e6),
+    NUMBER("vector_operand_copies", KEY_WHOLE, 0, 1e6),
+    NUMBER("attention_operand_copies", KEY_WHOLE, 0, 1e6),
+    NUMBER("l2_usable_share", KEY_REAL, 1e-3, 1),
+    NUMBER("most_pass_depth", KEY_WHOLE, 16, 1e6),
+    DELAY("global_startup_cycles", 0),
+    NUMBER("slow_repeat_cycles", KEY_REAL, 1, 1e3),
+    NUMBER("reduce_repeat_cycles", KEY_REAL, 1, 1e3),
+    DELAY("reduce_row_cycles", 0),
+    DELAY("attention_task_cycles", 0),
+    NUMBER("attention_row_cycles", KEY_REAL, 0, 1e4),
+    NUMBER("score_repeat_cycles", KEY_REAL, 1, 1e3),
+    {0},
+};
 
 static const struct key MACHINE[] = {
     TEXT("name"),
@@ -87,6 +105,12 @@ static const struct key MACHINE[] = {
     RESOURCE("mac_steps", KEY_WHOLE, 1, 1024),
     RESOURCE("pe_register_bytes", KEY_BYTES, 64, 1 << 20),
     RESOURCE("ocm_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
+    RESOURCE("l0a_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
+    RESOURCE("l0b_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
+    RESOURCE("l0c_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
+    RESOURCE("l1_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
+    RESOURCE("ub_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
+    RESOURCE("l2_bytes", KEY_BYTES, 1, LIMIT_OCM_BYTES),
     RESOURCE("ocm_bytes_per_cycle", KEY_REAL, 1e-3, 1e9),
     RESOURCE("ext_read_gbps", KEY_REAL, 1e-3, 1e9),
     RESOURCE("ext_write_gbps", KEY_REAL, 1e-3, 1e9),

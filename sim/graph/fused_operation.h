@@ -34,7 +34,8 @@ struct fused_operation {
     struct tensor_use inputs[MOST_OPERANDS];
     uint32_t own_input_count, input_count;
     struct epilogue_step epilogue[MOST_EPILOGUE_STEPS];
-    uint64_t epilogue_count;
+    uint32_t epilogue_count;
+    uint32_t stands_alone;    /* 1 if it neither reads nor feeds another operator; or 0 */
     struct tensor_use output; /* of the last step; `operation.output` has the same type */
     uint64_t tile_ocm_bytes;  /* what the tensors on chip leave of each core's OCM */
     uint64_t most_cores;      /* that it may use; 0 for all */

@@ -94,6 +94,7 @@ void fusion_get_kernel(const struct fusion *fusion, tensor_id head, struct fused
     for (size_t input = 0; input < operators[head].input_count; input++)
         add_operand(graph, kernel, head, input);
     fused->own_input_count = fused->input_count;
+    fused->stands_alone = operator_stands_alone(&operators[head]);
     for (tensor_id id; (id = fusion->links[kernel->output].next) != NO_TENSOR;) {
         struct epilogue_step *step = &fused->epilogue[fused->epilogue_count++];
         step->kind = operators[id].operation.kind;

@@ -67,6 +67,10 @@ struct graph_operator {
     uint64_t weight_count;
 };
 
+static inline bool operator_stands_alone(const struct graph_operator *tested) {
+    return !tested->states_inputs && tested->reader_count == 0;
+}
+
 /* Group 0 is the whole graph. Groups are in the order in which they open. */
 struct graph_group {
     uint32_t name, parent; /* or NO_INDEX */

@@ -203,16 +203,12 @@ static double bytes_to_keep(const struct placer *placer, const struct kernel_cur
     return bytes * (double)(use->role == OPERAND_WEIGHTS ? group->weight_copies : group->runs);
 }
 
-static bool stands_alone(const struct graph_operator *tested) {
-    return !tested->states_inputs && tested->reader_count == 0;
-}
-
 /* Keeps weights and the model's inputs between iterations, in the order of their use. */
 static void place_weights(struct placer *placer, uint64_t room) {
     placer->kept_bytes = 0;
     for (struct kernel_cursor at = {0}; placer->iterations > 1 && next_kernel(placer, &at);) {
         placer->slots[at.head].kept = 0;
-        if (stands_alone(&placer->fusion->graph->operators.items[at.head]))
+        if (operator_stands_alone(&placer->fusion->graph->operators.items[at.head]))
             continue;
         for (size_t i = 0; i < at.kernel.fused.input_count; i++) {
             double bytes = ceil(bytes_to_keep(placer, &at, i));
@@ -335,7 +331,7 @@ static bool try_fewer_cores(struct placer *placer, struct placement *best, doubl
 
 static bool has_edges(const struct graph *graph) {
     for (size_t i = 0; i < graph->operators.count; i++)
-        if (!stands_alone(&graph->operators.items[i]))
+        if (!operator_stands_alone(&graph->operators.items[i]))
             return true;
     return false;
 }

@@ -1,7 +1,8 @@
 #include "sim/targets/target.h"
 
 /* Where two rate a file alike, the earlier one reads it. */
-const struct target *const TARGETS[] = {&PIPES_TARGET, &AMDGPU_TARGET, &CHIMERA_TARGET, NULL};
+const struct target *const TARGETS[] = {&ASCEND_TARGET, &PIPES_TARGET, &AMDGPU_TARGET,
+                                        &CHIMERA_TARGET, NULL};
 
 const struct target *target_of(const struct machine *machine) {
     for (const struct target *const *target = TARGETS; *target; target++)

@@ -35,12 +35,13 @@ struct target {
     bool (*lower)(void *lowering, const struct fused_operation *fused, struct text *assembly,
                   struct error *error);
     void (*close)(void *lowering);
+    const char *tensor_memory; /* the setting that gives the bytes in which tensors may stay */
     /* For --emit-asm: the comment at its top, and a region's name as an operand. */
     void (*describe)(const void *lowering, struct buffer *comment);
     void (*quote)(const char *name, struct buffer *operand);
 };
 
-extern const struct target AMDGPU_TARGET, CHIMERA_TARGET, PIPES_TARGET;
+extern const struct target AMDGPU_TARGET, ASCEND_TARGET, CHIMERA_TARGET, PIPES_TARGET;
 extern const struct target *const TARGETS[]; /* ends with NULL */
 
 /* The family whose own class the machine has; or else that of any machine with pipes, or Chimera.

@@ -89,7 +89,7 @@ bool workload_plan(struct workload *workload, struct error *error) {
     struct tree_builder builder = {workload, error, NULL, {0}};
     struct placement_machine machine = {.plan = target->plan};
     bool ok = (machine.context = workload->lowering = target->open(&workload->program, error)) &&
-              model_setting(&workload->model, "ocm_bytes", &machine.ocm_bytes, error) &&
+              model_setting(&workload->model, target->tensor_memory, &machine.ocm_bytes, error) &&
               placement_init(&workload->placement, &workload->fusion, &machine,
                              workload->options.iterations, error) &&
               (builder.instructions = allocate(workload->placement.kernels.list.count,

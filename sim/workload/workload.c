@@ -148,14 +148,20 @@ static bool take_machine(struct workload *workload, const struct machine *machin
     return true;
 }
 
+bool workload_init(struct workload *workload, const char *name, const struct machine *machine,
+                   struct workload_options options, struct error *error) {
+    *workload = (struct workload){.options = options, .name = name};
+    workload->options.iterations = MAX(options.iterations, 1);
+    return take_machine(workload, machine, error);
+}
+
 bool workload_read(struct workload *workload, const struct source *source,
                    const struct machine *machine, struct workload_options options,
                    struct error *error) {
-    *workload = (struct workload){
-        .options = options, .source = source, .name = source ? source->name : EXAMPLE_NAME};
-    workload->options.iterations = MAX(options.iterations, 1);
-    return take_machine(workload, machine, error) &&
-           (source ? read_source(workload, source, error) : read_example(workload, error)) &&
+    bool ok =
+        workload_init(workload, source ? source->name : EXAMPLE_NAME, machine, options, error);
+    workload->source = source;
+    return ok && (source ? read_source(workload, source, error) : read_example(workload, error)) &&
            fusion_init(&workload->fusion, &workload->graph, !workload->options.no_fuse, error) &&
            regions_name_kernels(workload, error);
 }

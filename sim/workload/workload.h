@@ -41,6 +41,10 @@ struct workload {
     const struct fused_operation *built; /* whose steps are in `program` */
 };
 
+/* Starts a workload with an empty graph. Release it whatever this returns. */
+bool workload_init(struct workload *workload, const char *name, const struct machine *machine,
+                   struct workload_options options, struct error *error);
+
 /* Reads a workload, whose format is told from its content, and fuses its operators. With no
  * `source` it is the built-in example. The source must outlive the workload, which must not move.
  * Release it whatever this returns. */

@@ -114,6 +114,7 @@ const struct target CHIMERA_TARGET = {
     .defaults = CHIMERA_DEFAULTS,
     .rate_likeness = assembler_rate_likeness,
     .read = assembler_read,
+    .tensor_memory = "ocm_bytes",
     .open = open_lowering,
     .plan = make_plan,
     .lower = lower,

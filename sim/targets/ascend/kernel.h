@@ -1,0 +1,69 @@
+/* One operator's work on an Ascend chip, as tiles that are dealt to the cores in turn. Schedules
+ * fill it in; it can then be estimated for a plan, or written as a program. */
+#pragma once
+
+#include "sim/plan/plan.h"
+#include "sim/targets/ascend/chip.h"
+
+/* Bytes of global memory, by the level that serves them. */
+struct level_bytes {
+    uint64_t at[LEVELS];
+};
+
+/* `count` passes, each of which loads a buffer, computes on it, and stores. */
+struct stage {
+    uint64_t count;
+    struct level_bytes load, store;
+    uint64_t cycles, macs;
+    /* On a cube core: the parts in which a pass goes from L1 through L0A and L0B, and its bytes. */
+    uint64_t slices, l0_bytes[2];
+};
+
+enum { MOST_STAGES = 4 };
+
+/* Equal tiles. They are dealt from the core after the one that got the phase's previous tile. */
+struct job {
+    enum core_kind cores;
+    uint32_t phase; /* a barrier lies between two phases */
+    uint64_t tiles;
+    uint64_t setup_cycles; /* of the scalar unit, before each tile; no pipe works meanwhile */
+    struct stage stages[MOST_STAGES];
+};
+
+struct ascend_kernel {
+    const struct chip *chip;
+    const struct fused_operation *fused;
+    enum launch_kind launch;
+    enum cube_type mac_type;
+    double cold; /* the part of its external inputs that is not in L2 when it starts */
+    uint32_t phase;
+    ARRAY(struct job) jobs;
+    struct error *error;
+    bool failed;
+};
+
+/* Empties the kernel, and starts it for its `fused`. */
+void ascend_kernel_start(struct ascend_kernel *kernel, enum launch_kind launch);
+
+/* Adds a job to the current phase, unless it has no tiles. */
+void ascend_kernel_add(struct ascend_kernel *kernel, struct job job);
+
+/* Bytes that a kernel reads or writes in all, and the part of them that goes to or from HBM. */
+struct flow {
+    double bytes, hbm_bytes;
+};
+
+/* Reading an input `times` over. Only the first time can miss L2. */
+struct flow flow_of_input(const struct ascend_kernel *kernel, size_t input, double times);
+struct flow flow_of_output(const struct ascend_kernel *kernel);
+
+static inline void flow_add(struct flow *sum, struct flow flow) {
+    sum->bytes += flow.bytes;
+    sum->hbm_bytes += flow.hbm_bytes;
+}
+
+/* A part of a flow, from 0 to 1, with the flow's own mix of levels. */
+struct level_bytes flow_part(struct flow flow, double part);
+
+/* The cycles from launch to the last store, taking the pipes of a tile to overlap fully. */
+double ascend_kernel_estimate(const struct ascend_kernel *kernel);
