@@ -9,7 +9,7 @@ enum { QUERIES, KEYS, VALUES };
 /* A tiling has the side of a block of scores, and the tasks over which one row of blocks is split.
  */
 enum { TILE_SIDE, TILE_PARTS };
-enum { BLOCK_SIDE = 128, SCORE_BYTES = 4, MOST_HEAD_PART = 256 };
+enum { BLOCK_SIDE = 128, SCORE_BYTES = 4, MOST_HEAD_PART = 256, MOST_PARTS = 32 };
 /* With more blocks of queries than this, neighbours are taken to see as many keys as each other. */
 enum { MOST_ROW_JOBS = 128 };
 
@@ -24,8 +24,8 @@ struct attention {
     double loaded;                     /* bytes of Q, K and V, by all tasks */
 };
 
-/* Smaller blocks are tried only for the sake of smaller buffers. Keys are split only while that
- * gives idle cores a task. */
+/* Smaller blocks are tried only for the sake of smaller buffers. With fewer queries than a block
+ * has, as in decoding, tasks may split the keys. */
 static bool next(const struct ascend_kernel *kernel, struct tiling *tiling) {
     const struct operation *operation = &kernel->fused->operation;
     uint64_t *sizes = tiling->sizes;
@@ -36,11 +36,9 @@ static bool next(const struct ascend_kernel *kernel, struct tiling *tiling) {
                !cube_pass(kernel, sizes[TILE_SIDE], MAX(sizes[TILE_SIDE], head), 1).slices)
             sizes[TILE_SIDE] /= 2;
     }
-    uint64_t tasks =
-        operation->batch * operation->kv_heads * divide_up(operation->queries, sizes[TILE_SIDE]);
-    return ++sizes[TILE_PARTS] == 1 ||
-           (sizes[TILE_PARTS] <= divide_up(kernel->chip->cores[CUBE_CORE].count, tasks) &&
-            sizes[TILE_PARTS] <= divide_up(operation->keys, sizes[TILE_SIDE]));
+    uint64_t blocks = divide_up(operation->keys, sizes[TILE_SIDE]);
+    bool may_split = operation->queries < sizes[TILE_SIDE];
+    return ++sizes[TILE_PARTS] <= (may_split ? MIN(blocks, MOST_PARTS) : 1);
 }
 
 /* The keys in the blocks that `count` queries from `first` on can see. The queries are the last. */
@@ -56,12 +54,12 @@ static uint64_t keys_seen(const struct attention *attention, uint64_t first, uin
     return end - (window && own > window ? (own - window) / side * side : 0);
 }
 
-static struct level_bytes in_l2(double bytes) {
-    return flow_part((struct flow){bytes, 0}, 1);
+static struct route_bytes in_workspace(double bytes) {
+    return (struct route_bytes){{[ROUTE_WORKSPACE] = (uint64_t)ceil(bytes)}};
 }
 
 /* Loads `bytes` of the inputs, and `exchanged` bytes that the vector cores have made. */
-static struct level_bytes load_of(const struct attention *attention, double bytes,
+static struct route_bytes load_of(const struct attention *attention, double bytes,
                                   double exchanged) {
     double other = attention->other.bytes / attention->loaded;
     return flow_part((struct flow){bytes * (1 + other) + exchanged, bytes * attention->miss_rate},
@@ -101,12 +99,12 @@ static bool add_tasks(struct attention *attention, uint64_t tasks, uint64_t rows
         *score = cube_pass(kernel, rows, block, operation->head_size);
         score->load = load_of(
             attention, (double)block * bytes[KEYS] + (double)(last * rows) * bytes[QUERIES], 0);
-        score->store = in_l2(scores * SCORE_BYTES);
+        score->store = flow_part((struct flow){scores * SCORE_BYTES, 0}, 1);
         *weigh = weigh_values(attention, rows, block);
         weigh->load = load_of(attention, (double)block * bytes[VALUES], scores * weight_bytes);
         vector.stages[last] =
-            (struct stage){.load = in_l2(own * SCORE_BYTES),
-                           .store = in_l2(own * weight_bytes),
+            (struct stage){.load = in_workspace(own * SCORE_BYTES),
+                           .store = in_workspace(own * weight_bytes),
                            .cycles = (uint64_t)ceil(own * chip->score_repeat_cycles * SCORE_BYTES /
                                                     chip->repeat_bytes)};
         score->count = weigh->count = vector.stages[last].count = last ? 1 : earlier;

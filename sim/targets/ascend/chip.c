@@ -9,7 +9,12 @@ const struct cube_traits CUBE_TYPES[] = {{"int4", 4}, {"int8", 8}, {"fp16", 16},
 
 const struct core_names CORE_NAMES[] = {
     {"cube", "mac", "fixpipe", {"hbm_to_l1", "l2_to_l1"}, "mmad", {"l0c_to_hbm", "l0c_to_l2"}},
-    {"vector", "vec", "mte3", {"hbm_to_ub", "l2_to_ub"}, "vector", {"ub_to_hbm", "ub_to_l2"}},
+    {"vector",
+     "vec",
+     "mte3",
+     {"hbm_to_ub", "l2_to_ub", "workspace_to_ub"},
+     "vector",
+     {"ub_to_hbm", "ub_to_l2", "ub_to_workspace"}},
 };
 const char *const L0_LOADS[] = {"l1_to_l0a", "l1_to_l0b"};
 
@@ -58,9 +63,9 @@ static bool read_cores(struct chip_reader *reader, struct chip *chip, enum core_
     const struct machine *machine = reader->machine;
     const struct core_names *names = &CORE_NAMES[kind];
     struct core_figures *core = &chip->cores[kind];
-    for (enum level level = 0; level < LEVELS; level++) {
-        core->load[level] = read_link(reader, names->loads[level], chip->global_startup_cycles);
-        core->store[level] = read_link(reader, names->stores[level], chip->global_startup_cycles);
+    for (size_t i = 0; i < ROUTES && names->loads[i]; i++) {
+        core->load[i] = read_link(reader, names->loads[i], chip->global_startup_cycles);
+        core->store[i] = read_link(reader, names->stores[i], chip->global_startup_cycles);
     }
     core->compute_startup = startup_of(reader, names->compute);
     for (uint32_t i = 0; i < machine->core_type_count; i++) {

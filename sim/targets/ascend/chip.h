@@ -17,12 +17,17 @@ extern const struct cube_traits {
 /* The cube has no fp8 or fp4, so those run as fp16. */
 enum cube_type cube_type_of(enum data_type type);
 
+/* Where a load or a store goes: to one of the engine's levels, or to the workspace in which vector
+ * cores meet their cube core. That lies in L2, but takes no share of its bandwidth: equal shares
+ * would give two thirds of it to cores that move little. */
+enum { ROUTE_WORKSPACE = LEVELS, ROUTES };
+
 /* What a machine calls each kind of core, its pipes and its instruction classes. A class that moves
  * bytes has a transfer of its own name. */
 extern const struct core_names {
     const char *type;
     const char *compute_pipe, *store_pipe;
-    const char *loads[LEVELS], *compute, *stores[LEVELS];
+    const char *loads[ROUTES], *compute, *stores[ROUTES]; /* NULL where there is no such route */
 } CORE_NAMES[CORE_KINDS];
 extern const char *const L0_LOADS[2];
 
@@ -33,7 +38,7 @@ struct link {
 
 struct core_figures {
     uint64_t first, count;
-    struct link load[LEVELS], store[LEVELS];
+    struct link load[ROUTES], store[ROUTES];
     double compute_startup;
 };
 

@@ -52,10 +52,10 @@ struct flow flow_of_output(const struct ascend_kernel *kernel) {
     return (struct flow){bytes, bytes * (1 - kept)};
 }
 
-struct level_bytes flow_part(struct flow flow, double part) {
+struct route_bytes flow_part(struct flow flow, double part) {
     uint64_t bytes = (uint64_t)ceil(flow.bytes * part - 1e-6);
     uint64_t missed = MIN((uint64_t)ceil(flow.hbm_bytes * part - 1e-6), bytes);
-    return (struct level_bytes){{[LEVEL_L2] = bytes - missed, [LEVEL_DRAM] = missed}};
+    return (struct route_bytes){{[LEVEL_L2] = bytes - missed, [LEVEL_DRAM] = missed}};
 }
 
 /* What a core's tile keeps busy: its pipes, and its share of each level. */
@@ -94,13 +94,16 @@ static void share_levels(struct phase_estimate *phase) {
 }
 
 static void add_moves(const struct phase_estimate *phase, const struct link *links,
-                      struct level_bytes bytes, size_t pipe, double *busy) {
-    for (enum level level = 0; level < LEVELS; level++) {
-        if (!bytes.at[level])
+                      struct route_bytes bytes, size_t pipe, double *busy) {
+    for (size_t route = 0; route < ROUTES; route++) {
+        if (!bytes.at[route])
             continue;
-        double moved = (double)bytes.at[level];
-        busy[pipe] += links[level].startup + moved / fmin(links[level].rate, phase->shares[level]);
-        busy[BUSY_LEVELS + level] += moved / phase->shares[level];
+        double moved = (double)bytes.at[route], shared = 0;
+        if (route < LEVELS) {
+            shared = moved / phase->shares[route];
+            busy[BUSY_LEVELS + route] += shared;
+        }
+        busy[pipe] += fmax(links[route].startup + moved / links[route].rate, shared);
     }
 }
 

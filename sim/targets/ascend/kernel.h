@@ -5,15 +5,15 @@
 #include "sim/plan/plan.h"
 #include "sim/targets/ascend/chip.h"
 
-/* Bytes of global memory, by the level that serves them. */
-struct level_bytes {
-    uint64_t at[LEVELS];
+/* Bytes of global memory, by their route. */
+struct route_bytes {
+    uint64_t at[ROUTES];
 };
 
 /* `count` passes, each of which loads a buffer, computes on it, and stores. */
 struct stage {
     uint64_t count;
-    struct level_bytes load, store;
+    struct route_bytes load, store;
     uint64_t cycles, macs;
     /* On a cube core: the parts in which a pass goes from L1 through L0A and L0B, and its bytes. */
     uint64_t slices, l0_bytes[2];
@@ -63,7 +63,7 @@ static inline void flow_add(struct flow *sum, struct flow flow) {
 }
 
 /* A part of a flow, from 0 to 1, with the flow's own mix of levels. */
-struct level_bytes flow_part(struct flow flow, double part);
+struct route_bytes flow_part(struct flow flow, double part);
 
 /* The cycles from launch to the last store, taking the pipes of a tile to overlap fully. */
 double ascend_kernel_estimate(const struct ascend_kernel *kernel);
