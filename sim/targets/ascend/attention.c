@@ -55,7 +55,7 @@ static uint64_t keys_seen(const struct attention *attention, uint64_t first, uin
 }
 
 static struct route_bytes in_workspace(double bytes) {
-    return (struct route_bytes){{[ROUTE_WORKSPACE] = (uint64_t)ceil(bytes)}};
+    return (struct route_bytes){{[ROUTE_WORKSPACE] = (uint64_t)ceil(bytes)}, 1};
 }
 
 /* Loads `bytes` of the inputs, and `exchanged` bytes that the vector cores have made. */
@@ -63,7 +63,7 @@ static struct route_bytes load_of(const struct attention *attention, double byte
                                   double exchanged) {
     double other = attention->other.bytes / attention->loaded;
     return flow_part((struct flow){bytes * (1 + other) + exchanged, bytes * attention->miss_rate},
-                     1);
+                     1, exchanged > 0 ? 2 : 1);
 }
 
 /* A wide head goes through L0C in parts, which count as slices. */
@@ -99,7 +99,7 @@ static bool add_tasks(struct attention *attention, uint64_t tasks, uint64_t rows
         *score = cube_pass(kernel, rows, block, operation->head_size);
         score->load = load_of(
             attention, (double)block * bytes[KEYS] + (double)(last * rows) * bytes[QUERIES], 0);
-        score->store = flow_part((struct flow){scores * SCORE_BYTES, 0}, 1);
+        score->store = flow_part((struct flow){scores * SCORE_BYTES, 0}, 1, 1);
         *weigh = weigh_values(attention, rows, block);
         weigh->load = load_of(attention, (double)block * bytes[VALUES], scores * weight_bytes);
         vector.stages[last] =
@@ -114,7 +114,7 @@ static bool add_tasks(struct attention *attention, uint64_t tasks, uint64_t rows
     double all_rows =
         (double)operation->batch * (double)operation->heads * (double)operation->queries;
     cube.stages[3].store =
-        flow_part(attention->store, (double)rows / all_rows / (double)attention->parts);
+        flow_part(attention->store, (double)rows / all_rows / (double)attention->parts, 1);
     ascend_kernel_add(kernel, cube);
     ascend_kernel_add(kernel, vector);
     return true;

@@ -54,9 +54,9 @@ static double startup_of(const struct chip_reader *reader, const char *class) {
     return fmax(find(reader, "classes.", class, ".startup", &path), 0);
 }
 
-static struct link read_link(struct chip_reader *reader, const char *class, double startup) {
+static struct link read_link(struct chip_reader *reader, const char *class) {
     return (struct link){need(reader, "transfers.", class, ".bytes_per_cycle"),
-                         startup + startup_of(reader, class)};
+                         startup_of(reader, class)};
 }
 
 static bool read_cores(struct chip_reader *reader, struct chip *chip, enum core_kind kind) {
@@ -64,8 +64,8 @@ static bool read_cores(struct chip_reader *reader, struct chip *chip, enum core_
     const struct core_names *names = &CORE_NAMES[kind];
     struct core_figures *core = &chip->cores[kind];
     for (size_t i = 0; i < ROUTES && names->loads[i]; i++) {
-        core->load[i] = read_link(reader, names->loads[i], chip->global_startup_cycles);
-        core->store[i] = read_link(reader, names->stores[i], chip->global_startup_cycles);
+        core->load[i] = read_link(reader, names->loads[i]);
+        core->store[i] = read_link(reader, names->stores[i]);
     }
     core->compute_startup = startup_of(reader, names->compute);
     for (uint32_t i = 0; i < machine->core_type_count; i++) {
@@ -114,7 +114,7 @@ bool chip_read(struct chip *chip, const struct machine *machine, struct error *e
     chip->l2_bytes = need(&reader, "", "l2_bytes", "");
     read_kernels(&reader, chip, clock_ghz);
     for (size_t i = 0; i < COUNT_OF(L0_LOADS); i++)
-        chip->l0[i] = read_link(&reader, L0_LOADS[i], 0);
+        chip->l0[i] = read_link(&reader, L0_LOADS[i]);
     for (size_t i = 0; i < CUBE_TYPE_COUNT; i++)
         chip->mac_peaks[i] = need(&reader, "mac_peaks.", CUBE_TYPES[i].name, "");
     return read_cores(&reader, chip, CUBE_CORE) && read_cores(&reader, chip, VECTOR_CORE) &&

@@ -52,10 +52,10 @@ struct flow flow_of_output(const struct ascend_kernel *kernel) {
     return (struct flow){bytes, bytes * (1 - kept)};
 }
 
-struct route_bytes flow_part(struct flow flow, double part) {
+struct route_bytes flow_part(struct flow flow, double part, uint64_t tiles) {
     uint64_t bytes = (uint64_t)ceil(flow.bytes * part - 1e-6);
     uint64_t missed = MIN((uint64_t)ceil(flow.hbm_bytes * part - 1e-6), bytes);
-    return (struct route_bytes){{[LEVEL_L2] = bytes - missed, [LEVEL_DRAM] = missed}};
+    return (struct route_bytes){{[LEVEL_L2] = bytes - missed, [LEVEL_DRAM] = missed}, tiles};
 }
 
 /* What a core's tile keeps busy: its pipes, and its share of each level. */
@@ -103,7 +103,8 @@ static void add_moves(const struct phase_estimate *phase, const struct link *lin
             shared = moved / phase->shares[route];
             busy[BUSY_LEVELS + route] += shared;
         }
-        busy[pipe] += fmax(links[route].startup + moved / links[route].rate, shared);
+        double startup = links[route].startup + (double)route_startup(phase->chip, &bytes, route);
+        busy[pipe] += startup + fmax(moved / links[route].rate, shared);
     }
 }
 

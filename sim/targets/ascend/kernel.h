@@ -8,7 +8,19 @@
 /* Bytes of global memory, by their route. */
 struct route_bytes {
     uint64_t at[ROUTES];
+    uint64_t tiles; /* of tensors, that they make up; each costs one start-up */
 };
+
+static inline uint64_t route_bytes_total(const struct route_bytes *bytes) {
+    return bytes->at[LEVEL_DRAM] + bytes->at[LEVEL_L2] + bytes->at[ROUTE_WORKSPACE];
+}
+
+/* The part of the start-ups that falls on one route, which goes by its bytes. */
+static inline uint64_t route_startup(const struct chip *chip, const struct route_bytes *bytes,
+                                     size_t route) {
+    return scale_up(bytes->tiles * (uint64_t)chip->global_startup_cycles, bytes->at[route],
+                    route_bytes_total(bytes));
+}
 
 /* `count` passes, each of which loads a buffer, computes on it, and stores. */
 struct stage {
@@ -62,8 +74,8 @@ static inline void flow_add(struct flow *sum, struct flow flow) {
     sum->hbm_bytes += flow.hbm_bytes;
 }
 
-/* A part of a flow, from 0 to 1, with the flow's own mix of levels. */
-struct route_bytes flow_part(struct flow flow, double part);
+/* A part of a flow, from 0 to 1, with the flow's own mix of levels, as so many tiles. */
+struct route_bytes flow_part(struct flow flow, double part, uint64_t tiles);
 
 /* The cycles from launch to the last store, taking the pipes of a tile to overlap fully. */
 double ascend_kernel_estimate(const struct ascend_kernel *kernel);

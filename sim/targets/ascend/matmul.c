@@ -117,7 +117,7 @@ static struct stage pass_of(const struct product *product, const uint64_t *sides
         flow_add(&load, (struct flow){product->operands[i].bytes * part,
                                       product->operands[i].hbm_bytes * part});
     }
-    pass.load = flow_part(load, 1);
+    pass.load = flow_part(load, 1, 2);
     return pass;
 }
 
@@ -134,7 +134,7 @@ static void add_tiles(const struct product *product, uint64_t tiles, const uint6
     job.stages[0].count = earlier;
     double sums = (double)extents[MATMUL_BATCH] * (double)extents[MATMUL_ROWS] *
                   (double)extents[MATMUL_COLUMNS];
-    job.stages[1].store = flow_part(product->store, (double)(sides[0] * sides[1]) / sums);
+    job.stages[1].store = flow_part(product->store, (double)(sides[0] * sides[1]) / sums, 1);
     ascend_kernel_add(product->kernel, job);
 }
 

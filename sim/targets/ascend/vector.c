@@ -75,8 +75,8 @@ static void add_tiles(struct ascend_kernel *kernel, const struct vector_work *wo
                       uint64_t units) {
     double part = (double)units / (double)work->units;
     struct stage pass = {.count = 1,
-                         .load = flow_part(work->load, part),
-                         .store = flow_part(work->store, part),
+                         .load = flow_part(work->load, part, 1),
+                         .store = flow_part(work->store, part, 1),
                          .cycles = (uint64_t)ceil((double)units * work->unit_cycles),
                          .macs = units * work->unit_macs};
     ascend_kernel_add(kernel, (struct job){.cores = VECTOR_CORE, .tiles = tiles, .stages = {pass}});

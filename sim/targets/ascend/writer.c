@@ -90,10 +90,12 @@ static void open_cores(struct writer *writer, enum core_kind kind, uint64_t firs
 }
 
 static void move(struct writer *writer, const char *const *classes, struct route_bytes bytes) {
-    uint64_t startup = (uint64_t)writer->kernel->chip->global_startup_cycles;
+
     for (size_t route = 0; route < ROUTES; route++)
         if (bytes.at[route])
-            issue(writer, classes[route], (struct operands){bytes.at[route], startup, 0});
+            issue(writer, classes[route],
+                  (struct operands){bytes.at[route],
+                                    route_startup(writer->kernel->chip, &bytes, route), 0});
 }
 
 /* One slice's part of a pass. The last may take what does not divide evenly. */
@@ -138,8 +140,7 @@ static void write_stage(struct writer *writer, enum core_kind kind, const struct
         issue(writer, names->compute, (struct operands){0, stage->cycles, stage->macs});
     }
     flag(writer, SET, reader_of(kind), "mte2");
-    if (stage->store.at[LEVEL_L2] || stage->store.at[LEVEL_DRAM] ||
-        stage->store.at[ROUTE_WORKSPACE]) {
+    if (route_bytes_total(&stage->store)) {
         hand_over(writer, names->compute_pipe, names->store_pipe);
         move(writer, names->stores, stage->store);
         /* This flag was set once more at the start, so the wait is for the store before. */
