@@ -82,6 +82,7 @@ static const struct key KERNELS[] = {
     NUMBER("l2_usable_share", KEY_REAL, 1e-3, 1),
     NUMBER("most_pass_depth", KEY_WHOLE, 16, 1e6),
     DELAY("global_startup_cycles", 0),
+    NUMBER("strided_row_cycles", KEY_REAL, 0, 1e3),
     NUMBER("slow_repeat_cycles", KEY_REAL, 1, 1e3),
     NUMBER("reduce_repeat_cycles", KEY_REAL, 1, 1e3),
     DELAY("reduce_row_cycles", 0),

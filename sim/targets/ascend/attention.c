@@ -55,7 +55,7 @@ static uint64_t keys_seen(const struct attention *attention, uint64_t first, uin
 }
 
 static struct route_bytes in_workspace(double bytes) {
-    return (struct route_bytes){{[ROUTE_WORKSPACE] = (uint64_t)ceil(bytes)}, 1};
+    return (struct route_bytes){{[ROUTE_WORKSPACE] = (uint64_t)ceil(bytes)}, 1, 0};
 }
 
 /* Loads `bytes` of the inputs, and `exchanged` bytes that the vector cores have made. */
@@ -102,6 +102,8 @@ static bool add_tasks(struct attention *attention, uint64_t tasks, uint64_t rows
         score->store = flow_part((struct flow){scores * SCORE_BYTES, 0}, 1, 1);
         *weigh = weigh_values(attention, rows, block);
         weigh->load = load_of(attention, (double)block * bytes[VALUES], scores * weight_bytes);
+        /* A token's heads lie side by side, so one head's keys are rows with gaps between. */
+        score->load.strided_rows = weigh->load.strided_rows = operation->kv_heads > 1 ? block : 0;
         vector.stages[last] =
             (struct stage){.load = in_workspace(own * SCORE_BYTES),
                            .store = in_workspace(own * weight_bytes),

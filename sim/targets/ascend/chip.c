@@ -87,6 +87,7 @@ static void read_kernels(struct chip_reader *reader, struct chip *chip, double c
     }
 #define READ(name) chip->name = need(reader, "kernels.", #name, "")
     READ(global_startup_cycles);
+    READ(strided_row_cycles);
     READ(most_pass_depth);
     READ(slow_repeat_cycles);
     READ(reduce_repeat_cycles);

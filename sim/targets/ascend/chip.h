@@ -53,7 +53,7 @@ struct chip {
 
     /* The machine's "kernels", which docs/ascend_910b.md explains. */
     double launch_cycles[LAUNCH_KINDS], operand_copies[LAUNCH_KINDS];
-    double global_startup_cycles, most_pass_depth;
+    double global_startup_cycles, strided_row_cycles, most_pass_depth;
     double slow_repeat_cycles, reduce_repeat_cycles, reduce_row_cycles;
     double attention_task_cycles, attention_row_cycles, score_repeat_cycles;
 };

@@ -55,7 +55,7 @@ struct flow flow_of_output(const struct ascend_kernel *kernel) {
 struct route_bytes flow_part(struct flow flow, double part, uint64_t tiles) {
     uint64_t bytes = (uint64_t)ceil(flow.bytes * part - 1e-6);
     uint64_t missed = MIN((uint64_t)ceil(flow.hbm_bytes * part - 1e-6), bytes);
-    return (struct route_bytes){{[LEVEL_L2] = bytes - missed, [LEVEL_DRAM] = missed}, tiles};
+    return (struct route_bytes){{[LEVEL_L2] = bytes - missed, [LEVEL_DRAM] = missed}, tiles, 0};
 }
 
 /* What a core's tile keeps busy: its pipes, and its share of each level. */

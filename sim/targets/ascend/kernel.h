@@ -8,7 +8,8 @@
 /* Bytes of global memory, by their route. */
 struct route_bytes {
     uint64_t at[ROUTES];
-    uint64_t tiles; /* of tensors, that they make up; each costs one start-up */
+    uint64_t tiles;        /* of tensors, that they make up; each costs one start-up */
+    uint64_t strided_rows; /* of those tiles, that lie apart in memory and need a request each */
 };
 
 static inline uint64_t route_bytes_total(const struct route_bytes *bytes) {
@@ -18,8 +19,9 @@ static inline uint64_t route_bytes_total(const struct route_bytes *bytes) {
 /* The part of the start-ups that falls on one route, which goes by its bytes. */
 static inline uint64_t route_startup(const struct chip *chip, const struct route_bytes *bytes,
                                      size_t route) {
-    return scale_up(bytes->tiles * (uint64_t)chip->global_startup_cycles, bytes->at[route],
-                    route_bytes_total(bytes));
+    double cycles = (double)bytes->tiles * chip->global_startup_cycles +
+                    (double)bytes->strided_rows * chip->strided_row_cycles;
+    return scale_up((uint64_t)cycles, bytes->at[route], route_bytes_total(bytes));
 }
 
 /* `count` passes, each of which loads a buffer, computes on it, and stores. */
