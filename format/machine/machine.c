@@ -85,7 +85,7 @@ static const struct key KERNELS[] = {
     NUMBER("strided_row_cycles", KEY_REAL, 0, 1e3),
     NUMBER("slow_repeat_cycles", KEY_REAL, 1, 1e3),
     NUMBER("reduce_repeat_cycles", KEY_REAL, 1, 1e3),
-    DELAY("reduce_row_cycles", 0),
+    NUMBER("attention_host_us", KEY_REAL, 0, 1e4),
     DELAY("attention_task_cycles", 0),
     NUMBER("attention_row_cycles", KEY_REAL, 0, 1e4),
     NUMBER("score_repeat_cycles", KEY_REAL, 1, 1e3),

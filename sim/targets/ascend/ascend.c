@@ -59,12 +59,13 @@ static bool make_plan(void *context, const struct fused_operation *fused, struct
     const struct ascend_schedule *schedule = schedule_of(&fused->operation);
     for (struct tiling tiling = {0}; schedule->next(kernel, &tiling) && !kernel->failed;) {
         double cycles =
-            schedule->build(kernel, &tiling) ? ascend_kernel_estimate(kernel) : INFINITY;
+            schedule->build(kernel, &tiling) ? ascend_kernel_work_cycles(kernel) : INFINITY;
         if (cycles < plan->cycles) {
             plan->cycles = cycles;
             plan->tiling = tiling;
         }
     }
+    plan->cycles += ascend_kernel_launch_cycles(kernel, plan->cycles);
     set_shares(fused, plan);
     return !kernel->failed && plan_cache_add(&lowering->plans, fused, plan, error);
 }

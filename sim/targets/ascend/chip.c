@@ -85,13 +85,15 @@ static void read_kernels(struct chip_reader *reader, struct chip *chip, double c
             round(need(reader, "kernels.", KINDS[i], "_launch_us") * 1e3 * clock_ghz);
         chip->operand_copies[i] = need(reader, "kernels.", KINDS[i], "_operand_copies");
     }
+    chip->attention_host_cycles =
+        need(reader, "kernels.", "attention_host_us", "") * 1e3 * clock_ghz;
 #define READ(name) chip->name = need(reader, "kernels.", #name, "")
     READ(global_startup_cycles);
     READ(strided_row_cycles);
     READ(most_pass_depth);
     READ(slow_repeat_cycles);
     READ(reduce_repeat_cycles);
-    READ(reduce_row_cycles);
+
     READ(attention_task_cycles);
     READ(attention_row_cycles);
     READ(score_repeat_cycles);

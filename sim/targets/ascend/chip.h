@@ -52,9 +52,9 @@ struct chip {
     double l2_bytes; /* that a kernel's operands can use */
 
     /* The machine's "kernels", which docs/ascend_910b.md explains. */
-    double launch_cycles[LAUNCH_KINDS], operand_copies[LAUNCH_KINDS];
+    double attention_host_cycles, launch_cycles[LAUNCH_KINDS], operand_copies[LAUNCH_KINDS];
     double global_startup_cycles, strided_row_cycles, most_pass_depth;
-    double slow_repeat_cycles, reduce_repeat_cycles, reduce_row_cycles;
+    double slow_repeat_cycles, reduce_repeat_cycles;
     double attention_task_cycles, attention_row_cycles, score_repeat_cycles;
 };
 

@@ -169,10 +169,10 @@ static double time_first_core(const struct phase_estimate *phase, enum core_kind
     return cycles + longest_ramp;
 }
 
-double ascend_kernel_estimate(const struct ascend_kernel *kernel) {
+double ascend_kernel_work_cycles(const struct ascend_kernel *kernel) {
     const struct job *last = kernel->jobs.items + kernel->jobs.count;
     struct phase_estimate phase = {.chip = kernel->chip, .end = kernel->jobs.items};
-    double cycles = kernel->chip->launch_cycles[kernel->launch];
+    double cycles = 0;
     while ((phase.first = phase.end) < last) {
         while (phase.end < last && phase.end->phase == phase.first->phase)
             phase.end++;
@@ -180,4 +180,10 @@ double ascend_kernel_estimate(const struct ascend_kernel *kernel) {
         cycles += fmax(time_first_core(&phase, CUBE_CORE), time_first_core(&phase, VECTOR_CORE));
     }
     return cycles;
+}
+
+double ascend_kernel_launch_cycles(const struct ascend_kernel *kernel, double work_cycles) {
+    const struct chip *chip = kernel->chip;
+    double host_cycles = kernel->launch == LAUNCH_ATTENTION ? chip->attention_host_cycles : 0;
+    return round(fmax(chip->launch_cycles[kernel->launch], host_cycles - work_cycles));
 }

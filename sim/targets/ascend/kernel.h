@@ -79,5 +79,9 @@ static inline void flow_add(struct flow *sum, struct flow flow) {
 /* A part of a flow, from 0 to 1, with the flow's own mix of levels, as so many tiles. */
 struct route_bytes flow_part(struct flow flow, double part, uint64_t tiles);
 
-/* The cycles from launch to the last store, taking the pipes of a tile to overlap fully. */
-double ascend_kernel_estimate(const struct ascend_kernel *kernel);
+/* An estimate of the cycles after the launch, which takes the pipes of a tile to overlap fully. */
+double ascend_kernel_work_cycles(const struct ascend_kernel *kernel);
+
+/* The cycles before its work starts. The host prepares one attention while the chip runs another,
+ * so a chip that is the quicker of the two also waits for the difference. */
+double ascend_kernel_launch_cycles(const struct ascend_kernel *kernel, double work_cycles);

@@ -31,9 +31,8 @@ struct vector_work {
 /* Adds it in tiles that fit UB twice. False if not even one unit does. */
 bool vector_add_work(struct ascend_kernel *kernel, struct vector_work work);
 
-/* The vector unit's cycles for each element of an operator, and for each of its rows. */
+/* The vector unit's cycles for each element of an operator. */
 double vector_element_cycles(const struct chip *chip, enum operator_kind kind, enum data_type type);
-double vector_row_cycles(const struct chip *chip, enum operator_kind kind);
 
 /* A cube core cannot reach UB. If the epilogue needs the vector cores, the cube's results go to
  * global memory, and a later phase reads them back. The first of these gives what the cube cores

@@ -61,10 +61,6 @@ double vector_element_cycles(const struct chip *chip, enum operator_kind kind,
     return cycles * lane_bits / (8 * chip->repeat_bytes);
 }
 
-double vector_row_cycles(const struct chip *chip, enum operator_kind kind) {
-    return RECIPES[kind].reductions * chip->reduce_row_cycles;
-}
-
 static uint64_t units_in_buffer(const struct chip *chip, const struct vector_work *work) {
     double unit_bytes = 2 * (work->load.bytes + work->store.bytes) / (double)work->units +
                         SCRATCH_BYTES * (double)work->unit_elements;
@@ -149,8 +145,7 @@ static bool build(struct ascend_kernel *kernel, const struct tiling *tiling) {
             operation->kind == OPERATOR_SORT ? 1 + halvings(operation->columns) / 2.0 : 1;
         work.units = operation->rows;
         work.unit_elements = pieces = operation->columns;
-        work.unit_cycles = work.unit_cycles * rounds * (double)operation->columns +
-                           vector_row_cycles(chip, operation->kind);
+        work.unit_cycles *= rounds * (double)operation->columns;
         /* A row that UB cannot hold is read once for its sums, and again for its outputs. */
         if (units_in_buffer(chip, &work) == 0 && operation->kind != OPERATOR_REDUCE)
             work.load.bytes += flow_of_input(kernel, 0, 1).bytes;

@@ -199,17 +199,15 @@ static void write_free_flags(struct writer *writer, enum core_kind kind, enum fl
     flag(writer, use, CORE_NAMES[kind].store_pipe, CORE_NAMES[kind].compute_pipe);
 }
 
-static void write_phase(struct writer *writer, uint32_t phase, bool launches) {
+static void write_phase(struct writer *writer, uint32_t phase, uint64_t launch_cycles) {
     const struct ascend_kernel *kernel = writer->kernel;
     for (enum core_kind kind = 0; kind < CORE_KINDS; kind++) {
         uint64_t used = cores_used(kernel, kind, phase), next = 0;
         if (used == 0)
             continue;
         open_cores(writer, kind, 0, used);
-        if (launches)
-            issue(
-                writer, "launch",
-                (struct operands){.cycles = (uint64_t)kernel->chip->launch_cycles[kernel->launch]});
+        if (launch_cycles)
+            issue(writer, "launch", (struct operands){.cycles = launch_cycles});
         write_free_flags(writer, kind, SET);
         end_block(writer);
         for (size_t i = 0; i < kernel->jobs.count; i++)
@@ -226,9 +224,10 @@ static void write_phase(struct writer *writer, uint32_t phase, bool launches) {
 bool ascend_write(const struct ascend_kernel *kernel, struct program *program,
                   struct buffer *assembly, struct error *error) {
     struct writer writer = {kernel, program, assembly, error, true};
+    double launch = ascend_kernel_launch_cycles(kernel, ascend_kernel_work_cycles(kernel));
     const struct job *jobs = kernel->jobs.items;
     for (size_t i = 0; i < kernel->jobs.count; i++)
         if (i == 0 || jobs[i].phase != jobs[i - 1].phase)
-            write_phase(&writer, jobs[i].phase, i == 0);
+            write_phase(&writer, jobs[i].phase, i == 0 ? (uint64_t)launch : 0);
     return writer.ok && (!assembly || buffer_check(assembly, error));
 }
