@@ -194,7 +194,7 @@ static bool build(struct ascend_kernel *kernel, const struct tiling *tiling) {
         MIN(operation->heads / operation->kv_heads, attention.side / attention.task_queries);
     struct flow output = epilogue_cube_store(kernel, &attention.other);
     double partial_bytes = (double)attention.parts * (double)fused->output.elements * SCORE_BYTES;
-    attention.store = attention.parts > 1 ? flow_of_workspace(kernel->chip, partial_bytes) : output;
+    attention.store = attention.parts > 1 ? flow_of_temporary(kernel->chip, partial_bytes) : output;
     for (size_t i = VALUES + 1; i < fused->own_input_count; i++)
         flow_add(&attention.other, flow_of_input(kernel, i, 1));
     struct flow once = {0};

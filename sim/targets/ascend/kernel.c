@@ -52,6 +52,10 @@ struct flow flow_of_output(const struct ascend_kernel *kernel) {
     return (struct flow){bytes, bytes * (1 - kept)};
 }
 
+struct flow flow_of_temporary(const struct chip *chip, double bytes) {
+    return (struct flow){bytes, fmax(bytes - chip->l2_bytes, 0)};
+}
+
 struct route_bytes flow_part(struct flow flow, double part, uint64_t tiles) {
     uint64_t bytes = (uint64_t)ceil(flow.bytes * part - 1e-6);
     uint64_t missed = MIN((uint64_t)ceil(flow.hbm_bytes * part - 1e-6), bytes);

@@ -71,6 +71,9 @@ struct flow {
 struct flow flow_of_input(const struct ascend_kernel *kernel, size_t input, double times);
 struct flow flow_of_output(const struct ascend_kernel *kernel);
 
+/* A temporary tensor in global memory, written once or read once. What L2 cannot hold spills. */
+struct flow flow_of_temporary(const struct chip *chip, double bytes);
+
 static inline void flow_add(struct flow *sum, struct flow flow) {
     sum->bytes += flow.bytes;
     sum->hbm_bytes += flow.hbm_bytes;

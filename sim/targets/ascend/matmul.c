@@ -69,7 +69,7 @@ static bool read_operand(struct product *product, unsigned operand, double times
     product->operands[operand] = flow_of_input(kernel, operand, times);
     if (storage_bits(use->storage) >= bits)
         return true;
-    struct flow wide = flow_of_workspace(kernel->chip, (double)bytes_of(use->elements, bits));
+    struct flow wide = flow_of_temporary(kernel->chip, (double)bytes_of(use->elements, bits));
     product->operands[operand] = (struct flow){wide.bytes * times, wide.hbm_bytes};
     /* One instruction converts, and one scales. */
     double cycles = 2 * vector_element_cycles(kernel->chip, OPERATOR_MULTIPLY, TYPE_FP16);

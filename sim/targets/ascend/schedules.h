@@ -39,6 +39,3 @@ double vector_element_cycles(const struct chip *chip, enum operator_kind kind, e
  * store, and adds to `load` what they read for the epilogue; the second adds that phase. */
 struct flow epilogue_cube_store(const struct ascend_kernel *kernel, struct flow *load);
 bool epilogue_add_phase(struct ascend_kernel *kernel);
-
-/* A temporary tensor in global memory, written once or read once. What L2 cannot hold spills. */
-struct flow flow_of_workspace(const struct chip *chip, double bytes);

@@ -1,6 +1,7 @@
 /* Operators on the vector cores, which stream tiles through UB. */
 #include <math.h>
 
+#include "sim/plan/window.h"
 #include "sim/targets/ascend/schedules.h"
 
 /* The instructions that go over each element: plain ones such as add; slow ones, which are exp,
@@ -105,17 +106,25 @@ static void add_epilogue(const struct ascend_kernel *kernel, struct vector_work 
         flow_add(&work->load, flow_of_input(kernel, i, 1));
 }
 
-/* A window's rows that neighbouring tiles share are left out: they come from L2, and are few. */
-static void set_window(const struct operation *operation, struct vector_work *work) {
-    uint64_t taps = operation->window.filter_height * operation->window.filter_width;
+/* Pixels that a stride steps over are not read. Those that neighbouring tiles share are few, and
+ * count once. */
+static void set_window(const struct ascend_kernel *kernel, struct vector_work *work,
+                       double *times) {
+    const struct operation *operation = &kernel->fused->operation;
+    const struct sliding_window *whole = &operation->window;
+    struct sliding_window read = window_without_skipped(*whole);
+    *times = (double)(read.height * read.width) / (double)(whole->height * whole->width);
     work->unit_macs = operation_macs(operation) / work->units;
-    work->unit_cycles *= (double)taps;
+    work->unit_cycles *= (double)(whole->filter_height * whole->filter_width);
 }
 
-/* Cuts each unit into pieces until one fits UB. MACs stay whole, as only taps are cut. */
-static void cut_units(const struct chip *chip, struct vector_work *work, uint64_t pieces) {
+/* Cuts units that UB cannot hold into pieces: a tap each if they have MACs, or else an element. */
+static void cut_units(const struct chip *chip, struct vector_work *work) {
     if (units_in_buffer(chip, work) > 0)
         return;
+    double loaded = work->load.bytes / (double)work->units * 8 / WIDE_BITS;
+    uint64_t pieces =
+        work->unit_macs ? work->unit_macs : MAX(work->unit_elements, (uint64_t)loaded);
     work->units *= pieces;
     work->unit_cycles /= (double)pieces;
     work->unit_macs /= pieces;
@@ -133,25 +142,24 @@ static bool build(struct ascend_kernel *kernel, const struct tiling *tiling) {
         .unit_elements = 1,
         .unit_cycles = vector_element_cycles(chip, operation->kind, operation->input.type),
         .store = flow_of_output(kernel)};
+    double times = 1;
+    if (operation_has_window(operation))
+        set_window(kernel, &work, &times);
     for (size_t i = 0; i < fused->own_input_count; i++)
-        flow_add(&work.load, flow_of_input(kernel, i, 1));
-    uint64_t pieces = 1;
-    if (operation_has_window(operation)) {
-        set_window(operation, &work);
-        pieces = operation->window.filter_height * operation->window.filter_width;
-    } else if (operation_form(operation) == FORM_ROWWISE) {
+        flow_add(&work.load, flow_of_input(kernel, i, i == 0 ? times : 1));
+    if (operation_form(operation) == FORM_ROWWISE) {
         /* The sorter merges four runs at a time. */
         double rounds =
             operation->kind == OPERATOR_SORT ? 1 + halvings(operation->columns) / 2.0 : 1;
         work.units = operation->rows;
-        work.unit_elements = pieces = operation->columns;
+        work.unit_elements = operation->columns;
         work.unit_cycles *= rounds * (double)operation->columns;
         /* A row that UB cannot hold is read once for its sums, and again for its outputs. */
         if (units_in_buffer(chip, &work) == 0 && operation->kind != OPERATOR_REDUCE)
             work.load.bytes += flow_of_input(kernel, 0, 1).bytes;
     }
     add_epilogue(kernel, &work);
-    cut_units(chip, &work, pieces);
+    cut_units(chip, &work);
     return vector_add_work(kernel, work);
 }
 
@@ -164,7 +172,7 @@ static bool next(const struct ascend_kernel *kernel, struct tiling *tiling) {
 const struct ascend_schedule ASCEND_VECTOR = {next, build};
 
 /* On its way out of L0C a result can get a bias and a scale for each column, a ReLU and a new type.
- * The sums of a transposed convolution overlap, and are added in global memory. */
+ */
 static bool cube_does_epilogue(const struct fused_operation *fused) {
     const struct operation *operation = &fused->operation;
     uint64_t columns = MAX(operation->columns, operation->filters);
@@ -180,14 +188,10 @@ static bool cube_does_epilogue(const struct fused_operation *fused) {
     return true;
 }
 
-struct flow flow_of_workspace(const struct chip *chip, double bytes) {
-    return (struct flow){bytes, fmax(bytes - chip->l2_bytes, 0)};
-}
-
 static struct flow cube_results(const struct ascend_kernel *kernel) {
     const struct fused_operation *fused = kernel->fused;
     unsigned bits = MAX(storage_bits(fused->operation.input), 16);
-    return flow_of_workspace(kernel->chip, (double)bytes_of(fused->output.elements, bits));
+    return flow_of_temporary(kernel->chip, (double)bytes_of(fused->output.elements, bits));
 }
 
 struct flow epilogue_cube_store(const struct ascend_kernel *kernel, struct flow *load) {

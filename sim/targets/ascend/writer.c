@@ -180,13 +180,11 @@ static void write_job(struct writer *writer, const struct job *job, uint64_t *ne
     *next = end % cores;
 }
 
-static uint64_t cores_used(const struct ascend_kernel *kernel, enum core_kind kind,
-                           uint32_t phase) {
-    uint64_t tiles = 0;
+static bool has_jobs(const struct ascend_kernel *kernel, enum core_kind kind, uint32_t phase) {
     for (size_t i = 0; i < kernel->jobs.count; i++)
         if (kernel->jobs.items[i].cores == kind && kernel->jobs.items[i].phase == phase)
-            tiles += kernel->jobs.items[i].tiles;
-    return MIN(tiles, kernel->chip->cores[kind].count);
+            return true;
+    return false;
 }
 
 /* Sets the flags that say that both halves of each buffer are free; or, at the end, takes them. */
@@ -202,10 +200,10 @@ static void write_free_flags(struct writer *writer, enum core_kind kind, enum fl
 static void write_phase(struct writer *writer, uint32_t phase, uint64_t launch_cycles) {
     const struct ascend_kernel *kernel = writer->kernel;
     for (enum core_kind kind = 0; kind < CORE_KINDS; kind++) {
-        uint64_t used = cores_used(kernel, kind, phase), next = 0;
-        if (used == 0)
+        uint64_t cores = kernel->chip->cores[kind].count, next = 0;
+        if (!has_jobs(kernel, kind, phase))
             continue;
-        open_cores(writer, kind, 0, used);
+        open_cores(writer, kind, 0, cores);
         if (launch_cycles)
             issue(writer, "launch", (struct operands){.cycles = launch_cycles});
         write_free_flags(writer, kind, SET);
@@ -213,7 +211,7 @@ static void write_phase(struct writer *writer, uint32_t phase, uint64_t launch_c
         for (size_t i = 0; i < kernel->jobs.count; i++)
             if (kernel->jobs.items[i].cores == kind && kernel->jobs.items[i].phase == phase)
                 write_job(writer, &kernel->jobs.items[i], &next);
-        open_cores(writer, kind, 0, used);
+        open_cores(writer, kind, 0, cores);
         write_free_flags(writer, kind, WAIT);
         end_block(writer);
     }
