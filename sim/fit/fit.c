@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST = LIMIT_FITTED_SETTINGS, ROUNDS = 3, MOST_STEPS = 8, MOST_DAMPINGS = 6 };
+enum { MOST = LIMIT_FITTED_SETTINGS, ROUNDS = 3, MOST_STEPS = 12, MOST_DAMPINGS = 6 };
 static const double PROBE = 0.05;       /* the change in a logarithm that measures a slope */
 static const double LONGEST_STEP = 0.5; /* likewise, in one step */
 static const double NOISE = 0.03;       /* errors below this count as squares */
@@ -116,9 +116,9 @@ static void find_step(const struct fit *fit, double damping, double *step) {
                 rows[i][j] -= factor * rows[pivot][j];
         }
     }
-    /* Reweighted steps fall short, so each is doubled. */
+
     for (size_t i = 0; i < count; i++)
-        step[i] = fmax(fmin(2 * rows[i][count] / rows[i][i], LONGEST_STEP), -LONGEST_STEP);
+        step[i] = fmax(fmin(rows[i][count] / rows[i][i], LONGEST_STEP), -LONGEST_STEP);
 }
 
 /* Takes the least damped step that lowers the loss, if there is one. */

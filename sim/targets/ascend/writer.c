@@ -98,26 +98,38 @@ static void move(struct writer *writer, const char *const *classes, struct route
                                     route_startup(writer->kernel->chip, &bytes, route), 0});
 }
 
-/* One slice's part of a pass. The last may take what does not divide evenly. */
-static uint64_t slice_of(uint64_t total, uint64_t slices, bool takes_rest) {
-    return total / slices + (takes_rest ? total % slices : 0);
-}
+struct slice {
+    uint64_t l0_bytes[2], cycles, macs;
+};
 
-static void write_slices(struct writer *writer, const struct stage *stage, uint64_t count,
-                         bool takes_rest) {
+static void write_slices(struct writer *writer, const struct slice *slice, uint64_t count) {
     if (count == 0)
         return;
     open_repeat(writer, count);
     flag(writer, WAIT, "mac", "mte1");
     for (size_t i = 0; i < 2; i++)
-        issue(writer, L0_LOADS[i],
-              (struct operands){.bytes = slice_of(stage->l0_bytes[i], stage->slices, takes_rest)});
+        issue(writer, L0_LOADS[i], (struct operands){.bytes = slice->l0_bytes[i]});
     hand_over(writer, "mte1", "mac");
-    issue(writer, "mmad",
-          (struct operands){.cycles = slice_of(stage->cycles, stage->slices, takes_rest),
-                            .macs = slice_of(stage->macs, stage->slices, takes_rest)});
+    issue(writer, "mmad", (struct operands){0, slice->cycles, slice->macs});
     flag(writer, SET, "mac", "mte1");
     end_repeat(writer, count);
+}
+
+/* The last slice takes what does not divide evenly. MACs go by cycles, to stay within the peak. */
+static void write_product(struct writer *writer, const struct stage *stage) {
+    uint64_t others = stage->slices - 1;
+    struct slice each = {.cycles = stage->cycles / stage->slices}, last;
+    each.macs =
+        MIN(scale_up(stage->macs, each.cycles, stage->cycles), stage->macs / MAX(others, 1));
+    last.cycles = stage->cycles - others * each.cycles;
+    last.macs = stage->macs - others * each.macs;
+    for (size_t i = 0; i < 2; i++) {
+        each.l0_bytes[i] = stage->l0_bytes[i] / stage->slices;
+        last.l0_bytes[i] = stage->l0_bytes[i] - others * each.l0_bytes[i];
+    }
+    bool is_even = memcmp(&each, &last, sizeof each) == 0;
+    write_slices(writer, &each, others + is_even);
+    write_slices(writer, &last, !is_even);
 }
 
 /* The pipe that empties the buffer which mte2 fills. */
@@ -132,10 +144,7 @@ static void write_stage(struct writer *writer, enum core_kind kind, const struct
     move(writer, names->loads, stage->load);
     hand_over(writer, "mte2", reader_of(kind));
     if (kind == CUBE_CORE) {
-        bool is_uneven = stage->cycles % stage->slices || stage->macs % stage->slices ||
-                         stage->l0_bytes[0] % stage->slices || stage->l0_bytes[1] % stage->slices;
-        write_slices(writer, stage, stage->slices - is_uneven, false);
-        write_slices(writer, stage, is_uneven, true);
+        write_product(writer, stage);
     } else if (stage->cycles) {
         issue(writer, names->compute, (struct operands){0, stage->cycles, stage->macs});
     }
