@@ -1,4 +1,4 @@
-/* The figures of docs/ascend_910b.md, on measurements of real chips. */
+/* The figures of docs/reference/ascend_910b.md, on measurements of real chips. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +20,7 @@ static void the_manual_has_the_errors_and_they_meet_their_targets(void **state) 
     const char *out = RUN_OK("qtrace", "fit", shared_path("data/silicon/ascend_910b2.jsonl"), "-m",
                              "ascend-910b2", "--hold-out")
                           .out;
-    assert_contains(read_file(source_path("docs/ascend_910b.md"), NULL), out);
+    assert_contains(read_file(source_path("docs/reference/ascend_910b.md"), NULL), out);
     for (size_t i = 0; i < COUNT_OF(TARGETS); i++) {
         const char *label = text_printf("%-9sheld out", TARGETS[i].class),
                    *row = strstr(out, label);
@@ -170,7 +170,8 @@ static double compare_profile(const char *chip, const char *clock, size_t expect
         buffer_append_text(&table, "\n");
         right += busiest == measured_busiest;
     }
-    assert_contains(read_file(source_path("docs/ascend_910b.md"), NULL), buffer_text(&table));
+    assert_contains(read_file(source_path("docs/reference/ascend_910b.md"), NULL),
+                    buffer_text(&table));
     buffer_release(&table);
     return right / (double)count;
 }

@@ -51,7 +51,7 @@ struct chip {
     double l0_bytes[2], l0c_bytes, l1_bytes, ub_bytes;
     double l2_bytes; /* that a kernel's operands can use */
 
-    /* The machine's "kernels", which docs/ascend_910b.md explains. */
+    /* The machine's "kernels", which docs/reference/ascend_910b.md explains. */
     double attention_host_cycles, launch_cycles[LAUNCH_KINDS], operand_copies[LAUNCH_KINDS];
     double global_startup_cycles, strided_row_cycles, most_pass_depth;
     double slow_repeat_cycles, reduce_repeat_cycles;
