@@ -36,13 +36,15 @@ static json_t *fitted_machine(void) {
 
 static void it_finds_the_settings_that_made_the_times(void **state) {
     (void)state;
-    const char *times = measure("ascend-910b4", "kernels.cube_launch_us=11", "dram_efficiency=0.6");
-    const char *out = RUN_OK("qtrace", "fit", times, "-m", "ascend-910b4", "--fit",
-                             "dram_efficiency, kernels.cube_launch_us", "-o", "mine.json")
-                          .out;
+    const char *times =
+        measure("ascend-910b4", "kernels.cube_launch_us=11", "kernels.global_startup_cycles=400");
+    const char *out =
+        RUN_OK("qtrace", "fit", times, "-m", "ascend-910b4", "--fit",
+               "kernels.global_startup_cycles,  kernels.cube_launch_us", "-o", "mine.json")
+            .out;
     assert_contains(out, "kernels.cube_launch_us");
     assert_near(number_at(fitted_machine(), "kernels.cube_launch_us"), 11, 0.2);
-    assert_near(number_at(fitted_machine(), "dram_efficiency"), 0.6, 0.02);
+    assert_near(number_at(fitted_machine(), "kernels.global_startup_cycles"), 400, 20);
     assert_string_equal(text_at(fitted_machine(), "name"), "ascend-910b4-fitted");
 }
 
