@@ -50,9 +50,9 @@ struct timeline_slice {
 struct timeline_flow {
     const char *name;
     uint64_t id;    /* as recorded */
-    uint32_t arrow; /* which only its two ends share; not 0 */
+    uint32_t arrow; /* which only its two ends share; or 0 for an end alone */
     uint32_t track;
-    bool is_in;
+    enum event_kind kind;
 };
 
 /* A format's own state starts with one of these. All zero is a sink that only counts events. */

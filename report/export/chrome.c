@@ -162,9 +162,12 @@ static void put_flow(struct timeline_sink *sink, const struct timeline_flow *flo
     char *at = buffer_reserve(chrome->out, NUMBERS_AND_KEYS);
     if (!at)
         return;
-    at = number_write(PUT(at, ",\"cat\":\"flow\",\"bind_id\":"), flow->arrow);
-    at = flow->is_in ? PUT(at, ",\"flow_in\":true") : PUT(at, ",\"flow_out\":true");
-    at = PUT(number_write(PUT(at, ",\"args\":{\"id\":\""), flow->id), "\"");
+    const char *kind = EVENT_KIND_NAMES[flow->kind];
+    at = PUT(at, ",\"cat\":\"flow\",\"");
+    if (flow->arrow) /* the format's keys happen to be the names of our kinds */
+        at = PUT(number_write(PUT(stpcpy(at, kind), "\":true,\"bind_id\":"), flow->arrow), ",\"");
+    at = stpcpy(PUT(at, "args\":{\"kind\":\""), kind);
+    at = PUT(number_write(PUT(at, "\",\"id\":\""), flow->id), "\"");
     end_event(chrome,
               put_thousandths(PUT(put_ids(at, chrome, flow->track), ",\"dur\":0,\"ts\":"), time));
 }

@@ -47,8 +47,8 @@ enum { INTERNED_ID = 1, INTERNED_TEXT = 2 };
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2, EXPLICIT_ORDER = 1, BOOT_CLOCK = 6, OWN_CLOCK = 64 };
 enum { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_INSTANT = 3, TYPE_COUNTER = 4 };
 
-enum argument { KEY_CYCLES = 1, KEY_KIND, KEY_START, KEY_SITE, KEY_WAITS_FOR };
-static const char *const KEYS[] = {NULL, "cycles", "kind", "start", "site", "waits_for"};
+enum argument { KEY_CYCLES = 1, KEY_KIND, KEY_START, KEY_SITE, KEY_WAITS_FOR, KEY_ID };
+static const char *const KEYS[] = {NULL, "cycles", "kind", "start", "site", "waits_for", "id"};
 
 struct timed_slice {
     struct timeline_slice slice;
@@ -286,12 +286,16 @@ static void put_flow(struct timeline_sink *sink, const struct timeline_flow *flo
     *number_write(id, flow->id) = '\0';
     char *at = proto_number(fields, EVENT_CATEGORY, intern(perfetto, sequence, CATEGORIES, "flow"));
     at = proto_number(at, EVENT_NAME, intern(perfetto, sequence, NAMES, flow->name));
+    at = put_argument(at, perfetto, sequence, KEY_KIND, EVENT_KIND_NAMES[flow->kind], 0);
     /* Ids seldom come twice, so they are not interned. */
     char *argument = proto_open(at, EVENT_ARGUMENT);
-    at = proto_number(argument, ARGUMENT_NAME, intern(perfetto, sequence, ARGUMENT_NAMES, "id"));
+    at = proto_number(argument, ARGUMENT_NAME,
+                      intern(perfetto, sequence, ARGUMENT_NAMES, KEYS[KEY_ID]));
     at = proto_close(argument, proto_string(at, ARGUMENT_TEXT, id));
-    put_event(perfetto, sequence, time, TYPE_INSTANT, fields,
-              proto_fixed64(at, flow->is_in ? EVENT_ENDING_FLOW : EVENT_FLOW, flow->arrow));
+    if (flow->arrow)
+        at = proto_fixed64(at, flow->kind == EVENT_FLOW_IN ? EVENT_ENDING_FLOW : EVENT_FLOW,
+                           flow->arrow);
+    put_event(perfetto, sequence, time, TYPE_INSTANT, fields, at);
 }
 
 static struct timeline_sink *fork_sink(struct timeline_sink *sink, struct error *error) {

@@ -59,9 +59,9 @@ static const char *arrows(const struct exported *exported) {
     json_t **outs = keep(calloc(exported->flow_ends + 1, sizeof(json_t *))), *event;
     size_t index;
     json_array_foreach (exported->events, index, event) {
-        if (!is(event, "cat", "flow"))
+        if (!json_object_get(event, "bind_id"))
             continue;
-        require((size_t)count_at(event, "bind_id") <= exported->flow_ends / 2);
+        require((size_t)count_at(event, "bind_id") <= exported->flow_ends);
         json_t **out = &outs[count_at(event, "bind_id")];
         require((*out == NULL) == json_is_true(json_object_get(event, "flow_out")));
         if (*out)
@@ -96,8 +96,14 @@ static void a_window_holds_the_level_and_keeps_the_pairs(void **state) {
     assert_string_equal(arrows(&part), "0@15>1@55 ");
     assert_contains(part.notes, "no arrow is drawn for 1 of");
     part = EXPORT("run.qtr", "--core", "1");
-    assert_int_equal(part.counters + part.flow_ends, 0);
+    assert_int_equal(part.counters, 0);
+    assert_int_equal(part.flow_ends, 2);
+    assert_string_equal(arrows(&part), "");
+    assert_string_equal(text_at(exported_find(&part, "X", "tile"), "args.kind"), "flow_in");
     assert_contains(part.notes, "no arrow is drawn for 2 of");
+    part = EXPORT("run.qtr", "--region", "produce");
+    assert_string_equal(counters(&part, "(level)"), "0@10=3 0@30=9 0@40=-2 ");
+    assert_int_equal(part.flow_ends, 2);
 }
 
 static void a_level_holds_from_a_distant_block(void **state) {

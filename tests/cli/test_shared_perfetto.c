@@ -130,6 +130,7 @@ static void record_everything(void) {
         qtrace_repeat_end(core);
         for (uint64_t id = 0; id < 2; id++)
             (index ? qtrace_flow_in : qtrace_flow_out)(core, credit, 34, id);
+        qtrace_flow_in(core, credit, 99, 2); /* which never left */
         qtrace_end(core, 17000);
     }
     assert_true(qtrace_close(writer, NULL));

@@ -4,6 +4,7 @@ void arrows_release(struct arrows *arrows) {
     free(arrows->ends.items);
     free(arrows->groups.items);
     free(arrows->tracks);
+    free(arrows->costs);
 }
 
 static int compare_groups(const void *left, const void *right) {
@@ -27,7 +28,7 @@ static int compare_times(const void *left, const void *right) {
     const struct arrow_end *a = left, *b = right;
     return a->cycle != b->cycle   ? COMPARE(a->cycle, b->cycle)
            : a->is_in != b->is_in ? COMPARE(a->is_in, b->is_in)
-           : a->arrow != b->arrow ? COMPARE(a->arrow, b->arrow)
+           : a->flow != b->flow   ? COMPARE(a->flow, b->flow)
                                   : compare_for_joining(a, b);
 }
 
@@ -52,15 +53,11 @@ static bool add_copy(void *context, uint64_t cycle) {
     const struct mark *mark = listing->mark;
     return ARRAY_PUSH(&listing->arrows->ends, listing->error,
                       (struct arrow_end){cycle, mark->event.value, mark->event.name, mark->core, 0,
-                                         mark->event.kind == EVENT_FLOW_IN, mark->picked});
+                                         mark->event.kind == EVENT_FLOW_IN, mark->picked, false});
 }
 
 bool arrows_add(struct arrows *arrows, const struct mark *mark, struct error *error) {
-    const struct window *window = &arrows->timeline->window;
     struct starts *cycles = &arrows->cycles;
-    if (mark->picked && timeline_find_core(arrows->timeline, mark->core) != NO_INDEX)
-        arrows->ends_in_scope = events_add(
-            arrows->ends_in_scope, 1, mark_count(mark, (struct starts){window->from, window->to}));
     uint64_t first = MAX(cycles->from, mark->event.cycle), copies;
     while ((copies = mark_count(mark, *cycles)) > arrows->most_ends)
         cycles->to = first + (cycles->to - first) / 2;
@@ -99,11 +96,15 @@ void arrows_count_earlier(struct arrows *arrows, const struct mark *mark) {
             mark_count(mark, (struct starts){0, arrows->cycles.from});
 }
 
+static bool is_on_lane(const struct arrows *arrows, const struct arrow_end *end) {
+    return timeline_find_core(arrows->timeline, end->core) != NO_INDEX;
+}
+
 static void join_pair(struct arrows *arrows, struct arrow_end *out, struct arrow_end *in) {
-    if (out->cycle <= in->cycle && (out->picked || in->picked) &&
-        timeline_find_core(arrows->timeline, out->core) != NO_INDEX &&
-        timeline_find_core(arrows->timeline, in->core) != NO_INDEX)
-        out->arrow = in->arrow = (uint32_t)++arrows->count;
+    out->joined = in->joined = out->cycle <= in->cycle && (out->picked || in->picked) &&
+                               is_on_lane(arrows, out) && is_on_lane(arrows, in);
+    if (out->joined)
+        out->flow = in->flow = (uint32_t)++arrows->count;
 }
 
 /* Joins the nth out to the nth in, in the group whose ends start at `first`. Returns their end. */
@@ -119,11 +120,11 @@ static size_t join_group(struct arrows *arrows, const struct arrow_group *group,
     return end;
 }
 
-/* Drops the ends that belong to no arrow up to this one. */
-static void keep_arrows(struct arrows *arrows, size_t last) {
+/* Drops the ends whose number is 0, or above the last. */
+static void keep_flows(struct arrows *arrows, size_t last) {
     size_t kept = 0;
     for (size_t i = 0; i < arrows->ends.count; i++)
-        if (arrows->ends.items[i].arrow > 0 && arrows->ends.items[i].arrow <= last)
+        if (arrows->ends.items[i].flow > 0 && arrows->ends.items[i].flow <= last)
             arrows->ends.items[kept++] = arrows->ends.items[i];
     arrows->ends.count = kept;
     arrows->drawn = last;
@@ -132,52 +133,49 @@ static void keep_arrows(struct arrows *arrows, size_t last) {
 bool arrows_join(struct arrows *arrows, struct error *error) {
     for (size_t i = 0, first = 0; i < arrows->groups.count; i++)
         first = join_group(arrows, &arrows->groups.items[i], first);
-    keep_arrows(arrows, arrows->count);
-    ARRAY_SORT(&arrows->ends, compare_times);
-    uint32_t *numbers = allocate(arrows->count + 1, sizeof *numbers, error), arrived = 0;
-    if (!numbers)
-        return false;
     struct arrow_end *ends = arrows->ends.items;
     for (size_t i = 0; i < arrows->ends.count; i++)
-        if (ends[i].is_in)
-            numbers[ends[i].arrow] = ++arrived;
-    for (size_t i = 0; i < arrows->ends.count; i++)
-        ends[i].arrow = numbers[ends[i].arrow];
+        if (!ends[i].joined && ends[i].picked && is_on_lane(arrows, &ends[i]))
+            ends[i].flow = (uint32_t)++arrows->count;
+    keep_flows(arrows, arrows->count);
+    ARRAY_SORT(&arrows->ends, compare_times);
+    uint32_t *numbers = allocate(arrows->count + 1, sizeof *numbers, error), numbered = 0;
+    if (!numbers)
+        return false;
+    for (size_t i = 0; i < arrows->ends.count; i++) {
+        uint32_t *number = &numbers[ends[i].flow];
+        ends[i].flow = *number = *number ? *number : ++numbered;
+    }
     free(numbers);
     arrows->tracks = allocate(arrows->timeline->cores.count, sizeof *arrows->tracks, error);
-    return arrows->tracks != NULL;
+    arrows->costs = allocate(arrows->count + 1, sizeof *arrows->costs, error);
+    return arrows->tracks && arrows->costs;
 }
 
 static size_t lane_of(const struct arrows *arrows, const struct arrow_end *end) {
     return timeline_find_core(arrows->timeline, end->core) / arrows->timeline->cores_per_lane;
 }
 
-/* Notes the lanes that the arrows up to this one touch, and returns the events that they take. */
-static uint64_t try_arrows(struct arrows *arrows, size_t last) {
-    uint64_t events = 2 * last;
-    memset(arrows->tracks, 0, arrows->timeline->cores.count * sizeof *arrows->tracks);
-    for (size_t i = 0; i < arrows->ends.count; i++) {
-        if (arrows->ends.items[i].arrow > last)
-            continue;
-        uint32_t *track = &arrows->tracks[lane_of(arrows, &arrows->ends.items[i])];
-        events += *track ? 0 : TRACK_EVENTS;
-        *track = 1;
-    }
-    return events;
-}
-
+/* A flow costs its ends, and the track of any lane that it is the first to touch. */
 uint64_t arrows_fit(struct arrows *arrows, uint64_t most_events) {
-    size_t last = (size_t)MIN(arrows->count, most_events / 2);
-    uint64_t events;
-    /* Each arrow that is dropped saves its two ends, and at most two tracks. */
-    while ((events = try_arrows(arrows, last)) > most_events)
-        last -= (size_t)MAX((events - most_events) / (2 + 2 * TRACK_EVENTS), 1);
-    keep_arrows(arrows, last);
+    size_t lanes = arrows->timeline->histogram.lanes, last = 0;
+    for (size_t i = 0; i < arrows->ends.count; i++) {
+        const struct arrow_end *end = &arrows->ends.items[i];
+        uint32_t *first = &arrows->tracks[lane_of(arrows, end)];
+        *first = *first ? MIN(*first, end->flow) : end->flow;
+        arrows->costs[end->flow]++;
+    }
+    for (size_t lane = 0; lane < lanes; lane++)
+        arrows->costs[arrows->tracks[lane]] += TRACK_EVENTS;
+    uint64_t events = 0;
+    while (last < arrows->count && events + arrows->costs[last + 1] <= most_events)
+        events += arrows->costs[++last];
+    keep_flows(arrows, last);
     return events;
 }
 
 void arrows_add_track(const struct arrows *arrows, size_t lane, struct timeline_sink *sink) {
-    if (arrows->drawn > 0 && arrows->tracks[lane])
+    if (arrows->drawn > 0 && arrows->tracks[lane] > 0 && arrows->tracks[lane] <= arrows->drawn)
         arrows->tracks[lane] = sink_add_flow_track(sink);
 }
 
@@ -188,22 +186,23 @@ void arrows_write(const struct arrows *arrows, struct timeline_sink *sink) {
         size_t lane = lane_of(arrows, end);
         sink_put_flow(sink, timeline->cores.items[lane * timeline->cores_per_lane].core, end->cycle,
                       &(struct timeline_flow){trace_name(timeline->trace, SPACE_FLOW, end->name),
-                                              end->id, end->arrow, arrows->tracks[lane],
-                                              end->is_in});
+                                              end->id, end->joined ? end->flow : 0,
+                                              arrows->tracks[lane],
+                                              end->is_in ? EVENT_FLOW_IN : EVENT_FLOW_OUT});
     }
 }
 
 bool arrows_explain(const struct arrows *arrows, struct notes *notes, struct error *error) {
-    if (arrows->ends_in_scope == 0)
+    if (!arrows->timeline)
         return true;
     if (arrows->drawn < arrows->count || arrows->cycles.to < arrows->timeline->window.to)
         return notes_add(notes, error,
                          "the flows do not fit --max-events, so only the first %s are drawn; "
                          "--from shows later ones",
                          number_unsigned(arrows->drawn).text);
-    uint64_t unjoined = arrows->ends_in_scope;
+    uint64_t unjoined = 0;
     for (size_t i = 0; i < arrows->ends.count; i++)
-        unjoined -= arrows->ends.items[i].picked;
+        unjoined += !arrows->ends.items[i].joined;
     return unjoined == 0 ||
            notes_add(notes, error,
                      "no arrow is drawn for %s of the flows' ends: the other end is outside this "

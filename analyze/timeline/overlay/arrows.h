@@ -1,5 +1,6 @@
 /* Flows as arrows. A viewer draws an arrow between two slices, so each end is a slice of no length
- * on a track of its own. If the arrows do not all fit, the earliest are drawn. */
+ * on a track of its own. An end whose partner is not shown has no arrow. If the flows do not all
+ * fit, the earliest are drawn. */
 #pragma once
 
 #include "analyze/timeline/overlay/marks.h"
@@ -8,8 +9,9 @@
 struct arrow_end {
     uint64_t cycle, id;
     uint32_t name, core;
-    uint32_t arrow; /* from 1, in order of arrival; 0 if the end is not drawn */
+    uint32_t flow; /* from 1, in order of time; 0 if the end is not drawn */
     bool is_in, picked;
+    bool joined; /* to its other end, by an arrow */
 };
 
 /* The ends with one name and id. */
@@ -26,9 +28,9 @@ struct arrows {
     struct starts cycles;         /* shortened while they hold more ends than the most */
     ARRAY(struct arrow_end) ends; /* all in those cycles, on any core */
     ARRAY(struct arrow_group) groups;
-    uint64_t ends_in_scope;
-    size_t count, drawn; /* arrows with both ends in the scope, and those that fit */
-    uint32_t *tracks;    /* by lane: 0 if it has no end, and else its track once that is added */
+    size_t count, drawn; /* flows with an end in the scope, and those that fit */
+    uint8_t *costs;      /* by flow: the events that it takes */
+    uint32_t *tracks;    /* by lane: its first flow or 0, until its track is added and put here */
 };
 
 void arrows_release(struct arrows *arrows);
