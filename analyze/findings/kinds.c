@@ -220,7 +220,7 @@ const struct finding_rule FINDING_RULES[FINDING_KINDS] = {
     [FINDING_LONGEST] = {.key = "longest",
                          .describe = describe_longest,
                          .worst_region_only = true,
-                         .next_step = "start there, as nothing else takes as long"},
+                         .next_step = "make it faster or call it less often"},
     [FINDING_IDLE] = {.key = "idle", .describe = describe_idle},
     [FINDING_EXPOSED_COMMUNICATION] =
         {.key = "exposed_communication",

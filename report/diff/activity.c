@@ -96,7 +96,7 @@ void diff_print_activity(struct page *page, const struct diff *diff) {
     static const char *const TITLES[] = {"Base", "New", "Change", "Of base"};
     if (!has_several_parts(diff))
         return;
-    struct table table = {0};
+    struct table table = {.heading = "How the device spent its time"};
     table_column(&table, "Device time", TABLE_NAME);
     for (size_t i = 0; i < COUNT_OF(TITLES); i++)
         table_column(&table, TITLES[i], TABLE_NUMBER);

@@ -106,12 +106,6 @@ void diff_print_headline(struct page *page, const struct diff *diff) {
                  line.size ? buffer_text(&line) : "No cycles or time to compare",
                  diff_is_complete(diff) ? "" : " (INCOMPLETE)");
     line.size = 0;
-    append_run(&line, "Base", diff->profiles[SIDE_BASE]);
-    put_line(page, &line);
-    append_run(&line, "New", diff->profiles[SIDE_NEW]);
-    put_line(page, &line);
-    diff_name_settings(&line, diff);
-    put_line(page, &line);
     if (diff->filtered && diff->basis != BASIS_NONE) {
         buffer_append_text(&line, "All below is about the regions picked: ");
         append_change(&line, diff, diff_scope(diff));
@@ -122,6 +116,13 @@ void diff_print_headline(struct page *page, const struct diff *diff) {
     append_cause(&line, diff);
     put_line(page, &line);
     append_largest(&line, diff);
+    put_line(page, &line);
+    append_run(&line, "Base", diff->profiles[SIDE_BASE]);
+    page_paragraph(page, "%s", buffer_text(&line));
+    line.size = 0;
+    append_run(&line, "New", diff->profiles[SIDE_NEW]);
+    put_line(page, &line);
+    diff_name_settings(&line, diff);
     put_line(page, &line);
     for (size_t i = 0; i < diff->notes.count; i++)
         page_line(page, "%s", diff->notes.items[i]);

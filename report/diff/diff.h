@@ -4,7 +4,7 @@
 #include "analyze/diff/gate.h"
 #include "report/output/page.h"
 
-/* The change in one line, then the settings that differ, the main cause and any notes. */
+/* The change in one line, then its main cause, the runs, the settings that differ and any notes. */
 void diff_print_headline(struct page *page, const struct diff *diff);
 
 /* The headline, the gate and the tables. Here and below, `gate` may be NULL. */
@@ -18,5 +18,5 @@ void diff_csv(struct stream *stream, const struct diff *diff);
 /* The `most` regions that changed most, each with its main cause. */
 void diff_print_regions(struct page *page, const struct diff *diff, size_t most);
 
-/* What changed: by bucket, category and region, then the totals, units and counters. */
+/* What changed: by region, bucket and category, then the totals, units and counters. */
 void diff_print_tables(struct page *page, const struct diff *diff, size_t most);

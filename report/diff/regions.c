@@ -94,10 +94,12 @@ void diff_print_regions(struct page *page, const struct diff *diff, size_t most)
     }
     bool in_cycles = diff->basis == BASIS_CYCLES;
     bool has_core_cycles = diff->by_core_cycles || diff_breakdown(diff, diff_scope(diff)).known;
+    /* On a narrow page, a second column of changes gives way to the cause. */
+    bool has_room = diff->by_core_cycles || page->format != PAGE_TEXT || page->width >= PAGE_WIDTH;
     unsigned views = (in_cycles ? VIEW_CYCLES : VIEW_TIME) |
                      (diff->by_core_cycles ? 0 : VIEW_OWN_COST) |
-                     (has_core_cycles ? VIEW_OWN_CORE_CYCLES : 0);
-    struct table table = {0};
+                     (has_core_cycles && has_room ? VIEW_OWN_CORE_CYCLES : 0);
+    struct table table = {.heading = "Regions that changed most"};
     fields_columns(&table, DIFF_ROW_FIELDS, views, &(struct diff_record){0});
     fields_columns(&table, DIFF_OWN_FIELDS, views, &(struct diff_record){0});
     struct buffer text = {0};

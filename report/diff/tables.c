@@ -7,7 +7,8 @@
 
 enum { MOST_CATEGORIES = 16, MOST_UNITS = 32 };
 
-static void start_table(struct table *table, const char *title) {
+static void start_table(struct table *table, const char *heading, const char *title) {
+    table->heading = heading;
     table_column(table, title, TABLE_NAME);
     fields_columns(table, FIGURE_FIELDS, 0, &(struct figure){0});
 }
@@ -34,7 +35,7 @@ static void put_totals(struct page *page, const struct diff *diff) {
     struct row_pair scope = diff_scope(diff);
     const struct row *base = scope.rows[SIDE_BASE], *new = scope.rows[SIDE_NEW];
     struct table table = {0};
-    start_table(&table, diff->filtered ? "These regions" : "Whole run");
+    start_table(&table, "Totals", diff->filtered ? "These regions" : "Whole run");
     put_known_counts(&table, "cycles", base->cycles, new->cycles);
     if (!isnan(base->seconds) || !isnan(new->seconds)) {
         double change = new->seconds - base->seconds;
@@ -107,7 +108,7 @@ static void put_buckets(struct page *page, const struct breakdown *sides,
                         const struct breakdown *delta) {
     const struct breakdown *base = &sides[SIDE_BASE], *new = &sides[SIDE_NEW];
     struct table table = {0};
-    start_table(&table, "Bucket");
+    start_table(&table, "Core cycles by bucket", "Bucket");
     add_share_columns(&table, "Base share", "New share");
     enum bucket order[BUCKETS];
     diff_rank_buckets(delta, order);
@@ -131,7 +132,8 @@ static void put_buckets(struct page *page, const struct breakdown *sides,
 static void put_categories(struct page *page, const struct diff *diff, enum event_kind kind,
                            int64_t base, int64_t new) {
     struct table table = {0};
-    start_table(&table, kind == EVENT_EXEC ? "Exec" : "Stall");
+    start_table(&table, kind == EVENT_EXEC ? "Core cycles of execution" : "Core cycles of stalls",
+                kind == EVENT_EXEC ? "Exec" : "Stall");
     table_column(&table, "Bucket", TABLE_TEXT);
     struct rest rest = {0};
     size_t shown = 0;
@@ -156,7 +158,7 @@ static void put_categories(struct page *page, const struct diff *diff, enum even
 
 static void put_units(struct page *page, const struct diff *diff) {
     struct table table = {0};
-    start_table(&table, "Busy");
+    start_table(&table, "Busy cycles by unit", "Unit");
     add_share_columns(&table, "Base use", "New use");
     size_t changed = 0;
     for (struct unit_change unit = {0}; diff_next_unit(diff, diff_scope(diff), &unit);) {
@@ -208,7 +210,7 @@ static void put_counter(struct table *table, const struct counter_change *counte
 
 static void put_counters(struct page *page, const struct diff *diff) {
     struct table table = {0};
-    start_table(&table, "Counter");
+    start_table(&table, "Counters", "Counter");
     size_t same = 0;
     for (struct counter_change counter = {0};
          diff_next_counter(diff, diff_scope(diff), &counter);) {
@@ -231,13 +233,13 @@ void diff_print_tables(struct page *page, const struct diff *diff, size_t most) 
     struct breakdown delta = diff_breakdown(diff, scope), sides[SIDES];
     for (size_t side = 0; side < SIDES; side++)
         sides[side] = metrics_breakdown(diff->profiles[side], scope.rows[side]);
+    diff_print_activity(page, diff);
+    diff_print_regions(page, diff, most);
     if (delta.known && diff_cause(diff, scope).delta != 0) {
         put_buckets(page, sides, &delta);
         put_categories(page, diff, EVENT_STALL, sides[SIDE_BASE].stall, sides[SIDE_NEW].stall);
         put_categories(page, diff, EVENT_EXEC, sides[SIDE_BASE].exec, sides[SIDE_NEW].exec);
     }
-    diff_print_activity(page, diff);
-    diff_print_regions(page, diff, most);
     put_totals(page, diff);
     put_units(page, diff);
     put_counters(page, diff);

@@ -26,15 +26,24 @@ void page_escape(const struct page *page, struct buffer *out, const char *text) 
     ESCAPES[page->format](out, text);
 }
 
-/* Writes a word, split if it is wider than the page. Returns the column after it. */
+/* Writes a word. A path that is wider than the page is split after a '/', and a name that is still
+ * too wide loses its middle. Returns the column after the word. */
 static size_t put_word(struct page *page, const char *word, size_t size, size_t column,
                        size_t indent) {
-    size_t room = MAX(page->width, column + 2) - column, fits = printed_take(word, size, &room);
-    buffer_append(&page->stream->buffer, word, fits);
-    if (fits == size)
-        return column + printed_width(word, size);
-    buffer_printf(&page->stream->buffer, "\n%*s", (int)indent, "");
-    return put_word(page, word + fits, size - fits, indent, indent);
+    struct buffer *out = &page->stream->buffer, piece = {0};
+    size_t room = MAX(page->width, column + 2) - column, left = room;
+    size_t end = printed_take(word, size, &left);
+    while (end > 0 && end < size && word[end - 1] != '/')
+        end--;
+    if (end == 0)
+        end = MIN(strcspn(word, "/ ") + 1, size);
+    buffer_append(&piece, word, end);
+    printed_shorten(out, buffer_text(&piece), room);
+    buffer_release_part(out, &piece);
+    if (end == size)
+        return column + MIN(printed_width(word, size), room);
+    buffer_printf(out, "\n%*s", (int)indent, "");
+    return put_word(page, word + end, size - end, indent, indent);
 }
 
 /* Fills lines of the page's width. The caller has already indented the first. */

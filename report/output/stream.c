@@ -18,7 +18,8 @@ bool stream_write(struct stream *stream, const void *bytes, size_t size) {
 }
 
 bool stream_drain(struct stream *stream) {
-    return stream->buffer.size < DRAIN_BYTES ? put(stream, NULL, 0) : stream_write(stream, NULL, 0);
+    return !stream->file || stream->buffer.size < DRAIN_BYTES ? put(stream, NULL, 0)
+                                                              : stream_write(stream, NULL, 0);
 }
 
 bool stream_check(const struct stream *stream, struct error *error) {

@@ -5,7 +5,8 @@
 
 #include "base/buffer.h"
 
-/* Append to `buffer`, and drain now and then. Start as `{.file = file}`. */
+/* Append to `buffer`, and drain now and then. Start as `{.file = file}`. Without a file, draining
+ * leaves the text in the buffer. */
 struct stream {
     FILE *file;
     struct buffer buffer;

@@ -4,7 +4,7 @@
 
 #include "report/output/escape.h"
 
-enum { BAR_WIDTH = 12, GAP = 2, LEAST_NAME_WIDTH = 12, MOST_INDENT = 20 };
+enum { BAR_WIDTH = 12, GAP = 2, LEAST_NAME_WIDTH = 16, MOST_INDENT = 20 };
 
 static size_t keep_text(struct table *table, const char *text) {
     size_t at = table->text.size;
@@ -82,6 +82,7 @@ struct printer {
     struct page *page;
     struct buffer *out, escaped;
     size_t widths[TABLE_MOST_COLUMNS], gap;
+    size_t from, to; /* a terminal shows the first column, and these */
 };
 
 /* Rounds the running total, so that the parts always fit. Unattributed cycles are left blank. */
@@ -115,28 +116,44 @@ static size_t indent_width(struct table_cell cell) {
     return MIN(2 * (size_t)cell.indent, MOST_INDENT);
 }
 
-static void choose_widths(struct printer *printer, size_t rows) {
-    const struct table *table = printer->table;
-    size_t total = 0, least = 0, gaps = table->column_count - 1;
-    for (size_t column = 0; column < table->column_count; column++) {
-        for (size_t row = 0; row < rows; row++) {
-            struct table_cell cell = cell_at(table, row, column);
-            const char *text = escaped_text(printer, cell);
-            size_t width = cell.bar != NO_INDEX
-                               ? BAR_WIDTH
-                               : indent_width(cell) + printed_width(text, strlen(text));
-            printer->widths[column] = MAX(printer->widths[column], width);
-        }
-        total += printer->widths[column];
-        least += table->columns[column].kind == TABLE_NAME
-                     ? MIN(printer->widths[column], LEAST_NAME_WIDTH)
-                     : printer->widths[column];
+static size_t widest_cell(struct printer *printer, size_t rows, size_t column) {
+    size_t widest = 0;
+    for (size_t row = 0; row < rows; row++) {
+        struct table_cell cell = cell_at(printer->table, row, column);
+        const char *text = escaped_text(printer, cell);
+        size_t width = cell.bar != NO_INDEX
+                           ? BAR_WIDTH
+                           : indent_width(cell) + printed_width(text, strlen(text));
+        widest = MAX(widest, width);
     }
+    return widest;
+}
+
+static size_t next_column(const struct printer *printer, size_t column) {
+    return column == 0 ? printer->from : column + 1;
+}
+
+/* Chooses the columns from `from` on that fit beside the first, and their widths. A table can only
+ * be continued if its first column names the rows. */
+static void choose_columns(struct printer *printer, size_t rows) {
+    const struct table *table = printer->table;
+    size_t total = 0, least = 0, count = 0, column = 0;
+    for (; column < table->column_count; column = next_column(printer, column), count++) {
+        size_t width = printer->widths[column] = widest_cell(printer, rows, column);
+        size_t needed =
+            table->columns[column].kind == TABLE_NAME ? MIN(width, LEAST_NAME_WIDTH) : width;
+        if (count > 1 && table->columns[0].kind == TABLE_NAME &&
+            least + needed + count > printer->page->width)
+            break;
+        total += width;
+        least += needed;
+    }
+    printer->to = column;
     /* Narrow the gaps between columns if the rows would otherwise wrap. */
-    printer->gap = least + GAP * gaps > printer->page->width ? 1 : GAP;
-    for (total += printer->gap * gaps; total > printer->page->width; total--) {
+    printer->gap = least + GAP * (count - 1) > printer->page->width ? 1 : GAP;
+    for (total += printer->gap * (count - 1); total > printer->page->width; total--) {
         size_t *widest = NULL;
-        for (size_t column = 0; column < table->column_count; column++)
+        for (column = 0; column < printer->to; column = next_column(printer, column))
             if (table->columns[column].kind == TABLE_NAME &&
                 printer->widths[column] > (widest ? *widest : LEAST_NAME_WIDTH))
                 widest = &printer->widths[column];
@@ -156,7 +173,7 @@ static void put_text_cell(struct printer *printer, struct table_cell cell, size_
         size_t start = out->size;
         size_t before = printer->table->columns[column].kind == TABLE_NUMBER
                             ? width - printed_width(text, strlen(text))
-                            : MIN(indent_width(cell), width - MIN(width, LEAST_NAME_WIDTH / 2));
+                            : MIN(indent_width(cell), width - MIN(width, LEAST_NAME_WIDTH * 3 / 4));
         buffer_printf(out, "%*s", (int)before, "");
         printed_shorten(out, text, width - before);
         used = printed_width(buffer_text(out) + start, out->size - start);
@@ -168,7 +185,7 @@ static void put_text_row(struct printer *printer, size_t row) {
     struct buffer *out = printer->out;
     bool bold = row == 0 && printer->page->colour;
     buffer_append_text(out, bold ? "\033[1m" : "");
-    for (size_t column = 0; column < printer->table->column_count; column++)
+    for (size_t column = 0; column < printer->to; column = next_column(printer, column))
         put_text_cell(printer, cell_at(printer->table, row, column), column);
     while (out->size > 0 && out->bytes[out->size - 1] == ' ')
         out->size--;
@@ -220,11 +237,20 @@ void table_print_if(struct table *table, struct page *page, bool wanted) {
     struct printer printer = {.table = table, .page = page, .out = &page->stream->buffer};
     if (wanted && !table->text.failed && table->column_count > 0) {
         size_t rows = 1 + table->cells.count / table->column_count;
-        page_separate(page);
-        if (page->format == PAGE_TEXT)
-            choose_widths(&printer, rows);
-        for (size_t row = 0; row < rows && stream_drain(page->stream); row++)
-            PUT_ROW[page->format](&printer, row);
+        if (table->heading)
+            page_heading(page, "%s", table->heading);
+        /* Columns that a terminal has no room for follow in a table of their own. */
+        printer.to = 1;
+        do {
+            printer.from = printer.to;
+            printer.to = table->column_count;
+            if (!table->heading || printer.from > 1 || page->format != PAGE_TEXT)
+                page_separate(page);
+            if (page->format == PAGE_TEXT)
+                choose_columns(&printer, rows);
+            for (size_t row = 0; row < rows && stream_drain(page->stream); row++)
+                PUT_ROW[page->format](&printer, row);
+        } while (printer.to < table->column_count);
         buffer_append_text(printer.out, page->format == PAGE_HTML ? "</tbody></table>\n" : "");
     }
     printer.out->failed |= table->text.failed || printer.escaped.failed;

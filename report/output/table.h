@@ -26,6 +26,7 @@ struct table_cell {
 
 /* All zero is an empty table. A failed allocation is remembered, and reported by the page. */
 struct table {
+    const char *heading; /* printed above it, or NULL */
     struct table_column columns[TABLE_MOST_COLUMNS];
     size_t column_count;
     ARRAY(struct table_cell) cells;

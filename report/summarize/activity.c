@@ -29,7 +29,7 @@ static void put_device(struct page *page, const struct tasks *tasks) {
                   number_seconds(activity_seconds(activity->communication)).text);
 }
 
-static void put_ranks(struct page *page, const struct run *runs, size_t count) {
+static void put_ranks(struct page *page, const struct run *runs, size_t count, size_t most) {
     enum activity_part last = ACTIVITY_IDLE;
     for (const struct run *run = runs; run < runs + count; run++)
         if (profile_has_activity(&run->profile) && run->profile.tasks.all.host_wait >= 0)
@@ -41,7 +41,7 @@ static void put_ranks(struct page *page, const struct run *runs, size_t count) {
         table_column(&table, ACTIVITY_WORDS[part].title, TABLE_NUMBER);
     for (const struct run *run = runs; run < runs + count; run++) {
         const struct tasks *tasks = &run->profile.tasks;
-        for (size_t i = 0; i < tasks->devices.list.count; i++) {
+        for (size_t i = 0; i < MIN(tasks->devices.list.count, most); i++) {
             table_text(&table, "%s%s%s", count > 1 ? run->profile.file : "", count > 1 ? ", " : "",
                        tasks->devices.list.items[i].text);
             table_seconds(&table, activity_seconds(activity_span(&tasks->by_device[i])));
@@ -54,12 +54,21 @@ static void put_ranks(struct page *page, const struct run *runs, size_t count) {
         page_line(page, "Host wait and Gaps are the two parts of Idle.");
 }
 
-void summary_activity(struct page *page, const struct run *runs, size_t count) {
-    size_t devices = 0;
-    for (const struct run *run = runs; run < runs + count; run++)
-        devices += run->profile.tasks.devices.list.count;
+void summary_first_devices(struct page *page, const struct run *runs, size_t count, size_t most) {
+    size_t devices = 0, left_out = 0;
+    for (const struct run *run = runs; run < runs + count; run++) {
+        size_t own = run->profile.tasks.devices.list.count;
+        devices += own;
+        left_out += own - MIN(own, most);
+    }
     if (devices > 1 || (devices == 1 && count > 1))
-        put_ranks(page, runs, count);
+        put_ranks(page, runs, count, most);
     else if (devices == 1 && runs->profile.tasks.list.count > 1)
         put_device(page, &runs->profile.tasks);
+    if (left_out > 0)
+        page_line(page, "… and %zu more, which --all shows.", left_out);
+}
+
+void summary_activity(struct page *page, const struct run *runs, size_t count) {
+    summary_first_devices(page, runs, count, SIZE_MAX);
 }

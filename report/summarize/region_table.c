@@ -1,6 +1,7 @@
 #include "report/summarize/region_table.h"
 
 #include "base/text/short_name.h"
+#include "report/summarize/outline.h"
 
 /* Ratios with different denominators would mislead side by side, so where several types of core
  * ran, each gets a row of its own. */
@@ -51,13 +52,16 @@ static void put_cores(struct region_table *regions, const struct profile *profil
     }
 }
 
+static void append_calls_and_fused(struct buffer *label, const struct row *row) {
+    if (row->calls > 1)
+        buffer_printf(label, " ×%s", number_grouped(row->calls).text);
+    if (row_details(row)->fused)
+        buffer_printf(label, " + %s", row_details(row)->fused);
+}
+
 static void put_region(struct region_table *regions, const struct profile *profile,
                        const struct region *region, unsigned level) {
     const struct row *row = &region->row;
-    if (row->calls > 1)
-        buffer_printf(&regions->label, " ×%s", number_grouped(row->calls).text);
-    if (row_details(&region->row)->fused)
-        buffer_printf(&regions->label, " + %s", row_details(&region->row)->fused);
     regions->any_outlived |= row->outlived;
     table_indented(&regions->table, level, "%s%s", buffer_text(&regions->label),
                    row->outlived ? " *" : "");
@@ -69,42 +73,38 @@ static void put_region(struct region_table *regions, const struct profile *profi
         put_cores(regions, profile, region, level + 1);
 }
 
-static void put_tree(struct region_table *regions, const struct profile *profile,
-                     const struct selection *shown, unsigned level) {
-    int32_t matched_depth = 0;
-    for (uint32_t i = 0; i < profile->regions.count; i++) {
-        const struct region *region = &profile->regions.items[i];
-        if (shown->picks[i] == PICK_MATCHED) {
-            matched_depth = region->depth;
+static void put_line(struct region_table *regions, const struct run *run,
+                     const struct outline_line *line, unsigned level) {
+    const struct profile *profile = &run->profile;
+    const struct region *last = &profile->regions.items[line->last];
+    if (regions->is_shown && profile->regions_unordered && !regions->is_shown(profile, &last->row))
+        return;
+    for (uint32_t i = line->first; i <= line->last; i++) {
+        buffer_append_text(&regions->label, i > line->first ? "/" : "");
+        if (run->selection.picks[i] == PICK_MATCHED)
             profile_short_path(profile, i, SHORT_PATH_BYTES, &regions->label);
-        } else if (shown->picks[i] == PICK_INSIDE) {
-            short_name_append(&regions->label, region->name);
-        } else {
-            continue;
-        }
-        put_region(regions, profile, region, (unsigned)(region->depth - matched_depth) + level);
+        else
+            short_name_append(&regions->label, profile->regions.items[i].name);
     }
+    append_calls_and_fused(&regions->label, &last->row);
+    if (line->alike > 1)
+        buffer_printf(&regions->label, " (%s alike: %s)", number_unsigned(line->alike).text,
+                      number_rough_percent(line->alike_share).text);
+    regions->any_alike |= line->alike > 1;
+    put_region(regions, profile, last, level + line->level);
 }
 
 /* With several runs, the row of each whole run is labelled with its file's name. */
-static void put_run(struct region_table *regions, const struct profile *profile,
-                    const struct selection *shown, bool only_run) {
+static void put_run(struct region_table *regions, const struct run *run,
+                    const struct outline *outline, bool only_run) {
+    const struct profile *profile = &run->profile;
     regions->record->profile = profile;
     buffer_printf(&regions->label, "%s%s", only_run ? "(whole run)" : profile->file,
                   only_run || profile->complete ? "" : " (INCOMPLETE)");
+    append_calls_and_fused(&regions->label, profile_total(profile));
     put_region(regions, profile, &profile->regions.items[WHOLE_RUN], 0);
-    if (!profile->regions_unordered) {
-        put_tree(regions, profile, shown, !only_run);
-        return;
-    }
-    /* Regions without a meaningful order are listed largest first. */
-    for (size_t i = 0; i < shown->count; i++) {
-        const struct region *region = &profile->regions.items[shown->ranking[i]];
-        if (regions->is_shown && !regions->is_shown(profile, &region->row))
-            continue;
-        short_name_append(&regions->label, region->name);
-        put_region(regions, profile, region, !only_run);
-    }
+    for (size_t i = 0; i < outline->lines.count; i++)
+        put_line(regions, run, &outline->lines.items[i], !only_run);
 }
 
 bool region_table_print(struct region_table *regions, struct page *page, const struct run *runs,
@@ -114,20 +114,24 @@ bool region_table_print(struct region_table *regions, struct page *page, const s
     region_row_start(regions->record, &runs->profile);
     fields_columns(&regions->table, regions->record->fields, regions->views, regions->record);
     for (size_t i = 0; ok && i < count; i++) {
-        struct selection shown;
-        const struct profile *profile = &runs[i].profile;
-        ok = selection_largest(&shown, &runs[i].selection, profile, most_regions / count, error);
+        struct outline outline = {0};
+        ok = (regions->folds ? outline_folded : outline_plain)(
+            &outline, &runs[i].profile, &runs[i].selection, most_regions / count, error);
         if (ok)
-            put_run(regions, profile, &shown, count == 1);
-        regions->regions_left_out += runs[i].selection.count - shown.count;
-        selection_release(&shown);
+            put_run(regions, &runs[i], &outline, count == 1);
+        regions->regions_left_out += runs[i].selection.count - outline.lines.count;
+        free(outline.lines.items);
     }
     page->stream->buffer.failed |= !ok || regions->label.failed;
     buffer_release(&regions->label);
     table_print(&regions->table, page);
-    if (regions->regions_left_out > 0 && !regions->is_shown)
+    if (regions->regions_left_out > 0 && !regions->is_shown && !regions->folds)
         page_line(page, "… %s smaller regions are left out; --top N or --region GLOB shows them.",
                   number_grouped((int64_t)regions->regions_left_out).text);
+    if (regions->any_alike)
+        page_line(page,
+                  "alike: the row is one of several layers within %d%% of it; their share follows.",
+                  ALIKE_PERCENT);
     if (regions->any_outlived)
         page_line(
             page,

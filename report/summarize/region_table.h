@@ -13,12 +13,13 @@ struct region_table {
     /* The most cores shown in a region. If it has more, only the busiest and the idlest are. */
     size_t most_cores;
     bool by_core_type; /* adds a row for each type of core, where several ran */
+    bool folds;        /* see outline_folded(); the caller says that regions are left out */
 
     struct table table;
     unsigned level; /* how far the current region's name is indented */
     struct buffer label;
     size_t regions_left_out;
-    bool cores_left_out, any_outlived, any_split;
+    bool cores_left_out, any_outlived, any_split, any_alike;
 };
 
 /* Prints the table with at most `most_regions` regions, the largest, and says what it left out. */

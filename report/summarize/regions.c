@@ -46,19 +46,27 @@ static void choose_ratios(struct summary_row *row, const struct run *runs, size_
     }
 }
 
-static void explain_cycles(struct page *page, const struct run *runs, size_t count,
+static void explain_cycles(struct page *page, const struct run *runs, size_t count, bool brief,
                            bool any_only_memory) {
-    page_paragraph(
-        page, "Pipes and Buckets are the two memory-bound ratios: memory time over compute time.");
+    if (!brief) {
+        page_paragraph(page,
+                       "Two ratios of memory time to compute time; above 1, memory takes longer:");
+        page_line(page, "Load/math is the inbound pipe's busy time ÷ max(MAC, vector pipe).");
+        page_line(page,
+                  "Data/math is the cycles in (data_ocm + data_external) ÷ max(mac, compute).");
+    }
     if (any_only_memory)
         page_line(page, MEMORY_ONLY_CAPTION);
     struct breakdown whole = metrics_breakdown(&runs->profile, profile_total(&runs->profile));
     page_legend(page, count == 1 ? &whole : NULL);
 }
 
-static void explain_ratios(struct page *page, const struct summary_row *row, bool any_split) {
-    page_paragraph(page, "A pipe's ratio is its busy share of its cores' cycles. Pipes overlap.");
-    for (size_t i = 0; i < row->ratio_count; i++)
+static void explain_ratios(struct page *page, const struct summary_row *row, bool has_table,
+                           bool any_split) {
+    if (has_table)
+        page_paragraph(page,
+                       "A pipe's ratio is its busy share of its cores' cycles. Pipes overlap.");
+    for (size_t i = 0; has_table && i < row->ratio_count; i++)
         if (row->ratios[i].counter)
             page_line(page, "%s is %s, not a pipe.", row->ratios[i].title,
                       row->ratios[i].counter->name);
@@ -70,8 +78,9 @@ static void explain_ratios(struct page *page, const struct summary_row *row, boo
         page_line(page, MEMORY_ONLY_CAPTION);
 }
 
-bool summary_regions(struct page *page, const struct run *runs, size_t count, size_t most_regions,
-                     struct error *error) {
+bool summary_regions_as(struct page *page, const struct run *runs, size_t count,
+                        const struct summary_layout *layout, struct error *error) {
+    bool brief = !layout->all;
     bool cycles = false, imbalance = false, regions = false, timed = false, any_only_memory = false;
     for (const struct run *run = runs; run < runs + count; run++) {
         cycles |= summary_has_cycles(&run->profile);
@@ -84,12 +93,18 @@ bool summary_regions(struct page *page, const struct run *runs, size_t count, si
     if (!cycles)
         choose_ratios(&row, runs, count);
     bool pipes = row.ratio_count > 0;
+    /* Beside cycles, time gives way to the names on a narrow page. */
+    bool time = !imbalance && !(brief && cycles && (!timed || page->width < PAGE_WIDTH));
     struct region_table table = {
         .record = &row.base,
-        .views = (imbalance ? VIEW_IMBALANCE : VIEW_TIME) | (cycles ? VIEW_CYCLES : VIEW_CALLS) |
+        .views = (imbalance ? VIEW_IMBALANCE : 0) | (time ? VIEW_TIME : 0) |
+                 (cycles ? VIEW_CYCLES : VIEW_CALLS) | (cycles && !brief ? VIEW_BOTH_BOUNDS : 0) |
                  (pipes ? VIEW_BOUND | VIEW_BUSIEST : 0) |
-                 (!cycles && !pipes && calls_vary(runs, count) ? VIEW_CALL_RANGE : 0),
-        .most_cores = cycles ? USUAL_MOST_CORES : MOST_CORES_WITHOUT_STALLS};
+                 (!brief && !cycles && !pipes && calls_vary(runs, count) ? VIEW_CALL_RANGE : 0),
+        .most_cores = layout->few_cores ? 2
+                      : cycles          ? USUAL_MOST_CORES
+                                        : MOST_CORES_WITHOUT_STALLS,
+        .folds = layout->folds};
     struct region_table ratios = {.record = &row.base,
                                   .views = VIEW_RATIOS,
                                   .is_shown = has_pipes,
@@ -97,18 +112,23 @@ bool summary_regions(struct page *page, const struct run *runs, size_t count, si
                                   .by_core_type = true};
     if (!regions) /* then the table of ratios stands alone */
         ratios.views |= timed ? VIEW_TIME | VIEW_SHORT_BOUND : VIEW_BOUND;
+    bool has_ratios = pipes && (!brief || !regions);
     if (((regions || !pipes) &&
-         !region_table_print(&table, page, runs, count, most_regions, error)) ||
-        (pipes && !region_table_print(&ratios, page, runs, count, most_regions, error)))
+         !region_table_print(&table, page, runs, count, layout->most_regions, error)) ||
+        (has_ratios &&
+         !region_table_print(&ratios, page, runs, count, layout->most_regions, error)))
         return false;
     if (cycles)
-        explain_cycles(page, runs, count, any_only_memory);
+        explain_cycles(page, runs, count, brief, any_only_memory);
     else if (pipes)
-        explain_ratios(page, &row, ratios.any_split);
-    else
-        page_paragraph(page, "There are no pipe ratios here%s.",
-                       profile_total(&runs->profile)->counters.count > 0
-                           ? "; --counters shows what there is"
-                           : "");
+        explain_ratios(page, &row, has_ratios, ratios.any_split);
+    else if (!runs->counters && profile_total(&runs->profile)->counters.count > 0)
+        page_line(page, "--counters GLOB shows this input's counters.");
     return true;
+}
+
+bool summary_regions(struct page *page, const struct run *runs, size_t count, size_t most_regions,
+                     struct error *error) {
+    struct summary_layout layout = {.all = true, .most_regions = most_regions};
+    return summary_regions_as(page, runs, count, &layout, error);
 }

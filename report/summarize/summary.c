@@ -3,9 +3,8 @@
 #include "analyze/metrics/verdict.h"
 #include "analyze/model/settings.h"
 #include "report/output/table.h"
-#include "report/summarize/findings.h"
 
-enum { MOST_CATEGORIES = 30 };
+enum { MOST_CATEGORIES = 30, TOP_STALLS = 5 };
 
 static void append_amount(struct buffer *line, const struct profile *profile, const char *name,
                           struct number_text (*format)(double), const char *words) {
@@ -84,7 +83,8 @@ static void put_totals(struct page *page, const struct profile *profile, struct 
             buffer_append_text(line, "mostly idle; while busy, ");
         verdict_describe(line, verdict, profile, whole);
     }
-    page_line(page, "%s", buffer_text(line));
+    if (line->size > 0)
+        page_line(page, "%s", buffer_text(line));
 }
 
 void summary_header(struct page *page, const struct profile *profile) {
@@ -111,7 +111,8 @@ static void put_category_row(struct table *table, const char *name, const char *
 
 /* `ranked` holds a row's tallies, the largest first. */
 static void put_categories(struct page *page, const struct profile *profile, enum event_kind kind,
-                           const struct tallies *ranked, const struct breakdown *breakdown) {
+                           const struct tallies *ranked, const struct breakdown *breakdown,
+                           size_t most) {
     struct table table = {0};
     table_column(&table, kind == EVENT_EXEC ? "Exec" : "Stall", TABLE_NAME);
     table_column(&table, "Bucket", TABLE_TEXT);
@@ -121,15 +122,15 @@ static void put_categories(struct page *page, const struct profile *profile, enu
     size_t count = 0;
     for (uint32_t i = 0; i < ranked->count; i++) {
         const struct measure *measure = &profile->measures.items[ranked->items[i].measure];
-        if (measure->kind != kind || ++count > MOST_CATEGORIES)
+        if (measure->kind != kind || ++count > most)
             continue;
         put_category_row(&table, measure->name, BUCKET_NAMES[measure->meaning.bucket],
                          ranked->items[i].value, breakdown);
         rest -= ranked->items[i].value;
     }
-    if (count > MOST_CATEGORIES) {
+    if (count > most) {
         char more[40];
-        snprintf(more, sizeof more, "(%zu more)", count - MOST_CATEGORIES);
+        snprintf(more, sizeof more, "(%zu more)", count - most);
         put_category_row(&table, more, "", rest, breakdown);
     }
     if (count != 1)
@@ -190,7 +191,7 @@ static void put_highlights(struct page *page, const struct profile *profile,
 }
 
 static void put_cycle_tables(struct page *page, const struct run *run, const struct row *row,
-                             const struct tallies *ranked) {
+                             const struct tallies *ranked, bool all) {
     struct breakdown breakdown = metrics_breakdown(&run->profile, row);
     if (!breakdown.known)
         return;
@@ -199,11 +200,14 @@ static void put_cycle_tables(struct page *page, const struct run *run, const str
                  number_grouped(breakdown.core_cycles).text, number_grouped(breakdown.exec).text,
                  number_grouped(breakdown.stall).text, breakdown.unattributed < 0 ? "−" : "+",
                  number_grouped(llabs(breakdown.unattributed)).text);
-    put_categories(page, &run->profile, EVENT_EXEC, ranked, &breakdown);
-    put_categories(page, &run->profile, EVENT_STALL, ranked, &breakdown);
+    if (all)
+        put_categories(page, &run->profile, EVENT_EXEC, ranked, &breakdown, MOST_CATEGORIES);
+    if (all || breakdown.stall > 0)
+        put_categories(page, &run->profile, EVENT_STALL, ranked, &breakdown,
+                       all ? MOST_CATEGORIES : TOP_STALLS);
 }
 
-bool summary_categories(struct page *page, const struct run *run, struct error *error) {
+static bool put_breakdown(struct page *page, const struct run *run, bool all, struct error *error) {
     const struct profile *profile = &run->profile;
     if (!summary_has_cycles(profile))
         return true;
@@ -214,7 +218,9 @@ bool summary_categories(struct page *page, const struct run *run, struct error *
               tallies_add_all(&ranked, &row->tallies, error);
     if (ok) {
         ARRAY_SORT(&ranked, tally_compare_values);
-        put_cycle_tables(page, run, row, &ranked);
+        put_cycle_tables(page, run, row, &ranked, all);
+    }
+    if (ok && all) {
         put_units(page, profile, row, &ranked);
         put_highlights(page, profile, row);
     }
@@ -224,13 +230,10 @@ bool summary_categories(struct page *page, const struct run *run, struct error *
     return ok;
 }
 
-bool summary_print(struct page *page, const struct run *runs, size_t count, size_t most_regions,
-                   struct error *error) {
-    if (count == 1)
-        summary_header(page, &runs->profile);
-    summary_activity(page, runs, count);
-    return summary_regions(page, runs, count, most_regions, error) &&
-           (count > 1 || summary_categories(page, runs, error)) &&
-           (!runs->counters || summary_counters(page, runs, count, most_regions, error)) &&
-           findings_print(page, runs, count, error);
+bool summary_categories(struct page *page, const struct run *run, struct error *error) {
+    return put_breakdown(page, run, true, error);
+}
+
+bool summary_top_stalls(struct page *page, const struct run *run, struct error *error) {
+    return put_breakdown(page, run, false, error);
 }

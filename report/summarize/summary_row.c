@@ -174,7 +174,7 @@ static void show_busiest(struct table *table, const void *record) {
     show_measure(table, base, pipe.measure, pipe.use);
 }
 
-/* The keys are a promise to users' scripts: see docs/outputs.md. */
+/* The keys are a promise to users' scripts: see docs/reference/outputs.md. */
 #define AT(member) FIELD_AT(struct summary_row, member)
 #define BREAKDOWN .offset = offsetof(struct summary_row, breakdown)
 static const struct field FIELDS[] = {
@@ -199,8 +199,8 @@ static const struct field FIELDS[] = {
     {"memory_bound", NULL, FIELD_NUMBER, .members = put_bounds},
     {NULL, "Memory bound", FIELD_NUMBER, .show = show_pipe_bound, .views = VIEW_BOUND},
     {NULL, "Bound", FIELD_NUMBER, .show = show_pipe_bound, .views = VIEW_SHORT_BOUND},
-    {NULL, "Pipes", FIELD_NUMBER, .show = show_pipe_bound, .views = VIEW_CYCLES},
-    {NULL, "Buckets", FIELD_NUMBER, .show = show_bucket_bound, .views = VIEW_CYCLES},
+    {NULL, "Load/math", FIELD_NUMBER, .show = show_pipe_bound, .views = VIEW_BOTH_BOUNDS},
+    {NULL, "Data/math", FIELD_NUMBER, .show = show_bucket_bound, .views = VIEW_BOTH_BOUNDS},
     {NULL, "Top stall", FIELD_NAME, .show = show_top_stall, .views = VIEW_CYCLES},
     {NULL, "Busiest", FIELD_TEXT, .show = show_busiest, .views = VIEW_BUSIEST},
     {"verdict", NULL, FIELD_TEXT, .get = region_row_verdict},

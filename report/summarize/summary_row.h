@@ -15,6 +15,7 @@ enum {
     VIEW_SHORT_BOUND = 1 << 7, /* the same column under a shorter title */
     VIEW_COUNTERS = 1 << 8,
     VIEW_CALL_RANGE = 1 << 9,
+    VIEW_BOTH_BOUNDS = 1 << 10,
 };
 
 /* Any further ratios are left to JSON and CSV. */

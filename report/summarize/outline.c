@@ -1,0 +1,139 @@
+#include "report/summarize/outline.h"
+
+#include <string.h>
+
+#include "analyze/metrics/metrics.h"
+
+/* Two regions of one size may be chance. */
+enum { LEAST_ALIKE = 3 };
+
+static int compare_lines(const void *left, const void *right) {
+    return COMPARE(((const struct outline_line *)left)->first,
+                   ((const struct outline_line *)right)->first);
+}
+
+static void put_in_order(struct outline *outline, const struct profile *profile) {
+    if (!profile->regions_unordered)
+        ARRAY_SORT(&outline->lines, compare_lines);
+}
+
+bool outline_plain(struct outline *outline, const struct profile *profile,
+                   const struct selection *selection, size_t most, struct error *error) {
+    struct selection largest;
+    bool ok = selection_largest(&largest, selection, profile, most, error);
+    for (size_t i = 0; ok && i < largest.count; i++) {
+        struct outline_line line = {largest.ranking[i], largest.ranking[i], .alike = 1};
+        for (uint32_t at = line.first; selection->picks[at] == PICK_INSIDE; line.level++)
+            at = profile->regions.items[at].parent;
+        ok = ARRAY_PUSH(&outline->lines, error, line);
+    }
+    selection_release(&largest);
+    put_in_order(outline, profile);
+    return ok;
+}
+
+/* A region that may get a line, since its parent has one. */
+struct candidate {
+    double share;
+    double copies; /* how many times it recurs in the layers that its parents stand for */
+    uint32_t region;
+    unsigned level;
+};
+
+struct folder {
+    const struct profile *profile;
+    ARRAY(struct candidate) candidates; /* equals stand in the order of the tree */
+};
+
+static double share_of(const struct profile *profile, uint32_t region) {
+    return fmax(metrics_share(profile, &profile->regions.items[region].row), 0);
+}
+
+static bool offer(struct folder *folder, uint32_t region, double copies, unsigned level,
+                  struct error *error) {
+    struct candidate candidate = {share_of(folder->profile, region), copies, region, level};
+    return ARRAY_PUSH(&folder->candidates, error, candidate);
+}
+
+static struct candidate find_largest(const struct folder *folder) {
+    const struct candidate *all = folder->candidates.items, *largest = all;
+    for (const struct candidate *other = all; other < all + folder->candidates.count; other++)
+        if (other->share * other->copies > largest->share * largest->copies)
+            largest = other;
+    return *largest;
+}
+
+static bool differ_only_in_numbers(const char *a, const char *b) {
+    static const char DIGITS[] = "0123456789";
+    for (;; a++, b++) {
+        a += strspn(a, DIGITS);
+        b += strspn(b, DIGITS);
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+static bool are_alike(const struct profile *profile, const struct candidate *largest,
+                      const struct candidate *other) {
+    if (100 * fabs(largest->share - other->share) > ALIKE_PERCENT * largest->share)
+        return false;
+    const struct region *a = &profile->regions.items[largest->region];
+    const struct region *b = &profile->regions.items[other->region];
+    return a->parent == b->parent && a->end - largest->region == b->end - other->region &&
+           a->row.calls == b->row.calls && differ_only_in_numbers(a->name, b->name) &&
+           metrics_breakdown(profile, &a->row).top_stall.measure ==
+               metrics_breakdown(profile, &b->row).top_stall.measure;
+}
+
+/* Follows only children for as long as they have their parent's calls and size. */
+static uint32_t find_chain_end(const struct profile *profile, uint32_t region) {
+    const struct region *regions = profile->regions.items;
+    while (!region_is_innermost(profile, region) &&
+           regions[region + 1].end == regions[region].end &&
+           regions[region + 1].row.calls == regions[region].row.calls &&
+           share_of(profile, region + 1) == share_of(profile, region))
+        region++;
+    return region;
+}
+
+/* Makes the line of `largest`, and drops the candidates that it stands for. */
+static struct outline_line take_line(struct folder *folder, const struct candidate *largest,
+                                     bool folds_layers) {
+    struct outline_line line = {largest->region, find_chain_end(folder->profile, largest->region),
+                                .level = largest->level};
+    struct candidate *all = folder->candidates.items;
+    size_t alike = 0, kept = 0;
+    for (size_t i = 0; folds_layers && i < folder->candidates.count && alike < LEAST_ALIKE; i++)
+        alike += are_alike(folder->profile, largest, &all[i]);
+    for (size_t i = 0; i < folder->candidates.count; i++) {
+        if (all[i].region == largest->region ||
+            (alike == LEAST_ALIKE && are_alike(folder->profile, largest, &all[i]))) {
+            line.alike++;
+            line.alike_share += all[i].share;
+        } else {
+            all[kept++] = all[i];
+        }
+    }
+    folder->candidates.count = kept;
+    return line;
+}
+
+bool outline_folded(struct outline *outline, const struct profile *profile,
+                    const struct selection *selection, size_t most, struct error *error) {
+    const struct region *regions = profile->regions.items;
+    struct folder folder = {.profile = profile};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < profile->regions.count; i++)
+        ok = selection->picks[i] != PICK_MATCHED || offer(&folder, i, 1, 0, error);
+    while (ok && outline->lines.count < most && folder.candidates.count > 0) {
+        struct candidate largest = find_largest(&folder);
+        struct outline_line line = take_line(&folder, &largest, selection->count > most);
+        ok = ARRAY_PUSH(&outline->lines, error, line);
+        for (uint32_t child = line.last + 1; ok && child < regions[line.last].end;
+             child = regions[child].end)
+            ok = offer(&folder, child, largest.copies * (double)line.alike, line.level + 1, error);
+    }
+    free(folder.candidates.items);
+    put_in_order(outline, profile);
+    return ok;
+}
