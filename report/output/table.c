@@ -4,7 +4,7 @@
 
 #include "report/output/escape.h"
 
-enum { BAR_WIDTH = 12, GAP = 2, LEAST_NAME_WIDTH = 16, MOST_INDENT = 20 };
+enum { BAR_WIDTH = 12, GAP = 2, LEAST_NAME_WIDTH = 16, LEAST_TEXT_WIDTH = 6, MOST_INDENT = 20 };
 
 static size_t keep_text(struct table *table, const char *text) {
     size_t at = table->text.size;
@@ -173,7 +173,7 @@ static void put_text_cell(struct printer *printer, struct table_cell cell, size_
         size_t start = out->size;
         size_t before = printer->table->columns[column].kind == TABLE_NUMBER
                             ? width - printed_width(text, strlen(text))
-                            : MIN(indent_width(cell), width - MIN(width, LEAST_NAME_WIDTH * 3 / 4));
+                            : MIN(indent_width(cell), width - MIN(width, LEAST_TEXT_WIDTH));
         buffer_printf(out, "%*s", (int)before, "");
         printed_shorten(out, text, width - before);
         used = printed_width(buffer_text(out) + start, out->size - start);
