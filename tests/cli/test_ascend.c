@@ -102,7 +102,7 @@ static void a_table_of_cores_is_drawn_core_by_core(void **state) {
 static void the_table_shows_pipes_side_by_side(void **state) {
     (void)state;
     const char *tasks = sample_path("ascend_op_summary.csv");
-    const char *table = RUN_OK("qprof", "summarize", tasks).out;
+    const char *table = RUN_OK("qprof", "summarize", tasks, "--all").out;
     assert_contains(table, "vec    mac  scalar   mte1   mte2   mte3  icache\n");
     assert_contains(table, "0.500  0.000   0.200  0.000  0.750  0.300   0.010\n");
     assert_contains(table, "53.5% of it in tasks without counters");
@@ -230,7 +230,7 @@ static void each_kind_of_core_gets_its_own_row(void **state) {
     write_text("mixed.csv", "Name,Duration(us),aic_total_cycles,aic_mac_ratio,aic_mte2_ratio,"
                             "aiv_total_cycles,aiv_vec_ratio,aiv_mte2_ratio\n"
                             "a,1,100,0.9,0.2,900,0.05,0.3\n");
-    const char *table = RUN_OK("qprof", "summarize", "mixed.csv").out;
+    const char *table = RUN_OK("qprof", "summarize", "mixed.csv", "--all").out;
     assert_contains(table, "3.22  mac 90%\n"); /* (20 + 270) / 90 */
     assert_contains(table, "\na\n  cube cores, 10%        –  0.900  0.200\n"
                            "  vector cores, 90%  0.050      –  0.300\n");
@@ -287,7 +287,9 @@ static void the_table_is_short_and_rounds_no_share_to_nothing(void **state) {
     for (int i = 1; i <= 30; i++)
         tasks = text_printf("%st%d,%d,0.004\n", tasks, i, i);
     const char *table = RUN_OK("qprof", "summarize", write_text("many.csv", tasks)).out;
-    assert_contains(table, "10 smaller regions are left out");
+    assert_contains(table, "all 30 regions");
+    assert_contains(table, "\nt7 ");
+    assert_lacks(table, "\nt6 ");
     assert_contains(table, "vec 0.4%\n");
     assert_lacks(RUN_OK("qprof", "summarize", "many.csv", "--top", "30").out, "left out");
 }

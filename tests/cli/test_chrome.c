@@ -64,7 +64,7 @@ static void the_sample_divides_its_time_exactly(void **state) {
     assert_contains(regions, "ProfilerStep/forward/aten::linear/aten::addmm 2 161000\n");
     assert_contains(regions, "ProfilerStep/backward 2 640000\n");
     assert_contains(regions, "std::array<char*, 2ul>) 2 28500\n");
-    assert_contains(RUN_OK("qprof", "summarize", sample_path("pytorch_trace.json")).out,
+    assert_contains(RUN_OK("qprof", "summarize", sample_path("pytorch_trace.json"), "--all").out,
                     " vectorized_elementwise_kernel<ReluFunctor> ×2");
 }
 

@@ -14,7 +14,7 @@ static void a_trace_has_the_same_measures(void **state) {
     assert_near(number_at(layer, "counters.vec_ratio"), 0.05, 1e-12);
     assert_near(number_at(layer, "use.DMA_IN"), 120.0 / 320, 1e-12);
     assert_null(json_at(layer, "counters.mac_ratio"));
-    const char *table = RUN_OK("qprof", "summarize", "run.qtr", "--counters").out;
+    const char *table = RUN_OK("qprof", "summarize", "run.qtr", "--all", "--counters").out;
     assert_contains(table, "Pipe ratios: inbound 37.5%, vector 5.0%");
     assert_contains(table, "DMA_IN    inbound          120  37.5%");
     assert_contains(table, "layer1       0.625000    3       0.375000   0.050000");

@@ -55,11 +55,7 @@ static void the_table_leads_with_the_headline_and_ranks_the_regions(void **state
     assert_memory_equal(table, HEADLINE, sizeof HEADLINE - 1);
     static const char *const IN_ORDER[] = {"Settings: ext_read_gbps 24 → 96\n",
                                            "Main cause: EXT_LOAD stall",
-                                           "\ndata_external ",
-                                           "\ncompute ",
-                                           "\nmac ",
-                                           "\nEXT_LOAD ",
-                                           "\nCOMPUTE ",
+                                           "\nRegions that changed most\n",
                                            "\nnet/conv ",
                                            "\nold ",
                                            "\n(outside any region) ",
@@ -67,6 +63,13 @@ static void the_table_leads_with_the_headline_and_ranks_the_regions(void **state
                                            "\nnet * ",
                                            "Added: fresh",
                                            "Removed: old",
+                                           "\nCore cycles by bucket\n",
+                                           "\ndata_external ",
+                                           "\ncompute ",
+                                           "\nmac ",
+                                           "\nEXT_LOAD ",
+                                           "\nCOMPUTE ",
+                                           "\nTotals\n",
                                            "\next_load_bytes "};
     const char *rest = table;
     for (size_t i = 0; i < COUNT_OF(IN_ORDER); i++) {
@@ -84,7 +87,7 @@ static void the_table_leads_with_the_headline_and_ranks_the_regions(void **state
 
 static void what_did_not_change_has_no_row(void **state) {
     (void)state;
-    assert_string_equal(strstr(RUN_OK("qprof", "diff", "base.qtr", "base.qtr").out, "\n\n"),
+    assert_string_equal(strstr(RUN_OK("qprof", "diff", "base.qtr", "base.qtr").out, "\n\nNo"),
                         "\n\nNo region changed.\n");
     const char *table =
         RUN_OK("qprof", "diff", sketch("a.qtr", "[a @U=9 @V=9 MAC=99000 ~DIV=900 ~LOAD=100 ]", ""),

@@ -178,8 +178,7 @@ static void tasks_are_judged_by_their_time_and_their_pipes(void **state) {
                             "sync,Wait,50,N/A,N/A,N/A\n");
     json_t *findings = json_at(RUN_JSON("qprof", "summarize", "tasks.csv", "--json"), "findings");
     assert_contains(text_at(findings, "0.text"), "sync takes 50% of the run's time, in 1 call;");
-    assert_string_equal(text_at(findings, "0.next_step"),
-                        "start there, as nothing else takes as long");
+    assert_string_equal(text_at(findings, "0.next_step"), "make it faster or call it less often");
     assert_string_equal(text_at(findings, "1.name"), "mte2");
     assert_near(number_at(findings, "1.share"), 0.4 * (0.9 - 0.3), 1e-12);
     assert_string_equal(text_at(findings, "2.kind"), "idle_pipes");

@@ -153,9 +153,9 @@ static void what_is_wrong_is_named(void **state) {
     assert_said(2, BEGIN "simTicks 5\nsystem.cpu.ipc 0.5\n" END, "have no GPU");
 }
 
-static void the_default_view_shows_the_main_figures(void **state) {
+static void the_full_view_shows_the_main_figures(void **state) {
     (void)state;
-    const char *table = RUN_OK("qprof", "summarize", sample_path("gem5_stats.txt")).out;
+    const char *table = RUN_OK("qprof", "summarize", sample_path("gem5_stats.txt"), "--all").out;
     assert_contains(table, "instructions (IPC) 0.364, vector operations (VPC) 15.515");
     assert_contains(table, "utilisation of its lanes 64.3%");
     assert_contains(table, "Instruction mix: vector ALU 70.0%, scalar ALU 15.0%");
@@ -226,7 +226,7 @@ int main(void) {
         cmocka_unit_test(a_vector_may_be_one_line),
         cmocka_unit_test(statistics_may_come_from_any_console),
         cmocka_unit_test(what_is_wrong_is_named),
-        cmocka_unit_test(the_default_view_shows_the_main_figures),
+        cmocka_unit_test(the_full_view_shows_the_main_figures),
         cmocka_unit_test(a_longer_run_is_no_continuation_if_its_samples_are_others),
         cmocka_unit_test(units_may_have_any_owner_and_number),
         cmocka_unit_test(an_absurd_clock_is_no_clock),

@@ -175,7 +175,8 @@ static void five_thousand_regions_stay_short_and_narrow(void **state) {
             i, i, i, i, i, i * 1000);
     RUN_OK("qtrace", "pack", write_text("many.csv", buffer_text(&events)), "-o", "many.qtr");
     buffer_release(&events);
-    const char *table = RUN_OK("qprof", "summarize", "many.qtr").out;
+    assert_in_range(count_narrow_lines(RUN_OK("qprof", "summarize", "many.qtr").out), 30, 60);
+    const char *table = RUN_OK("qprof", "summarize", "many.qtr", "--top", "60").out;
     assert_in_range(count_narrow_lines(table), 60, 100);
     assert_contains(table, "4,940 smaller regions are left out");
     assert_contains(table, ".4941 ");

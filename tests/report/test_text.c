@@ -68,15 +68,24 @@ static void a_table_lines_up_wide_characters(void **state) {
 
 static void a_narrow_page_shortens_names_in_the_middle(void **state) {
     (void)state;
-    assert_string_equal(print_table(PAGE_TEXT, 35, "encoder.layer.11"),
-                        "Region         Cycles  Bar\n"
-                        "  encod…er.11   1,200  cccmmmmmm\n");
+    assert_string_equal(print_table(PAGE_TEXT, 39, "encoder.layer.11"),
+                        "Region             Cycles  Bar\n"
+                        "  encoder…ayer.11   1,200  cccmmmmmm\n");
     for (size_t width = 1; width < 14; width++) {
         struct buffer out = {0};
         printed_shorten(&out, "卷a积层卷积b层卷", width);
         assert_in_range(printed_width(out.bytes, out.size), width - 1, width);
         buffer_release(&out);
     }
+}
+
+static void columns_without_room_follow_below(void **state) {
+    (void)state;
+    assert_string_equal(print_table(PAGE_TEXT, 30, "encoder.layer.11"),
+                        "Region              Cycles\n"
+                        "  encoder.layer.11   1,200\n\n"
+                        "Region              Bar\n"
+                        "  encoder.layer.11  cccmmmmmm\n");
 }
 
 static void the_same_table_serves_markdown_and_html(void **state) {
@@ -100,11 +109,11 @@ static void columns_close_up_before_a_row_wraps(void **state) {
     buffer_release(&stream.buffer);
 }
 
-static void a_word_wider_than_the_page_is_broken(void **state) {
+static void a_long_path_is_broken_only_between_names(void **state) {
     (void)state;
     struct stream stream = {0};
-    page_line(&(struct page){.stream = &stream, .width = 8}, "to abcdefg卷积hijklm z");
-    assert_string_equal(buffer_text(&stream.buffer), "to\nabcdefg\n卷积hijk\nlm z\n");
+    page_line(&(struct page){.stream = &stream, .width = 8}, "to ab/cd/efg/abcdefg卷积hijklm z");
+    assert_string_equal(buffer_text(&stream.buffer), "to\nab/cd/\nefg/\nabcd…klm\nz\n");
     buffer_release(&stream.buffer);
 }
 
@@ -115,7 +124,8 @@ int main(void) {
         cmocka_unit_test(controls_and_markup_are_spelt_out),
         cmocka_unit_test(a_table_lines_up_wide_characters),
         cmocka_unit_test(a_narrow_page_shortens_names_in_the_middle),
-        cmocka_unit_test(a_word_wider_than_the_page_is_broken),
+        cmocka_unit_test(a_long_path_is_broken_only_between_names),
+        cmocka_unit_test(columns_without_room_follow_below),
         cmocka_unit_test(the_same_table_serves_markdown_and_html),
         cmocka_unit_test(columns_close_up_before_a_row_wraps),
     };
