@@ -53,8 +53,8 @@ static void the_table_leads_with_the_headline_and_ranks_the_regions(void **state
     const char *table = RUN_OK("qprof", "diff", "base.qtr", "new.qtr").out;
     static const char HEADLINE[] = "970 → 776 cycles: -194 (-20.0%), 1.25× faster\n";
     assert_memory_equal(table, HEADLINE, sizeof HEADLINE - 1);
-    static const char *const IN_ORDER[] = {"Settings: ext_read_gbps 24 → 96\n",
-                                           "Main cause: EXT_LOAD stall",
+    static const char *const IN_ORDER[] = {"Main cause: EXT_LOAD stall",
+                                           "Settings: ext_read_gbps 24 → 96\n",
                                            "\nRegions that changed most\n",
                                            "\nnet/conv ",
                                            "\nold ",
