@@ -81,7 +81,7 @@ static void a_narrow_page_shortens_names_in_the_middle(void **state) {
 
 static void columns_without_room_follow_below(void **state) {
     (void)state;
-    assert_string_equal(print_table(PAGE_TEXT, 30, "encoder.layer.11"),
+    assert_string_equal(print_table(PAGE_TEXT, 32, "encoder.layer.11"),
                         "Region              Cycles\n"
                         "  encoder.layer.11   1,200\n\n"
                         "Region              Bar\n"
