@@ -19,7 +19,7 @@ static bool list_machines(struct error *error) {
         const char *description = json_string_value(json_object_get(machine.json, "description"));
         table_text(&table, "%s", file->name);
         table_count(&table, machine.cores);
-        table_fixed(&table, machine.clock_ghz, 1);
+        table_fixed(&table, machine.clock_ghz, 2);
         table_fixed(&table, machine.macs_per_cycle * machine.cores, 0);
         table_text(&table, "%s", description ? description : "");
         machine_release(&machine);

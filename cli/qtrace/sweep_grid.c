@@ -93,7 +93,7 @@ static bool add_doubled_axes(struct sweep_grid *grid, struct error *error) {
     json_t *value;
     json_object_foreach (grid->machines.items->json, key, value) {
         struct machine_setting setting = machine_setting(grid->machines.items, key);
-        if (setting.cost != COST_RISES)
+        if (setting.cost != COST_RISES || 2 * setting.number > setting.most)
             continue;
         struct sweep_axis *axis = add_axis(grid, text_of(key), error);
         if (!axis || !add_resource_value(axis, setting.number, setting.is_size, error) ||

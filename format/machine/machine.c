@@ -423,7 +423,8 @@ struct machine_setting machine_setting(const struct machine *machine, const char
     }
     if (!key || !json_is_number(value))
         return (struct machine_setting){.number = NAN};
-    return (struct machine_setting){json_number_value(value), key->cost, key->type == KEY_BYTES};
+    return (struct machine_setting){json_number_value(value), key->cost, key->type == KEY_BYTES,
+                                    key->most};
 }
 
 static bool group_costs_no_more(const struct key *keys, json_t *group, json_t *other);

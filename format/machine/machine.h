@@ -70,6 +70,7 @@ struct machine_setting {
     double number;
     enum machine_cost cost;
     bool is_size;
+    double most; /* that it may be */
 };
 struct machine_setting machine_setting(const struct machine *machine, const char *path);
 

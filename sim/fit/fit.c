@@ -17,7 +17,8 @@ struct fit {
     const struct measurements *measurements;
     struct fused_operation *kernels;
     /* By measurement: log(predicted ÷ measured), and what that adds to log(estimated seconds). */
-    double *errors, *offsets, *tried, *slopes[MOST];
+    double *errors, *offsets, *tried;
+    double *slopes; /* of the errors: a row for each measurement, with a column for each setting */
     struct error *error;
 };
 
@@ -38,9 +39,9 @@ static bool move(const struct fit *fit, const double *step, struct machine *move
         return false;
     for (size_t i = 0; i < fit->settings->count; i++) {
         const char *key = fit->settings->keys[i];
-        for (double part = 1; step[i] != 0 && part > 0.1; part /= 2)
+        for (int halved = 0; step[i] != 0 && halved < 4; halved++)
             if (set_value(moved, key,
-                          machine_setting(fit->machine, key).number * exp(part * step[i])))
+                          machine_setting(fit->machine, key).number * exp(ldexp(step[i], -halved))))
                 break;
     }
     return true;
@@ -89,7 +90,7 @@ static bool find_slopes(struct fit *fit) {
         }
         for (size_t j = 0; j < fit->measurements->list.count; j++) {
             double slope = change == 0 ? 0 : (fit->tried[j] - fit->errors[j]) / change;
-            fit->slopes[i][j] = isfinite(slope) ? slope : 0;
+            fit->slopes[j * fit->settings->count + i] = isfinite(slope) ? slope : 0;
         }
     }
     return true;
@@ -101,11 +102,11 @@ static void find_step(const struct fit *fit, double damping, double *step) {
     size_t count = fit->settings->count;
     double rows[MOST][MOST + 1] = {{0}};
     for (size_t k = 0; k < fit->measurements->list.count; k++) {
+        const double *slopes = &fit->slopes[k * count];
         double weight = 1 / hypot(fit->errors[k], NOISE);
         for (size_t i = 0; i < count; i++)
             for (size_t j = 0; j <= count; j++)
-                rows[i][j] +=
-                    weight * fit->slopes[i][k] * (j < count ? fit->slopes[j][k] : -fit->errors[k]);
+                rows[i][j] += weight * slopes[i] * (j < count ? slopes[j] : -fit->errors[k]);
     }
     for (size_t i = 0; i < count; i++)
         rows[i][i] += damping * (rows[i][i] + 1);
@@ -188,8 +189,7 @@ bool fit_machine(struct machine *machine, const struct fit_settings *settings,
         return false;
     fit.offsets = fit.errors + count;
     fit.tried = fit.offsets + count;
-    for (size_t i = 0; i < settings->count; i++)
-        fit.slopes[i] = fit.tried + (i + 1) * count;
+    fit.slopes = fit.tried + count;
     bool ok = (fit.kernels = allocate(count, sizeof *fit.kernels, error));
     for (int round = 0; ok && settings->count && round < ROUNDS; round++)
         ok = simulate(&fit, seconds, false) && run_round(&fit, seconds);

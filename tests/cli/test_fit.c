@@ -74,6 +74,14 @@ static void held_out_families_do_not_move_the_fit(void **state) {
     assert_contains(out, "\n2,small,true,0.002,");
 }
 
+static void a_sweep_does_not_double_an_efficiency_past_one(void **state) {
+    (void)state;
+    const char *out =
+        RUN_OK("qtrace", "sweep", write_text("one.json", product(0)), "-m", "ascend-910b2").out;
+    assert_contains(out, "dram_gbps");
+    assert_lacks(out, "cannot run");
+}
+
 static void bad_input_is_refused_with_its_line(void **state) {
     (void)state;
     const char *good = text_printf("{\"us\": 5, \"operator\": %s}\n", product(0));
@@ -99,6 +107,7 @@ int main(void) {
         cmocka_unit_test(it_finds_the_settings_that_made_the_times),
         cmocka_unit_test(it_fits_a_chimera_too),
         cmocka_unit_test(held_out_families_do_not_move_the_fit),
+        cmocka_unit_test(a_sweep_does_not_double_an_efficiency_past_one),
         cmocka_unit_test(bad_input_is_refused_with_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
