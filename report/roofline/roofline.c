@@ -48,10 +48,10 @@ static void put_peaks_per_second(struct page *page, const struct profile *profil
 }
 
 static void put_captions(struct page *page, const struct roofline_row *row,
-                         const struct notes *notes, bool per_cycle) {
+                         const struct notes *notes, bool per_cycle, bool rates) {
     page_paragraph(page, "Intensity is MACs per external byte. %s",
-                   per_cycle ? "Attained and Roof are MACs per cycle, over all cores."
-                             : "Efficiency is the share of the roof that is reached.");
+                   rates ? "Attained and Roof are MACs per cycle, over all cores."
+                         : "Efficiency is the share of the roof that is reached.");
     if (row->any_on_fewer_cores)
         page_line(page, "A region that only some cores enter is held to the peaks of those cores.");
     if (row->any_beyond)
@@ -73,13 +73,16 @@ bool roofline_print(struct page *page, const struct run *run, size_t most_region
                     struct error *error) {
     struct roofline_row row = ROOFLINE_ROW;
     bool per_cycle = profile_has_cycles(&run->profile);
+    /* On a narrow page, the two rates give way to the efficiency, which is their ratio. */
+    bool rates = per_cycle && (page->format != PAGE_TEXT || page->width >= PAGE_WIDTH);
     struct region_table regions = {.record = &row.base,
-                                   .views = per_cycle ? ROOFLINE_PER_CYCLE : ROOFLINE_PER_SECOND};
+                                   .views = (per_cycle ? ROOFLINE_PER_CYCLE : ROOFLINE_PER_SECOND) |
+                                            (rates ? ROOFLINE_RATES : 0)};
     struct notes notes = {0};
     (per_cycle ? put_peaks : put_peaks_per_second)(page, &run->profile);
     bool ok = region_table_print(&regions, page, run, 1, most_regions, error) &&
               roofline_note(&run->profile, &notes, error);
-    put_captions(page, &row, &notes, per_cycle);
+    put_captions(page, &row, &notes, per_cycle, rates);
     notes_release(&notes);
     return ok;
 }

@@ -13,7 +13,7 @@ bool roofline_json(struct stream *stream, const struct run *run, struct error *e
 void roofline_csv(struct stream *stream, const struct run *run);
 
 /* Which columns the table has. A profile without cycles is rated per second. */
-enum { ROOFLINE_PER_CYCLE = 1, ROOFLINE_PER_SECOND = 2 };
+enum { ROOFLINE_PER_CYCLE = 1, ROOFLINE_PER_SECOND = 2, ROOFLINE_RATES = 4 };
 
 struct roofline_row {
     struct region_row base;

@@ -118,6 +118,22 @@ static struct outline_line take_line(struct folder *folder, const struct candida
     return line;
 }
 
+/* Moves the newest line to the end of those under its parent. Lines are made largest first, so that
+ * ranks each parent's children. */
+static void move_under_parent(struct outline *outline, const struct profile *profile) {
+    struct outline_line *lines = outline->lines.items;
+    size_t newest = outline->lines.count - 1, at = 0;
+    struct outline_line line = lines[newest];
+    if (line.level == 0)
+        return;
+    while (lines[at].last != profile->regions.items[line.first].parent)
+        at++;
+    for (at++; at < newest && lines[at].level >= line.level;)
+        at++;
+    memmove(&lines[at + 1], &lines[at], (newest - at) * sizeof line);
+    lines[at] = line;
+}
+
 bool outline_folded(struct outline *outline, const struct profile *profile,
                     const struct selection *selection, size_t most, struct error *error) {
     const struct region *regions = profile->regions.items;
@@ -129,11 +145,14 @@ bool outline_folded(struct outline *outline, const struct profile *profile,
         struct candidate largest = find_largest(&folder);
         struct outline_line line = take_line(&folder, &largest, selection->count > most);
         ok = ARRAY_PUSH(&outline->lines, error, line);
+        if (ok)
+            move_under_parent(outline, profile);
         for (uint32_t child = line.last + 1; ok && child < regions[line.last].end;
              child = regions[child].end)
             ok = offer(&folder, child, largest.copies * (double)line.alike, line.level + 1, error);
     }
     free(folder.candidates.items);
-    put_in_order(outline, profile);
+    if (!profile->regions_are_kernels)
+        put_in_order(outline, profile);
     return ok;
 }

@@ -23,6 +23,7 @@ bool outline_plain(struct outline *outline, const struct profile *profile,
                    const struct selection *selection, size_t most, struct error *error);
 
 /* Likewise, but says more in `most` lines: a chain of only children takes one line, and so do
- * layers that are alike, if there is no room for every region. Meant for a few dozen lines. */
+ * layers that are alike, if there is no room for every region. Kernels and their operators are
+ * ranked within each parent. Meant for a few dozen lines. */
 bool outline_folded(struct outline *outline, const struct profile *profile,
                     const struct selection *selection, size_t most, struct error *error);

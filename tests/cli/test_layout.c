@@ -50,6 +50,14 @@ static void only_what_is_the_same_is_folded(void **state) {
     assert_contains(text, "\n  inner ");
 }
 
+static void kernels_are_ranked_within_their_parents(void **state) {
+    (void)state;
+    const char *text =
+        RUN_OK("qprof", "summarize", source_path("samples/profiles/pytorch_trace.json")).out;
+    assert_contains(text, "\n  backward");
+    assert_contains(strstr(text, "\n  backward"), "\n  forward");
+}
+
 static void every_sample_fits(void **state) {
     (void)state;
     glob_t found;
@@ -91,6 +99,7 @@ int main(void) {
         cmocka_unit_test(equal_layers_and_chains_take_one_line),
         cmocka_unit_test(the_rest_comes_on_request),
         cmocka_unit_test(only_what_is_the_same_is_folded),
+        cmocka_unit_test(kernels_are_ranked_within_their_parents),
         cmocka_unit_test(every_sample_fits),
         cmocka_unit_test(many_devices_and_cores_fit),
         cmocka_unit_test(a_run_without_totals_has_no_blank_line_for_them),
