@@ -21,18 +21,36 @@ static bool load(struct inputs *inputs, struct error *error) {
     return ok;
 }
 
-static bool report(struct inputs *inputs, struct error *error) {
+/* One kernel may serve several types of operator, so the regions cannot just be added up: the last
+ * file is read again. Leaves `types` without regions unless it is a profile of such tasks. */
+static bool load_types(struct inputs *inputs, struct run *types, struct error *error) {
+    const struct profile *profile = &inputs->runs.items[inputs->runs.count - 1].profile;
+    bool has_types = false;
+    for (size_t i = 0; i < profile->regions.count; i++)
+        has_types |= row_details(&profile->regions.items[i].row)->type != NULL;
+    if (!has_types || !profile->measures_time || profile->by_type || inputs->regions.count > 0 ||
+        inputs->load.grouping != GROUP_NONE)
+        return true;
+    struct load_options options = inputs->load;
+    options.grouping = GROUP_BY_TYPE;
+    options.progress = progress_line_start(&inputs->progress, "reading");
+    bool ok = profile_load(&types->profile, &inputs->source, &options, error) &&
+              selection_init(&types->selection, &types->profile, &inputs->regions, error);
+    progress_line_finish(&inputs->progress);
+    return ok;
+}
+
+static bool write_page(struct inputs *inputs, const struct run *types, size_t rows,
+                       struct error *error) {
     const struct arguments *arguments = inputs->arguments;
-    size_t rows = DEFAULT_TABLE_ROWS;
     struct output output;
-    if (!arguments_rows(arguments, &ROWS_OPTION, &rows, error) || !load(inputs, error) ||
-        !output_open(&output, arguments_text(arguments, &OUTPUT_OPTION, "report.html"), arguments,
+    if (!output_open(&output, arguments_text(arguments, &OUTPUT_OPTION, "report.html"), arguments,
                      error))
         return false;
     struct chart_input input = inputs_for_charts(inputs, CHART_DEFAULT_ROWS);
     struct stream stream = {.file = output.file};
     struct notes notes = {0};
-    bool ok = html_write(&stream, &input, rows, &notes, error);
+    bool ok = html_write(&stream, &input, types, rows, &notes, error);
     ok = output_close(&output, stream_close(&stream, ok, error), error);
     if (ok)
         terminal_notes(NULL, &notes);
@@ -40,10 +58,22 @@ static bool report(struct inputs *inputs, struct error *error) {
     return ok;
 }
 
+static bool report(struct inputs *inputs, struct error *error) {
+    size_t rows = DEFAULT_TABLE_ROWS;
+    struct run types = {0};
+    profile_init(&types.profile);
+    bool ok = arguments_rows(inputs->arguments, &ROWS_OPTION, &rows, error) &&
+              load(inputs, error) && load_types(inputs, &types, error) &&
+              write_page(inputs, types.selection.count > 0 ? &types : NULL, rows, error);
+    selection_release(&types.selection);
+    profile_release(&types.profile);
+    return ok;
+}
+
 const struct command REPORT_COMMAND = {
     .name = "report",
     .operands = "FILE [NEW]",
-    .summary = "Write one HTML page with the findings, the charts and sortable tables",
+    .summary = "Write one HTML page with the findings, charts and a tree to explore",
     .description = "The page needs no other file and no network. With NEW, it starts with what "
                    "changed, and its charts show both runs.\n"
                    "A section that the input cannot give is left out, and the page says why. "

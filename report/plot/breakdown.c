@@ -52,13 +52,12 @@ static unsigned put_rest(struct bar_rows *rows, const struct parts *parts) {
              number_unsigned(parts->rest_count).text);
     rows_add(rows, name, "%s%s", rows_part_figure(parts, rest).text,
              mean && parts->sides == 1 ? " in all" : "");
+    rows_tell_part(rows, parts, rest);
     return put_bars(rows, parts, rest, mean ? 1 / (double)parts->rest_count : 1);
 }
 
 static void draw_bars(struct canvas *canvas, const struct chart_input *input,
                       const struct parts *parts) {
-    static const char *const QUANTITIES[] = {
-        [PARTS_CORE_CYCLES] = "Core cycles", [PARTS_SECONDS] = "Time", [PARTS_CYCLES] = "Cycles"};
     struct bar_rows rows = {.canvas = canvas, .sides = parts->sides};
     unsigned used = 0;
     chart_heading(canvas, input,
@@ -72,7 +71,7 @@ static void draw_bars(struct canvas *canvas, const struct chart_input *input,
     if (parts->rest_count > 0)
         used |= put_rest(&rows, parts);
     chart_legend(canvas, used);
-    rows_plot(&rows, QUANTITIES[parts->unit], parts->unit == PARTS_SECONDS);
+    rows_plot(&rows, PARTS_UNIT_NAMES[parts->unit], parts->unit == PARTS_SECONDS);
 }
 
 static bool draw(struct canvas *canvas, const struct chart_input *input, struct error *error) {

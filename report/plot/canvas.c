@@ -12,6 +12,24 @@ enum { SWATCH_SIZE = 11, AXIS_HEIGHT = 56, TITLE_SIZE = 15, MOST_TICS = 8 };
 void canvas_release(struct canvas *canvas) {
     buffer_release(&canvas->script);
     buffer_release(&canvas->boxes);
+    buffer_release(&canvas->overlay);
+}
+
+void hint_line(struct buffer *hint, const char *format, ...) {
+    struct buffer text = {0};
+    BUFFER_PRINTF_ARGUMENTS(&text, format);
+    escape_html(hint, buffer_text(&text));
+    buffer_append(hint, "\n", 1);
+    buffer_release_part(hint, &text);
+}
+
+void canvas_hint(struct canvas *canvas, struct rectangle area, uint32_t region, const char *hint) {
+    buffer_printf(&canvas->overlay,
+                  "<rect class=\"hint\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"",
+                  area.left, area.top, area.right - area.left, area.bottom - area.top);
+    if (region != NO_INDEX)
+        buffer_printf(&canvas->overlay, " data-region=\"%u\"", (unsigned)region);
+    buffer_printf(&canvas->overlay, "><title>%s</title></rect>\n", hint);
 }
 
 void canvas_command(struct canvas *canvas, const char *format, ...) {
@@ -131,14 +149,15 @@ static char *break_line(char *text, double width) {
 }
 
 void canvas_caption(struct canvas *canvas, const char *format, ...) {
-    enum { WIDTH = CANVAS_WIDTH - 2 * CANVAS_MARGIN, MOST_LINES = 3 };
+    double width = canvas_width(canvas) - 2 * CANVAS_MARGIN;
+    int most_lines = canvas->narrow ? 6 : 3;
     struct buffer text = {0};
     BUFFER_PRINTF_ARGUMENTS(&text, format);
     char *line = *buffer_text(&text) ? text.bytes : NULL;
     for (int number = 1; line; number++) {
-        char *rest = number < MOST_LINES ? break_line(line, WIDTH) : NULL;
+        char *rest = number < most_lines ? break_line(line, width) : NULL;
         canvas_text(canvas, (struct point){CANVAS_MARGIN, canvas->height + LINE_HEIGHT / 2.0},
-                    (struct text_style){.colour = FAINT_INK, .width = WIDTH}, "%s", line);
+                    (struct text_style){.colour = FAINT_INK, .width = width}, "%s", line);
         canvas->height += LINE_HEIGHT;
         line = rest;
     }
@@ -148,7 +167,7 @@ void canvas_caption(struct canvas *canvas, const char *format, ...) {
 void canvas_legend(struct canvas *canvas, const char *colour, const char *name) {
     struct point *at = &canvas->legend;
     double width = SWATCH_SIZE + 5 + canvas_text_width(canvas, name);
-    if (at->x == 0 || at->x + width > CANVAS_WIDTH - CANVAS_MARGIN) {
+    if (at->x == 0 || at->x + width > canvas_width(canvas) - CANVAS_MARGIN) {
         canvas->height += LINE_HEIGHT + (at->x == 0 ? 6 : 0);
         *at = (struct point){CANVAS_MARGIN, canvas->height - LINE_HEIGHT / 2.0};
     }
@@ -199,7 +218,8 @@ void canvas_x_axis(struct canvas *canvas, const struct rectangle *frame, double 
         {"", " (thousands)", " (millions)", " (billions)", " (trillions)"},
         {" (ns)", " (µs)", " (ms)", " (s)"}};
     double unit = seconds ? 1e-9 : 1;
-    double step = fmax(tic_step(most - least), seconds ? 0 : 1), first = ceil(least / step);
+    double step = fmax(tic_step((most - least) * (canvas->narrow ? 2.5 : 1)), seconds ? 0 : 1),
+           first = ceil(least / step);
     size_t multiple = 0;
     /* Picks the largest unit in which the tics need at most one decimal. */
     while (multiple < (seconds ? 3U : 4U) && fmax(-least, most) >= 2000 * unit &&

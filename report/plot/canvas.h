@@ -6,7 +6,8 @@
 #include "base/buffer.h"
 #include "base/text/number.h"
 
-enum { CANVAS_WIDTH = 900, CANVAS_MARGIN = 16, LINE_HEIGHT = 18, TEXT_SIZE = 12 };
+enum { CANVAS_WIDTH = 900, NARROW_CANVAS_WIDTH = 440 };
+enum { CANVAS_MARGIN = 16, LINE_HEIGHT = 18, TEXT_SIZE = 12 };
 
 #define INK "#222222"
 #define FAINT_INK "#666666"
@@ -35,11 +36,23 @@ struct text_style {
 struct canvas {
     struct buffer script;
     struct buffer boxes; /* the rows of $boxes */
+    /* For a report: SVG to lay over the picture, which says what is drawn where. */
+    struct buffer overlay;
+    bool narrow;         /* for a phone's screen */
     double height;       /* of all that is placed so far */
     struct point legend; /* where its next entry goes; zero before the first */
 };
 
 void canvas_release(struct canvas *canvas);
+
+static inline double canvas_width(const struct canvas *canvas) {
+    return canvas->narrow ? NARROW_CANVAS_WIDTH : CANVAS_WIDTH;
+}
+
+/* A hint is what an area of a report's chart says under the pointer. The first adds a line of plain
+ * text to one. The second places it; a click there opens `region`, unless that is NO_INDEX. */
+void hint_line(struct buffer *hint, const char *format, ...) PRINTF_LIKE(2, 3);
+void canvas_hint(struct canvas *canvas, struct rectangle area, uint32_t region, const char *hint);
 
 /* Adds a gnuplot command. Never pass users' text: it is not quoted. */
 void canvas_command(struct canvas *canvas, const char *format, ...) PRINTF_LIKE(2, 3);

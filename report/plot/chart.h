@@ -15,6 +15,7 @@ struct chart_input {
     const struct timeline *timeline; /* of the last run, from chart_scan; NULL if it has none */
     const struct sweep *sweep;       /* for SWEEP_CHART, which needs none of the above */
     size_t most_rows;
+    bool narrow; /* lay it out for a phone's screen */
 };
 
 struct chart {
@@ -39,6 +40,9 @@ bool chart_pipes(struct canvas *canvas, const struct chart_input *input, const s
 
 /* The same for each core, of runs that have only cores and pipes. */
 void chart_core_pipes(struct canvas *canvas, const struct chart_input *input);
+
+/* What a stall waits on, in words. */
+const char *chart_stall_meaning(const struct measure *stall);
 
 /* The title, and a caption for each run that says what it is. */
 void chart_heading(struct canvas *canvas, const struct chart_input *input, const char *title);

@@ -51,9 +51,9 @@ static bool write_script(struct buffer *script, struct canvas *canvas, enum pict
                   "# Draw this with: gnuplot chart.gp > chart.svg\n"
                   "set encoding utf8\n"
                   "set terminal %s size %g, %g %s noenhanced font 'Arial,%d' background '#FFFFFF'\n"
-                  "width = %d.0; height = %.1f\n%s%s",
-                  FORMATS[format].terminal, CANVAS_WIDTH * scale, height * scale,
-                  FORMATS[format].options, TEXT_SIZE, CANVAS_WIDTH, height, STYLE,
+                  "width = %.1f; height = %.1f\n%s%s",
+                  FORMATS[format].terminal, canvas_width(canvas) * scale, height * scale,
+                  FORMATS[format].options, TEXT_SIZE, canvas_width(canvas), height, STYLE,
                   buffer_text(&canvas->script));
     return buffer_check(&canvas->script, error) && buffer_check(script, error);
 }
@@ -83,9 +83,11 @@ bool picture_start(struct picture *picture, const struct chart *chart,
                    const struct chart_input *input, enum picture_format format,
                    struct error *error) {
     *picture = (struct picture){0};
-    struct canvas canvas = {0};
+    struct canvas canvas = {.narrow = input->narrow};
     bool drawn =
         chart->draw(&canvas, input, error) && write_script(&picture->bytes, &canvas, format, error);
+    picture->overlay = canvas.overlay;
+    canvas.overlay = (struct buffer){0};
     canvas_release(&canvas);
     if (!drawn || format == PICTURE_SCRIPT)
         return drawn;
@@ -153,4 +155,5 @@ void picture_release(struct picture *picture) {
     if (picture->error_output > 0)
         close(picture->error_output);
     buffer_release(&picture->bytes);
+    buffer_release(&picture->overlay);
 }

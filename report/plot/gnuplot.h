@@ -12,9 +12,10 @@ bool picture_format_of(const char *path, enum picture_format *format, struct err
 
 /* One run of gnuplot. Several can run at once. */
 struct picture {
-    struct buffer bytes; /* once finished */
-    bool lacks_gnuplot;  /* it failed because gnuplot is not installed */
-    pid_t process;       /* or 0 */
+    struct buffer bytes;   /* once finished */
+    struct buffer overlay; /* the canvas's */
+    bool lacks_gnuplot;    /* it failed because gnuplot is not installed */
+    pid_t process;         /* or 0 */
     int output, error_output;
 };
 

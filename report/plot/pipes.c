@@ -6,6 +6,8 @@
 
 enum { MOST_PIPES = 10, TIME_COLUMNS = 2, TRACK_HEADING = 22 };
 static const double TRACK_FILL = 0.9; /* of a column */
+enum { NARROW_TRACK_HEADING = 64 };   /* the titles stand upright there */
+
 #define TRACK_COLOUR "#EFEFEF"
 #define CAPTION "Each pipe's busy share of the cycles. Pipes overlap, and a blank is not measured."
 
@@ -61,6 +63,10 @@ static void put_pipes(struct bar_rows *rows, const struct columns *columns, size
                                                       [ROLE_MAC] = BUCKET_MAC,
                                                       [ROLE_VECTOR] = BUCKET_COMPUTE,
                                                       [ROLE_OTHER] = BUCKET_OTHER};
+    for (size_t column = 0; column < columns->count; column++)
+        rows_tell_values(rows, columns->pipes[column]->name,
+                         use_of(columns, row, SIDE_BASE, column),
+                         use_of(columns, row, rows->sides - 1, column), number_percent);
     for (size_t side = 0; side < rows->sides; side++) {
         for (size_t column = 0; column < columns->count; column++) {
             double use = use_of(columns, row, side, column);
@@ -92,10 +98,14 @@ static void put_scales(struct canvas *canvas, const struct columns *columns,
     }
     for (size_t column = 0; column < columns->count; column++) {
         double left = frame.left + width * (double)(columns->first + column);
-        canvas_text(canvas, (struct point){left, top}, (struct text_style){.width = width - 4},
+        canvas_text(canvas,
+                    (struct point){left + (canvas->narrow ? 6 : 0), top + (canvas->narrow ? 8 : 0)},
+                    canvas->narrow ? (struct text_style){.angle = 90, .width = NARROW_TRACK_HEADING}
+                                   : (struct text_style){.width = width - 4},
                     "%s", columns->pipes[column]->name);
-        canvas_text(canvas, (struct point){left + width * TRACK_FILL, below},
-                    (struct text_style){ALIGN_RIGHT, .colour = FAINT_INK}, "100%%");
+        if (!canvas->narrow || column + 1 == columns->count)
+            canvas_text(canvas, (struct point){left + width * TRACK_FILL, below},
+                        (struct text_style){ALIGN_RIGHT, .colour = FAINT_INK}, "100%%");
     }
     canvas->height = below + CANVAS_MARGIN + 6;
 }
@@ -134,7 +144,8 @@ bool chart_pipes(struct canvas *canvas, const struct chart_input *input,
     snprintf(name, sizeof name, "(%s others)", number_unsigned(parts->rest_count).text);
     if (parts->rest_count > 0)
         rows_add(&rows, name, "%s", rows_part_figure(parts, &parts->rest).text);
-    put_scales(canvas, &columns, rows_place(&rows, TRACK_HEADING));
+    put_scales(canvas, &columns,
+               rows_place(&rows, canvas->narrow ? NARROW_TRACK_HEADING : TRACK_HEADING));
     canvas_plot_boxes(canvas);
     return true;
 }
@@ -158,6 +169,7 @@ void chart_core_pipes(struct canvas *canvas, const struct chart_input *input) {
         rows_add(&rows, row == 0 ? "(whole run)" : profile_core_name(base, row - 1), "%s", "");
         put_pipes(&rows, &columns, row);
     }
-    put_scales(canvas, &columns, rows_place(&rows, TRACK_HEADING));
+    put_scales(canvas, &columns,
+               rows_place(&rows, canvas->narrow ? NARROW_TRACK_HEADING : TRACK_HEADING));
     canvas_plot_boxes(canvas);
 }

@@ -161,7 +161,10 @@ static void put_heading(struct canvas *canvas, const struct markers *markers) {
                   markers->per_second && markers->estimated ? "Roofline (estimated from shapes)"
                   : markers->estimated                      ? "Roofline (MACs estimated)"
                                                             : "Roofline");
-    canvas_caption(canvas, "Innermost regions are %ssized by their share of the run.%s",
+    canvas_caption(canvas, "%sInnermost regions are %ssized by their share of the run.%s",
+                   isnan(markers->list.items->sides[markers->last].attained)
+                       ? ""
+                       : "The diamond is the whole run. ",
                    markers->per_second ? "" : "coloured by their largest bucket, and ",
                    markers->last ? " The base's are hollow." : "");
     char left_out[96] = "";
@@ -213,6 +216,52 @@ static void put_shape(struct canvas *canvas, struct point at, double radius, enu
                    fill, border);
 }
 
+static void put_hint(struct canvas *canvas, const struct markers *markers,
+                     const struct marker *marker, size_t side, struct rectangle area) {
+    const struct profile *profile = &markers->input->runs[side].profile;
+    uint32_t region = marker->regions[side];
+    struct roofline_point point = roofline_of_region(profile, region);
+    const char *operations = marker->sides[side].vector ? "operations" : "MACs";
+    struct buffer name = {0}, hint = {0};
+    profile_short_path(profile, region, SHORT_PATH_BYTES, &name);
+    hint_line(&hint, "%s%s", region == WHOLE_RUN ? "(whole run)" : buffer_text(&name),
+              side == markers->last ? "" : ", in the base");
+    hint_line(&hint, "%s of the run",
+              number_percent(metrics_share(profile, &profile->regions.items[region].row)).text);
+    if (isfinite(point.intensity))
+        hint_line(&hint, "Intensity: %s %s per byte", number_figure(point.intensity).text,
+                  operations);
+    hint_line(&hint,
+              markers->per_second ? "Attained: %s trillion %s per second"
+                                  : "Attained: %s %s per cycle",
+              number_figure(marker->sides[side].attained).text, operations);
+    hint_line(&hint, "Efficiency: %s", number_percent(point.efficiency).text);
+    canvas_hint(canvas, area, marker->regions[markers->last], buffer_text(&hint));
+    buffer_release_part(&canvas->overlay, &name);
+    buffer_release_part(&canvas->overlay, &hint);
+}
+
+/* The largest come last, so that they answer where markers overlap. The axes let a report mark any
+ * other region: their corners in pixels, then as powers of ten, with rates per cycle. */
+static void put_overlay(struct canvas *canvas, const struct markers *markers,
+                        const struct log_axes *axes) {
+    for (size_t side = 0; side <= markers->last; side++) {
+        for (const struct marker *marker = markers->list.items + markers->list.count;
+             marker-- > markers->list.items;) {
+            struct point at = position_of(axes, marker, side);
+            double reach = radius_of(markers, marker) + 1;
+            if (!isnan(marker->sides[side].attained))
+                put_hint(
+                    canvas, markers, marker, side,
+                    (struct rectangle){at.x - reach, at.y - reach, at.x + reach, at.y + reach});
+        }
+    }
+    double shift = log10(rate_scale(markers, markers->last));
+    buffer_printf(&canvas->overlay, "<g data-axes=\"%g %g %g %g %g %g %g %g\"></g>\n",
+                  axes->frame.left, axes->frame.right, axes->frame.bottom, axes->frame.top,
+                  axes->least.x, axes->most.x, axes->least.y - shift, axes->most.y - shift);
+}
+
 /* The whole run is drawn last, on top. The base run's markers are hollow. */
 static void put_markers(struct callouts *callouts, const struct markers *markers,
                         const struct log_axes *axes, size_t side) {
@@ -252,7 +301,8 @@ static void put_names(struct callouts *callouts, const struct markers *markers,
     struct buffer name = {0};
     size_t most =
         MIN(markers->input->most_rows,
-            markers->list.count > CROWDED_MARKERS ? LABELS_WHEN_CROWDED : CROWDED_MARKERS);
+            markers->list.count > CROWDED_MARKERS || callouts->canvas->narrow ? LABELS_WHEN_CROWDED
+                                                                              : CROWDED_MARKERS);
     for (size_t i = 0, count = 0; i < markers->list.count && count <= most; i++) {
         const struct marker *marker = &markers->list.items[i];
         size_t side = side_named(markers, marker), others = 0;
@@ -296,6 +346,7 @@ static void put_chart(struct canvas *canvas, const struct markers *markers) {
         put_markers(&callouts, markers, &axes, side);
     roofs_draw(&roofs[markers->last], markers->last ? roofs : NULL, &axes, &callouts);
     put_names(&callouts, markers, &axes);
+    put_overlay(canvas, markers, &axes);
     free(callouts.obstacles.items);
     canvas_command(canvas, "plot NaN");
 }

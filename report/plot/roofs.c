@@ -47,9 +47,10 @@ static void put_axis(struct canvas *canvas, char axis, double least, double most
     const char *separator = "";
     buffer_printf(&canvas->script, "set %crange [%.9g:%.9g]; set %ctics (", axis, pow(10, least),
                   pow(10, most), axis);
-    int stride = 1 + (int)(most - least) / 12;
+    int stride = 1 + (int)(most - least) / (canvas->narrow ? 5 : 12);
     for (int power = (int)floor(least); power <= (int)most; power += stride) {
-        for (size_t i = 0; i < (most - least <= 4 ? COUNT_OF(STEPS) : 1); i++) {
+        for (size_t i = 0; i < (most - least <= (canvas->narrow ? 2 : 4) ? COUNT_OF(STEPS) : 1);
+             i++) {
             double value = STEPS[i] * pow(10, power);
             buffer_printf(
                 &canvas->script, "%s'%s' %g", separator,
@@ -70,8 +71,8 @@ void log_axes_place(struct log_axes *axes, struct canvas *canvas, const char *op
     spare = (fmax(axes->most.y - axes->least.y, 1)) * 0.08;
     axes->least.y = fmin(axes->least.y - spare, axes->most.y - 1);
     axes->most.y += spare;
-    axes->frame =
-        canvas_place_axes(canvas, PLOT_LEFT, CANVAS_WIDTH - 2 * CANVAS_MARGIN, 0, PLOT_HEIGHT);
+    axes->frame = canvas_place_axes(canvas, PLOT_LEFT, canvas_width(canvas) - 2 * CANVAS_MARGIN, 0,
+                                    PLOT_HEIGHT);
     canvas_command(canvas, "set logscale xy; set grid xtics ytics");
     put_axis(canvas, 'x', axes->least.x, axes->most.x);
     put_axis(canvas, 'y', axes->least.y, axes->most.y);

@@ -11,6 +11,8 @@ enum { ROW_NAME_BYTES = 512 };
 struct chart_row {
     char name[ROW_NAME_BYTES];
     char figure[160];
+    struct buffer hint;
+    uint32_t region; /* of the last run, or NO_INDEX */
 };
 
 /* Start as `{.canvas = canvas, .sides = 1 or 2}`. */
@@ -27,6 +29,21 @@ void rows_add(struct bar_rows *rows, const char *name, const char *figure_format
 
 /* Adds a row for a part: a region's path, or a word for what lies outside the regions. */
 void rows_add_part(struct bar_rows *rows, const struct parts *parts, const struct part *part);
+
+/* Adds a line to what the last row says under the pointer, which starts with its name and figure.
+ */
+void rows_tell(struct bar_rows *rows, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The same for a quantity, with a value for each run. */
+void rows_tell_values(struct bar_rows *rows, const char *name, double base, double new,
+                      struct number_text (*format)(double));
+
+/* The same for a part's size and buckets. */
+void rows_tell_part(struct bar_rows *rows, const struct parts *parts, const struct part *part);
+extern const char *const PARTS_UNIT_NAMES[];
+
+/* A format for rows_tell_values(): 1,234. */
+struct number_text rows_count(double value);
 
 /* A part's share of the run; or with two runs, how it changed. */
 struct number_text rows_part_figure(const struct parts *parts, const struct part *part);

@@ -7,6 +7,21 @@ struct stalls {
     int64_t core_cycles;
 };
 
+const char *chart_stall_meaning(const struct measure *stall) {
+    static const char *const BY_BUCKET[BUCKETS] = {[BUCKET_COMPUTE] = "the core's own pipeline",
+                                                   [BUCKET_MAC] = "the MAC array",
+                                                   [BUCKET_DATA_ARRAY] = "moves within the array",
+                                                   [BUCKET_DATA_OCM] = "on-chip memory",
+                                                   [BUCKET_DATA_EXTERNAL] = "external memory",
+                                                   [BUCKET_OTHER] =
+                                                       "something other than compute or memory"};
+    const struct meaning *meaning = &stall->meaning;
+    return meaning->waits_on          ? meaning->waits_on
+           : meaning->waits_for_cores ? "other cores"
+           : meaning->mapped          ? BY_BUCKET[meaning->bucket]
+                                      : "something that no bucket map describes";
+}
+
 static bool check(const struct chart_input *input, struct error *error) {
     bool stalls = false;
     for (size_t i = 0; i < input->count; i++) {
@@ -57,6 +72,7 @@ static void put_stall(struct bar_rows *rows, const struct stalls *stalls, const 
     else
         rows_add(rows, name, "%s",
                  number_percent(metrics_ratio(values[0], stalls->core_cycles)).text);
+    rows_tell_values(rows, "Core cycles", (double)values[0], (double)values[1], rows_count);
     for (size_t side = 0; side < rows->sides; side++)
         rows_bar(rows, side, 0, (double)values[side], colour);
 }
@@ -77,9 +93,11 @@ static void put_stalls(struct canvas *canvas, const struct chart_input *input,
         enum bucket bucket = stall->measure->meaning.bucket;
         for (size_t side = 0; i >= shown && side < SIDES; side++)
             rest[side] += stall->values[side];
-        if (i < shown)
+        if (i < shown) {
             put_stall(&rows, stalls, stall->measure->name, stall->values,
                       chart_bucket_colour(bucket));
+            rows_tell(&rows, "Waits on %s", chart_stall_meaning(stall->measure));
+        }
         used |= (unsigned)(i < shown) << bucket;
     }
     char name[80];

@@ -8,7 +8,8 @@ enum {
     BINS = 160,
     MOST_CALLS = 20000,
     PLOT_LEFT = 68,
-    PLOT_RIGHT = CANVAS_WIDTH - 48,
+    RIGHT_MARGIN = 48,
+    MOST_HINTS = 100,
     PLOT_HEIGHT = 280,
     NAME_WIDTH = 110, /* when slanted */
     NAME_ANGLE = 45,
@@ -70,8 +71,8 @@ static uint16_t choose_depth(const struct region_call *calls, size_t count) {
     return chosen;
 }
 
-static double x_of_cycle(const struct window *window, uint64_t cycle) {
-    return PLOT_LEFT + (PLOT_RIGHT - PLOT_LEFT) *
+static double x_of_cycle(const struct canvas *canvas, const struct window *window, uint64_t cycle) {
+    return PLOT_LEFT + (canvas_width(canvas) - RIGHT_MARGIN - PLOT_LEFT) *
                            (double)(window_clip(window, cycle) - window->from) /
                            (double)MAX(window->end - window->from, 1);
 }
@@ -95,8 +96,8 @@ static void drop_narrow_labels(struct labels *labels) {
 }
 
 /* Takes the regions at one depth, and those further out that have nothing inside. */
-static bool find_labels(struct labels *labels, const struct timeline *timeline,
-                        struct error *error) {
+static bool find_labels(struct labels *labels, const struct canvas *canvas,
+                        const struct timeline *timeline, struct error *error) {
     const struct region_call *calls = timeline->call_list.calls.items;
     size_t count = 0;
     while (count < timeline->call_list.calls.count && calls[count].core == calls->core)
@@ -105,8 +106,8 @@ static bool find_labels(struct labels *labels, const struct timeline *timeline,
     bool none_folded = timeline->call_list.fold_limit >= (depth + 1U) * FOLD_SCORES_PER_DEPTH;
     for (size_t i = 0; i < count; i++) {
         bool innermost = i + 1 == count || calls[i + 1].depth <= calls[i].depth;
-        struct label label = {x_of_cycle(&timeline->window, calls[i].begin),
-                              x_of_cycle(&timeline->window, calls[i].end),
+        struct label label = {x_of_cycle(canvas, &timeline->window, calls[i].begin),
+                              x_of_cycle(canvas, &timeline->window, calls[i].end),
                               trace_name(timeline->trace, SPACE_REGION, calls[i].name), 1};
         if ((calls[i].depth == depth || (calls[i].depth < depth && innermost)) &&
             !add_label(labels, label, none_folded, error))
@@ -156,7 +157,8 @@ static void put_labels(struct canvas *canvas, const struct labels *labels, struc
             continue;
         struct text_style flat = {ALIGN_CENTRE, .width = label->right - label->left - NAME_GAP};
         struct text_style slant = {
-            .angle = NAME_ANGLE, .width = fmin(NAME_WIDTH, (CANVAS_WIDTH - 4 - middle) * M_SQRT2)};
+            .angle = NAME_ANGLE,
+            .width = fmin(NAME_WIDTH, (canvas_width(canvas) - 4 - middle) * M_SQRT2)};
         canvas_text(canvas, (struct point){middle, frame.top - (slanted ? 7 : 11)},
                     slanted ? slant : flat, "%s%s", label->name, calls_of(label).text);
         last_name = middle;
@@ -227,7 +229,7 @@ static void put_heading(struct canvas *canvas, const struct chart_input *input,
     if (labels->list.count > 0 && timeline->cores.count > 1)
         snprintf(regions, sizeof regions, " Regions are those of core %u.", labels->core);
     canvas_caption(
-        canvas, "Over %s core%s, in bins of %s. White is %s.%s",
+        canvas, "Over %s core%s, in bins of %s. Blank is %s.%s",
         number_unsigned(timeline->cores.count).text, timeline->cores.count == 1 ? "" : "s",
         length_text(timeline->profile, timeline->histogram.width).text,
         timeline->scope.regions.count ? "idle, unattributed or not picked" : "idle or unattributed",
@@ -268,16 +270,55 @@ static void put_areas(struct canvas *canvas, const struct timeline *timeline,
     buffer_append(&canvas->script, "\n", 1);
 }
 
+/* One for each few bins, with their mean. */
+static void put_hints(struct canvas *canvas, const struct timeline *timeline,
+                      const struct labels *labels, struct rectangle frame) {
+    const struct histogram *histogram = &timeline->histogram;
+    bool tasks = events_are_tasks(timeline->profile);
+    struct buffer hint = {0};
+    for (size_t first = 0, end; first < histogram->bins; first = end, hint.size = 0) {
+        end = MIN(first + 1 + histogram->bins / MOST_HINTS, histogram->bins);
+        uint64_t from = histogram_edge(histogram, first), to = histogram_edge(histogram, end);
+        frame.left = x_of_cycle(canvas, &timeline->window, from);
+        frame.right = x_of_cycle(canvas, &timeline->window, to);
+        hint_line(&hint, "%s from %s", length_text(timeline->profile, to - from).text,
+                  length_text(timeline->profile, from).text);
+        for (size_t i = 0; i < labels->list.count; i++)
+            if (labels->list.items[i].left <= frame.left &&
+                frame.right <= labels->list.items[i].right)
+                hint_line(&hint, "In %.100s", labels->list.items[i].name);
+        double means[BUCKETS] = {0};
+        for (size_t bin = first; bin < end; bin++)
+            for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+                means[bucket] +=
+                    timeline_share(timeline, bucket, bin) *
+                    (double)(histogram_edge(histogram, bin + 1) - histogram_edge(histogram, bin)) /
+                    (double)(to - from);
+        for (size_t kind = 0; tasks && kind < TASK_KINDS; kind++)
+            if (means[TASK_STYLES[kind].bucket] > 0)
+                hint_line(&hint, "%s: %.2f running", TASK_STYLES[kind].name,
+                          means[TASK_STYLES[kind].bucket] * (double)timeline->cores.count);
+        for (size_t bucket = 0; !tasks && bucket < BUCKETS; bucket++)
+            if (means[bucket] > 0)
+                hint_line(&hint, "%s: %s", BUCKET_NAMES[bucket],
+                          number_percent(means[bucket]).text);
+        canvas_hint(canvas, frame, NO_INDEX, buffer_text(&hint));
+    }
+    buffer_release_part(&canvas->overlay, &hint);
+}
+
 static bool draw(struct canvas *canvas, const struct chart_input *input, struct error *error) {
     struct labels labels = {0};
-    bool ok = find_labels(&labels, input->timeline, error);
+    bool ok = find_labels(&labels, canvas, input->timeline, error);
     (events_are_tasks(input->timeline->profile) ? put_task_heading : put_heading)(canvas, input,
                                                                                   &labels);
     double slant = slant_height(canvas, &labels);
     double above = labels.list.count > 0 ? fmax(slant, LINE_HEIGHT) : 0;
-    struct rectangle frame = canvas_place_axes(canvas, PLOT_LEFT, PLOT_RIGHT, above, PLOT_HEIGHT);
+    struct rectangle frame = canvas_place_axes(
+        canvas, PLOT_LEFT, canvas_width(canvas) - RIGHT_MARGIN, above, PLOT_HEIGHT);
     put_labels(canvas, &labels, frame, slant > 0);
     put_areas(canvas, input->timeline, frame);
+    put_hints(canvas, input->timeline, &labels, frame);
     free(labels.list.items);
     return ok;
 }

@@ -25,6 +25,11 @@ static struct number_text size_text(const struct waterfall *waterfall, double si
     return waterfall->diff->basis == BASIS_SECONDS ? number_seconds(size) : number_fixed(size, 0);
 }
 
+/* Steps are shares of this, so that they add up. "Of base", in tables, is of a row's own base. */
+static const char *whole_name(const struct waterfall *waterfall) {
+    return waterfall->diff->filtered ? "selection" : "run";
+}
+
 static void put_step(struct waterfall *waterfall, const char *name, double change,
                      const char *colour) {
     struct bar_rows *rows = &waterfall->rows;
@@ -34,9 +39,15 @@ static void put_step(struct waterfall *waterfall, const char *name, double chang
                        "linewidth 0.8",
                        waterfall->level, rows_bar_area(rows, 0).top, waterfall->level,
                        rows_bar_area(rows, 0).bottom + 1, FAINT_INK);
-    rows_add(rows, name, "%s (%s)",
-             canvas_true_minus(number_signed(change, size_text(waterfall, fabs(change)))).text,
-             rows_change(waterfall->base, waterfall->base + change).text);
+    struct number_text size =
+        canvas_true_minus(number_signed(change, size_text(waterfall, fabs(change))));
+    struct number_text share = rows_change(waterfall->base, waterfall->base + change);
+    if (rows->canvas->narrow) {
+        rows_add(rows, name, "%s", size.text);
+        rows_tell(rows, "%s of the %s", share.text, whole_name(waterfall));
+    } else {
+        rows_add(rows, name, "%s (%s of the %s)", size.text, share.text, whole_name(waterfall));
+    }
     rows_bar(rows, 0, waterfall->level, waterfall->level + change, colour);
     waterfall->level += change;
 }
@@ -125,8 +136,7 @@ static bool draw(struct canvas *canvas, const struct chart_input *input, struct 
     bool seconds = diff->basis == BASIS_SECONDS;
     waterfall.base = sizes[SIDE_BASE];
     chart_heading(canvas, input, "What changed");
-    canvas_caption(canvas, "From %s to %s%s. Percentages are of the base.%s",
-                   size_text(&waterfall, sizes[SIDE_BASE]).text,
+    canvas_caption(canvas, "From %s to %s%s.%s", size_text(&waterfall, sizes[SIDE_BASE]).text,
                    size_text(&waterfall, sizes[SIDE_NEW]).text,
                    waterfall.in_core_cycles ? " core cycles"
                    : seconds                ? ""
