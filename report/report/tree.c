@@ -9,6 +9,7 @@
 #include "report/summarize/summary_row.h"
 
 struct tree {
+    struct stream *stream;
     struct buffer *out, text, printable, quoted;
     const struct run *run;
     const struct profile *profile;
@@ -84,8 +85,7 @@ static void put_fields(struct tree *tree, struct region_row *record, uint32_t re
     for (size_t i = 0; !table.text.failed && i < table.cells.count; i++)
         put_fact(tree, table.text.bytes + table.columns[i].title,
                  table.text.bytes + table.cells.items[i].text);
-    tree->out->failed |= table.text.failed;
-    table_release(&table);
+    table_print_if(&table, &(struct page){.stream = tree->stream}, false);
 }
 
 static void put_facts(struct tree *tree, uint32_t index) {
@@ -333,7 +333,8 @@ bool tree_write(struct stream *stream, const struct run *run, const struct diff 
                 struct error *error) {
     const struct profile *profile = &run->profile;
     struct error reason;
-    struct tree tree = {.out = &stream->buffer,
+    struct tree tree = {.stream = stream,
+                        .out = &stream->buffer,
                         .run = run,
                         .profile = profile,
                         .diff = diff,

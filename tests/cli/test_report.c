@@ -20,8 +20,8 @@ static void one_page_has_it_all_and_fetches_nothing(void **state) {
     assert_contains(page, "<h2>Findings</h2>");
     assert_contains(page, "data-key=");
     assert_contains(page, "ariaSort");
-    assert_int_equal(occurrences(page, "<figure><svg"), 4);
-    assert_int_equal(occurrences(page, "</svg>"), 4);
+    assert_int_equal(occurrences(page, "<figure class=\"wide\""), 4);
+    assert_int_equal(occurrences(page, "</svg>"), 8);
     assert_lacks(page, "<?xml");
     assert_lacks(page, "src=");
     assert_lacks(page, "@import");
@@ -32,18 +32,19 @@ static void one_page_has_it_all_and_fetches_nothing(void **state) {
     assert_contains(piped.out, "Buckets over time");
 }
 
-static void two_runs_start_with_what_changed(void **state) {
+static void two_runs_start_with_the_findings(void **state) {
     (void)state;
     const char *page = REPORT("base.qtr", "new.qtr");
-    assert_int_equal(occurrences(page, "<figure><svg"), 5);
+    assert_int_equal(occurrences(page, "<figure class=\"wide\""), 5);
     assert_contains(page, "ext_read_gbps");
-    assert_true(strstr(page, "<h1>What changed") < strstr(page, "<h2>Findings"));
+    assert_true(strstr(page, "× slower</h2>") < strstr(page, "<header class=\"base"));
+    assert_true(strstr(page, "<h2>Findings") < strstr(page, "<h1>What changed"));
 }
 
 static void a_section_that_cannot_be_given_is_explained(void **state) {
     (void)state;
     const char *page = REPORT(sample_path("ascend_op_summary.csv"));
-    assert_int_equal(occurrences(page, "<figure><svg"), 1);
+    assert_int_equal(occurrences(page, "<figure class=\"wide\""), 1);
     assert_int_equal(occurrences(page, "” is left out: "), 3);
     assert_contains(page, "counts no stall cycles");
     assert_lacks(page, "href=\"#roofline\"");
@@ -111,7 +112,7 @@ static void names_stay_text_everywhere(void **state) {
         assert_true(occurrences(page, NAMES[i][1]) >= 4);
         assert_non_null(exported_find(&exported, "X", NAMES[i][0]));
     }
-    assert_int_equal(occurrences(page, "<script"), 1);
+    assert_int_equal(occurrences(page, "<script"), 2);
     assert_false(file_exists("ran"));
     assert_contains(read_file("out.json", NULL), "\"site\":\"卷积\",\"waits_for\":\"卷积\"");
 }
@@ -119,7 +120,7 @@ static void names_stay_text_everywhere(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_page_has_it_all_and_fetches_nothing),
-        cmocka_unit_test(two_runs_start_with_what_changed),
+        cmocka_unit_test(two_runs_start_with_the_findings),
         cmocka_unit_test(a_section_that_cannot_be_given_is_explained),
         cmocka_unit_test(without_gnuplot_there_are_still_tables),
         cmocka_unit_test(an_incomplete_input_is_marked),
