@@ -9,10 +9,7 @@ static const struct option_spec OUTPUT_OPTION = {
 static const struct option_spec ROWS_OPTION = {
     "top", 0, "N", "The most regions in a table, or 0 for all; by default 1,000"};
 
-static bool load(struct inputs *inputs, struct error *error) {
-    const struct arguments *arguments = inputs->arguments;
-    if (!inputs_compare(inputs, arguments->operands.items, arguments->operands.count, error))
-        return false;
+static bool scan_timeline(struct inputs *inputs, struct error *error) {
     const struct run *last = &inputs->runs.items[inputs->runs.count - 1];
     if (!inputs_have_events(inputs) || (last->selection.filtered && last->selection.count == 0))
         return true;
@@ -59,11 +56,13 @@ static bool write_page(struct inputs *inputs, const struct run *types, size_t ro
 }
 
 static bool report(struct inputs *inputs, struct error *error) {
+    const struct arguments *arguments = inputs->arguments;
     size_t rows = DEFAULT_TABLE_ROWS;
     struct run types = {0};
     profile_init(&types.profile);
-    bool ok = arguments_rows(inputs->arguments, &ROWS_OPTION, &rows, error) &&
-              load(inputs, error) && load_types(inputs, &types, error) &&
+    bool ok = arguments_rows(arguments, &ROWS_OPTION, &rows, error) &&
+              inputs_compare(inputs, arguments->operands.items, arguments->operands.count, error) &&
+              load_types(inputs, &types, error) && scan_timeline(inputs, error) &&
               write_page(inputs, types.selection.count > 0 ? &types : NULL, rows, error);
     selection_release(&types.selection);
     profile_release(&types.profile);

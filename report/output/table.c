@@ -193,8 +193,6 @@ static void put_text_row(struct printer *printer, size_t row) {
 }
 
 static void put_markup_content(struct printer *printer, struct table_cell cell) {
-    for (size_t i = 0; i < indent_width(cell) / 2; i++)
-        buffer_append_text(printer->out, "&emsp;");
     if (cell.bar != NO_INDEX)
         put_bar(printer, &printer->table->bars.items[cell.bar]);
     else
@@ -205,6 +203,8 @@ static void put_markdown_row(struct printer *printer, size_t row) {
     const struct table *table = printer->table;
     for (size_t column = 0; column < table->column_count; column++) {
         buffer_append_text(printer->out, column ? " | " : "| ");
+        for (size_t i = 0; i < indent_width(cell_at(table, row, column)) / 2; i++)
+            buffer_append_text(printer->out, "&emsp;");
         put_markup_content(printer, cell_at(table, row, column));
     }
     buffer_append_text(printer->out, " |\n");
@@ -217,16 +217,22 @@ static void put_markdown_row(struct printer *printer, size_t row) {
 static void put_html_row(struct printer *printer, size_t row) {
     const struct table *table = printer->table;
     const char *tag = row == 0 ? "th" : "td";
-    buffer_append_text(printer->out, row == 0 ? "<table><thead><tr>" : "<tr>");
+    unsigned level = cell_at(table, row, 0).indent;
+    if (level > 0)
+        buffer_printf(printer->out, "<tr data-level=\"%u\" style=\"--level:%u\">", level,
+                      MIN(level, MOST_INDENT / 2));
+    else
+        buffer_append_text(printer->out, row == 0 ? "<table><thead><tr>" : "<tr>");
     for (size_t column = 0; column < table->column_count; column++) {
         struct table_cell cell = cell_at(table, row, column);
         buffer_printf(printer->out, "<%s%s", tag,
                       table->columns[column].kind == TABLE_NUMBER ? " class=\"number\"" : "");
         if (isfinite(cell.key))
             buffer_printf(printer->out, " data-key=\"%s\"", number_exact(cell.key).text);
-        buffer_append_text(printer->out, ">");
+        bool is_name = row > 0 && column == 0; /* which the style sheet indents and wraps */
+        buffer_append_text(printer->out, is_name ? "><span>" : ">");
         put_markup_content(printer, cell);
-        buffer_printf(printer->out, "</%s>", tag);
+        buffer_printf(printer->out, "%s</%s>", is_name ? "</span>" : "", tag);
     }
     buffer_append_text(printer->out, row == 0 ? "</tr></thead><tbody>\n" : "</tr>\n");
 }

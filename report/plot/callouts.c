@@ -108,9 +108,10 @@ static void put_name(struct callouts *callouts, const struct placement *placemen
 
 void callouts_add(struct callouts *callouts, struct point at, double radius, const char *name) {
     double width = fmin(canvas_text_width(callouts->canvas, name), MOST_WIDTH);
-    for (size_t i = 0; i < PLACEMENTS; i++) {
-        struct placement placement = placement_at(at, radius, width, i);
-        if (!is_free(callouts, placement.box) || !leader_is_clear(callouts, at, placement.end))
+    for (size_t i = 0; i < PLACEMENTS * (callouts->insists ? 2U : 1U); i++) {
+        struct placement placement = placement_at(at, radius, width, i % PLACEMENTS);
+        if (!is_free(callouts, placement.box) ||
+            (i < PLACEMENTS && !leader_is_clear(callouts, at, placement.end)))
             continue;
         put_name(callouts, &placement, name);
         if (placement.needs_leader) {

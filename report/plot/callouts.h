@@ -17,6 +17,7 @@ struct obstacle {
 struct callouts {
     struct canvas *canvas;
     struct rectangle frame;
+    bool insists; /* failing all else, a leader line may cross anything */
     ARRAY(struct obstacle) obstacles;
 };
 

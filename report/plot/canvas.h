@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
+#include "base/map.h"
 #include "base/text/number.h"
 
 enum { CANVAS_WIDTH = 900, NARROW_CANVAS_WIDTH = 440 };

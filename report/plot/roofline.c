@@ -322,6 +322,7 @@ static void put_names(struct callouts *callouts, const struct markers *markers,
                    : markers->input->runs[side].profile.regions.items[marker->regions[side]].name);
         if (others > 0)
             buffer_printf(&name, " (+%zu)", others);
+        callouts->insists = i == 0;
         callouts_add(callouts, at, radius_of(markers, marker), buffer_text(&name));
         count++;
     }

@@ -70,7 +70,7 @@ void log_axes_place(struct log_axes *axes, struct canvas *canvas, const char *op
     axes->most.x += spare;
     spare = (fmax(axes->most.y - axes->least.y, 1)) * 0.08;
     axes->least.y = fmin(axes->least.y - spare, axes->most.y - 1);
-    axes->most.y += spare;
+    axes->most.y += canvas->narrow ? 1.5 * spare : spare;
     axes->frame = canvas_place_axes(canvas, PLOT_LEFT, canvas_width(canvas) - 2 * CANVAS_MARGIN, 0,
                                     PLOT_HEIGHT);
     canvas_command(canvas, "set logscale xy; set grid xtics ytics");
@@ -142,10 +142,12 @@ static void put_line(const struct roof *roof, const struct log_axes *axes,
     callouts_avoid(callouts, OBSTACLE_PASSABLE, place(axes, roof->from), place(axes, roof->to), 1);
 }
 
-/* Tries positions along the roof, above it and then below. If none is free, uses the last. */
+/* Tries positions along the roof, above it, below it and then higher up. If none is free, uses the
+ * middle. */
 static void put_label(const struct roof *roof, const struct log_axes *axes,
                       struct callouts *callouts) {
     static const double PLACES[] = {0.5, 0.3, 0.7, 0.1, 0.9, 1, 0, 0.5};
+    static const double ASIDES[] = {-11, 11, -26};
     char label[120];
     double peak = roof->peak * (axes->per_second && roof->sloped ? 1e3 : 1);
     snprintf(label, sizeof label, "%s%s%s%.32s: %s %s%s/%s",
@@ -162,15 +164,17 @@ static void put_label(const struct roof *roof, const struct log_axes *axes,
            width = canvas_text_width(callouts->canvas, label);
     double spare = hypot(to.x - from.x, to.y - from.y) - width;
     struct point way = {cos(angle), -sin(angle)};
-    for (size_t i = 0; i <= 2 * COUNT_OF(PLACES); i++) {
+    bool fits = false;
+    for (size_t i = 0; !fits && i <= COUNT_OF(ASIDES) * COUNT_OF(PLACES); i++) {
         double along = spare * (roof->sloped || spare > 0 ? PLACES[i % COUNT_OF(PLACES)] : 1);
-        double aside = i / COUNT_OF(PLACES) == 1 ? 11 : -11;
+        double aside = ASIDES[i / COUNT_OF(PLACES) % COUNT_OF(ASIDES)];
         start = (struct point){from.x + along * way.x - aside * way.y,
                                from.y + along * way.y + aside * way.x};
         end = (struct point){start.x + width * way.x, start.y + width * way.y};
-        if (callouts_have_room(callouts, start, end, 5))
-            break;
+        fits = callouts_have_room(callouts, start, end, 5);
     }
+    if (!fits && roof->of_base && callouts->canvas->narrow)
+        return; /* it would cover a label of the new run */
     canvas_text(callouts->canvas, (struct point){(start.x + end.x) / 2, (start.y + end.y) / 2},
                 (struct text_style){ALIGN_CENTRE, roof->of_base ? FAINT_INK : INK,
                                     .angle = angle * 180 / M_PI},

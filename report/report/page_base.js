@@ -112,6 +112,20 @@ document.addEventListener('pointerdown', showHint);
 document.addEventListener('scroll', () => { hintBox.hidden = true; }, true);
 document.querySelectorAll('table').forEach(makeSortable);
 
+// On a narrow screen, a table that is too wide gives each row several lines, with titled figures.
+const narrowScreen = matchMedia('screen and (max-width: 700px)'), plainTables = [...document.querySelectorAll('table')];
+
+/** @type {() => void} */
+function stackTables() {
+  for (const table of narrowScreen.matches ? plainTables.filter((it) => it.scrollWidth > it.clientWidth) : []) {
+    const titles = [...table.rows[0].cells].map((title) => title.textContent ?? '');
+    for (const row of table.tBodies[0].rows) [...row.cells].forEach((cell, i) => { cell.dataset.title = titles[i]; });
+    table.classList.add('stacked');
+  }
+}
+narrowScreen.onchange = stackTables;
+stackTables();
+
 // A stall's name explains itself wherever a table has it.
 const stallMeanings = new Map([...document.querySelectorAll('.stalls dt')]
   .map((term) => [term.textContent, term.nextElementSibling?.textContent]));

@@ -14,12 +14,12 @@ function swatch(colour, width = '') {
   return element;
 }
 
-/** @type {(data: RegionData, side: Side) => HTMLElement} */
-function bucketBar(data, { buckets }) {
+/** @type {(data: RegionData, side: Side, hasHint?: boolean) => HTMLElement} */
+function bucketBar(data, { buckets }, hasHint = true) {
   const whole = buckets.reduce((sum, cycles) => sum + Math.max(cycles, 0), 0);
   const bar = make('span', { className: 'bar' },
     ...buckets.flatMap((cycles, i) => (cycles > 0 ? [swatch(data.buckets[i][1], `${100 * cycles / whole}%`)] : [])));
-  if (whole > 0)
+  if (hasHint && whole > 0)
     bar.dataset.hint = buckets.flatMap((cycles, i) => (cycles > 0 ? [`${data.buckets[i][0]}: ${percent(cycles / whole)}`] : [])).join('\n');
   return bar;
 }
@@ -93,7 +93,7 @@ function rooflineCard({ point, roofline }) {
   ring.setAttribute('cx', `${left + (right - left) * along(point[0] ?? Infinity, leastX, mostX)}`);
   ring.setAttribute('cy', `${bottom + (top - bottom) * along(point[1], leastY, mostY)}`);
   chart.append(ring);
-  const { width, height } = chart.viewBox.baseVal, margin = 14;
+  const { width, height } = chart.viewBox.baseVal, margin = 3;
   chart.setAttribute('viewBox', `0 ${top - margin} ${width} ${height - top + margin}`);
   return [make('div', {}, ...figures, make('figure', { role: 'img', ariaLabel: 'Its place on the roofline' }, chart))];
 }

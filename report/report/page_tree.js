@@ -2,14 +2,15 @@
 // The regions as a tree that filters, folds and sorts. Only a window of its rows is in the document.
 
 /**
- * What tree.c writes. A value is a unit's use, or else a sum.
+ * What tree.c writes, and `typeColours`. A value is a unit's use, or else a sum.
  * @typedef {{coreCycles: number | null, buckets: number[], values: [measure: number, value: number][]}} Side
  * @typedef {{parent: number | null, name: string, fullName?: string, size: number | null, cells: Cell[],
  *   sides: Side[], region?: number, facts?: [string, string][], verdict?: string,
  *   point?: [intensity: number | null, attained: number], roofline?: [string, string][]}} Written
  * @typedef {{isDiff: boolean, ranked: boolean, leftOut: number, titles: string[],
  *   buckets: [name: string, colour: string][],
- *   measures: [kind: string, name: string, bucket: number, waitsOn: string][], nodes: Region[]}} RegionData
+ *   measures: [kind: string, name: string, bucket: number, waitsOn: string][], nodes: Region[],
+ *   typeColours: Map<string, string>}} RegionData
  *
  * What is added here. A region is `listed` if it matches the filter, or holds one that does.
  * @typedef {Written & {up?: Region, children: Region[], depth: number, path: string, searched: string,
@@ -37,6 +38,7 @@ class RegionTree {
     this.root = this.zoomed = data.nodes[0];
     this.byChange = data.isDiff;
     this.link();
+    data.typeColours = typeColours(data);
     this.columns = [...data.titles.keys()].filter((i) => data.nodes.some((node) => /[^-–—]/.test(node.cells[i][0])));
     this.hasBars = this.root.sides[this.root.sides.length - 1].buckets.length > 0;
     this.element = this.build();
@@ -206,7 +208,7 @@ class RegionTree {
     }));
     const width = this.data.isDiff ? 'the larger of base and new' : this.data.titles[0].toLowerCase();
     this.legend.replaceChildren(...icicleLegend(this.data, this.byChange),
-      `Width is ${width}${this.hasBars && !this.byChange ? ', colour the largest bucket' : ''}. Click to zoom in or to open a region.`);
+      `Width is ${width}${isStretched(this.zoomed) ? ', without what lies outside the regions' : ''}${this.hasBars && !this.byChange ? ', colour the largest bucket' : ''}. Click to zoom in or to open a region.`);
   }
 }
 

@@ -75,8 +75,8 @@ static void a_waterfall_reaches_the_same_total_twice(void **state) {
                             "-25 0 4.64 5.36 0x0072B2\n-45 -25 5.64 6.36 0xD55E00\n"
                             "-45 -40 6.64 7.36 0x56B4E9\n-40 0 7.64 8.36 0x333333\nEND");
     assert_contains(script, "\"pool (added)\"");
-    assert_int_equal(occurrences(script, "\"−40 (−40.0%)\""), 2);
-    assert_contains(SCRIPT("diff", "base.qtr", "base.qtr"), "\"0 (0.0%)\"");
+    assert_int_equal(occurrences(script, "\"−40 (−40.0% of the run)\""), 2);
+    assert_contains(SCRIPT("diff", "base.qtr", "base.qtr"), "\"0 (0.0% of the run)\"");
 }
 
 static void a_roofline_labels_its_roofs_and_joins_two_runs(void **state) {
@@ -123,7 +123,7 @@ static void figures_are_written_as_in_print(void **state) {
     sketch("fast.qtr", "[a MAC=198500 ] [b COMPUTE=14 ]", "");
     const char *script = SCRIPT("diff", "slow.qtr", "fast.qtr");
     assert_contains(script, "'−1,000' -1000");
-    assert_contains(script, "\"+4 (+0.002%)\"");
+    assert_contains(script, "\"+4 (+0.002% of the run)\"");
     assert_contains(SCRIPT("timeline", "slow.qtr", "--from", "100000", "--to", "100300"),
                     "'100,050' 100050");
 }

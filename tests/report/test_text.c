@@ -94,7 +94,7 @@ static void the_same_table_serves_markdown_and_html(void **state) {
         print_table(PAGE_MARKDOWN, 0, "a|b"),
         "| Region | Cycles | Bar |\n|:--|--:|:--|\n| &emsp;a\\|b | 1,200 | cccmmmmmm |\n");
     assert_contains(print_table(PAGE_HTML, 0, "<b>"),
-                    "&#60;b&#62;</td><td class=\"number\" data-key=\"1200\">1,200</td>");
+                    "&#60;b&#62;</span></td><td class=\"number\" data-key=\"1200\">1,200</td>");
 }
 
 static void columns_close_up_before_a_row_wraps(void **state) {

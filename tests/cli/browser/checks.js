@@ -53,16 +53,12 @@ class Page {
 /** @type {(page: Page) => void} */
 function fitsAPhone(page) {
   page.find('.tree .name').click();
-  same(page.overflowing('nav a, p, li, table, figure, .card span, .tools > *, .tree td'), []);
+  same(page.overflowing('nav a, p, li, table, figure, .card span, .tools > *, th, td'), []);
   for (const text of page.visible('figure text')) {
     const { left, right } = text.getBoundingClientRect(), chart = text.closest('svg')?.getBoundingClientRect();
     if (!chart || left < chart.left - 1 || right > chart.right + 1) throw new Error(`"${text.textContent}" is clipped`);
   }
-  for (const table of page.visible('table:not(.tree)')) {
-    table.scrollLeft = table.scrollWidth;
-    const name = table.querySelector('td')?.getBoundingClientRect();
-    same(name && name.left >= 0 && name.right < 200, true);
-  }
+  same(page.visible('table').filter((table) => table.scrollWidth > table.clientWidth).length, 0);
   same(page.window.getComputedStyle(page.find('nav')).position, 'static');
 }
 
