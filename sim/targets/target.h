@@ -15,6 +15,8 @@
 struct target {
     const char *name;
     const char *own_class; /* an instruction class that only this family's machines have, or NULL */
+    /* Settings of other families, separated by '|', which would change nothing here; or NULL. */
+    const char *foreign_keys;
     /* JSON that completes a machine. It names every transfer and hazard that the family uses. */
     const struct embedded_file *defaults;
 

@@ -144,7 +144,18 @@ static bool take_machine(struct workload *workload, const struct machine *machin
     if (workload->reading_needs_machine)
         return false;
     program_init(&workload->program, &workload->model);
-    workload->target = target_of(machine);
+    const struct target *target = workload->target = target_of(machine);
+    const char *key;
+    const json_t *value;
+    json_object_foreach (machine->json, key, value) {
+        workload->reading_needs_machine =
+            target->foreign_keys && text_match(text_of(key), target->foreign_keys);
+        if (workload->reading_needs_machine)
+            return FAIL(
+                error,
+                "\"%s\" is no setting of %s machines; 'qtrace machines NAME' prints those that are",
+                key, target->name);
+    }
     return true;
 }
 

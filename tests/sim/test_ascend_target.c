@@ -152,6 +152,17 @@ static void buffers_that_no_tile_fits_are_refused(void **state) {
                     "l0c_bytes");
 }
 
+static void another_familys_setting_is_refused(void **state) {
+    (void)state;
+    static const char *const CASES[][2] = {{"ascend-910b2", "ocm_bytes=4MB"},
+                                           {"qc-p", "l1_bytes=1MB"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_contains(refusal((struct trial){.text = matmul(64, 64, 64, "fp16"),
+                                               .machine = CASES[i][0],
+                                               .settings = WORDS(CASES[i][1])}),
+                        "is no setting of");
+}
+
 static int random_size(uint64_t *random, int most_bits) {
     return 1 +
            (int)random_below(random, UINT64_C(1) << random_below(random, (uint64_t)most_bits + 1));
@@ -212,6 +223,7 @@ int main(void) {
         cmocka_unit_test(the_vector_unit_takes_256_bytes_a_cycle),
         cmocka_unit_test(attention_skips_masked_blocks),
         cmocka_unit_test(a_short_attention_waits_for_the_host),
+        cmocka_unit_test(another_familys_setting_is_refused),
         cmocka_unit_test(buffers_that_no_tile_fits_are_refused),
         cmocka_unit_test(every_operator_does_its_macs_and_its_assembly_takes_as_long),
     };

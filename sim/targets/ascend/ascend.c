@@ -117,6 +117,8 @@ static void describe(const void *context, struct buffer *comment) {
 const struct target ASCEND_TARGET = {
     .name = "Ascend",
     .own_class = "l1_to_l0a",
+    .foreign_keys = "pe_rows|pe_columns|macs_per_pe|mac_steps|pe_register_bytes|ocm_bytes|"
+                    "ocm_bytes_per_cycle|ext_read_gbps|ext_write_gbps",
     .defaults = ASCEND_DEFAULTS,
     .rate_likeness = pipes_rate_likeness,
     .read = pipes_read,

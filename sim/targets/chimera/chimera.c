@@ -111,6 +111,7 @@ static void describe(const void *context, struct buffer *comment) {
 const struct target CHIMERA_TARGET = {
     .name = "Chimera",
     .own_class = "flow_setup",
+    .foreign_keys = "l0a_bytes|l0b_bytes|l0c_bytes|l1_bytes|ub_bytes|l2_bytes",
     .defaults = CHIMERA_DEFAULTS,
     .rate_likeness = assembler_rate_likeness,
     .read = assembler_read,
