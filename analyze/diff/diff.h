@@ -83,6 +83,8 @@ struct diff {
      */
     int64_t steps[SIDES];
     ARRAY(struct row) step_rows[SIDES]; /* by region, so divided; otherwise empty */
+    /* Each run's, undivided. Per step, it has the idle time between steps as often as the steps. */
+    struct activity activities[SIDES];
 
     struct row scope[SIDES];      /* for diff_scope */
     ARRAY(struct change) changes; /* every measure of the scope, the largest change first */
@@ -112,6 +114,12 @@ void diff_short_path(const struct diff *diff, uint32_t row, struct buffer *path)
 /* A row's calls, per step if its other figures are. */
 static inline double diff_calls(const struct diff *diff, enum side side, const struct row *row) {
     return (double)row->calls / (double)diff->steps[side];
+}
+
+/* Likewise for a time of the run's activity; NaN for UNKNOWN_COUNT. Dividing by the steps first
+ * gives equal steps exactly equal times. */
+static inline double diff_seconds(const struct diff *diff, enum side side, int64_t nanoseconds) {
+    return metrics_real(nanoseconds) / (double)diff->steps[side] / 1e9;
 }
 
 static inline bool diff_is_per_step(const struct diff *diff) {

@@ -28,16 +28,34 @@ static bool divide_row(struct row *mean, const struct profile *profile, const st
     return true;
 }
 
+/* The span of N steps holds only N - 1 pauses between steps, which would make a shorter run look
+ * faster. So the run gains one pause of the mean length or, if the other run has none, loses all.
+ */
+static void even_out_pauses(struct activity *activity, int64_t steps, bool both_have_pauses) {
+    int64_t idle = activity->idle_between_steps, host_wait = activity->host_wait_between_steps;
+    idle = both_have_pauses ? idle / (steps - 1) : -idle;
+    host_wait = both_have_pauses ? host_wait / (steps - 1) : -host_wait;
+    if (idle > INT64_MAX - MAX(activity->end, activity_span(activity)))
+        return;
+    activity->end += idle;
+    activity->idle += idle;
+    if (activity->host_wait != UNKNOWN_COUNT)
+        activity->host_wait += host_wait;
+}
+
 bool steps_divide(struct diff *diff, struct error *error) {
     int64_t base = diff->profiles[SIDE_BASE]->steps, new = diff->profiles[SIDE_NEW]->steps;
-    diff->steps[SIDE_BASE] = diff->steps[SIDE_NEW] = 1;
+    for (size_t side = 0; side < SIDES; side++) {
+        diff->steps[side] = 1;
+        diff->activities[side] = diff->profiles[side]->tasks.all;
+    }
     if (base == new || MAX(base, new) == 1)
         return true;
     if (base == 0 || new == 0)
         return notes_add(&diff->notes, error,
                          "Only the %s marks its steps, %s of them, so whole runs are compared.",
                          base ? "base" : "new run", number_grouped(base + new).text);
-    for (size_t side = 0; side < SIDES; side++) {
+    for (enum side side = 0; side < (int)SIDES; side++) {
         const struct profile *profile = diff->profiles[side];
         diff->steps[side] = profile->steps;
         if (!ARRAY_RESERVE(&diff->step_rows[side], profile->regions.count, error))
@@ -46,8 +64,17 @@ bool steps_divide(struct diff *diff, struct error *error) {
             if (!divide_row(&diff->step_rows[side].items[diff->step_rows[side].count++], profile,
                             &profile->regions.items[i].row, error))
                 return false;
+        if (profile_has_activity(profile)) {
+            struct activity *activity = &diff->activities[side];
+            even_out_pauses(activity, profile->steps, MIN(base, new) > 1);
+            diff->step_rows[side].items[WHOLE_RUN].seconds =
+                diff_seconds(diff, side, activity_span(activity));
+        }
     }
+    bool loses_pauses = MIN(base, new) == 1 &&
+                        diff->activities[base == 1 ? SIDE_NEW : SIDE_BASE].idle_between_steps > 0;
     return notes_add(&diff->notes, error,
-                     "The base has %s step%s and the new run %s, so all figures are per step.",
-                     number_grouped(base).text, base == 1 ? "" : "s", number_grouped(new).text);
+                     "The base has %s step%s and the new run %s, so all figures are per step%s.",
+                     number_grouped(base).text, base == 1 ? "" : "s", number_grouped(new).text,
+                     loses_pauses ? ", without the idle time between steps" : "");
 }

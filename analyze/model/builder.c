@@ -194,10 +194,16 @@ static void time_call(struct row_details *details, double nanoseconds) {
     details->has_call_times = true;
 }
 
-void builder_add_call(struct profile *profile, uint32_t region, double nanoseconds) {
+void builder_add_calls(struct profile *profile, uint32_t region, int64_t calls, double least,
+                       double greatest) {
     struct row *row = &profile->regions.items[region].row;
-    row->calls++;
-    time_call(row->details, nanoseconds);
+    row->calls += calls;
+    time_call(row->details, least);
+    time_call(row->details, greatest);
+}
+
+void builder_add_call(struct profile *profile, uint32_t region, double nanoseconds) {
+    builder_add_calls(profile, region, 1, nanoseconds, nanoseconds);
 }
 
 /* Until builder_sum_tasks(), rows' `seconds` and the profile's `uncounted` hold nanoseconds. */

@@ -58,6 +58,10 @@ bool builder_sum_tasks(struct profile *profile, struct error *error);
 /* Counts a call of a region that only holds others, whose tasks took this long in all. */
 void builder_add_call(struct profile *profile, uint32_t region, double nanoseconds);
 
+/* Counts calls that each took from `least` to `greatest` nanoseconds. It adds no time. */
+void builder_add_calls(struct profile *profile, uint32_t region, int64_t calls, double least,
+                       double greatest);
+
 /* For a region whose name differs from run to run: gives it a text that does not. */
 bool builder_region_key(struct profile *profile, uint32_t region, struct text key,
                         struct error *error);

@@ -5,8 +5,21 @@
 /* Of tasks that start together, the one launched first is the one that ends a gap. */
 static int compare_tasks(const void *left, const void *right) {
     const struct task *one = left, *other = right;
-    return one->start != other->start ? COMPARE(one->start, other->start)
-                                      : COMPARE(one->launched, other->launched);
+    return one->start != other->start         ? COMPARE(one->start, other->start)
+           : one->launched != other->launched ? COMPARE(one->launched, other->launched)
+                                              : COMPARE(other->starts_step, one->starts_step);
+}
+
+bool tasks_set_step(struct tasks *tasks, uint32_t step, struct error *error) {
+    struct task *list = tasks->list.items;
+    uint32_t first = map_find(&tasks->firsts, step), last = (uint32_t)tasks->list.count - 1;
+    if (first != NO_INDEX) {
+        if (compare_tasks(&list[first], &list[last]) <= 0)
+            return true;
+        list[first].starts_step = false;
+    }
+    list[last].starts_step = true;
+    return map_put(&tasks->firsts, step, last, error);
 }
 
 void tasks_sort(struct tasks *tasks) {
@@ -47,8 +60,13 @@ static bool sweep_add(struct sweep *sweep, const struct task *task, struct error
             sweep->up_to[kind].end = task->start;
     }
     sweep->has_launches |= task->launched != UNKNOWN_COUNT;
-    if (task->start > activity->end && task->launched > activity->end)
-        activity->host_wait += task->start - activity->end;
+    int64_t idle = MAX(task->start - activity->end, 0);
+    int64_t host_wait = task->launched > activity->end ? idle : 0;
+    activity->host_wait += host_wait;
+    if (task->starts_step) {
+        activity->idle_between_steps += idle;
+        activity->host_wait_between_steps += host_wait;
+    }
     activity->end = MAX(activity->end, task->end);
     for (size_t kind = task->kind; kind < TASK_KINDS; kind++)
         cover(&sweep->up_to[kind], task);
@@ -93,6 +111,7 @@ bool tasks_measure(struct tasks *tasks, struct error *error) {
 void tasks_release(struct tasks *tasks) {
     free(tasks->list.items);
     free(tasks->by_device);
+    map_release(&tasks->firsts);
     names_release(&tasks->devices);
     names_release(&tasks->streams);
     *tasks = (struct tasks){0};

@@ -14,6 +14,7 @@ struct task {
     uint32_t region;  /* the innermost */
     uint16_t stream;  /* from builder_stream() */
     uint8_t kind;     /* an enum task_kind */
+    bool starts_step; /* it is the first of a step of training or inference */
 };
 #define TASK_TIME_LIMIT (INT64_C(1) << 62)
 
@@ -28,6 +29,8 @@ struct activity {
     /* The idle time that ended with a task which the host had not launched when it began. It is
      * UNKNOWN_COUNT if the input has no launches. */
     int64_t host_wait;
+    /* The parts of `idle` and of `host_wait` that ended with the first task of a step. */
+    int64_t idle_between_steps, host_wait_between_steps;
 };
 
 /* All zero is empty. */
@@ -35,6 +38,7 @@ struct tasks {
     ARRAY(struct task) list; /* in order of start, once measured */
     struct names devices;
     struct names streams; /* each is tagged with its device */
+    struct map firsts;    /* from each step to its first task in the list, until that is sorted */
     struct activity all;
     struct activity *by_device;
 };
@@ -46,6 +50,10 @@ static inline uint32_t task_device(const struct tasks *tasks, const struct task 
 static inline int64_t activity_span(const struct activity *activity) {
     return activity->end - activity->start;
 }
+
+/* Says which step the task that was added last is in. `step` is any number that tells steps apart.
+ */
+bool tasks_set_step(struct tasks *tasks, uint32_t step, struct error *error);
 
 void tasks_sort(struct tasks *tasks);
 

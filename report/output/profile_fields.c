@@ -2,6 +2,12 @@
 
 #include "report/output/activity_fields.h"
 
+static struct value get_estimated_share(const void *record) {
+    const struct profile *profile = record;
+    return NUMBER_VALUE(
+        profile->estimates_work ? metrics_estimated_share(profile, profile_total(profile)) : NAN);
+}
+
 #define AT(member) FIELD_AT(struct profile, member)
 const struct field RUN_FIELDS[] = {
     {"file", NULL, FIELD_TEXT, AT(file)},
@@ -12,6 +18,7 @@ const struct field RUN_FIELDS[] = {
     {"workload", NULL, FIELD_TEXT, AT(workload)},
     {"options", NULL, FIELD_TEXT, AT(options), .only = TO_JSON},
     {"activity", .members = activity_members, .only = TO_JSON},
+    {"estimated_share", NULL, FIELD_NUMBER, .get = get_estimated_share, .only = TO_JSON},
     {0},
 };
 

@@ -186,6 +186,50 @@ static void renamed_kernels_pair_and_steps_divide(void **state) {
                     "Paired by operator: ProfilerStep/aten::mm/gemv → dot");
 }
 
+/* Each step is a kernel of 120 microseconds, and then a pause. */
+static void write_paused_steps(const char *trace, const char *table, int steps, int pause) {
+    const char *events = "[{}", *rows = "Step Id,Name,Start Time(us),Duration(us)\n";
+    for (int step = 0; step < steps; step++) {
+        int start = step * (120 + pause);
+        const char *link = text_printf("\"correlation\":%d", step + 1);
+        events = text_printf("%s" SLICE SLICE SLICE, events, "user_annotation",
+                             text_printf("ProfilerStep#%d", step), 9, start, 120 + pause, "",
+                             "cuda_runtime", "cudaLaunchKernel", 9, start + 1, 2, link, "kernel",
+                             "gemm", 0, start + 5, 120, link);
+        rows = text_printf("%s%d,gemm,%d,120\n", rows, step, start + 5);
+    }
+    write_text(trace, text_printf("%s]", events));
+    write_text(table, rows);
+}
+
+static void equal_steps_with_pauses_take_equal_time(void **state) {
+    (void)state;
+    write_paused_steps("1.json", "1.csv", 1, 380);
+    write_paused_steps("2.json", "2.csv", 2, 380);
+    write_paused_steps("5.json", "5.csv", 5, 380);
+    write_paused_steps("slow.json", "slow.csv", 5, 480);
+    for (int i = 0; i < 2; i++) {
+        const char *kind = i ? "csv" : "json", *two = text_printf("2.%s", kind),
+                   *five = text_printf("5.%s", kind);
+        assert_contains(RUN_OK("qprof", "diff", two, five, "--fail-above", "0").out,
+                        "Time per step 500 µs → 500 µs: no change");
+        const char *out = RUN_OK("qprof", "diff", text_printf("1.%s", kind), five).out;
+        assert_contains(out, "Time per step 120 µs → 120 µs: no change");
+        assert_contains(out, "without the idle time between steps");
+        json_t *diff = RUN_JSON("qprof", "diff", two, text_printf("slow.%s", kind), "--json");
+        assert_near(number_at(diff, "total.percent"), 20, 1e-9);
+        assert_near(number_at(diff, "activity.idle_seconds.delta"), 100e-6, 1e-15);
+        assert_near(number_at(diff, "activity.compute_seconds.delta"), 0, 0);
+    }
+}
+
+/* The sort, which takes 20 of a step's 65 microseconds, has no estimate. */
+static void a_partial_estimate_says_what_it_covers(void **state) {
+    (void)state;
+    json_t *summary = RUN_JSON("qprof", "summarize", write_trace("run.json", 2, MODEL), "--json");
+    assert_near(number_at(summary, "estimated_share"), 45.0 / 65, 1e-9);
+}
+
 static void without_operators_position_pairs(void **state) {
     (void)state;
     write_text("base.csv", "Name,Duration(us)\nfirst,1\nold,8\nsame,1\ngone,2\n");
@@ -218,6 +262,8 @@ int main(void) {
         cmocka_unit_test(a_roofline_needs_only_time),
         cmocka_unit_test(ascend_tables_have_shapes_and_steps),
         cmocka_unit_test(renamed_kernels_pair_and_steps_divide),
+        cmocka_unit_test(equal_steps_with_pauses_take_equal_time),
+        cmocka_unit_test(a_partial_estimate_says_what_it_covers),
         cmocka_unit_test(without_operators_position_pairs),
         cmocka_unit_test(nsight_groups_by_bare_name_and_grid),
     };

@@ -126,6 +126,8 @@ static void a_summary_multiplies_by_the_invocations(void **state) {
                 "1,k,8,3,GPU,Duration,usecond,1.00,4.00,2.50\n1,k,16,2,GPU,Duration,ns,9,11,10\n");
     assert_int_equal(count_at(summary, "regions.0.calls"), 5);
     assert_near(number_at(summary, "total.seconds"), 7520e-9, 1e-18);
+    assert_near(number_at(summary, "regions.0.least_call_seconds"), 9e-9, 1e-18);
+    assert_near(number_at(summary, "regions.0.greatest_call_seconds"), 4e-6, 1e-18);
     assert_null_at(summary, "total.cycles");
 }
 

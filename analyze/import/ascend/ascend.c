@@ -31,11 +31,18 @@ static struct text task_name(const struct import *import) {
     return text_of("N/A");
 }
 
-static bool count_step(struct import *import, struct error *error) {
+/* Gives the task its place in time and its step, as far as its row has them. */
+static bool place_task(struct import *import, const struct ascend_row *task, uint32_t region,
+                       struct error *error) {
+    struct tasks *placed = &import->profile->tasks;
+    size_t before = placed->list.count;
+    if (!ascend_tasks_place(&import->tasks, task, region, error))
+        return false;
     struct text id = text_trim(csv_reader_text(&import->reader, ASCEND_STEP));
     uint32_t index;
-    bool ok =
-        ascend_is_absent(id) || names_add(&import->steps, 0, id.bytes, id.size, &index, error);
+    bool ok = ascend_is_absent(id) ||
+              (names_add(&import->steps, 0, id.bytes, id.size, &index, error) &&
+               (placed->list.count == before || tasks_set_step(placed, index, error)));
     import->profile->steps = (int64_t)import->steps.list.count;
     return ok;
 }
@@ -52,7 +59,7 @@ static bool add_task(struct import *import, const struct ascend_row *task, struc
     uint32_t region;
     if (!ascend_shapes_add(&import->shapes, import->profile, &import->reader, task_name(import),
                            task->nanoseconds, &region, error) ||
-        !count_step(import, error) || !ascend_tasks_place(&import->tasks, task, region, error))
+        !place_task(import, task, region, error))
         return false;
     bool counted = false;
     for (size_t type = 0; type < ASCEND_CORE_TYPES; type++)

@@ -225,8 +225,12 @@ static bool add_task(struct filler *filler, uint32_t slice) {
         return false;
     task.region = filler->regions[slice];
     count_task(filler, slice, nanoseconds);
+    uint32_t step = slice;
+    while (step != NO_INDEX && role_at(filler, step) != SLICE_STEP)
+        step = filler->nesting->parents[step];
     return find_stream(filler, slice, &task.stream) &&
-           builder_place_task(profile, &task, filler->error);
+           builder_place_task(profile, &task, filler->error) &&
+           (step == NO_INDEX || tasks_set_step(&profile->tasks, step, filler->error));
 }
 
 static bool number_processes(struct filler *filler) {

@@ -111,8 +111,12 @@ static bool add_launch(struct import *import, struct error *error) {
     if ((measured && !check_machine(import, &launch, error)) ||
         !groups_find_region(profile, WHOLE_RUN, description, &region, error))
         return false;
+    int64_t calls = (int64_t)reader->calls;
+    bool has_range = calls > 1 && reader->least <= reader->greatest && !isnan(launch.nanoseconds);
+    if (has_range)
+        builder_add_calls(profile, region, calls, reader->least * 1e9, reader->greatest * 1e9);
     struct counter_values *row =
-        builder_add_tasks(profile, region, (int64_t)reader->calls, launch.nanoseconds, true);
+        builder_add_tasks(profile, region, has_range ? 0 : calls, launch.nanoseconds, true);
     return nsight_counters_add(&import->counters, &profile->counters, row, reader, error) &&
            nsight_counters_add_uses(profile, row, &launch, error) &&
            add_figures(import, region, &launch, error);

@@ -18,15 +18,24 @@ enum {
     COLUMN_METRIC,
     COLUMN_UNIT,
     COLUMN_VALUE,
+    COLUMN_LEAST,
+    COLUMN_GREATEST,
 };
 
 static const struct csv_column COLUMNS[] = {
-    {"Kernel Name", true},           {"ID", false},
-    {"Process ID", false},           {"Grid Size", false},
-    {"Block Size", false},           {"Device", false},
-    {"Invocations", false},          {"Section Name", false},
-    {"Metric Name", false},          {"Metric Unit", false},
+    {"Kernel Name", true},
+    {"ID", false},
+    {"Process ID", false},
+    {"Grid Size", false},
+    {"Block Size", false},
+    {"Device", false},
+    {"Invocations", false},
+    {"Section Name", false},
+    {"Metric Name", false},
+    {"Metric Unit", false},
     {"Metric Value|Average", false},
+    {"Minimum", false},
+    {"Maximum", false},
 };
 
 static bool is_header(const struct csv_reader *csv) {
@@ -74,12 +83,15 @@ static bool next_launch_row(struct nsight_reader *reader, struct error *error) {
     return false;
 }
 
+static bool is_duration(const struct nsight_reader *reader, struct nsight_field field) {
+    return names_are(&reader->metrics, field.metric, METRIC_SECONDS, strlen(METRIC_SECONDS));
+}
+
 /* ncu picks a unit of time to suit the values, so there is none to assume. */
 static bool set_unit(struct nsight_reader *reader, struct nsight_field *field, struct text unit,
                      struct error *error) {
     field->scale = nsight_unit_scale(unit);
-    return !names_are(&reader->metrics, field->metric, METRIC_SECONDS, strlen(METRIC_SECONDS)) ||
-           field->scale < 1 || text_match(unit, "s|second") ||
+    return !is_duration(reader, *field) || field->scale < 1 || text_match(unit, "s|second") ||
            CSV_FAIL(&reader->csv, error,
                     "the duration's unit is \"%.*s\"; it must be ns, us, ms or s",
                     TEXT_SHOWN(unit));
@@ -200,7 +212,12 @@ static bool read_values(struct nsight_reader *reader, struct error *error) {
                     error) ||
          !set_unit(reader, &reader->fields.items[label], unit, error)))
         return false;
-    store(reader, reader->fields.items[label], cell(reader, COLUMN_VALUE));
+    struct nsight_field field = reader->fields.items[label];
+    store(reader, field, cell(reader, COLUMN_VALUE));
+    if (is_duration(reader, field)) {
+        reader->least = nsight_number(cell(reader, COLUMN_LEAST), reader->mark) * field.scale;
+        reader->greatest = nsight_number(cell(reader, COLUMN_GREATEST), reader->mark) * field.scale;
+    }
     return true;
 }
 
@@ -227,6 +244,7 @@ static bool start_launch(struct nsight_reader *reader, uint64_t key, struct erro
     buffer_append_text(&reader->device, csv_reader_cell(csv, reader->device_place).bytes);
     reader->line = csv->row.line;
     reader->calls = 1;
+    reader->least = reader->greatest = NAN;
     return buffer_check(&reader->kernel, error) && buffer_check(&reader->shape, error) &&
            buffer_check(&reader->device, error) && map_put(&reader->launches, key, 0, error) &&
            (!csv_reader_has(csv, COLUMN_CALLS) ||

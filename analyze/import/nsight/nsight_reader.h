@@ -19,8 +19,9 @@ struct nsight_reader {
     struct buffer kernel, shape;
     struct buffer device; /* its name, where the file has it */
     uint64_t calls, line;
-    struct names metrics; /* in order of first appearance in the file */
-    ARRAY(double) values; /* by metric, in base units; NaN where this launch has none */
+    double least, greatest; /* of a summary's launches, in seconds; or NaN */
+    struct names metrics;   /* in order of first appearance in the file */
+    ARRAY(double) values;   /* by metric, in base units; NaN where this launch has none */
 
     bool cut, failed;
 
