@@ -7,7 +7,7 @@
 _Static_assert(QTRACE_REPEAT_EVENTS == LIMIT_BLOCK_EVENTS, "a repeat fits a block");
 _Static_assert(QTRACE_REPEAT_NESTING == LIMIT_REPEAT_NESTING, "qtrace.h states the limit");
 
-enum { MOST_IDLE_EVENTS = 512 }; /* for which a core keeps room between repeats */
+enum { MOST_IDLE_EVENTS = 128 }; /* for which a core keeps room between repeats */
 
 /* What the events of a pass cover. */
 struct extent {
