@@ -17,12 +17,11 @@ static bool has_activity(const struct diff *diff) {
 }
 
 static const struct activity *activity_of(const struct diff *diff, enum side side) {
-    return &diff->profiles[side]->tasks.all;
+    return &diff->activities[side];
 }
 
 static struct times times_of(const struct diff *diff, int64_t base, int64_t new) {
-    return (struct times){activity_seconds(base) / (double)diff->steps[SIDE_BASE],
-                          activity_seconds(new) / (double)diff->steps[SIDE_NEW]};
+    return (struct times){diff_seconds(diff, SIDE_BASE, base), diff_seconds(diff, SIDE_NEW, new)};
 }
 
 static struct times part_times(const struct diff *diff, enum activity_part part) {
