@@ -215,7 +215,7 @@ static void equal_steps_with_pauses_take_equal_time(void **state) {
                         "Time per step 500 µs → 500 µs: no change");
         const char *out = RUN_OK("qprof", "diff", text_printf("1.%s", kind), five).out;
         assert_contains(out, "Time per step 120 µs → 120 µs: no change");
-        assert_contains(out, "without the idle time between steps");
+        assert_contains(out, "per step, without the idle time");
         json_t *diff = RUN_JSON("qprof", "diff", two, text_printf("slow.%s", kind), "--json");
         assert_near(number_at(diff, "total.percent"), 20, 1e-9);
         assert_near(number_at(diff, "activity.idle_seconds.delta"), 100e-6, 1e-15);
