@@ -1,6 +1,6 @@
 #include "analyze/timeline/overlay/marks.h"
 
-#include "format/trace/cursor.h"
+#include "format/trace/decoder.h"
 #include "format/trace/scan.h"
 
 /* A mark, or a repeat's start or end. */
@@ -14,7 +14,7 @@ struct worker {
     const struct block *block;
     ARRAY(struct stored_mark) marks;
     struct region_matcher matcher;
-    struct cursor cursor;
+    struct decoder_memory memory;
     uint64_t order;
     uint32_t depth, repeat_depth;
     bool picked[LIMIT_NESTING + 1];       /* by the number of regions open */
@@ -54,11 +54,22 @@ static bool store(struct worker *worker, const struct event *event, struct error
     return ARRAY_PUSH(&worker->marks, error, mark);
 }
 
+/* Passes over most slices, which only move the clock. That is far quicker than a cursor. */
+static bool next_event(struct decoder *decoder, struct event *event) {
+    struct decoder copy = *decoder;
+    struct event slice;
+    while (decode_slice(&copy, DATED, &slice))
+        continue;
+    decoder_catch_up(decoder, &copy);
+    return (decode_recorded(decoder, WITH_LEVELS_AND_FLOWS, event) ||
+            decode_repeat(decoder, event)) &&
+           !decoder->malformed;
+}
+
 static bool list_marks(void *context, unsigned index, const struct block *block,
                        struct error *error) {
     struct reading *reading = context;
     struct worker *worker = &reading->workers[index];
-    struct cursor *cursor = &worker->cursor;
     worker->block = block;
     worker->marks.count = worker->order = worker->depth = worker->repeat_depth = 0;
     if (block->widths[COLUMN_AMOUNT_CODE] <= AMOUNT_KIND_SHIFT / 8)
@@ -66,20 +77,18 @@ static bool list_marks(void *context, unsigned index, const struct block *block,
     bool ok = true;
     for (uint32_t i = 0; ok && i < block->depth; i++)
         ok = enter_region(worker, block->open[i].name, error);
-    cursor_init(cursor, reading->trace, block);
-    cursor->folded = cursor->levels_and_flows = true;
-    while (ok && cursor_next(cursor)) {
-        for (size_t i = 0; ok && i < cursor->count; i++) {
-            const struct event *event = &cursor->events[i];
-            if (event->kind >= EVENT_LEVEL)
-                ok = store(worker, event, error);
-            else if (event->kind == EVENT_BEGIN)
-                ok = enter_region(worker, event->name, error);
-            else
-                worker->depth -= event->kind == EVENT_END;
-        }
+    struct decoder decoder;
+    struct event event;
+    decoder_init(&decoder, &worker->memory, reading->trace, block);
+    while (ok && next_event(&decoder, &event)) {
+        if (event.kind >= EVENT_LEVEL)
+            ok = store(worker, &event, error);
+        else if (event.kind == EVENT_BEGIN)
+            ok = enter_region(worker, event.name, error);
+        else
+            worker->depth -= event.kind == EVENT_END;
     }
-    return ok && cursor_finish(cursor, error);
+    return ok && decoder_finish(&decoder, error);
 }
 
 static bool give_marks(void *context, unsigned index, struct error *error) {
