@@ -38,27 +38,30 @@ function card(titles, lines) {
 
 /** @type {(data: RegionData, region: Region) => HTMLElement[]} */
 function breakdownCards(data, { sides }) {
-  /** @typedef {{label: Node, values: number[]}} Line */
+  /** @typedef {{label: Node, values: (number | null)[]}} Line */
+  // A run that counts cycles and lists none of a kind had none. Anything else that is missing is unknown.
+  const noCycles = sides.map((side) => (side.coreCycles === null ? null : 0));
   const coreCycles = sides[0].coreCycles ?? 0;
   /** @type {(title: string, unit: string, lines: Line[], format?: (value: number) => string) => HTMLElement[]} */
   const list = (title, unit, lines, format) => {
     const hasShare = !format && !data.isDiff;
     return card(data.isDiff ? [`${title}: ${unit.toLowerCase()}`, 'Base', 'New'] : [title, unit, ...(hasShare ? ['Share'] : [])],
       lines.filter(({ values }) => values.some(Boolean))
-        .sort((a, b) => Math.max(...b.values) - Math.max(...a.values))
-        .map(({ label, values }) => [label, ...values.map(format ?? grouped), ...(hasShare ? [percent(values[0] / coreCycles)] : [])]));
+        .sort((a, b) => Math.max(...b.values.map(Number)) - Math.max(...a.values.map(Number)))
+        .map(({ label, values }) => [label, ...values.map((value) => (value === null ? '–' : (format ?? grouped)(value))),
+          ...(hasShare ? [percent(Number(values[0]) / coreCycles)] : [])]));
   };
   /** @type {(kind: string) => Line[]} */
   const linesOf = (kind) => {
     /** @type {Map<string, Line>} */
-    const lines = new Map();
+    const lines = new Map(), isCycles = kind === 'exec' || kind === 'stall';
     sides.forEach((side, i) => {
       for (const [measure, value] of side.values) {
         const [itsKind, name, bucket, waitsOn] = data.measures[measure];
         if (itsKind !== kind) continue;
-        const label = make('span', {}, kind === 'exec' || kind === 'stall' ? swatch(data.buckets[bucket][1]) : '', name,
+        const label = make('span', {}, isCycles ? swatch(data.buckets[bucket][1]) : '', name,
           waitsOn && make('small', {}, `waits on ${waitsOn}`));
-        const line = lines.get(name) ?? { label, values: sides.map(() => 0) };
+        const line = lines.get(name) ?? { label, values: noCycles.map((none) => (isCycles ? none : null)) };
         line.values[i] = value;
         lines.set(name, line);
       }
@@ -67,7 +70,7 @@ function breakdownCards(data, { sides }) {
   };
   return [
     ...list('Bucket', 'Core cycles', data.buckets.map(([name, colour], i) =>
-      ({ label: make('span', {}, swatch(colour), name), values: sides.map((side) => side.buckets[i] ?? 0) }))),
+      ({ label: make('span', {}, swatch(colour), name), values: sides.map((side, k) => side.buckets[i] ?? noCycles[k]) }))),
     ...list('Stall', 'Core cycles', linesOf('stall')),
     ...list('Exec', 'Core cycles', linesOf('exec')),
     ...list('Unit', 'Use', linesOf('busy'), percent),

@@ -207,7 +207,7 @@ class RegionTree {
       this.drawChart();
     }));
     const width = this.data.isDiff ? 'the larger of base and new' : this.data.titles[0].toLowerCase();
-    this.legend.replaceChildren(...icicleLegend(this.data, this.byChange),
+    this.legend.replaceChildren(...icicleLegend(this.data, this.byChange), make('br'),
       `Width is ${width}${isStretched(this.zoomed) ? ', without what lies outside the regions' : ''}${this.hasBars && !this.byChange ? ', colour the largest bucket' : ''}. Click to zoom in or to open a region.`);
   }
 }

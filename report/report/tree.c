@@ -106,12 +106,9 @@ static void put_facts(struct tree *tree, uint32_t index) {
                                    : VIEW_CALLS | VIEW_CALL_RANGE | VIEW_BOUND));
     for (size_t i = 0; i < profile->counters.highlights.count; i++) {
         const struct highlight *highlight = &profile->counters.highlights.items[i];
-        double value = rates_counter(profile, &region->row, highlight->counter);
         buffer_printf(&tree->text, "%s: %s", highlight->group, highlight->label);
         put_fact(tree, buffer_text(&tree->text),
-                 (highlight->to_percent > 0 ? number_percent(value * highlight->to_percent / 100)
-                                            : number_figure(value))
-                     .text);
+                 summary_highlight(profile, &region->row, highlight).text);
         tree->text.size = 0;
     }
     close_list(tree);
@@ -137,8 +134,22 @@ static void put_roofline(struct tree *tree, uint32_t region) {
 }
 
 /* The measures of a diff's base are numbered after those of the new run. */
-static void put_tallies(struct tree *tree, const struct profile *profile, const struct row *row) {
+static void put_value(struct tree *tree, const struct profile *profile, const struct row *row,
+                      uint32_t measure) {
     size_t first = profile == tree->profile ? 0 : tree->profile->measures.count;
+    enum event_kind kind = profile->measures.items[measure].kind;
+    double value = kind == EVENT_BUSY     ? rates_use(profile, row, measure)
+                   : kind == EVENT_AMOUNT ? metrics_real(metrics_amount_of(profile, row, measure))
+                                          : (double)tallies_get(&row->tallies, measure);
+    if (kind > EVENT_AMOUNT || isnan(value))
+        return;
+    open_with(tree, "[");
+    put_number(tree, (double)(first + measure));
+    put_number(tree, value);
+    close_list(tree);
+}
+
+static void put_tallies(struct tree *tree, const struct profile *profile, const struct row *row) {
     struct breakdown breakdown = metrics_breakdown(profile, row);
     open_with(tree, "{\"coreCycles\":");
     put_number(tree, breakdown.known ? (double)breakdown.core_cycles : NAN);
@@ -147,18 +158,10 @@ static void put_tallies(struct tree *tree, const struct profile *profile, const 
         put_number(tree,
                    (double)(bucket < BUCKETS ? breakdown.buckets[bucket] : breakdown.unattributed));
     buffer_append_text(tree->out, "],\"values\":[");
-    for (uint32_t i = 0; i < profile->measures.count; i++) {
-        enum event_kind kind = profile->measures.items[i].kind;
-        double value = kind == EVENT_BUSY     ? rates_use(profile, row, i)
-                       : kind == EVENT_AMOUNT ? metrics_real(metrics_amount_of(profile, row, i))
-                                              : (double)tallies_get(&row->tallies, i);
-        if (value == 0 || isnan(value))
-            continue;
-        open_with(tree, "[");
-        put_number(tree, (double)(first + i));
-        put_number(tree, value);
-        close_list(tree);
-    }
+    for (uint32_t i = 0; i < row->tallies.count; i++)
+        put_value(tree, profile, row, row->tallies.items[i].measure);
+    for (size_t i = 0; i < profile->units.count; i++)
+        put_value(tree, profile, row, profile->units.items[i].measure);
     buffer_append_text(tree->out, "]}");
 }
 

@@ -169,6 +169,13 @@ static void put_units(struct page *page, const struct profile *profile, const st
                   count - MOST_CATEGORIES);
 }
 
+struct number_text summary_highlight(const struct profile *profile, const struct row *row,
+                                     const struct highlight *highlight) {
+    double value = rates_counter(profile, row, highlight->counter);
+    return highlight->to_percent > 0 ? number_percent(value * highlight->to_percent / 100)
+                                     : number_fixed(value, value == trunc(value) ? 0 : 3);
+}
+
 /* Prints the highlighted counters, one line for each group of them. */
 static void put_highlights(struct page *page, const struct profile *profile,
                            const struct row *row) {
@@ -176,11 +183,8 @@ static void put_highlights(struct page *page, const struct profile *profile,
     size_t count = profile->counters.highlights.count;
     struct buffer line = {0};
     for (size_t i = 0, first = 0; i < count; i++) {
-        double value = rates_counter(profile, row, all[i].counter);
-        struct number_text text = all[i].to_percent > 0
-                                      ? number_percent(value * all[i].to_percent / 100)
-                                      : number_fixed(value, value == trunc(value) ? 0 : 3);
-        buffer_printf_item(&line, "%s %s", all[i].label, text.text);
+        buffer_printf_item(&line, "%s %s", all[i].label,
+                           summary_highlight(profile, row, &all[i]).text);
         if (i + 1 < count && strcmp(all[i + 1].group, all[i].group) == 0)
             continue;
         (first == 0 ? page_paragraph : page_line)(page, "%s: %s", all[i].group, buffer_text(&line));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/metrics/selection.h"
+#include "base/text/number.h"
 #include "report/output/page.h"
 
 /* A profile, and the regions asked for. */
@@ -54,6 +55,10 @@ bool summary_top_stalls(struct page *page, const struct run *run, struct error *
  * devices, regions and counters. */
 bool summary_print(struct page *page, const struct run *runs, size_t count,
                    struct summary_layout layout, struct error *error);
+
+/* A row's value of a highlighted counter, for people. */
+struct number_text summary_highlight(const struct profile *profile, const struct row *row,
+                                     const struct highlight *highlight);
 
 /* One object, or for several runs a list of them. */
 void summary_json(struct stream *stream, const struct run *runs, size_t count);
