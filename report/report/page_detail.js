@@ -108,6 +108,6 @@ function detailOf(data, region) {
     make('p', {}, make('b', {}, region.path), region.verdict ? `: ${region.verdict}` : ''),
     make('div', { className: 'cards' },
       ...card(['Change', ''], change),
-      ...card([data.isDiff ? 'In the new run' : 'Figures', ''], region.facts ?? []),
-      ...breakdownCards(data, region), ...rooflineCard(region)));
+      ...rooflineCard(region), ...breakdownCards(data, region),
+      ...card([data.isDiff ? 'In the new run' : 'Figures', ''], region.facts ?? [])));
 }

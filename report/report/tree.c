@@ -102,8 +102,8 @@ static void put_facts(struct tree *tree, uint32_t index) {
     if (index != WHOLE_RUN)
         put_fact(tree, "Calls", number_grouped(region->row.calls).text);
     put_fields(tree, &summary.base, index,
-               VIEW_TIME | (cycles ? VIEW_CYCLES | VIEW_IMBALANCE
-                                   : VIEW_CALLS | VIEW_CALL_RANGE | VIEW_BOUND));
+               VIEW_TIME | VIEW_BOUND |
+                   (cycles ? VIEW_CYCLES | VIEW_IMBALANCE : VIEW_CALLS | VIEW_CALL_RANGE));
     for (size_t i = 0; i < profile->counters.highlights.count; i++) {
         const struct highlight *highlight = &profile->counters.highlights.items[i];
         buffer_printf(&tree->text, "%s: %s", highlight->group, highlight->label);
@@ -129,7 +129,8 @@ static void put_roofline(struct tree *tree, uint32_t region) {
     put_number(tree, row.point.attained);
     buffer_append_text(tree->out, "],\"roofline\":[");
     put_fields(tree, &row.base, region,
-               profile_has_cycles(tree->profile) ? ROOFLINE_PER_CYCLE : ROOFLINE_PER_SECOND);
+               profile_has_cycles(tree->profile) ? ROOFLINE_PER_CYCLE | ROOFLINE_RATES
+                                                 : ROOFLINE_PER_SECOND);
     close_list(tree);
 }
 

@@ -93,7 +93,7 @@ const CHECKS = [
     page.filter('A2');
     same(page.names(), ['a', 'a2']);
     page.find('.name', 'a2').click();
-    for (const part of ['a/a2', 'EXT_LOADwaits on external loads15050.0%', 'LOADwaits on loads from OCM6020.0%', 'MAC9030.0%'])
+    for (const part of ['a/a2', 'EXT_LOADwaits on external loads15050.0%', 'LOADwaits on loads from OCM6020.0%', 'MAC9030.0%', 'Attained3.33'])
       holds(page.find('.detail').textContent, part);
     const ring = page.find('.ring').getBoundingClientRect(), point = page.find('.detail .hint', 'a/a2').getBoundingClientRect();
     same(Math.hypot(ring.x + ring.width / 2 - point.x - point.width / 2, ring.y + ring.height / 2 - point.y - point.height / 2) < 1, true);
