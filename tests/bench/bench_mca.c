@@ -4,6 +4,9 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "tests/bench/harness.h"
 
 enum { RUNS = 3, REGISTERS = 100 };
@@ -95,7 +98,17 @@ static void measure(const struct contest *contest) {
 }
 
 int main(void) {
-    for (size_t i = 0; i < COUNT_OF(CONTESTS); i++)
-        measure(&CONTESTS[i]);
+    /* Each in a process of its own: a command's peak memory starts at its parent's, and reading
+     * the peer's report takes hundreds of megabytes. */
+    for (size_t i = 0; i < COUNT_OF(CONTESTS); i++) {
+        int status = 0;
+        pid_t child = fork();
+        if (child == 0) {
+            measure(&CONTESTS[i]);
+            return 0;
+        }
+        if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+            return 1;
+    }
     return 0;
 }
