@@ -28,6 +28,8 @@ void profile_release(struct profile *profile) {
     free(profile->measures.items);
     free(profile->core_types.items);
     free(profile->units.items);
+    free(profile->levels.items);
+    free(profile->flow_waits.items);
     free(profile->workload);
     free(profile->device_name);
     json_decref(profile->options);

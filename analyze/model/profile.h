@@ -5,6 +5,7 @@
 
 #include "analyze/model/buckets.h"
 #include "analyze/model/counters.h"
+#include "analyze/model/levels.h"
 #include "analyze/model/region_index.h"
 #include "analyze/model/tallies.h"
 #include "analyze/model/tasks.h"
@@ -115,6 +116,14 @@ struct region {
     } cores;
 };
 
+/* How long one core waited for the flows of one name that another had yet to send. */
+struct flow_wait {
+    const char *flow;
+    const char *region; /* the name of the one that sent them all, or NULL */
+    uint32_t producer, consumer;
+    double cycles;
+};
+
 enum { WHOLE_RUN = 0 };
 
 struct profile {
@@ -161,6 +170,8 @@ struct profile {
     ARRAY(struct core_type) core_types;
     ARRAY(struct timed_unit) units;
     struct counters counters;
+    struct levels levels;
+    ARRAY(struct flow_wait) flow_waits;
     /* WHOLE_RUN, then each region before those inside it, in order of first appearance. */
     ARRAY(struct region) regions;
     struct tasks tasks; /* empty unless the input says when each ran */

@@ -37,6 +37,11 @@ static inline uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
     return b == 0 ? a : greatest_common_divisor(b, a % b);
 }
 
+/* Up to UINT64_MAX. */
+static inline uint64_t least_common_multiple(uint64_t a, uint64_t b) {
+    return events_add(0, a / greatest_common_divisor(a, b), b);
+}
+
 /* Lists the repeats, the longest period first, and returns their number. The times are the same in
  * any order of the repeats, and in this order a cycle cuts the fewest passes. */
 size_t passes_sort(const struct passes *passes, const struct passes *levels[LIMIT_REPEAT_NESTING]);

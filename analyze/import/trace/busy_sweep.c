@@ -109,11 +109,6 @@ static bool unfold(struct busy_sweep *sweep, struct stretch stretch, struct erro
     return true;
 }
 
-/* Up to UINT64_MAX. */
-static uint64_t least_common_multiple(uint64_t a, uint64_t b) {
-    return events_add(0, a / greatest_common_divisor(a, b), b);
-}
-
 /* Ends the stretch where one of its items ends, or becomes or stops being steady. Returns its
  * period, or UINT64_MAX if it has none. */
 static uint64_t find_period(const struct busy_item *items, struct stretch *stretch) {

@@ -1,5 +1,6 @@
 #include "analyze/import/trace/region_overlaps.h"
 
+#include "analyze/import/trace/trace_profile.h"
 #include "analyze/metrics/rates.h"
 #include "analyze/model/builder.h"
 #include "format/trace/decoder.h"
@@ -27,12 +28,6 @@ struct removal {
     struct map by_region_and_unit;
 };
 
-/* The first pass has added every region, so threads may look them up at once. */
-static uint32_t find_region(const struct removal *removal, uint32_t parent, uint32_t number) {
-    const struct name *name = &removal->trace->catalog.names[SPACE_REGION].items[number];
-    return builder_find_region(removal->profile, parent, (struct text){name->text, name->size});
-}
-
 static bool collect(void *context, unsigned worker, const struct block *block,
                     struct busy_slices *slices, struct error *error) {
     (void)worker;
@@ -45,7 +40,8 @@ static bool collect(void *context, unsigned worker, const struct block *block,
         return false;
     uint32_t region = WHOLE_RUN;
     for (uint32_t i = 0; i < decoder.depth; i++)
-        region = find_region(removal, region, block->open[i].name);
+        region =
+            trace_profile_region(removal->profile, removal->trace, region, block->open[i].name);
     while (!decoder_done(&decoder)) {
         if (region == NO_INDEX)
             return trace_refuse_block(removal->trace, block, error);
@@ -69,8 +65,10 @@ static bool collect(void *context, unsigned worker, const struct block *block,
         if (decode_repeat(&decoder, &event))
             slices->items[slices->count++] = busy_mark(&event);
         else if (decode_begin_or_end(&decoder, &event))
-            region = event.kind == EVENT_BEGIN ? find_region(removal, region, event.name)
-                                               : regions[region].parent;
+            region =
+                event.kind == EVENT_BEGIN
+                    ? trace_profile_region(removal->profile, removal->trace, region, event.name)
+                    : regions[region].parent;
     }
     return decoder_finish(&decoder, error);
 }

@@ -7,6 +7,8 @@
 
 #include "analyze/import/importer.h"
 #include "analyze/import/trace/block_sums.h"
+#include "analyze/import/trace/flow_waits.h"
+#include "analyze/import/trace/level_sums.h"
 #include "analyze/import/trace/region_overlaps.h"
 #include "analyze/model/core_types.h"
 #include "base/text/decimal.h"
@@ -331,7 +333,9 @@ static bool read_trace(struct profile *profile, const struct source *source,
               prepare_regions(profile, &trace.catalog, error) &&
               sum_blocks(&scan, options, error) &&
               ((builder_roll_up(profile, error) && set_spans(profile, &trace.catalog, error) &&
-                region_overlaps_remove(profile, &scan.overlaps, &trace, options, error)) ||
+                region_overlaps_remove(profile, &scan.overlaps, &trace, options, error) &&
+                level_sums_add(profile, &trace, options, error) &&
+                flow_waits_find(profile, &trace, options, error)) ||
                FAIL_AT(error, "%s", source->name)) &&
               trace_note_losses(&trace, &profile->notes, &profile->complete, error);
     trace_close(&trace);
