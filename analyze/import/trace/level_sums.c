@@ -22,17 +22,19 @@ struct summing {
     struct reading *readings; /* by level */
     ARRAY(uint32_t) known;    /* the levels that have had a reading */
     uint32_t region;
+    uint64_t entered; /* the cycle from which that is the innermost */
     ARRAY(struct own_sum) sums;
     struct map by_region_and_level;
 };
 
-/* Counts the level's reading in the current region, for this many cycles. */
-static bool count(struct summing *summing, uint32_t level, uint64_t cycles, struct error *error) {
-    uint64_t key = map_pair(summing->region, level);
+/* Counts the level's reading in a region, for this many cycles. */
+static bool count(struct summing *summing, uint32_t region, uint32_t level, uint64_t cycles,
+                  struct error *error) {
+    uint64_t key = map_pair(region, level);
     uint32_t index = map_find(&summing->by_region_and_level, key);
     if (index == NO_INDEX) {
         index = (uint32_t)summing->sums.count;
-        struct own_sum added = {.most = INT64_MIN, .region = summing->region, .level = level};
+        struct own_sum added = {.most = INT64_MIN, .region = region, .level = level};
         if (!ARRAY_PUSH(&summing->sums, error, added) ||
             !map_put(&summing->by_region_and_level, key, index, error))
             return false;
@@ -49,7 +51,8 @@ static bool hold(struct summing *summing, uint32_t level, uint64_t until,
                  const struct passes *passes, struct error *error) {
     uint64_t since = summing->readings[level].since;
     summing->readings[level].since = until;
-    return until <= since || count(summing, level, (until - since) * passes_times(passes), error);
+    return until <= since ||
+           count(summing, summing->region, level, (until - since) * passes_times(passes), error);
 }
 
 static bool skip(void *context, uint64_t cycle, uint64_t period, uint64_t periods,
@@ -69,6 +72,7 @@ static bool take(void *context, const struct point *point, const struct passes *
     if (point->kind == POINT_REGION) {
         bool ok = skip(summing, point->cycle, 0, 0, passes, error);
         summing->region = point->name;
+        summing->entered = point->cycle;
         return ok;
     }
     struct reading *reading = &summing->readings[point->name];
@@ -76,12 +80,15 @@ static bool take(void *context, const struct point *point, const struct passes *
                             : ARRAY_PUSH(&summing->known, error, point->name)))
         return false;
     *reading = (struct reading){(int64_t)point->value, point->cycle, true};
-    return count(summing, point->name, 0, error);
+    /* A reading may be replaced in its own cycle. If regions change in that cycle, it could be
+     * meant for either side, and counts only towards the run's maximum. */
+    return count(summing, point->cycle == summing->entered ? WHOLE_RUN : summing->region,
+                 point->name, 0, error);
 }
 
 static bool add_to_rows(struct profile *profile, uint32_t core, const struct own_sum *own,
                         struct error *error) {
-    const struct level *level = &profile->levels.items[own->level];
+    const struct level_counters *level = &profile->levels.items[own->level];
     struct level_sum sum = {(double)own->area, (double)own->cycles, (double)own->most};
     for (uint32_t at = own->region; at != NO_INDEX; at = profile->regions.items[at].parent) {
         if (!level_add(level, &profile->regions.items[at].row.counters, sum, error))
