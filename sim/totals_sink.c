@@ -9,7 +9,7 @@ static qtrace_id define(void *context, qtrace_kind kind, const char *name) {
     struct totals *totals = context;
     struct error ignored;
     uint32_t index;
-    if (kind == QTRACE_REGION || kind == QTRACE_SITE)
+    if (kind == QTRACE_REGION || kind == QTRACE_SITE || kind == QTRACE_LEVEL)
         return NOT_SUMMED;
     if (names_add(&totals->names, kind, name, strlen(name), &index, &ignored))
         return index + 1;

@@ -38,6 +38,10 @@ static void amount(void *core, qtrace_id id, uint64_t cycle, uint64_t quantity) 
     qtrace_amount(core, id, cycle, quantity);
 }
 
+static void level(void *core, qtrace_id id, uint64_t cycle, int64_t reading) {
+    qtrace_level(core, id, cycle, reading);
+}
+
 static void repeat(void *core, uint64_t count, uint64_t period) {
     qtrace_repeat(core, count, period);
 }
@@ -47,7 +51,8 @@ static void repeat_end(void *core) {
 }
 
 struct sink trace_sink(qtrace_writer *writer) {
-    return (struct sink){writer, define, get_core,   failed,
-                         begin,  end,    slice,      slice_at,
-                         amount, repeat, repeat_end, .define_operator = define_operator};
+    return (struct sink){writer,        define, get_core,   failed,
+                         begin,         end,    slice,      slice_at,
+                         amount,        repeat, repeat_end, .define_operator = define_operator,
+                         .level = level};
 }

@@ -79,5 +79,8 @@ static inline uint64_t events_add(uint64_t sum, uint64_t passes, uint64_t events
 #define AMOUNT_OCM_LOAD_BYTES "ocm_load_bytes"
 #define AMOUNT_OCM_STORE_BYTES "ocm_store_bytes"
 
+/* The level that the simulator records. */
+#define LEVEL_OCM_BYTES "ocm_bytes"
+
 /* Starts the note that ends the dump of an incomplete trace, and that `qtrace pack` heeds. */
 #define EVENTS_CSV_INCOMPLETE "# incomplete"

@@ -256,6 +256,11 @@ static uint64_t recorded_until(const struct core *core) {
     return core->type ? pipes_recorded_until(core) : core->state.now;
 }
 
+void core_log_ocm(struct core *core, enum logged_kind kind, uint64_t bytes) {
+    if (core->log.sink->level && core->model->ocm_level)
+        core_log(core, kind, core->ids[core->model->ocm_level], recorded_until(core), bytes);
+}
+
 void core_begin(struct core *core, qtrace_id region) {
     core_flush(core);
     core_log(core, LOGGED_BEGIN, region, recorded_until(core), 0);
@@ -301,6 +306,9 @@ static uint32_t control(struct core *core, const struct program *program, const 
     case STEP_KERNEL:
         core->state.modes.lowest_page = core->state.modes.highest_page = 0;
         pipes_clear_flags(core);
+        break;
+    case STEP_OCM:
+        core_log_ocm(core, LOGGED_ALLOCATED, step->count);
         break;
     case STEP_FETCH:
         fetch(core, step);

@@ -93,6 +93,9 @@ static inline const struct step *core_pause(const struct core *core,
 void core_leave_joint_step(struct core *core, const struct program *program);
 
 /* Opens and closes a region between programs. */
+/* `kind` is LOGGED_RESIDENT or LOGGED_ALLOCATED. */
+void core_log_ocm(struct core *core, enum logged_kind kind, uint64_t bytes);
+
 void core_begin(struct core *core, qtrace_id region);
 void core_end(struct core *core);
 

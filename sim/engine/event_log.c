@@ -53,8 +53,8 @@ void event_log_play(struct event_log *log, const struct clip *clip, uint64_t cyc
 }
 
 /* `later` wraps around for a clip that is played before the cycle at which it was logged. */
-static void write_events(const struct event_log *log, const struct logged_event *event,
-                         size_t count, uint64_t later) {
+static void write_events(struct event_log *log, const struct logged_event *event, size_t count,
+                         uint64_t later) {
     for (const struct logged_event *end = event + count; event < end; event++) {
         if (event->kind == LOGGED_CLIP)
             write_events(log, event->clip->events, event->clip->count, event->cycle);

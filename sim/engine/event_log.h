@@ -9,6 +9,9 @@ enum logged_kind {
     LOGGED_SLICE,
     LOGGED_SLICE_AT,
     LOGGED_AMOUNT,
+    /* OCM in use is the sum of these two. Apart, a kernel's clips suit any tensors beside it. */
+    LOGGED_RESIDENT,  /* `value` bytes are kept on chip around a kernel, which has none yet */
+    LOGGED_ALLOCATED, /* the kernel has `value` bytes */
     LOGGED_BEGIN,
     LOGGED_END,
     LOGGED_REPEAT, /* `value` passes, `cycle` apart */
@@ -42,7 +45,8 @@ struct event_log {
     uint64_t written;    /* the entries that have gone to the sink */
     uint64_t clip_calls; /* what clips add to the calls, beyond their own entries */
     const struct sink *sink;
-    void *handle; /* the core's, in the sink */
+    void *handle;      /* the core's, in the sink */
+    uint64_t resident; /* the last LOGGED_RESIDENT that went to the sink */
     /* Set while the log is empty and holds no mark: events then go straight to the sink. */
     bool is_bypassed;
     bool is_out_of_memory;
@@ -54,7 +58,7 @@ bool event_log_grow(struct event_log *log);
 
 /* Makes the call of an event that is no clip. */
 static inline __attribute__((always_inline)) void
-event_log_call(const struct event_log *log, struct logged_event event, uint64_t cycles_later) {
+event_log_call(struct event_log *log, struct logged_event event, uint64_t cycles_later) {
     const struct sink *sink = log->sink;
     uint64_t cycle = event.cycle + cycles_later;
     if (event.kind == LOGGED_SLICE)
@@ -69,8 +73,12 @@ event_log_call(const struct event_log *log, struct logged_event event, uint64_t 
         sink->repeat_end(log->handle);
     else if (event.kind == LOGGED_BEGIN)
         sink->begin(log->handle, event.id, cycle);
-    else
+    else if (event.kind == LOGGED_END)
         sink->end(log->handle, cycle);
+    else if (event.kind == LOGGED_ALLOCATED)
+        sink->level(log->handle, event.id, cycle, (int64_t)(log->resident + event.value));
+    else
+        sink->level(log->handle, event.id, cycle, (int64_t)(log->resident = event.value));
 }
 
 static inline __attribute__((always_inline)) void event_log_add(struct event_log *log,

@@ -111,7 +111,8 @@ struct model {
     model_name other_cores, idle; /* waits at a barrier for cores of another type */
     struct hazard fetch;          /* of a page of instructions */
     model_name work_amounts[WORK_KINDS], drain, core_sync;
-    uint32_t slot_count; /* of the scoreboard: the units, then what model_add_slots() gave out */
+    model_name ocm_level; /* 0 until a program takes OCM */
+    uint32_t slot_count;  /* of the scoreboard: the units, then what model_add_slots() gave out */
     uint32_t page_instructions, instruction_pages, retire_cycles;
 };
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text/number.h"
+#include "format/trace/event.h"
 
 /* A checkpoint costs as much as a few steps, so a short loop has one only after several passes. A
  * loop that would have very many has them further apart, in case it never becomes steady. */
@@ -112,6 +113,13 @@ bool program_loop(struct program *program, uint64_t count, const struct instruct
 
 bool program_region(struct program *program, model_name region, struct error *error) {
     return begin_block(program, (struct step){.kind = STEP_BEGIN, .name = region}, error);
+}
+
+bool program_occupy(struct program *program, uint64_t bytes, struct error *error) {
+    struct model *model = program->model;
+    return model_add_name(model, QTRACE_LEVEL, text_of(LEVEL_OCM_BYTES), &model->ocm_level,
+                          error) &&
+           add_step(program, (struct step){.kind = STEP_OCM, .count = bytes}, error);
 }
 
 bool program_cores(struct program *program, uint64_t first, uint64_t last, struct error *error) {

@@ -76,6 +76,7 @@ enum step_kind {
     STEP_END,
     STEP_BARRIER,
     STEP_KERNEL,
+    STEP_OCM, /* the kernel has `count` bytes from here on */
     STEP_FETCH,
     STEP_DRAIN,
     STEP_STOP,
@@ -190,6 +191,9 @@ bool program_check_pipe(const struct program *program, uint32_t pipe, struct err
 
 /* Each core waits here until all have come to a barrier. A core with pipes drains them first. */
 bool program_barrier(struct program *program, model_name site, struct error *error);
+
+/* From here on, the kernel has this much of each core's OCM. It takes no time. */
+bool program_occupy(struct program *program, uint64_t bytes, struct error *error);
 
 /* Each core waits here for all that it has in flight. */
 bool program_drain(struct program *program, struct error *error);

@@ -379,6 +379,11 @@ void simulation_end(struct simulation *simulation) {
         core_end(&simulation->cores[i]);
 }
 
+void simulation_keep(struct simulation *simulation, uint64_t bytes) {
+    for (uint32_t i = 0; i < simulation->core_count; i++)
+        core_log_ocm(&simulation->cores[i], LOGGED_RESIDENT, bytes);
+}
+
 void simulation_finish(struct simulation *simulation) {
     for (uint32_t i = 0; i < simulation->core_count; i++) {
         core_drain(&simulation->cores[i]);

@@ -55,6 +55,9 @@ bool simulation_loop(struct simulation *simulation, uint64_t passes, bool (*pass
 void simulation_begin(struct simulation *simulation, qtrace_id region);
 void simulation_end(struct simulation *simulation);
 
+/* Before a program: each core keeps this much in its OCM, beside what the program takes. */
+void simulation_keep(struct simulation *simulation, uint64_t bytes);
+
 /* Waits for all that is in flight, and writes the last events. */
 void simulation_finish(struct simulation *simulation);
 

@@ -27,6 +27,8 @@ struct sink {
     /* NULL in a sink that has no use for types and shapes. */
     qtrace_id (*define_operator)(void *context, const char *name, const char *type,
                                  const char *shape, const char *fused);
+    /* NULL in a sink that has no use for levels. */
+    void (*level)(void *core, qtrace_id id, uint64_t cycle, int64_t reading);
 };
 
 /* The sink that records a trace. */

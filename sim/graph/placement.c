@@ -69,8 +69,10 @@ static bool make_plan(const struct placer *placer, const struct fused_operation 
 static bool start_placement(const struct placer *placer, struct placement *placement) {
     *placement =
         (struct placement){.kernel_of = allocate(placer->fusion->graph->operators.count,
-                                                 sizeof *placement->kernel_of, placer->error)};
-    return placement->kernel_of;
+                                                 sizeof *placement->kernel_of, placer->error),
+                           .held_bytes = allocate(placer->fusion->graph->operators.count,
+                                                  sizeof *placement->held_bytes, placer->error)};
+    return placement->kernel_of && placement->held_bytes;
 }
 
 static bool set_kernel(const struct placer *placer, struct placement *placement, tensor_id head,
@@ -234,10 +236,9 @@ static uint64_t round_down(uint64_t bytes) {
 }
 
 static void set_places(const struct placer *placer, struct kernel_cursor *at,
-                       enum iteration iteration) {
+                       enum iteration iteration, uint64_t held) {
     const struct slot *slot = &placer->slots[at->head];
     struct fused_operation *fused = &at->kernel.fused;
-    uint64_t held = slot->live_bytes + placer->kept_bytes;
     for (size_t i = 0; i < fused->input_count; i++)
         if (slot->kept >> i & 1)
             fused->inputs[i].place =
@@ -259,9 +260,10 @@ static bool place_within(struct placer *placer, struct placement *placement, uin
     bool ok = start_placement(placer, placement);
     placement->keeps_weights = placer->kept_bytes > 0;
     for (struct kernel_cursor at = {0}; ok && next_kernel(placer, &at);) {
+        placement->held_bytes[at.head] = placer->slots[at.head].live_bytes + placer->kept_bytes;
         enum iteration last = placer->slots[at.head].kept ? LATER_ITERATION : FIRST_ITERATION;
         for (enum iteration iteration = FIRST_ITERATION; ok && iteration <= last; iteration++) {
-            set_places(placer, &at, iteration);
+            set_places(placer, &at, iteration, placement->held_bytes[at.head]);
             ok = set_kernel(placer, placement, at.head, iteration, &at.kernel.fused);
         }
     }
@@ -368,5 +370,6 @@ bool placement_init(struct placement *placement, const struct fusion *fusion,
 void placement_release(struct placement *placement) {
     names_release(&placement->kernels);
     free(placement->kernel_of);
+    free(placement->held_bytes);
     *placement = (struct placement){0};
 }

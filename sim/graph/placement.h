@@ -18,7 +18,8 @@ struct placement_machine {
 struct placement {
     struct names kernels;                   /* the distinct fused operations, as bytes */
     uint32_t (*kernel_of)[ITERATION_KINDS]; /* by head */
-    bool keeps_weights;                     /* so the first iteration differs from the others */
+    uint64_t *held_bytes; /* by head: the tensors and weights in each core's OCM while it runs */
+    bool keeps_weights;   /* so the first iteration differs from the others */
 };
 
 /* The graph runs `iterations` times. Release it whatever this returns. */

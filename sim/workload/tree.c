@@ -111,6 +111,7 @@ static bool run_kernel(struct tree_run *run, tensor_id head) {
     struct workload *workload = run->workload;
     const struct fused_operation *fused =
         placement_kernel(&workload->placement, head, run->iteration);
+    simulation_keep(&run->simulation, workload->placement.held_bytes[head]);
     return (fused == workload->built || workload_lower(workload, fused, NULL, run->error)) &&
            simulation_run(&run->simulation, &workload->program,
                           workload->placement.kernel_of[head][run->iteration], run->error);
@@ -161,6 +162,11 @@ static bool run_iterations(struct tree_run *run) {
                            run, run->error);
 }
 
+static bool run_assembly(struct tree_run *run) {
+    simulation_keep(&run->simulation, 0);
+    return simulation_run(&run->simulation, &run->workload->program, 0, run->error);
+}
+
 bool workload_run(struct workload *workload, struct sink sink, struct simulation_options options,
                   struct error *error) {
     struct tree_run run = {.workload = workload, .error = error};
@@ -169,8 +175,7 @@ bool workload_run(struct workload *workload, struct sink sink, struct simulation
         workload->nodes.count && !options.no_skip ? workload->planned : workload->instructions;
     bool ok = (run.regions = regions_define(workload, sink, error)) &&
               simulation_open(simulation, &workload->program, sink, options, planned, error) &&
-              (workload->nodes.count ? run_iterations(&run)
-                                     : simulation_run(simulation, &workload->program, 0, error));
+              (workload->nodes.count ? run_iterations(&run) : run_assembly(&run));
     simulation_finish(simulation);
     ok = ok && simulation_check(simulation, error);
     simulation_close(simulation);

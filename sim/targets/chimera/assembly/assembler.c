@@ -207,14 +207,18 @@ static bool add_statement(struct assembler *assembler, const struct statement *s
     case FORM_CORES:
         return assembly_open_cores(program, statement->operands[0], error);
     case FORM_END:
-        return program_end(program, site, error);
+        return (program->depth == 0 || allocated[-1] == *allocated ||
+                program_occupy(program, allocated[-1], error)) &&
+               program_end(program, site, error);
     case FORM_ALLOC:
         if (!read_size(assembler->program->model, statement->operands[0], *allocated, &bytes,
                        error))
             return false;
         *allocated += bytes;
-        return true;
+        return program_occupy(program, *allocated, error);
     case FORM_KERNEL:
+        if (*allocated > 0 && !program_occupy(program, 0, error))
+            return false;
         *allocated = 0;
         return program_kernel(program, error) && add_instruction(assembler, statement, site, error);
     case FORM_SYNC:
