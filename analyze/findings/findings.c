@@ -1,5 +1,6 @@
 #include "analyze/findings/findings.h"
 
+#include "analyze/findings/flows.h"
 #include "analyze/findings/survey.h"
 #include "analyze/metrics/activity.h"
 #include "analyze/metrics/metrics.h"
@@ -41,9 +42,10 @@ static void add_finding(struct findings *findings, const struct survey *survey,
     bool one_region = is_about_one_region(survey, losses, rule);
     struct loss loss = one_region ? losses->worst : losses->sum;
     double region_part = losses->worst.lost / loss.lost;
+    double idle = survey->idle - (rule->is_idle_time ? survey->idle_for_flows : 0);
     /* A core that leaves one region early may be the last in the next, and so never idle. */
     if (rule->is_idle_time)
-        loss.figure = loss.lost = fmin(loss.lost, survey->idle);
+        loss.figure = loss.lost = fmin(loss.lost, idle);
     if (losses->regions == 0 || loss.lost < LEAST_LOSS * survey->surveyed)
         return;
     const double wholes[] = {[OF_ITS_REGIONS] = loss.whole,
@@ -52,7 +54,7 @@ static void add_finding(struct findings *findings, const struct survey *survey,
                              [OF_SURVEYED_AND_IDLE_CYCLES] =
                                  one_region ? loss.whole : survey->surveyed_and_idle};
     /* At best, the work that is left is spread evenly over all cores. */
-    double saving = fmin(loss.saving, survey->idle + (rule->is_idle_time ? 0 : loss.lost));
+    double saving = fmin(loss.saving, idle + (rule->is_idle_time ? 0 : loss.lost));
     const struct row *total = profile_total(survey->profile);
     double cycles = round(loss.lost * metrics_real(total->cycles) * survey->cores);
     insert(findings,
@@ -100,6 +102,27 @@ static void add_device_findings(struct findings *findings, const struct profile 
         add_device_finding(findings, all[i]);
 }
 
+/* Takes the waits for flows out of the imbalance, and reports the producer that causes most. */
+static bool add_flow_finding(struct findings *findings, struct survey *survey,
+                             struct error *error) {
+    struct flow_survey flows;
+    if (!flows_survey(&flows, survey->profile, error))
+        return false;
+    double run = metrics_real(profile_total(survey->profile)->cycles);
+    double lost = flows.cycles / (run * survey->cores);
+    if (!flows.longest)
+        return true;
+    double waiting = flows.cycles / (double)flows.consumers / run;
+    survey->idle_for_flows = flows.idle_cycles / (run * survey->cores);
+    if (lost >= LEAST_LOSS && !survey->selection->filtered)
+        insert(findings,
+               (struct finding){FINDING_PRODUCER, .regions = 1, .one_region = true,
+                                .figure = waiting, .detail = (double)flows.consumers, .lost = lost,
+                                .share = lost, .cycles = flows.cycles, .speedup = 1 / (1 - waiting),
+                                .flow_wait = flows.longest});
+    return true;
+}
+
 bool findings_find(struct findings *findings, const struct profile *profile,
                    const struct selection *selection, const struct straggler *straggler,
                    struct error *error) {
@@ -112,6 +135,7 @@ bool findings_find(struct findings *findings, const struct profile *profile,
     else
         ok = ok && survey_cycles(&survey, error);
     survey_roofs(&survey);
+    ok = ok && add_flow_finding(findings, &survey, error);
     for (size_t i = 0; ok && i < profile->measures.count; i++)
         add_finding(findings, &survey, &survey.by_measure[i],
                     profile->measures.items[i].kind == EVENT_BUSY ? FINDING_PIPE : FINDING_STALL,

@@ -1,6 +1,7 @@
 #include "analyze/findings/kinds.h"
 
 #include "analyze/findings/devices.h"
+#include "analyze/findings/flows.h"
 #include "analyze/metrics/mac_mix.h"
 #include "analyze/metrics/metrics.h"
 #include "base/text/number.h"
@@ -231,6 +232,11 @@ const struct finding_rule FINDING_RULES[FINDING_KINDS] = {
         {.key = "copies",
          .describe = describe_copies,
          .next_step = "keep data on the device, or copy from pinned memory on another stream"},
+    [FINDING_PRODUCER] = {.key = "producer",
+                          .describe = describe_producer,
+                          .estimated_speedup = true,
+                          .next_step = "speed up the producer, or have it hand over smaller pieces "
+                                       "sooner; 'qprof export' draws each flow"},
     [FINDING_STRAGGLER] =
         {.key = "straggler",
          .describe = describe_straggler,

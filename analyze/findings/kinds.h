@@ -19,6 +19,7 @@ enum finding_kind {
     FINDING_IDLE, /* the share of the devices' time that is idle; that waits for the host, or NaN */
     FINDING_EXPOSED_COMMUNICATION, /* its share of the devices' time */
     FINDING_COPIES,                /* likewise */
+    FINDING_PRODUCER, /* the share of the run for which a consumer waits; how many there are */
     FINDING_STRAGGLER,
 };
 enum { FINDING_KINDS = FINDING_STRAGGLER + 1 };
@@ -35,7 +36,8 @@ struct finding {
     double share;   /* the same, as it is reported */
     double cycles;  /* the same in core cycles, or NaN */
     double speedup; /* the most that the run can gain; infinite if nothing would be left of it */
-    struct straggler straggler; /* of a FINDING_STRAGGLER */
+    struct straggler straggler;        /* of a FINDING_STRAGGLER */
+    const struct flow_wait *flow_wait; /* the longest of a FINDING_PRODUCER; or NULL */
 };
 
 /* Set the first three members, and finding_describe() fills the buffers. */

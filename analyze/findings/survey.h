@@ -28,6 +28,7 @@ struct survey {
     double surveyed_and_idle; /* the same, with the cycles of cores that finish early */
     double cores;             /* NaN if losses are shares of time */
     double idle;              /* the share of the run's core cycles in which cores idle */
+    double idle_for_flows;    /* the part of that which waits for flows explain */
 };
 
 static inline bool survey_covers(const struct survey *survey, uint32_t region) {

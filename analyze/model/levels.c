@@ -12,7 +12,7 @@ static bool define(struct counters *counters, const char *figure, size_t level, 
 
 bool levels_define(struct levels *levels, struct counters *counters, const char *name,
                    struct error *error) {
-    struct level_counters level = {.name = name};
+    struct profile_level level = {.name = name};
     if (!define(counters, "area", levels->count, &level.area, error) ||
         !define(counters, "cycles", levels->count, &level.cycles, error) ||
         !define(counters, "most", levels->count, &level.most, error))
@@ -21,14 +21,14 @@ bool levels_define(struct levels *levels, struct counters *counters, const char 
     return ARRAY_PUSH(levels, error, level);
 }
 
-const struct level_counters *levels_find(const struct levels *levels, const char *name) {
+const struct profile_level *levels_find(const struct levels *levels, const char *name) {
     for (size_t i = 0; i < levels->count; i++)
         if (strcmp(levels->items[i].name, name) == 0)
             return &levels->items[i];
     return NULL;
 }
 
-bool level_add(const struct level_counters *level, struct counter_values *values,
+bool level_add(const struct profile_level *level, struct counter_values *values,
                struct level_sum sum, struct error *error) {
     if (!counter_values_extend(values, level->most + 1, error))
         return false;
@@ -39,11 +39,11 @@ bool level_add(const struct level_counters *level, struct counter_values *values
     return true;
 }
 
-double level_mean(const struct level_counters *level, const struct counter_values *values) {
+double level_mean(const struct profile_level *level, const struct counter_values *values) {
     double cycles = level ? counter_values_get(values, level->cycles) : 0;
     return cycles > 0 ? counter_values_get(values, level->area) / cycles : NAN;
 }
 
-double level_most(const struct level_counters *level, const struct counter_values *values) {
+double level_most(const struct profile_level *level, const struct counter_values *values) {
     return level ? counter_values_get(values, level->most) : NAN;
 }

@@ -4,13 +4,13 @@
 
 #include "analyze/model/counters.h"
 
-struct level_counters {
+struct profile_level {
     const char *name;
     uint32_t area, cycles, most; /* the counters of a level_sum */
 };
 
 struct levels {
-    struct level_counters *items;
+    struct profile_level *items;
     size_t count, capacity;
 };
 
@@ -24,11 +24,11 @@ bool levels_define(struct levels *levels, struct counters *counters, const char 
                    struct error *error);
 
 /* The level of this name, or NULL. */
-const struct level_counters *levels_find(const struct levels *levels, const char *name);
+const struct profile_level *levels_find(const struct levels *levels, const char *name);
 
-bool level_add(const struct level_counters *level, struct counter_values *values,
+bool level_add(const struct profile_level *level, struct counter_values *values,
                struct level_sum sum, struct error *error);
 
 /* Both are NaN if the row has no reading, or if `level` is NULL. */
-double level_mean(const struct level_counters *level, const struct counter_values *values);
-double level_most(const struct level_counters *level, const struct counter_values *values);
+double level_mean(const struct profile_level *level, const struct counter_values *values);
+double level_most(const struct profile_level *level, const struct counter_values *values);

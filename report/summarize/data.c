@@ -109,6 +109,12 @@ static bool add_columns(struct summary_row *row, struct run_details *details, co
                        &column, error))
             return false;
     }
+    for (size_t i = 0; i < profile->levels.count; i++) {
+        const char *name = profile->levels.items[i].name;
+        uint32_t column;
+        if (!names_add(&row->level_columns, 0, name, strlen(name), &column, error))
+            return false;
+    }
     return add_settings(&details->settings, profile->machine.json, false, error) &&
            add_settings(&details->options, profile->options, true, error) &&
            counter_union_add(&row->counters, &profile->counters, run->counters, error);
@@ -156,6 +162,7 @@ bool summary_csv(struct stream *stream, const struct run *runs, size_t count, st
     names_release(&details.settings.columns);
     names_release(&details.options.columns);
     names_release(&row.measure_columns);
+    names_release(&row.level_columns);
     counter_union_release(&row.counters);
     free(row.measures);
     return ok;

@@ -59,7 +59,10 @@ static void put_finding(struct json_writer *json, const struct run *run,
     profile_path(&run->profile, finding->region, &path);
     json_open_object(json, NULL);
     json_put_text(json, "kind", FINDING_RULES[finding->kind].key);
-    json_put_text(json, "name", finding->measure ? finding->measure->name : NULL);
+    json_put_text(json, "name",
+                  finding->measure     ? finding->measure->name
+                  : finding->flow_wait ? finding->flow_wait->flow
+                                       : NULL);
     json_put_text(json, "path", buffer_text(&path));
     json_put_count(json, "regions", (int64_t)finding->regions);
     json_put_number(json, "share", finding->share);

@@ -22,6 +22,7 @@ static bool put_tables(struct page *page, const struct run *runs, size_t count,
     bool ok =
         summary_regions_as(page, runs, count, layout, error) &&
         (count > 1 || (layout->all ? summary_categories : summary_top_stalls)(page, runs, error)) &&
+        (count > 1 || summary_levels_and_amounts(page, runs, layout, error)) &&
         (!runs->counters || summary_counters(page, runs, count, layout->most_regions, error));
     if (ok && !layout->all)
         put_hint(page, runs, count);

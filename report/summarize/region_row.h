@@ -26,6 +26,11 @@ extern const struct field REGION_FIELDS[], CORE_FIELDS[];
 
 struct value region_row_verdict(const void *record);
 
+/* Adds a level's mean and maximum: an object in JSON, and else two columns, in whose titles the
+ * separator follows the name. `level` may be NULL. */
+void level_members(struct field_writer *writer, const char *name, const char *separator,
+                   const struct profile_level *level, const struct row *row);
+
 /* Fills the record for its `region`: with one core's part, or with all cores if `part` is NULL. */
 void region_row_fill(struct region_row *record, const struct core_part *part);
 

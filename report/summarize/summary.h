@@ -51,6 +51,10 @@ bool summary_categories(struct page *page, const struct run *run, struct error *
 /* Of those, only the largest stalls. */
 bool summary_top_stalls(struct page *page, const struct run *run, struct error *error);
 
+/* The levels, and by region the amounts that no other table shows. Nothing if there are none. */
+bool summary_levels_and_amounts(struct page *page, const struct run *run,
+                                const struct summary_layout *layout, struct error *error);
+
 /* For one run, its header and findings and then the tables; for several, a straggler, and the
  * devices, regions and counters. */
 bool summary_print(struct page *page, const struct run *runs, size_t count,

@@ -68,6 +68,22 @@ static void put_tallies(struct field_writer *writer, const void *record) {
     }
 }
 
+static bool has_levels(const void *record) {
+    return ((const struct region_row *)record)->profile->levels.count > 0;
+}
+
+static void put_levels(struct field_writer *writer, const void *record) {
+    const struct summary_row *row = record;
+    const struct levels *levels = &row->base.profile->levels;
+    for (size_t i = 0; writer->format == TO_JSON && i < levels->count; i++)
+        if (!isnan(level_most(&levels->items[i], &row->base.row.counters)))
+            level_members(writer, levels->items[i].name, "", &levels->items[i], &row->base.row);
+    for (size_t i = 0; i < row->level_columns.list.count; i++) {
+        const char *name = row->level_columns.list.items[i].text;
+        level_members(writer, name, ".", levels_find(levels, name), &row->base.row);
+    }
+}
+
 static double use_of(const struct region_row *base, uint32_t unit) {
     return unit == NO_INDEX ? NAN : units_use_on(base->profile, &base->row, unit, base->core_type);
 }
@@ -192,6 +208,7 @@ static const struct field FIELDS[] = {
     {"stall", NULL, FIELD_COUNT, .members = put_tallies, .variant = EVENT_STALL},
     {"busy", NULL, FIELD_COUNT, .members = put_tallies, .variant = EVENT_BUSY},
     {"amounts", NULL, FIELD_COUNT, .members = put_tallies, .variant = EVENT_AMOUNT},
+    {"levels", NULL, FIELD_NUMBER, .members = put_levels, .has_key = has_levels},
     {"unattributed", NULL, FIELD_COUNT, BREAKDOWN, .get = breakdown_unattributed},
     {"buckets", NULL, FIELD_COUNT, BREAKDOWN, .members = breakdown_buckets},
     {NULL, "Spent on", FIELD_TEXT, .show = show_bar, .views = VIEW_CYCLES},

@@ -34,6 +34,7 @@ struct summary_row {
     struct counter_union counters;
     struct names measure_columns; /* tagged by kind */
     uint32_t *measures;           /* for each of those, this run's measure or NO_INDEX */
+    struct names level_columns;
     struct ratio_column {
         const char *title;
         const struct counter *counter; /* NULL for the use of the pipe called `title` */

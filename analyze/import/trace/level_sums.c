@@ -88,7 +88,7 @@ static bool take(void *context, const struct point *point, const struct passes *
 
 static bool add_to_rows(struct profile *profile, uint32_t core, const struct own_sum *own,
                         struct error *error) {
-    const struct level_counters *level = &profile->levels.items[own->level];
+    const struct profile_level *level = &profile->levels.items[own->level];
     struct level_sum sum = {(double)own->area, (double)own->cycles, (double)own->most};
     for (uint32_t at = own->region; at != NO_INDEX; at = profile->regions.items[at].parent) {
         if (!level_add(level, &profile->regions.items[at].row.counters, sum, error))

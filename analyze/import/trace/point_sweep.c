@@ -201,7 +201,9 @@ static uint64_t find_period(struct stretch *stretch) {
 
 /* Sweeps from the start of a stretch that has a repeat, and sets `to` to how far it got. */
 static bool sweep_repeats(struct point_sweep *sweep, struct stretch *stretch, struct error *error) {
-    uint64_t period = find_period(stretch), periods = (stretch->to - stretch->from) / period;
+    uint64_t period = find_period(stretch);
+    /* The stretch's last cycle may be the core's last, and time must not pass that. */
+    uint64_t periods = (stretch->to - 1 - stretch->from) / period;
     if (periods < 3)
         return unfold(sweep, *stretch, error);
     const struct point_reader *reader = &sweep->reader;
