@@ -115,11 +115,18 @@ bool program_region(struct program *program, model_name region, struct error *er
     return begin_block(program, (struct step){.kind = STEP_BEGIN, .name = region}, error);
 }
 
-bool program_occupy(struct program *program, uint64_t bytes, struct error *error) {
+static bool set_allocated(struct program *program, uint64_t bytes, struct error *error) {
+    if (innermost(program)->allocated == bytes)
+        return true;
+    innermost(program)->allocated = bytes;
+    return add_step(program, (struct step){.kind = STEP_OCM, .count = bytes}, error);
+}
+
+bool program_alloc(struct program *program, uint64_t bytes, struct error *error) {
     struct model *model = program->model;
     return model_add_name(model, QTRACE_LEVEL, text_of(LEVEL_OCM_BYTES), &model->ocm_level,
                           error) &&
-           add_step(program, (struct step){.kind = STEP_OCM, .count = bytes}, error);
+           set_allocated(program, innermost(program)->allocated + bytes, error);
 }
 
 bool program_cores(struct program *program, uint64_t first, uint64_t last, struct error *error) {
@@ -186,6 +193,8 @@ static bool end_loop(struct program *program, model_name site, struct error *err
 bool program_end(struct program *program, model_name site, struct error *error) {
     if (program->depth == 0)
         return FAIL(error, "there is no open block to end");
+    if (!set_allocated(program, program->blocks[program->depth - 1].allocated, error))
+        return false;
     const struct open_block *block = innermost(program);
     struct step *start = &program->steps.items[block->start];
     uint64_t passes = start->kind == STEP_LOOP_START ? start->count : 1;
@@ -261,6 +270,8 @@ bool program_drain(struct program *program, struct error *error) {
 }
 
 bool program_kernel(struct program *program, struct error *error) {
+    if (!set_allocated(program, 0, error))
+        return false;
     program->address = 0;
     program->kernels++;
     return add_step(program, (struct step){.kind = STEP_KERNEL}, error);

@@ -131,7 +131,8 @@ struct step {
 struct open_block {
     size_t start;
     uint32_t page, kernels;
-    uint64_t runs; /* of its body, on each of its cores */
+    uint64_t runs;      /* of its body, on each of its cores */
+    uint64_t allocated; /* bytes of OCM, with those of the blocks around it */
     uint32_t first_core, core_count;
     const struct instruction_class *jump;
     struct block_body {
@@ -192,8 +193,8 @@ bool program_check_pipe(const struct program *program, uint32_t pipe, struct err
 /* Each core waits here until all have come to a barrier. A core with pipes drains them first. */
 bool program_barrier(struct program *program, model_name site, struct error *error);
 
-/* From here on, the kernel has this much of each core's OCM. It takes no time. */
-bool program_occupy(struct program *program, uint64_t bytes, struct error *error);
+/* Takes more of each core's OCM, until the block ends or the next kernel. It takes no time. */
+bool program_alloc(struct program *program, uint64_t bytes, struct error *error);
 
 /* Each core waits here for all that it has in flight. */
 bool program_drain(struct program *program, struct error *error);

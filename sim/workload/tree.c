@@ -162,11 +162,6 @@ static bool run_iterations(struct tree_run *run) {
                            run, run->error);
 }
 
-static bool run_assembly(struct tree_run *run) {
-    simulation_keep(&run->simulation, 0);
-    return simulation_run(&run->simulation, &run->workload->program, 0, run->error);
-}
-
 bool workload_run(struct workload *workload, struct sink sink, struct simulation_options options,
                   struct error *error) {
     struct tree_run run = {.workload = workload, .error = error};
@@ -175,7 +170,8 @@ bool workload_run(struct workload *workload, struct sink sink, struct simulation
         workload->nodes.count && !options.no_skip ? workload->planned : workload->instructions;
     bool ok = (run.regions = regions_define(workload, sink, error)) &&
               simulation_open(simulation, &workload->program, sink, options, planned, error) &&
-              (workload->nodes.count ? run_iterations(&run) : run_assembly(&run));
+              (workload->nodes.count ? run_iterations(&run)
+                                     : simulation_run(simulation, &workload->program, 0, error));
     simulation_finish(simulation);
     ok = ok && simulation_check(simulation, error);
     simulation_close(simulation);

@@ -82,7 +82,7 @@ static bool add_line(const struct listing *listing, const struct line *line, str
     case LINE_SYNC:
         return add_routine(table, line->routine, 1, error) && program_barrier(program, 0, error);
     default:
-        return true;
+        return program_alloc(program, line->number, error);
     }
 }
 

@@ -195,9 +195,7 @@ static bool open_loop(const struct assembler *assembler, const struct statement 
 static bool add_statement(struct assembler *assembler, const struct statement *statement,
                           model_name site, struct error *error) {
     struct program *program = assembler->program;
-    uint64_t *allocated = &assembler->allocated[program->depth], bytes;
-    if (program->depth < PROGRAM_MOST_DEPTH)
-        allocated[1] = *allocated; /* for a block that this may open */
+    uint64_t bytes;
     switch (statement->group->form) {
     case FORM_LOOP:
     case FORM_REPEAT:
@@ -207,19 +205,12 @@ static bool add_statement(struct assembler *assembler, const struct statement *s
     case FORM_CORES:
         return assembly_open_cores(program, statement->operands[0], error);
     case FORM_END:
-        return (program->depth == 0 || allocated[-1] == *allocated ||
-                program_occupy(program, allocated[-1], error)) &&
-               program_end(program, site, error);
+        return program_end(program, site, error);
     case FORM_ALLOC:
-        if (!read_size(assembler->program->model, statement->operands[0], *allocated, &bytes,
-                       error))
-            return false;
-        *allocated += bytes;
-        return program_occupy(program, *allocated, error);
+        return read_size(program->model, statement->operands[0],
+                         program->blocks[program->depth].allocated, &bytes, error) &&
+               program_alloc(program, bytes, error);
     case FORM_KERNEL:
-        if (*allocated > 0 && !program_occupy(program, 0, error))
-            return false;
-        *allocated = 0;
         return program_kernel(program, error) && add_instruction(assembler, statement, site, error);
     case FORM_SYNC:
         return add_instruction(assembler, statement, site, error) &&

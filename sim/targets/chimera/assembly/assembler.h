@@ -11,8 +11,6 @@ struct assembler {
     struct mnemonics mnemonics;
     struct registers registers;
     struct hazard mode_switch;
-
-    uint64_t allocated[PROGRAM_MOST_DEPTH + 1]; /* bytes of OCM, by depth */
 };
 
 /* Release the assembler whatever this returns. */
