@@ -51,17 +51,13 @@ static void emitted_assembly_records_the_same_cycles(void **state) {
     json_t *direct = summary();
     write_text("example.qasm", RUN_OK("qtrace", "record", "--set", "cores=3", "--emit-asm").out);
     RUN_OK("qtrace", "record", "--set", "cores=3", "example.qasm");
-    json_t *region, *assembled = json_at(summary(), "regions");
+    json_t *region;
     size_t i;
-    /* Assembly has no operators, and no tensors that stay on chip between them. */
-    assert_true(number_at(assembled, "1.levels.ocm_bytes.max") <
-                number_at(direct, "regions.1.levels.ocm_bytes.max"));
-    json_array_foreach (json_at(direct, "regions"), i, region) {
-        json_object_set(region, "levels", json_at(json_array_get(assembled, i), "levels"));
+    json_array_foreach (json_at(direct, "regions"), i, region) { /* assembly has no operators */
         json_object_set(region, "type", json_null());
         json_object_set(region, "shape", json_null());
     }
-    assert_true(json_equal(json_at(direct, "regions"), assembled));
+    assert_true(json_equal(json_at(direct, "regions"), json_at(summary(), "regions")));
     assert_refused("cannot hold --iterations", "qtrace", "record", write_text("k.s", "s_nop 0\n"),
                    "--machine", "gfx1010", "--iterations", "2", "--emit-asm");
 }
