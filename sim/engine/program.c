@@ -116,8 +116,6 @@ bool program_region(struct program *program, model_name region, struct error *er
 }
 
 static bool set_allocated(struct program *program, uint64_t bytes, struct error *error) {
-    if (innermost(program)->allocated == bytes)
-        return true;
     innermost(program)->allocated = bytes;
     return add_step(program, (struct step){.kind = STEP_OCM, .count = bytes}, error);
 }
@@ -193,7 +191,8 @@ static bool end_loop(struct program *program, model_name site, struct error *err
 bool program_end(struct program *program, model_name site, struct error *error) {
     if (program->depth == 0)
         return FAIL(error, "there is no open block to end");
-    if (!set_allocated(program, program->blocks[program->depth - 1].allocated, error))
+    uint64_t around = program->blocks[program->depth - 1].allocated;
+    if (innermost(program)->allocated != around && !set_allocated(program, around, error))
         return false;
     const struct open_block *block = innermost(program);
     struct step *start = &program->steps.items[block->start];

@@ -85,6 +85,25 @@ static void the_simulator_records_what_a_kernel_allocates(void **state) {
     expect_level(json, "regions.2.levels.ocm_bytes", 1000, 1000);
 }
 
+/* Emitted assembly has the same kernels, but none of the tensors that stay on chip between them. */
+static void tensors_on_chip_count_as_ocm_in_use(void **state) {
+    (void)state;
+    write_text("net.json", read_file(SOURCE_DIR "/samples/tiny_llama.json", NULL));
+    RUN_OK("qtrace", "record", "net.json", "--tokens", "16", "-o", "run.qtr");
+    json_t *direct = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
+    RUN_OK("qtrace", "record", "net.json", "--tokens", "16", "--no-skip", "-o", "run.qtr");
+    assert_true(
+        json_equal(json_at(direct, "regions"),
+                   json_at(RUN_JSON("qprof", "summarize", "run.qtr", "--json"), "regions")));
+    write_text("net.qasm",
+               RUN_OK("qtrace", "record", "net.json", "--tokens", "16", "--emit-asm").out);
+    RUN_OK("qtrace", "record", "net.qasm", "-o", "run.qtr");
+    json_t *kernels = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
+    assert_true(number_at(direct, "total.levels.ocm_bytes.mean") >
+                number_at(kernels, "total.levels.ocm_bytes.mean"));
+    assert_true(number_at(direct, "total.levels.ocm_bytes.max") <= 2 << 20);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_level_has_a_mean_and_a_maximum_by_region),
@@ -92,6 +111,7 @@ int main(void) {
         cmocka_unit_test(a_consumer_waits_for_its_producer),
         cmocka_unit_test(a_flow_that_was_ready_causes_no_wait),
         cmocka_unit_test(the_simulator_records_what_a_kernel_allocates),
+        cmocka_unit_test(tensors_on_chip_count_as_ocm_in_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
