@@ -88,7 +88,7 @@ static void the_simulator_records_what_a_kernel_allocates(void **state) {
 /* Emitted assembly has the same kernels, but none of the tensors that stay on chip between them. */
 static void tensors_on_chip_count_as_ocm_in_use(void **state) {
     (void)state;
-    write_text("net.json", read_file(SOURCE_DIR "/samples/tiny_llama.json", NULL));
+    write_text("net.json", read_file(source_path("samples/tiny_llama.json"), NULL));
     RUN_OK("qtrace", "record", "net.json", "--tokens", "16", "-o", "run.qtr");
     json_t *direct = RUN_JSON("qprof", "summarize", "run.qtr", "--json");
     RUN_OK("qtrace", "record", "net.json", "--tokens", "16", "--no-skip", "-o", "run.qtr");
