@@ -14,7 +14,7 @@ bool counters_define(struct counters *counters, const char *key, const char *nam
     *index = counters_find(counters, key);
     if (*index != NO_INDEX)
         return true;
-    if (counters->list.count == LIMIT_COUNTERS)
+    if (counters->list.count == LIMIT_COUNTERS + counters->of_levels)
         return FAIL(error, "more than the limit of %d different counters", LIMIT_COUNTERS);
     uint32_t spelling = 0;
     if ((name && !names_add(&counters->spellings, 0, name, strlen(name), &spelling, error)) ||

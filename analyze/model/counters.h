@@ -58,6 +58,7 @@ struct counters {
     ARRAY(struct counter) list;
     ARRAY(struct highlight) highlights;
     struct names keys, spellings;
+    size_t of_levels; /* levels have a limit of their own, so theirs do not count */
 };
 
 /* One row's stored values, by counter. NaN, or lying past the end, means that the row has none.

@@ -7,6 +7,7 @@ static bool define(struct counters *counters, const char *figure, size_t level, 
                    struct error *error) {
     char key[48];
     snprintf(key, sizeof key, "level %zu %s", level, figure);
+    counters->of_levels++;
     return counters_define(counters, key, NULL, counter, error);
 }
 
