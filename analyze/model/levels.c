@@ -42,7 +42,7 @@ bool level_add(const struct profile_level *level, struct counter_values *values,
 
 double level_mean(const struct profile_level *level, const struct counter_values *values) {
     double cycles = level ? counter_values_get(values, level->cycles) : 0;
-    return cycles > 0 ? counter_values_get(values, level->area) / cycles : NAN;
+    return level && cycles > 0 ? counter_values_get(values, level->area) / cycles : NAN;
 }
 
 double level_most(const struct profile_level *level, const struct counter_values *values) {

@@ -92,7 +92,9 @@ static void explain_stalls(struct report *report) {
 static bool put_categories(struct report *report, struct error *error) {
     explain_stalls(report);
     say_which_run(report);
-    return summary_categories(&report->page, report->run, error);
+    struct summary_layout layout = {.all = true, .most_regions = report->most_rows};
+    return summary_categories(&report->page, report->run, error) &&
+           summary_levels_and_amounts(&report->page, report->run, &layout, error);
 }
 
 static bool put_roofline(struct report *report, struct error *error) {

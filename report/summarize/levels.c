@@ -1,8 +1,7 @@
 /* Levels, and the amounts that a user's own simulator counts, of which no other table knows. */
-#include "base/text/short_name.h"
 #include "report/summarize/region_table.h"
 
-enum { BRIEF_MOST_LEVELS = 4, BRIEF_MOST_COLUMNS = 6 };
+enum { BRIEF_MOST_LEVELS = 4, BRIEF_MOST_COLUMNS = 6, BRIEF_MOST_REGIONS = 8 };
 
 static bool is_own_amount(const struct measure *measure) {
     static const char *const STANDARD[] = {AMOUNT_MACS,
@@ -20,9 +19,9 @@ static bool is_own_amount(const struct measure *measure) {
            strncmp(measure->name, AMOUNT_TYPED_MACS, strlen(AMOUNT_TYPED_MACS)) != 0;
 }
 
-/* For people, a mean has two decimals if it is small, and otherwise none. */
-static double round_mean(double mean) {
-    return fabs(mean) < 100 ? round(100 * mean) / 100 : round(mean);
+/* A small mean has two decimals. */
+static void put_figure(struct table *table, double value) {
+    table_fixed(table, value, fabs(value) < 100 && value != trunc(value) ? 2 : 0);
 }
 
 /* The first of the innermost regions that reach the maximum, or WHOLE_RUN. */
@@ -51,8 +50,8 @@ static void put_levels(struct page *page, const struct run *run, const struct ro
         path.size = 0;
         profile_short_path(&run->profile, find_peak(run, level, most), SHORT_PATH_BYTES, &path);
         table_text(&table, "%s", level->name);
-        table_number(&table, number_figure(round_mean(mean)).text, mean);
-        table_number(&table, number_figure(most).text, most);
+        put_figure(&table, mean);
+        put_figure(&table, most);
         table_text(&table, "%s", path.size ? buffer_text(&path) : NUMBER_UNKNOWN);
     }
     stream_release_text(page->stream, &path);
@@ -94,9 +93,10 @@ static bool put_regions(struct page *page, const struct run *run, size_t amounts
     struct own_columns_row row = {{.fields = FIELDS, .compute = compute_nothing},
                                   layout->all ? TABLE_MOST_COLUMNS - 2 : BRIEF_MOST_COLUMNS};
     struct region_table table = {.record = &row.base,
-                                 .most_cores = layout->few_cores ? 2 : USUAL_MOST_CORES,
-                                 .folds = layout->folds};
-    if (!region_table_print(&table, page, run, 1, layout->most_regions, error))
+                                 .most_cores = layout->few_cores ? 2 : USUAL_MOST_CORES};
+    size_t most =
+        layout->folds ? MIN(layout->most_regions, BRIEF_MOST_REGIONS) : layout->most_regions;
+    if (!region_table_print(&table, page, run, 1, most, error))
         return false;
     if (amounts + 2 * run->profile.levels.count > row.most_columns)
         page_line(page, "… more amounts or levels are left out; --csv has them all.");
@@ -127,11 +127,10 @@ bool summary_levels_and_amounts(struct page *page, const struct run *run,
 
 void level_members(struct field_writer *writer, const char *name, const char *separator,
                    const struct profile_level *level, const struct row *row) {
-    double mean = level_mean(level, &row->counters);
     const struct {
         const char *key;
         double value;
-    } figures[] = {{"mean", writer->format == TO_TABLE ? round_mean(mean) : mean},
+    } figures[] = {{"mean", level_mean(level, &row->counters)},
                    {"max", level_most(level, &row->counters)}};
     if (writer->format == TO_JSON) {
         if (!writer->opened)
@@ -143,8 +142,11 @@ void level_members(struct field_writer *writer, const char *name, const char *se
         char title[LIMIT_NAME_BYTES + sizeof " mean"];
         if (writer->titles)
             snprintf(title, sizeof title, "%s%s%s", name, separator, figures[i].key);
-        field_member(writer, writer->titles ? title : figures[i].key,
-                     NUMBER_VALUE(figures[i].value));
+        if (writer->format == TO_TABLE && !writer->titles)
+            put_figure(writer->table, figures[i].value);
+        else
+            field_member(writer, writer->titles ? title : figures[i].key,
+                         NUMBER_VALUE(figures[i].value));
     }
     if (writer->format == TO_JSON)
         json_close_object(writer->json);

@@ -40,7 +40,9 @@ static void tables_show_levels_and_own_amounts(void **state) {
     const char *text = RUN_OK("qprof", "summarize", pack(QUEUE)).out;
     assert_contains(text, "packets  queue mean  queue max");
     assert_contains(text, "1,234");
-    assert_contains(text, "4.24");
+    assert_contains(text, "4.24 ");
+    RUN_OK("qprof", "report", "run.qtr", "-o", "report.html");
+    assert_contains(read_file("report.html", NULL), "queue mean");
     assert_null(strstr(RUN_OK("qprof", "summarize", pack("0,exec,MAC,0,9\n")).out, "Level"));
 }
 
