@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyze/metrics/metrics.h"
+#include "base/hash.h"
 
 /* Two regions of one size may be chance. */
 enum { LEAST_ALIKE = 3 };
@@ -38,6 +39,7 @@ struct candidate {
     double copies; /* how many times it recurs in the layers that its parents stand for */
     uint32_t region;
     unsigned level;
+    uint64_t likeness; /* or 0, until likeness_of() is asked */
 };
 
 struct folder {
@@ -51,7 +53,7 @@ static double share_of(const struct profile *profile, uint32_t region) {
 
 static bool offer(struct folder *folder, uint32_t region, double copies, unsigned level,
                   struct error *error) {
-    struct candidate candidate = {share_of(folder->profile, region), copies, region, level};
+    struct candidate candidate = {share_of(folder->profile, region), copies, region, level, 0};
     return ARRAY_PUSH(&folder->candidates, error, candidate);
 }
 
@@ -63,26 +65,25 @@ static struct candidate find_largest(const struct folder *folder) {
     return *largest;
 }
 
-static bool differ_only_in_numbers(const char *a, const char *b) {
-    static const char DIGITS[] = "0123456789";
-    for (;; a++, b++) {
-        a += strspn(a, DIGITS);
-        b += strspn(b, DIGITS);
-        if (*a != *b || !*a)
-            return *a == *b;
-    }
+/* A hash of what equal layers share: parent, size of the subtree, calls, top stall, and the name
+ * without its digits. It is worked out once, as each candidate is compared for every line. */
+static uint64_t likeness_of(const struct profile *profile, struct candidate *candidate) {
+    if (candidate->likeness)
+        return candidate->likeness;
+    const struct region *region = &profile->regions.items[candidate->region];
+    uint64_t traits[] = {region->parent, region->end - candidate->region,
+                         (uint64_t)region->row.calls,
+                         metrics_breakdown(profile, &region->row).top_stall.measure, 0};
+    uint64_t *letters = &traits[COUNT_OF(traits) - 1];
+    for (const char *at = region->name; *at; at++)
+        *letters = text_is_digit(*at) ? *letters : *letters * 257 + (unsigned char)*at;
+    return candidate->likeness = hash_bytes(traits, sizeof traits) | 1;
 }
 
-static bool are_alike(const struct profile *profile, const struct candidate *largest,
-                      const struct candidate *other) {
-    if (100 * fabs(largest->share - other->share) > ALIKE_PERCENT * largest->share)
-        return false;
-    const struct region *a = &profile->regions.items[largest->region];
-    const struct region *b = &profile->regions.items[other->region];
-    return a->parent == b->parent && a->end - largest->region == b->end - other->region &&
-           a->row.calls == b->row.calls && differ_only_in_numbers(a->name, b->name) &&
-           metrics_breakdown(profile, &a->row).top_stall.measure ==
-               metrics_breakdown(profile, &b->row).top_stall.measure;
+static bool are_alike(const struct profile *profile, struct candidate *largest,
+                      struct candidate *other) {
+    return 100 * fabs(largest->share - other->share) <= ALIKE_PERCENT * largest->share &&
+           likeness_of(profile, largest) == likeness_of(profile, other);
 }
 
 /* Follows only children for as long as they have their parent's calls and size. */
@@ -97,7 +98,7 @@ static uint32_t find_chain_end(const struct profile *profile, uint32_t region) {
 }
 
 /* Makes the line of `largest`, and drops the candidates that it stands for. */
-static struct outline_line take_line(struct folder *folder, const struct candidate *largest,
+static struct outline_line take_line(struct folder *folder, struct candidate *largest,
                                      bool folds_layers) {
     struct outline_line line = {largest->region, find_chain_end(folder->profile, largest->region),
                                 .level = largest->level};

@@ -23,9 +23,11 @@ struct scan {
     struct profile *profile;
     struct block_sums *workers;
     const char **operators; /* by the number of a region's name: its description, or NULL */
-    pthread_mutex_t lock;   /* guards the profile and all below */
-    struct overlaps overlaps;
+    pthread_mutex_t lock;   /* guards the profile and `appearances` */
     ARRAY(struct appearance) appearances; /* by region */
+    /* Every block takes this lock, so it must not wait for another thread's merge. */
+    pthread_mutex_t overlaps_lock;
+    struct overlaps overlaps;
 };
 
 static bool add_measures(struct profile *profile, const struct trace *trace, enum name_space space,
@@ -211,9 +213,9 @@ static bool visit(void *context, unsigned worker, const struct block *block, str
     struct block_sums *sums = &scan->workers[worker];
     if (!block_sums_add(sums, block, merge, scan, error))
         return false;
-    pthread_mutex_lock(&scan->lock);
+    pthread_mutex_lock(&scan->overlaps_lock);
     bool ok = overlaps_add_block(&scan->overlaps, &sums->check, block->position, error);
-    pthread_mutex_unlock(&scan->lock);
+    pthread_mutex_unlock(&scan->overlaps_lock);
     return ok;
 }
 
@@ -325,7 +327,10 @@ static bool sum_blocks(struct scan *scan, const struct load_options *options, st
 static bool read_trace(struct profile *profile, const struct source *source,
                        const struct load_options *options, struct error *error) {
     struct trace trace;
-    struct scan scan = {.trace = &trace, .profile = profile, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct scan scan = {.trace = &trace,
+                        .profile = profile,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .overlaps_lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = trace_open(&trace, source, error) &&
               trace_profile_describe(profile, &trace, options, error) &&
               core_types_declare(profile, error) &&
