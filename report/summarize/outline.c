@@ -135,15 +135,21 @@ static void move_under_parent(struct outline *outline, const struct profile *pro
     lines[at] = line;
 }
 
-bool outline_folded(struct outline *outline, const struct profile *profile,
-                    const struct selection *selection, size_t most, struct error *error) {
+/* Looks only at the selected regions of at least `least_share`. Leaves the outline empty if a
+ * smaller one might have had a part in it. */
+static bool fold_above(struct outline *outline, const struct profile *profile,
+                       const struct selection *selection, size_t most, double least_share,
+                       struct error *error) {
     const struct region *regions = profile->regions.items;
     struct folder folder = {.profile = profile};
     bool ok = true;
     for (uint32_t i = 0; ok && i < profile->regions.count; i++)
-        ok = selection->picks[i] != PICK_MATCHED || offer(&folder, i, 1, 0, error);
+        ok = selection->picks[i] != PICK_MATCHED || share_of(profile, i) < least_share ||
+             offer(&folder, i, 1, 0, error);
     while (ok && outline->lines.count < most && folder.candidates.count > 0) {
         struct candidate largest = find_largest(&folder);
+        if (largest.share * largest.copies * (100 - ALIKE_PERCENT) < 100 * least_share)
+            break;
         struct outline_line line = take_line(&folder, &largest, selection->count > most);
         ok = ARRAY_PUSH(&outline->lines, error, line);
         if (ok)
@@ -153,6 +159,21 @@ bool outline_folded(struct outline *outline, const struct profile *profile,
             ok = offer(&folder, child, largest.copies * (double)line.alike, line.level + 1, error);
     }
     free(folder.candidates.items);
+    if (least_share > 0 && outline->lines.count < most)
+        outline->lines.count = 0;
+    return ok;
+}
+
+/* Each line takes a pass over the candidates. Of a million regions the largest nearly always fill
+ * the outline, so they are tried alone first. */
+bool outline_folded(struct outline *outline, const struct profile *profile,
+                    const struct selection *selection, size_t most, struct error *error) {
+    double largest = 0;
+    for (uint32_t i = 0; i < profile->regions.count; i++)
+        if (selection->picks[i] == PICK_MATCHED)
+            largest = fmax(largest, share_of(profile, i));
+    bool ok = fold_above(outline, profile, selection, most, largest / 2, error) &&
+              (outline->lines.count > 0 || fold_above(outline, profile, selection, most, 0, error));
     if (!profile->regions_are_kernels)
         put_in_order(outline, profile);
     return ok;

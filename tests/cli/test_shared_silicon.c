@@ -96,7 +96,7 @@ static struct matrices first_shape(const char *text, bool is_fractal) {
     long sizes[4] = {0};
     size_t rank = 0;
     char *rest = NULL;
-    for (const char *at = text; rank < 4 && (!rest || *rest == ','); at = rest)
+    for (const char *at = text; at && rank < 4 && (!rest || *rest == ','); at = rest)
         sizes[rank++] = strtol(at + 1, &rest, 10);
     if (is_fractal)
         return (struct matrices){1, 16 * sizes[1], 16 * sizes[0]};
@@ -125,6 +125,7 @@ static size_t read_matmuls(const char *path, struct profiled *rows, size_t most,
         bool is_fractal = strstr(cell(&reader, FORMATS), "NZ");
         struct matrices left = first_shape(cell(&reader, INPUTS), is_fractal),
                         output = first_shape(cell(&reader, OUTPUT), is_fractal);
+        require(output.rows > 0);
         long depth = left.rows * left.columns / output.rows; /* the left may be transposed */
         buffer_printf_item(list,
                            "{\"name\": \"k%zu\", \"op\": \"matmul\", \"batch\": %ld, \"m\": %ld, "
